@@ -1,0 +1,1 @@
+//! The client's pipeline: decode, validate, merge, simulate, display, encode.

@@ -1,0 +1,1 @@
+//! Server and clients in virtual time, for tests and benchmarks.

@@ -1,0 +1,1 @@
+//! Runs a server on its own thread and clock.

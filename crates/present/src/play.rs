@@ -1,0 +1,30 @@
+//! What a main loop needs of a running game.
+
+use std::time::Duration;
+
+use crate::{Controls, DrawList, ImageId, Pixels};
+
+/// A script error, shown over the running game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notice {
+    /// `file:line: message`.
+    pub headline: String,
+    /// The rule's name and its call stack, a line each.
+    pub details: Vec<String>,
+}
+
+/// A running game with one seat for each local player.
+pub trait Play {
+    /// Advances to `now`, the time since the first frame, given each seat's controls.
+    /// An error ends the game, and is a sentence for the player.
+    fn advance(&mut self, now: Duration, seats: &[Controls]) -> Result<(), String>;
+
+    /// What a seat showed after the last `advance`.
+    fn view(&self, seat: usize) -> &DrawList;
+
+    /// The distinct script errors so far, oldest first.
+    fn notices(&self) -> &[Notice];
+
+    /// Decodes an image. `None` asks for a placeholder; the cause has been logged.
+    fn image(&mut self, image: ImageId) -> Option<Pixels>;
+}

@@ -1,0 +1,1 @@
+//! Messages, deltas, acks, and the in-memory and simulated links.

@@ -1,0 +1,1 @@
+//! Turns a draw list into pixels.

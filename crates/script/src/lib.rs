@@ -1,0 +1,1 @@
+//! The Luau VM and its bindings.

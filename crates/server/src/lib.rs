@@ -1,0 +1,1 @@
+//! The server's pipeline: decode, validate, simulate, frame, encode.

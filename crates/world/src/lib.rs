@@ -1,0 +1,1 @@
+//! Schema, entities, columns, transactions, events and the spatial index.
