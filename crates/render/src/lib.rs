@@ -1,1 +1,26 @@
 //! Turns a draw list into pixels.
+//!
+//! A picture takes two steps. [`Renderer::prepare`] copies a [`Screen`] to the GPU; then
+//! [`Renderer::capture`] or [`Surface::present`] draws it, asking for any images it has not seen.
+//!
+//! Colours are blended as sRGB values, as browsers and paint programs do, so an opaque colour comes out
+//! as the bytes that went in. Nothing here needs more than WebGL2 has.
+
+mod buffer;
+mod capture;
+mod error;
+mod gpu;
+mod images;
+mod layout;
+mod overlay;
+mod pipeline;
+mod renderer;
+mod sprites;
+mod surface;
+#[cfg(test)]
+mod tests;
+
+pub use error::RenderError;
+pub use layout::{Layout, Viewport};
+pub use renderer::{Renderer, Screen};
+pub use surface::{Surface, Window};

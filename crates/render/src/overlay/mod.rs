@@ -1,0 +1,13 @@
+//! What ignores the camera: backgrounds, HUD text, seat labels and script errors.
+
+mod canvas;
+mod errors;
+mod font;
+mod glyphs;
+mod labels;
+mod painter;
+
+pub use canvas::Canvas;
+pub use errors::ErrorPanel;
+pub use labels::SeatLabels;
+pub use painter::OverlayPainter;

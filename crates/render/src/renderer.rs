@@ -1,0 +1,166 @@
+//! Puts a picture together: each seat's background, world and HUD, then the script errors.
+
+use std::ops::Range;
+
+use gaggle_present::{DrawList, ImageId, Notice, Pixels};
+use glam::UVec2;
+
+use crate::gpu::Gpu;
+use crate::overlay::{Canvas, ErrorPanel, OverlayPainter, SeatLabels};
+use crate::sprites::SpritePainter;
+use crate::{Layout, RenderError, Viewport, capture};
+
+/// Everything in one picture.
+pub struct Screen<'a> {
+    pub layout: Layout,
+    /// What each of the layout's seats shows.
+    pub views: &'a dyn Fn(usize) -> &'a DrawList,
+    /// The seat to mark as having the keyboard, where there are several.
+    pub keyboard_seat: Option<usize>,
+    /// Script errors, oldest first.
+    pub notices: &'a [Notice],
+}
+
+/// A view's place, and which of the canvas's marks go behind and in front of its world.
+struct Pane {
+    viewport: Viewport,
+    behind: Range<u32>,
+    in_front: Range<u32>,
+}
+
+pub struct Renderer {
+    pub(crate) gpu: Gpu,
+    format: wgpu::TextureFormat,
+    sprites: SpritePainter,
+    overlay: OverlayPainter,
+    canvas: Canvas,
+    labels: SeatLabels,
+    errors: ErrorPanel,
+    picture: UVec2,
+    panes: Vec<Pane>,
+    over_all: Range<u32>,
+}
+
+impl Renderer {
+    /// A renderer that needs no display. For a window, see [`Surface::new`](crate::Surface::new).
+    pub async fn offscreen() -> Result<Self, RenderError> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        Self::new(Gpu::open(&instance, None).await?, wgpu::TextureFormat::Rgba8Unorm)
+    }
+
+    pub(crate) fn new(gpu: Gpu, format: wgpu::TextureFormat) -> Result<Self, RenderError> {
+        let sprites = SpritePainter::new(&gpu, format);
+        let overlay = OverlayPainter::new(&gpu, format);
+        gpu.check()?;
+        Ok(Self {
+            gpu,
+            format,
+            sprites,
+            overlay,
+            canvas: Canvas::new(),
+            labels: SeatLabels::default(),
+            errors: ErrorPanel::default(),
+            picture: UVec2::ZERO,
+            panes: Vec::new(),
+            over_all: 0..0,
+        })
+    }
+
+    /// The most pixels along one side of a picture or an image.
+    pub fn largest_side(&self) -> u32 {
+        self.gpu.largest_side()
+    }
+
+    /// Makes `screen` the picture to draw. Nothing of it stays borrowed, so its owner is free to decode
+    /// images in the next step.
+    pub fn prepare(&mut self, screen: &Screen) -> Result<(), RenderError> {
+        let Screen { layout, views, keyboard_seat, notices } = *screen;
+        self.sprites.upload(&self.gpu, &layout, views)?;
+
+        self.picture = layout.picture();
+        self.canvas.clear();
+        self.panes.clear();
+        for seat in 0..layout.seats() {
+            let (list, viewport) = (views(seat), layout.viewport(seat));
+            let behind = self.canvas.layer(viewport, |layer| layer.cover(list.background));
+            let in_front = self.canvas.layer(viewport, |layer| {
+                list.hud.iter().for_each(|text| layer.hud_text(text, viewport.scale));
+                if layout.seats() > 1 {
+                    self.labels.draw(layer, seat, keyboard_seat == Some(seat));
+                }
+            });
+            self.panes.push(Pane { viewport, behind, in_front });
+        }
+        self.over_all = self.canvas.layer(self.whole_picture(), |layer| self.errors.draw(layer, notices));
+
+        self.overlay.upload(&self.gpu, &self.canvas, self.picture)?;
+        self.gpu.check()
+    }
+
+    /// Draws the prepared picture offscreen, and blocks until it has been read back.
+    /// `fetch` is asked once for each image; `None` shows a placeholder.
+    pub fn capture(&mut self, fetch: impl FnMut(ImageId) -> Option<Pixels>) -> Result<Pixels, RenderError> {
+        self.check_picture_size()?;
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        let target = self.gpu.texture("capture", self.picture, self.format, usage);
+        self.draw(&target, fetch)?;
+        capture::read_back(&self.gpu, &target)
+    }
+
+    pub(crate) fn picture(&self) -> UVec2 {
+        self.picture
+    }
+
+    pub(crate) fn check_picture_size(&self) -> Result<(), RenderError> {
+        let (width, height, limit) = (self.picture.x, self.picture.y, self.largest_side());
+        if width.min(height) == 0 || width.max(height) > limit {
+            return Err(RenderError::PictureSize { width, height, limit });
+        }
+        Ok(())
+    }
+
+    /// Draws the prepared picture into a texture of its size.
+    pub(crate) fn draw(
+        &mut self,
+        target: &wgpu::Texture,
+        fetch: impl FnMut(ImageId) -> Option<Pixels>,
+    ) -> Result<(), RenderError> {
+        self.sprites.load_images(&self.gpu, fetch);
+        let view = target
+            .create_view(&wgpu::TextureViewDescriptor { format: Some(self.format), ..Default::default() });
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.record(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &view,
+                depth_slice: None,
+                resolve_target: None,
+                ops: wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                    store: wgpu::StoreOp::Store,
+                },
+            })],
+            ..Default::default()
+        }));
+        self.gpu.queue.submit([encoder.finish()]);
+        self.gpu.check()
+    }
+
+    fn record(&self, pass: &mut wgpu::RenderPass) {
+        for (seat, pane) in self.panes.iter().enumerate().filter(|(_, pane)| !pane.viewport.is_empty()) {
+            clip(pass, pane.viewport);
+            self.overlay.draw(pass, pane.behind.clone());
+            self.sprites.draw(pass, seat);
+            self.overlay.draw(pass, pane.in_front.clone());
+        }
+        clip(pass, self.whole_picture());
+        self.overlay.draw(pass, self.over_all.clone());
+    }
+
+    fn whole_picture(&self) -> Viewport {
+        Viewport { corner: UVec2::ZERO, size: self.picture, scale: 1.0 }
+    }
+}
+
+fn clip(pass: &mut wgpu::RenderPass, Viewport { corner, size, .. }: Viewport) {
+    pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
+}

@@ -1,0 +1,86 @@
+//! Pictures drawn by the real renderer, and judged by their pixels.
+
+mod screen;
+mod sprites;
+mod text;
+
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use gaggle_present::{Batch, DrawList, Form, Instance, Notice, Pixels, Rgba};
+use glam::{UVec2, Vec2, uvec2};
+
+use crate::{Layout, Renderer, Screen};
+
+const RESOLUTION: UVec2 = uvec2(64, 48);
+
+const BLACK: Rgba = [0, 0, 0, 255];
+const WHITE: Rgba = [255; 4];
+const RED: Rgba = [255, 0, 0, 255];
+const GREEN: Rgba = [0, 255, 0, 255];
+const BLUE: Rgba = [0, 0, 255, 255];
+const BACKGROUND: Rgba = [17, 34, 51, 255];
+
+/// One for all tests, since opening a device takes longer than any of them. It remembers images, so each
+/// test has ids of its own.
+fn renderer() -> MutexGuard<'static, Renderer> {
+    static RENDERER: LazyLock<Mutex<Renderer>> = LazyLock::new(|| Mutex::new(new_renderer()));
+    RENDERER.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn new_renderer() -> Renderer {
+    pollster::block_on(Renderer::offscreen()).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn instance(form: Form, position: [f32; 2], size: [f32; 2], color: Rgba) -> Instance {
+    Instance { position: Vec2::from(position), size: Vec2::from(size), rotation: 0.0, color, form }
+}
+
+fn shapes(instances: &[Instance]) -> DrawList {
+    let batches = vec![Batch { image: None, instances: 0..instances.len() as u32 }];
+    DrawList { background: BACKGROUND, instances: instances.to_vec(), batches, ..Default::default() }
+}
+
+/// A renderer that is ready to capture `list` in a picture of the given size.
+fn prepared(list: &DrawList, picture: UVec2, notices: &[Notice]) -> MutexGuard<'static, Renderer> {
+    let layout = Layout::new(picture, RESOLUTION, 1);
+    let mut renderer = renderer();
+    renderer.prepare(&Screen { layout, views: &|_| list, keyboard_seat: None, notices }).unwrap();
+    renderer
+}
+
+fn draw_in(picture: UVec2, list: &DrawList) -> Picture {
+    Picture(prepared(list, picture, &[]).capture(|_| None).unwrap())
+}
+
+fn draw(list: &DrawList) -> Picture {
+    draw_in(RESOLUTION, list)
+}
+
+#[derive(PartialEq)]
+struct Picture(Pixels);
+
+impl Picture {
+    fn at(&self, x: u32, y: u32) -> Rgba {
+        self.0.rgba.as_chunks().0[(y * self.0.width + x) as usize]
+    }
+
+    fn find(&self, wanted: impl Fn(Rgba) -> bool) -> impl Iterator<Item = UVec2> {
+        let points = (0..self.0.height).flat_map(|y| (0..self.0.width).map(move |x| uvec2(x, y)));
+        points.filter(move |point| wanted(self.at(point.x, point.y)))
+    }
+
+    fn count(&self, color: Rgba) -> usize {
+        self.find(|pixel| pixel == color).count()
+    }
+
+    /// Left, top, and one past right and bottom.
+    fn bounds_where(&self, wanted: impl Fn(Rgba) -> bool) -> [u32; 4] {
+        let (low, high) = (self.find(wanted))
+            .fold((UVec2::MAX, UVec2::ZERO), |(low, high), point| (low.min(point), high.max(point + 1)));
+        [low.x, low.y, high.x, high.y]
+    }
+
+    fn bounds(&self, color: Rgba) -> [u32; 4] {
+        self.bounds_where(|pixel| pixel == color)
+    }
+}

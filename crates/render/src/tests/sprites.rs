@@ -1,0 +1,165 @@
+//! Shapes, sprites and the camera.
+
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
+
+use gaggle_present::{Camera, ImageId};
+use glam::vec2;
+
+use super::*;
+
+const MAGENTA: Rgba = [255, 0, 255, 255];
+
+fn image(width: u32, texels: &[Rgba]) -> Pixels {
+    Pixels { width, height: texels.len() as u32 / width, rgba: texels.concat() }
+}
+
+fn four_corners() -> Pixels {
+    image(2, &[RED, GREEN, BLUE, WHITE])
+}
+
+fn sprite(scale: [f32; 2]) -> Instance {
+    instance(Form::SPRITE, [0.0, 0.0], scale, WHITE)
+}
+
+fn with_image(id: u32, sprite: Instance) -> DrawList {
+    DrawList { batches: vec![Batch { image: Some(ImageId(id)), instances: 0..1 }], ..shapes(&[sprite]) }
+}
+
+fn draw_sprite(list: &DrawList, pixels: Pixels) -> Picture {
+    Picture(prepared(list, RESOLUTION, &[]).capture(|_| Some(pixels.clone())).unwrap())
+}
+
+#[test]
+fn a_rect_is_centred_and_has_exactly_its_colour() {
+    let color = [1, 128, 254, 255];
+    let picture = draw(&shapes(&[instance(Form::RECT, [10.0, 5.0], [8.0, 4.0], color)]));
+    assert_eq!(picture.bounds(color), [38, 27, 46, 31]);
+    assert_eq!(picture.count(BACKGROUND), 64 * 48 - 8 * 4);
+}
+
+#[test]
+fn an_ellipse_has_its_area_and_a_soft_edge() {
+    let ellipse = instance(Form::ELLIPSE, [0.0, 0.0], [40.0, 20.0], WHITE);
+    let picture = draw(&DrawList { background: BLACK, ..shapes(&[ellipse]) });
+    assert_eq!(picture.bounds_where(|pixel| pixel != BLACK), [12, 14, 52, 34]);
+    let area: f32 = picture.0.rgba.iter().step_by(4).map(|&red| f32::from(red) / 255.0).sum();
+    assert!((area - std::f32::consts::PI * 200.0).abs() < 4.0, "{area}");
+    assert!(picture.find(|pixel| pixel != BLACK && pixel != WHITE).count() > 40);
+}
+
+#[test]
+fn rotation_is_clockwise() {
+    let bar = Instance { rotation: FRAC_PI_4, ..instance(Form::RECT, [0.0, 0.0], [40.0, 4.0], RED) };
+    let picture = draw(&shapes(&[bar]));
+    assert_eq!([picture.at(42, 34), picture.at(42, 14)], [RED, BACKGROUND]);
+}
+
+#[test]
+fn alpha_blends_as_in_a_browser() {
+    let veil = instance(Form::RECT, [0.0, 0.0], [8.0, 8.0], [255, 0, 0, 51]);
+    assert_eq!(draw(&DrawList { background: BLUE, ..shapes(&[veil]) }).at(32, 24), [51, 0, 204, 255]);
+}
+
+#[test]
+fn a_sprite_is_upright_crisp_and_can_be_mirrored_and_turned() {
+    let quarters = |sprite| {
+        let picture = draw_sprite(&with_image(1, sprite), four_corners());
+        assert_eq!([RED, GREEN, BLUE, WHITE].map(|color| picture.count(color)), [64; 4]);
+        [(31, 23), (32, 23), (31, 24), (32, 24)].map(|(x, y)| picture.at(x, y))
+    };
+    assert_eq!(quarters(sprite([8.0, 8.0])), [RED, GREEN, BLUE, WHITE]);
+    assert_eq!(quarters(sprite([-8.0, 8.0])), [GREEN, RED, WHITE, BLUE]);
+    assert_eq!(quarters(Instance { rotation: FRAC_PI_2, ..sprite([8.0, 8.0]) }), [BLUE, RED, WHITE, GREEN]);
+}
+
+#[test]
+fn a_sprite_between_pixels_keeps_each_texel() {
+    for x in [0.0, 0.25, 0.5, 0.75] {
+        let list = with_image(2, Instance { position: vec2(x, x), ..sprite([1.0, 1.0]) });
+        let picture = draw_sprite(&list, image(3, &[RED, GREEN, BLUE]));
+        assert_eq!([RED, GREEN, BLUE].map(|color| picture.count(color)), [1; 3], "at {x}");
+    }
+}
+
+#[test]
+fn a_tint_multiplies() {
+    let list = with_image(3, Instance { color: [128, 255, 0, 255], ..sprite([8.0, 8.0]) });
+    let picture = draw_sprite(&list, four_corners());
+    assert_eq!([picture.at(31, 23), picture.at(32, 24)], [[128, 0, 0, 255], [128, 255, 0, 255]]);
+}
+
+#[test]
+fn invisible_texels_leave_no_dark_fringe() {
+    let list = DrawList { background: WHITE, ..with_image(4, sprite([0.4, 8.0])) };
+    let picture = draw_sprite(&list, image(32, &[WHITE, [0; 4]].repeat(16)));
+    assert_eq!(picture.find(|pixel| pixel[0] < 254).count(), 0);
+}
+
+#[test]
+fn batches_draw_in_order_each_with_its_image() {
+    let mut list = shapes(&[
+        sprite([32.0, 32.0]),
+        instance(Form::RECT, [0.0, 0.0], [24.0, 24.0], WHITE),
+        sprite([16.0, 16.0]),
+        sprite([8.0, 8.0]),
+    ]);
+    let batch = |id, instances| Batch { image: Some(ImageId(id)), instances };
+    list.batches = vec![batch(5, 0..2), batch(6, 2..3), batch(5, 3..4)];
+    let fetch = |id| Some(image(1, &[if id == ImageId(5) { RED } else { GREEN }]));
+    let picture = Picture(prepared(&list, RESOLUTION, &[]).capture(fetch).unwrap());
+    assert_eq!([46, 42, 38, 34].map(|x| picture.at(x, 24)), [RED, WHITE, GREEN, RED]);
+}
+
+#[test]
+fn an_unusable_image_is_fetched_once_and_shows_a_placeholder() {
+    let too_wide = renderer().largest_side() + 1;
+    let unusable = [
+        None,
+        Some(image(too_wide, &vec![RED; too_wide as usize])),
+        Some(Pixels { width: 0, height: 0, rgba: Vec::new() }),
+        Some(Pixels { width: 4, height: 4, rgba: vec![0; 3] }),
+    ];
+    for (id, pixels) in (10..).zip(unusable) {
+        let mut fetches = 0;
+        for _ in 0..2 {
+            let fetch = |_| {
+                fetches += 1;
+                pixels.clone()
+            };
+            let list = with_image(id, sprite([1.0, 1.0]));
+            let picture = Picture(prepared(&list, RESOLUTION, &[]).capture(fetch).unwrap());
+            assert_eq!(picture.bounds(MAGENTA), [16, 8, 48, 40]);
+        }
+        assert_eq!(fetches, 1);
+    }
+}
+
+#[test]
+fn the_camera_centres_and_zooms() {
+    let camera = Camera { position: vec2(1000.0, -500.0), zoom: 2.0 };
+    let list = DrawList { camera, ..shapes(&[instance(Form::RECT, [1005.0, -500.0], [4.0, 4.0], RED)]) };
+    assert_eq!(draw(&list).bounds(RED), [38, 20, 46, 28]);
+}
+
+#[test]
+fn the_buffer_grows_for_a_crowd() {
+    let dot = |index: u32| [(index % 64) as f32 - 31.5, (index / 64) as f32 - 23.5];
+    let dots: Vec<_> = (0..64 * 48).map(|index| instance(Form::RECT, dot(index), [1.0, 1.0], RED)).collect();
+    assert_eq!(draw(&shapes(&dots)).count(RED), dots.len());
+}
+
+#[test]
+fn nonsense_does_not_spoil_what_follows() {
+    let mut instances = Vec::new();
+    for form in [Form::RECT, Form::ELLIPSE, Form::SPRITE, Form(99)] {
+        for bad in [f32::NAN, f32::INFINITY, f32::MAX, -1e30, 0.0] {
+            instances.push(instance(form, [bad, 0.0], [4.0, 4.0], GREEN));
+            instances.push(instance(form, [0.0, 0.0], [bad, bad], GREEN));
+            instances.push(Instance { rotation: bad, ..instance(form, [0.0, 0.0], [4.0, 4.0], GREEN) });
+        }
+    }
+    instances.push(instance(Form::RECT, [0.0, 0.0], [4.0, 4.0], RED));
+    let mut list = shapes(&instances);
+    list.batches.push(Batch { image: None, instances: 5000..u32::MAX });
+    assert_eq!(draw(&list).count(RED), 16);
+}
