@@ -1,0 +1,38 @@
+//! How a game is to be shown.
+
+use std::path::PathBuf;
+
+use gaggle_present::Action;
+use gaggle_render::Layout;
+
+use crate::PlayError;
+
+pub const MOST_SEATS: usize = 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub title: String,
+    /// The virtual resolution of one view.
+    pub size: [u32; 2],
+    pub actions: Vec<Action>,
+    /// Local players, from 1 to [`MOST_SEATS`].
+    pub seats: usize,
+    /// Stop after this many frames. There is always at least one.
+    pub frames: Option<u64>,
+    /// Where to write a PNG of the last frame, also when the window is closed.
+    pub screenshot: Option<PathBuf>,
+}
+
+impl Options {
+    pub(crate) fn check(&self) -> Result<(), PlayError> {
+        match self.seats {
+            1..=MOST_SEATS => Ok(()),
+            seats => Err(PlayError::Seats(seats)),
+        }
+    }
+
+    /// Every view at exactly `size`.
+    pub(crate) fn natural_layout(&self) -> Layout {
+        Layout::natural(self.size.into(), self.seats)
+    }
+}

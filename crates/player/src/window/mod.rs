@@ -1,0 +1,80 @@
+//! The main loop in a window.
+
+mod desktop;
+mod session;
+
+use gaggle_present::Play;
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
+use winit::window::WindowId;
+
+use self::session::Session;
+use crate::{Options, PlayError};
+
+/// Plays until the window is closed, `options.frames` have passed or something fails.
+///
+/// Call it on the main thread, and once in a process: window systems allow no more.
+pub fn play_in_window(options: &Options, game: &mut dyn Play) -> Result<(), PlayError> {
+    options.check()?;
+    let mut app = App { options, game, session: None, outcome: Ok(()) };
+    let ended = desktop::connect()?.run_app(&mut app);
+    app.outcome.and(ended.map_err(desktop::window_failed))
+}
+
+/// Carries a session through winit's callbacks, and its first error out of them.
+struct App<'a> {
+    options: &'a Options,
+    game: &'a mut dyn Play,
+    session: Option<Session<'a>>,
+    outcome: Result<(), PlayError>,
+}
+
+impl App<'_> {
+    fn step(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        step: impl FnOnce(&mut Session, &mut dyn Play) -> Result<(), PlayError>,
+    ) {
+        let Some(session) = &mut self.session else { return };
+        let stepped = step(session, self.game);
+        if stepped.is_ok() && !session.is_over() {
+            event_loop.set_control_flow(ControlFlow::WaitUntil(session.next_frame()));
+        } else {
+            let outcome = stepped.and_then(|()| session.save_screenshot(self.game));
+            self.end(event_loop, outcome);
+        }
+    }
+
+    fn end(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), PlayError>) {
+        self.session = None;
+        self.outcome = outcome;
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.session.is_none() && !event_loop.exiting() {
+            match Session::open(event_loop, self.options) {
+                Ok(session) => self.session = Some(session),
+                Err(error) => self.end(event_loop, Err(error)),
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.step(event_loop, |session, game| session.handle(event, game));
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.step(event_loop, |session, game| session.wake(game));
+    }
+
+    /// The system can end the loop too, and the surface must not outlive the connection to it.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(mut session) = self.session.take() {
+            self.outcome = session.save_screenshot(self.game);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! An open window: its events, and the pace of its frames.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use gaggle_present::Play;
+use gaggle_render::{Layout, Renderer, Surface};
+use glam::{UVec2, Vec2};
+use winit::event::{KeyEvent, WindowEvent};
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::PhysicalKey;
+use winit::window::Window;
+
+use super::desktop;
+use crate::input::{self, Gamepads, Mapping};
+use crate::{Options, PlayError, picture};
+
+/// The shortest frame, as a share of the monitor's. Just under one, so that vsync sets the pace where there
+/// is vsync, and the loop still sleeps where there is none.
+const SHORTEST_FRAME: f32 = 0.95;
+/// How long to wait for leave to draw, which some systems never give to a hidden window.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+pub struct Session<'a> {
+    options: &'a Options,
+    surface: Surface,
+    renderer: Renderer,
+    window: Arc<Window>,
+    /// For the last size that was not empty.
+    layout: Layout,
+    mapping: Mapping<'a>,
+    gamepads: Option<Gamepads>,
+    occluded: bool,
+    closed: bool,
+    refresh_period: Duration,
+    first_frame: Option<Instant>,
+    next_frame: Instant,
+    awaiting_redraw: bool,
+    frames: u64,
+}
+
+impl<'a> Session<'a> {
+    pub fn open(event_loop: &ActiveEventLoop, options: &'a Options) -> Result<Self, PlayError> {
+        let window = Arc::new(desktop::open_window(event_loop, options)?);
+        let (surface, renderer) = pollster::block_on(Surface::new(window.clone()))?;
+        let mut session = Self {
+            options,
+            surface,
+            renderer,
+            layout: options.natural_layout(),
+            mapping: Mapping::new(&options.actions, options.seats),
+            gamepads: Gamepads::open(),
+            occluded: false,
+            closed: false,
+            refresh_period: desktop::refresh_period(&window),
+            first_frame: None,
+            next_frame: Instant::now(),
+            awaiting_redraw: false,
+            frames: 0,
+            window,
+        };
+        session.resize(desktop::pixels(session.window.inner_size()));
+        Ok(session)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.closed || self.options.frames.is_some_and(|last| self.frames >= last.max(1))
+    }
+
+    /// When `wake` next has work to do.
+    pub fn next_frame(&self) -> Instant {
+        self.next_frame
+    }
+
+    /// Asks for a redraw if a frame is due. If the window cannot be seen, the game advances without one.
+    pub fn wake(&mut self, game: &mut dyn Play) -> Result<(), PlayError> {
+        let now = Instant::now();
+        if now < self.next_frame {
+            return Ok(());
+        }
+        if self.is_hidden() {
+            return self.advance(game);
+        }
+        self.window.request_redraw();
+        if std::mem::replace(&mut self.awaiting_redraw, true) {
+            return self.advance(game);
+        }
+        self.next_frame = now + PATIENCE;
+        Ok(())
+    }
+
+    pub fn handle(&mut self, event: WindowEvent, game: &mut dyn Play) -> Result<(), PlayError> {
+        match event {
+            WindowEvent::RedrawRequested => self.redraw(game)?,
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.closed = true,
+            WindowEvent::Resized(size) => self.resize(desktop::pixels(size)),
+            WindowEvent::Moved(_) => self.refresh_period = desktop::refresh_period(&self.window),
+            WindowEvent::Occluded(occluded) => self.occluded = occluded,
+            WindowEvent::Focused(focused) => self.mapping.focus(focused),
+            WindowEvent::CursorMoved { position, .. } => {
+                self.mapping.cursor(Vec2::new(position.x as f32, position.y as f32));
+            }
+            WindowEvent::MouseInput { button, state, .. } => {
+                if let Some(button) = input::mouse_button(button) {
+                    self.mapping.mouse_button(button, state.is_pressed(), &self.layout);
+                }
+            }
+            WindowEvent::KeyboardInput {
+                event: KeyEvent { physical_key: PhysicalKey::Code(code), state, repeat: false, .. },
+                is_synthetic: false,
+                ..
+            } => {
+                if let Some(key) = input::key(code) {
+                    self.mapping.key(key, state.is_pressed());
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn save_screenshot(&mut self, game: &mut dyn Play) -> Result<(), PlayError> {
+        let Some(path) = &self.options.screenshot else { return Ok(()) };
+        self.prepare(game)?;
+        picture::save_png(path, &self.renderer.capture(|image| game.image(image))?)
+    }
+
+    fn resize(&mut self, size: UVec2) {
+        if size.min_element() > 0 {
+            let size = size.min(UVec2::splat(self.renderer.largest_side()));
+            self.layout = Layout::new(size, self.options.size.into(), self.options.seats);
+        }
+        // Wayland does not say when a window moves to another monitor.
+        self.refresh_period = desktop::refresh_period(&self.window);
+    }
+
+    /// Only a window without focus can be minimised, and asking is a round trip to an X server.
+    fn is_hidden(&self) -> bool {
+        self.occluded || (!self.window.has_focus() && self.window.is_minimized() == Some(true))
+    }
+
+    fn redraw(&mut self, game: &mut dyn Play) -> Result<(), PlayError> {
+        self.awaiting_redraw = false;
+        self.advance(game)?;
+        self.prepare(game)?;
+        let window = &self.window;
+        Ok(self.surface.present(
+            &mut self.renderer,
+            |image| game.image(image),
+            || window.pre_present_notify(),
+        )?)
+    }
+
+    fn advance(&mut self, game: &mut dyn Play) -> Result<(), PlayError> {
+        let now = Instant::now();
+        self.next_frame = now + self.refresh_period.mul_f32(SHORTEST_FRAME);
+        self.frames += 1;
+        if let Some(gamepads) = &mut self.gamepads {
+            gamepads.poll(&mut self.mapping);
+        }
+        let controls = self.mapping.controls(&self.layout, |seat| game.view(seat).camera);
+        game.advance(now - *self.first_frame.get_or_insert(now), controls).map_err(PlayError::Game)
+    }
+
+    fn prepare(&mut self, game: &dyn Play) -> Result<(), PlayError> {
+        Ok(picture::prepare(&mut self.renderer, game, self.layout, Some(self.mapping.keyboard_seat()))?)
+    }
+}
