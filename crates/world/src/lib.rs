@@ -1,1 +1,38 @@
-//! Schema, entities, columns, transactions, events and the spatial index.
+//! The world as plain data: a schema, entities in columns, and rules that change them in transactions.
+//!
+//! Nothing here reads a file or a clock, or knows that Luau exists.
+
+mod data;
+mod event;
+mod ids;
+mod query;
+mod random;
+mod rules;
+mod schema;
+mod sets;
+mod spatial;
+mod suggest;
+mod table;
+#[cfg(test)]
+mod tests;
+mod value;
+mod world;
+
+pub use data::{Constant, Placement, Scene};
+pub use event::Event;
+pub use ids::{ClassId, ComponentId, EntityId, EventId, FieldId, Slot};
+pub use query::Query;
+pub use random::{Draws, RandomKey, RandomKeys};
+pub use rules::{
+    Body, Budget, Call, CallState, Fault, FaultHandler, Rule, RuleError, RuleStats, Rules, Side, Stopwatch,
+    Trigger, cost, log_rule_error,
+};
+pub use schema::{
+    ActionKind, Audience, Bounds, ChoiceKind, Choices, Class, Component, EventType, Field, NumberType,
+    Record, Schema, SeenBy, Type, builtin, limits,
+};
+pub use sets::{ComponentSet, SlotSet};
+pub use suggest::{did_you_mean, nearest_name};
+pub use table::Cells;
+pub use value::{Color, FromValue, Value, cell};
+pub use world::{Role, World};

@@ -1,0 +1,30 @@
+//! One emitted event, or one command.
+
+use std::sync::Arc;
+
+use crate::{EntityId, EventId, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    pub kind: EventId,
+    /// One value for each declared field.
+    pub fields: Arc<[Value]>,
+    /// The players who get it, in place of its type's audience.
+    pub to: Option<Vec<EntityId>>,
+    /// The player who sent a command.
+    pub sender: Option<EntityId>,
+}
+
+impl Event {
+    pub fn new(kind: EventId, fields: impl Into<Arc<[Value]>>) -> Self {
+        Self { kind, fields: fields.into(), to: None, sender: None }
+    }
+
+    /// The entity in one of the fields.
+    pub fn entity(&self, field: usize) -> Option<EntityId> {
+        match self.fields.get(field) {
+            Some(Value::Entity(id)) => *id,
+            _ => None,
+        }
+    }
+}

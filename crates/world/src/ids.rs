@@ -1,0 +1,69 @@
+//! Small handles.
+
+use std::fmt;
+
+/// An entity, for as long as its world lasts: ids are never reused.
+///
+/// The server's count up from 1 and are the same on every machine. A client's own are negative and count
+/// up as well, so that id order is spawning order on both sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntityId(pub i64);
+
+impl EntityId {
+    /// The holder of the world's resources. Scripts never see it as an entity.
+    pub const RESOURCES: Self = Self(0);
+    pub(crate) const FIRST_LOCAL: Self = Self(-999_999_999_999);
+
+    /// Whether a client made this entity for itself.
+    pub fn is_local(self) -> bool {
+        self.0 < 0
+    }
+}
+
+impl fmt::Display for EntityId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Where an entity is stored. It stays the entity's until [`crate::World::forget_changes`] follows its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(pub(crate) u32);
+
+impl Slot {
+    pub const RESOURCES: Self = Self(0);
+
+    /// A small number, fit to index a side table.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A component or a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ComponentId(pub u8);
+
+impl ComponentId {
+    pub const fn field(self, index: u8) -> FieldId {
+        FieldId { component: self, index }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FieldId {
+    pub component: ComponentId,
+    pub index: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(pub u32);
+
+impl ClassId {
+    /// The class with no name and no components.
+    pub const EMPTY: Self = Self(0);
+}
+
+/// An event or a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EventId(pub u32);

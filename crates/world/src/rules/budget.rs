@@ -1,0 +1,58 @@
+//! How much work a rule may do in a tick.
+
+/// What the engine's work is charged. A step is a turn of a loop or a function call: a few nanoseconds.
+pub mod cost {
+    pub const CALL: i64 = 10;
+    pub const FIELD: i64 = 4;
+    /// A spawn, a despawn, or a change of components, class or owner.
+    pub const RESHAPE: i64 = 40;
+    pub const EVENT: i64 = 40;
+    pub const SEARCH: i64 = 20;
+    /// Bytes copied or allocated for one step.
+    pub const BYTES_PER_STEP: usize = 16;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    /// For each rule, in each tick.
+    pub steps: i64,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { steps: 5_000_000 }
+    }
+}
+
+impl Budget {
+    /// For loading a script or building a scene, which happen once and may be large.
+    pub fn one_off_steps(self) -> i64 {
+        self.steps.saturating_mul(40)
+    }
+}
+
+/// One rule's spending.
+#[derive(Default)]
+pub(super) struct Account {
+    pub left: i64,
+    /// Ticks for which a single call gets only a tenth of the budget. Without this, an endless loop
+    /// would burn a whole budget in every tick.
+    probation: u32,
+}
+
+impl Account {
+    pub fn start_tick(&mut self) {
+        self.probation = self.probation.saturating_sub(1);
+    }
+
+    pub fn allowance(&self, budget: Budget) -> i64 {
+        if self.probation > 0 { self.left.min(budget.steps / 10) } else { self.left }
+    }
+
+    pub fn overrun(&mut self, tick_rate: u32) {
+        self.left = -1;
+        if self.probation == 0 {
+            self.probation = tick_rate;
+        }
+    }
+}

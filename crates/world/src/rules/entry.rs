@@ -1,0 +1,176 @@
+//! One rule in a running world: its calls, its budget and its errors.
+
+use std::time::Duration;
+
+use super::budget::Account;
+use super::fault::SeenFaults;
+use super::{Budget, Call, CallState, Fault, FaultHandler, Rule, RuleError, RuleStats, Side, Trigger, cost};
+use crate::builtin::SCENE_STARTED;
+use crate::{Draws, Event, Query, RandomKey, Role, World};
+
+pub(super) enum Occasion<'a> {
+    Each(Query),
+    Once { dt: f64, serial: i64 },
+    Event { event: &'a Event, chain: u32, serial: i64 },
+}
+
+pub(super) struct Entry {
+    pub rule: Rule,
+    /// What the rule's random key is derived from.
+    identity: String,
+    /// The world's key, and the rule's own that was derived from it.
+    keys: Option<(RandomKey, RandomKey)>,
+    account: Account,
+    seen: SeenFaults,
+    stats: RuleStats,
+}
+
+impl Entry {
+    pub fn new(rule: Rule, namesakes: usize) -> Self {
+        let stats = RuleStats { name: rule.name.clone(), place: rule.place.clone(), ..RuleStats::default() };
+        let identity = format!("{}#{namesakes}", rule.name);
+        Self { rule, identity, keys: None, account: Account::default(), seen: SeenFaults::default(), stats }
+    }
+
+    pub fn is_namesake_of(&self, rule: &Rule) -> bool {
+        self.rule.side == rule.side && self.rule.name == rule.name
+    }
+
+    pub fn stats(&self) -> RuleStats {
+        let is_query = matches!(self.rule.trigger, Trigger::Each(_));
+        let why = if is_query { self.rule.body.why_not_lowered() } else { Some("it has no query") };
+        RuleStats { why_not_lowered: why.map(str::to_owned), ..self.stats.clone() }
+    }
+
+    pub fn add_time(&mut self, time: Duration) {
+        self.stats.time += time;
+    }
+
+    pub fn start_tick(&mut self, budget: Budget) {
+        self.account.start_tick();
+        self.renew(budget);
+    }
+
+    pub fn renew(&mut self, budget: Budget) {
+        let is_one_off = self.rule.trigger == Trigger::On(SCENE_STARTED);
+        self.account.left = if is_one_off { budget.one_off_steps() } else { budget.steps };
+    }
+
+    pub fn run(
+        &mut self,
+        world: &mut World,
+        occasion: Occasion,
+        budget: Budget,
+        on_error: &mut FaultHandler,
+    ) {
+        let mut state = CallState::new(self.rule.side, self.key(world), 0);
+        state.dt = world.dt();
+        match occasion {
+            Occasion::Each(query) => self.run_each(world, &mut state, &query, budget, on_error),
+            Occasion::Once { dt, serial } => {
+                state.dt = dt;
+                self.call(world, &state, serial, budget, on_error);
+            }
+            Occasion::Event { event, chain, serial } => {
+                state.subject = event.sender.and_then(|id| Some((id, world.slot(id)?)));
+                (state.event, state.chain) = (Some(event.clone()), chain);
+                self.call(world, &state, serial, budget, on_error);
+            }
+        }
+    }
+
+    fn run_each(
+        &mut self,
+        world: &mut World,
+        state: &mut CallState,
+        query: &Query,
+        budget: Budget,
+        on_error: &mut FaultHandler,
+    ) {
+        let matches = world.matching(query);
+        let mut rest = matches.as_slice();
+        if self.rule.side == Side::Shared && world.role() == Role::Client {
+            rest = &rest[..rest.partition_point(|&slot| world.id(slot).is_local())];
+        }
+        let mut is_stale = true;
+        while self.account.left >= 0 {
+            let swept = self.rule.body.sweep(world, state, rest, is_stale);
+            self.stats.calls += swept as u64;
+            self.stats.lowered_calls += swept as u64;
+            let Some((&slot, after)) = rest[swept..].split_first() else { break };
+            rest = after;
+            state.reached_out.set(false);
+            if world.matches(slot, query) {
+                state.subject = Some((world.id(slot), slot));
+                self.call(world, state, world.id(slot).0, budget, on_error);
+            }
+            is_stale = state.reached_out.get();
+        }
+    }
+
+    #[inline]
+    fn call(
+        &mut self,
+        world: &mut World,
+        state: &CallState,
+        serial: i64,
+        budget: Budget,
+        on_error: &mut FaultHandler,
+    ) {
+        if self.account.left < 0 {
+            return;
+        }
+        let allowance = self.account.allowance(budget);
+        state.steps.set(allowance);
+        state.draws.set(Draws::new(state.key, world.tick, serial));
+        let result = world.transact(|world| {
+            self.rule.body.call(&mut Call::new(world, state))?;
+            // A body may have caught its overrun, but that does not make it go away.
+            state.charge(cost::CALL)
+        });
+        self.stats.calls += 1;
+        self.account.left -= allowance - state.steps.get().max(0);
+        if let Err(fault) = result {
+            self.fail(fault, state.steps.get() < 0, world.tick_rate(), on_error);
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self, mut fault: Fault, is_overrun: bool, tick_rate: u32, on_error: &mut FaultHandler) {
+        self.stats.failures += 1;
+        fault.place.get_or_insert_with(|| self.rule.place.clone());
+        let is_new = if is_overrun {
+            self.account.overrun(tick_rate);
+            // Where an endless loop happens to be stopped differs from tick to tick.
+            self.seen.is_new(&CallState::overrun())
+        } else {
+            self.seen.is_new(&fault)
+        };
+        if is_new {
+            let rule = match self.rule.trigger {
+                Trigger::On(_) => self.rule.name.clone(),
+                _ => format!("rule \"{}\"", self.rule.name),
+            };
+            on_error(&RuleError { rule, fault });
+        }
+    }
+
+    fn key(&mut self, world: &World) -> RandomKey {
+        let root = if self.rule.side == Side::Shared { world.keys.public } else { world.keys.private };
+        self.keys.take_if(|(known, _)| *known != root);
+        self.keys.get_or_insert_with(|| (root, root.derive(&self.identity))).1
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        if self.stats.failures > 1 {
+            tracing::warn!(
+                "{}: \"{}\" failed {} times in all",
+                self.rule.place,
+                self.rule.name,
+                self.stats.failures
+            );
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! A rule's mistakes, and reporting each of them once.
+
+use std::fmt;
+use std::hash::Hasher;
+
+use rustc_hash::{FxHashMap, FxHasher};
+
+/// Why a call failed. It is the game's mistake, never the engine's.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Fault {
+    pub message: String,
+    /// `file:line`, where known.
+    pub place: Option<String>,
+    /// The call stack, innermost first.
+    pub trace: Vec<String>,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), place: None, trace: Vec::new() }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.place {
+            Some(place) => write!(f, "{place}: {}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+/// A failed call, which was rolled back.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuleError {
+    /// `rule "walk"`, or `on.Drop`.
+    pub rule: String,
+    pub fault: Fault,
+}
+
+impl RuleError {
+    /// What follows the fault's own line: the trace, then the rule.
+    pub fn details(&self) -> impl Iterator<Item = String> {
+        self.fault.trace.iter().map(|frame| format!("at {frame}")).chain([format!("in {}", self.rule)])
+    }
+}
+
+impl fmt::Display for RuleError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.fault.fmt(f)?;
+        self.details().try_for_each(|line| write!(f, "\n  {line}"))
+    }
+}
+
+/// Hears of each distinct error once.
+pub type FaultHandler = Box<dyn FnMut(&RuleError)>;
+
+/// The default [`FaultHandler`].
+pub fn log_rule_error(error: &RuleError) {
+    tracing::error!("{error}");
+}
+
+/// The errors that one rule has had.
+#[derive(Default)]
+pub(super) struct SeenFaults {
+    by_place: FxHashMap<Option<String>, Vec<u64>>,
+}
+
+impl SeenFaults {
+    /// A line that words each failure differently, say with a name, still falls silent after these.
+    const WORDINGS_PER_PLACE: usize = 4;
+
+    /// Faults are the same if they come from one line and differ only in their numbers.
+    pub fn is_new(&mut self, fault: &Fault) -> bool {
+        let mut hasher = FxHasher::default();
+        for word in fault.message.split(|c: char| !c.is_alphanumeric()) {
+            if !word.is_empty() && !word.contains(|c: char| c.is_ascii_digit()) {
+                hasher.write(word.as_bytes());
+            }
+        }
+        let wording = hasher.finish();
+        let is_known = |seen: &Vec<u64>| seen.len() == Self::WORDINGS_PER_PLACE || seen.contains(&wording);
+        if self.by_place.get(&fault.place).is_some_and(is_known) {
+            return false;
+        }
+        self.by_place.entry(fault.place.clone()).or_default().push(wording);
+        true
+    }
+}

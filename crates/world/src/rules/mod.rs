@@ -1,0 +1,153 @@
+//! Runs rules in order, each call as a transaction, and their events after them.
+
+mod budget;
+mod call;
+mod entry;
+mod fault;
+mod rule;
+mod side;
+
+use std::time::Duration;
+
+pub use budget::{Budget, cost};
+pub use call::{Call, CallState};
+use entry::{Entry, Occasion};
+pub use fault::{Fault, FaultHandler, RuleError, log_rule_error};
+pub use rule::{Body, Rule, Trigger};
+pub use side::Side;
+
+use crate::{Audience, Event, Role, World};
+
+/// Reads a clock, for those who measure. Nothing simulated depends on it.
+pub type Stopwatch = fn() -> Duration;
+
+/// What a rule has done so far.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RuleStats {
+    pub name: String,
+    pub place: String,
+    /// Entities, events, ticks or frames that it ran for.
+    pub calls: u64,
+    /// Those of `calls` that took the fast path.
+    pub lowered_calls: u64,
+    pub why_not_lowered: Option<String>,
+    pub failures: u64,
+    pub time: Duration,
+}
+
+pub struct Rules {
+    entries: Vec<Entry>,
+    pub budget: Budget,
+    pub on_error: FaultHandler,
+    pub stopwatch: Option<Stopwatch>,
+    /// Tells a tick's events, and its frames, apart for their random draws.
+    serial: i64,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        let on_error = Box::new(log_rule_error);
+        Self { entries: Vec::new(), budget: Budget::default(), on_error, stopwatch: None, serial: 0 }
+    }
+}
+
+impl Rules {
+    /// `shared/` rules run first; otherwise rules run in the order in which they were added.
+    pub fn add(&mut self, rule: Rule) {
+        let namesakes = self.entries.iter().filter(|entry| entry.is_namesake_of(&rule)).count();
+        let at = self.entries.partition_point(|entry| entry.rule.side <= rule.side);
+        self.entries.insert(at, Entry::new(rule, namesakes));
+    }
+
+    pub fn stats(&self) -> impl Iterator<Item = RuleStats> {
+        self.entries.iter().map(Entry::stats)
+    }
+
+    /// Renews the budgets, and handles what was raised since the last tick.
+    pub fn start_tick(&mut self, world: &mut World) {
+        self.serial = 0;
+        self.entries.iter_mut().for_each(|entry| entry.start_tick(self.budget));
+        self.handle_raised(world);
+    }
+
+    /// Handles an event that comes from outside the rules: from the engine, or from the other side.
+    pub fn deliver(&mut self, world: &mut World, event: &Event) {
+        // On a client, the server has run the shared handlers already.
+        self.handle(world, event, 0, world.role() == Role::Server);
+        self.handle_raised(world);
+    }
+
+    /// Runs every rule once. The handlers of a rule's events run when it is through all its entities.
+    pub fn run_tick(&mut self, world: &mut World) {
+        for index in 0..self.entries.len() {
+            let rule = &self.entries[index].rule;
+            let occasion = match rule.trigger {
+                Trigger::Each(query) => Occasion::Each(query),
+                // With no entity to own, a client has nothing to run a shared rule for.
+                Trigger::Tick if rule.side == Side::Shared && world.role() == Role::Client => continue,
+                Trigger::Tick => Occasion::Once { dt: world.dt(), serial: 0 },
+                Trigger::Frame | Trigger::On(_) => continue,
+            };
+            self.run(index, world, occasion);
+            self.handle_raised(world);
+        }
+    }
+
+    /// Runs the rules of a drawn frame, `dt` seconds after the last.
+    pub fn run_frame(&mut self, world: &mut World, dt: f64) {
+        for index in 0..self.entries.len() {
+            if self.entries[index].rule.trigger == Trigger::Frame {
+                self.serial += 1;
+                self.entries[index].renew(self.budget);
+                self.run(index, world, Occasion::Once { dt, serial: self.serial });
+                self.handle_raised(world);
+            }
+        }
+    }
+
+    /// Handles events in the order of their emission, and then the events that those handlers emit.
+    fn handle_raised(&mut self, world: &mut World) {
+        let mut chain = 0;
+        while !world.events.is_empty() {
+            chain += 1;
+            for event in std::mem::take(&mut world.events) {
+                let audience = world.schema().event(event.kind).audience;
+                let is_only_sent = matches!(audience, Audience::Server | Audience::Display);
+                if !is_only_sent {
+                    self.handle(world, &event, chain, true);
+                }
+                let has_audience = audience != Audience::Nobody || event.to.is_some();
+                if is_only_sent || has_audience && world.role() == Role::Server {
+                    world.outbox.push(event);
+                }
+            }
+        }
+    }
+
+    fn handle(&mut self, world: &mut World, event: &Event, chain: u32, with_shared: bool) {
+        self.serial += 1;
+        for index in 0..self.entries.len() {
+            let rule = &self.entries[index].rule;
+            if matches!(rule.trigger, Trigger::On(kind) if kind == event.kind)
+                && (with_shared || rule.side != Side::Shared)
+            {
+                self.run(index, world, Occasion::Event { event, chain, serial: self.serial });
+            }
+        }
+    }
+
+    fn run(&mut self, index: usize, world: &mut World, occasion: Occasion) {
+        let entry = &mut self.entries[index];
+        let started = self.stopwatch.map(|now| now());
+        entry.run(world, occasion, self.budget, &mut self.on_error);
+        if let Some((now, started)) = self.stopwatch.zip(started) {
+            entry.add_time(now() - started);
+        }
+    }
+}
+
+impl Extend<Rule> for Rules {
+    fn extend<I: IntoIterator<Item = Rule>>(&mut self, rules: I) {
+        rules.into_iter().for_each(|rule| self.add(rule));
+    }
+}

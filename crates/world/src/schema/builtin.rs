@@ -1,0 +1,120 @@
+//! The built-in components, resources and events. They are declared as a game's own are, at fixed ids.
+
+use glam::Vec2;
+
+use super::{
+    Audience, Bounds, ChoiceKind, Choices, Component, EventType, Field, Schema, SeenBy, Type, limits,
+};
+use crate::{Color, ComponentId, EventId, FieldId};
+
+/// The names that a game may not declare. It may shadow any other built-in.
+pub const RESERVED_NAMES: [&str; 8] =
+    ["Transform", "Shape", "Sprite", "Player", "Input", "PlayerJoined", "PlayerLeft", "SceneStarted"];
+
+pub const TRANSFORM: ComponentId = ComponentId(0);
+pub const POSITION: FieldId = TRANSFORM.field(0);
+pub const ROTATION: FieldId = TRANSFORM.field(1);
+pub const SCALE: FieldId = TRANSFORM.field(2);
+
+pub const SHAPE: ComponentId = ComponentId(1);
+pub const SHAPE_KIND: FieldId = SHAPE.field(0);
+pub const SHAPE_SIZE: FieldId = SHAPE.field(1);
+pub const SHAPE_COLOR: FieldId = SHAPE.field(2);
+pub const SHAPE_LAYER: FieldId = SHAPE.field(3);
+/// The choice of `Shape.kind` that is not a rectangle.
+pub const CIRCLE: u32 = 1;
+
+pub const SPRITE: ComponentId = ComponentId(2);
+pub const SPRITE_IMAGE: FieldId = SPRITE.field(0);
+pub const SPRITE_COLOR: FieldId = SPRITE.field(1);
+pub const SPRITE_LAYER: FieldId = SPRITE.field(2);
+
+pub const PLAYER: ComponentId = ComponentId(3);
+pub const PLAYER_NAME: FieldId = PLAYER.field(0);
+pub const PLAYER_CONNECTED: FieldId = PLAYER.field(1);
+
+pub const INPUT: ComponentId = ComponentId(4);
+
+pub const CAMERA: ComponentId = ComponentId(5);
+pub const CAMERA_POSITION: FieldId = CAMERA.field(0);
+pub const CAMERA_ZOOM: FieldId = CAMERA.field(1);
+pub const CAMERA_TARGET: FieldId = CAMERA.field(2);
+
+pub const PLAYER_JOINED: EventId = EventId(0);
+pub const PLAYER_LEFT: EventId = EventId(1);
+pub const SCENE_STARTED: EventId = EventId(2);
+/// One text on the HUD. Its fields are `text`, `position`, `size`, `color` and `align`.
+pub const HUD_TEXT: EventId = EventId(3);
+
+/// Whether the engine alone raises this event.
+pub fn is_raised_by_engine(event: EventId) -> bool {
+    [PLAYER_JOINED, PLAYER_LEFT, SCENE_STARTED].contains(&event)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActionKind {
+    Axes,
+    Pointer,
+    Button,
+}
+
+pub(super) fn declare(schema: &mut Schema, actions: &[(&str, ActionKind)]) {
+    let choice = |names: &[&str]| Type::Choice(Choices::new(ChoiceKind::Enum, names.iter().copied()));
+    let within = |min, max| Bounds { min, max, ..Bounds::default() };
+    let color = || Field::new("color", Type::Color).default(Color::WHITE);
+    let layer = || Field::new("layer", Type::I32);
+    let position = || Field::new("position", Type::Vec2);
+
+    let transform =
+        [position(), Field::new("rotation", Type::F32), Field::new("scale", Type::Vec2).default(Vec2::ONE)];
+    let size = Field::new("size", Type::Vec2).default(Vec2::splat(16.0));
+    let shape = [Field::new("kind", choice(&["rect", "circle"])), size, color(), layer()];
+    let sprite = [Field::new("image", Type::Choice(schema.assets.clone())), color(), layer()];
+    let player = [Field::new("name", Type::Text), Field::new("connected", Type::Bool).readonly()];
+    let zoom = Field::new("zoom", Type::F32).default(1.0).bounds(within(0.001, 1000.0));
+    let camera = [position(), zoom, Field::new("target", Type::Entity)];
+    let components = [
+        (TRANSFORM, Component::new("Transform", transform)),
+        (SHAPE, Component::new("Shape", shape)),
+        (SPRITE, Component::new("Sprite", sprite)),
+        (PLAYER, Component::new("Player", player)),
+        (INPUT, Component::new("Input", input_fields(schema, actions)).seen_by(SeenBy::Owner)),
+        (CAMERA, Component::resource("camera", camera).seen_by(SeenBy::Client)),
+    ];
+    for (id, component) in components {
+        assert_eq!(schema.add_component(component), id);
+    }
+
+    let player = || [Field::new("player", Type::Entity)];
+    let scene = [Field::new("name", Type::Text), Field::new("restored", Type::Bool)];
+    let text = [
+        Field::new("text", Type::Text).bounds(Bounds { max_len: limits::MAX_LEN, ..Bounds::default() }),
+        position(),
+        Field::new("size", Type::F32).default(16.0).bounds(within(1.0, 512.0)),
+        color(),
+        Field::new("align", choice(&["left", "center", "right"])),
+    ];
+    let events = [
+        (PLAYER_JOINED, EventType::new("PlayerJoined", Audience::Nobody, player())),
+        (PLAYER_LEFT, EventType::new("PlayerLeft", Audience::Nobody, player())),
+        (SCENE_STARTED, EventType::new("SceneStarted", Audience::Nobody, scene)),
+        (HUD_TEXT, EventType::new("hud.text", Audience::Display, text)),
+    ];
+    for (id, event) in events {
+        assert_eq!(schema.add_event(event), id);
+    }
+}
+
+fn input_fields(schema: &mut Schema, actions: &[(&str, ActionKind)]) -> Vec<Field> {
+    let mut fields = Vec::new();
+    for &(name, kind) in actions {
+        schema.actions.push((kind, INPUT.field(fields.len() as u8)));
+        match kind {
+            ActionKind::Axes | ActionKind::Pointer => fields.push(Field::new(name, Type::Vec2)),
+            ActionKind::Button => {
+                fields.extend([name, &format!("{name}_pressed")].map(|name| Field::new(name, Type::Bool)));
+            }
+        }
+    }
+    fields
+}

@@ -1,0 +1,57 @@
+//! An entity class: the components and values that its instances start with.
+
+use std::collections::BTreeMap;
+
+use crate::{ComponentId, ComponentSet, Fault, FieldId, Schema, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Class {
+    pub name: String,
+    /// Clients run the `shared/` rules for its instances, whoever owns them.
+    pub predicted: bool,
+    /// Fields that are saved for this class, beyond those that the schema marks.
+    pub saved: Vec<FieldId>,
+    components: ComponentSet,
+    values: BTreeMap<ComponentId, Vec<Value>>,
+}
+
+impl Class {
+    pub fn new(name: &str) -> Self {
+        let (components, values) = Default::default();
+        Self { name: name.to_owned(), predicted: false, saved: Vec::new(), components, values }
+    }
+
+    /// Adds a component with its defaults, unless the class has it.
+    pub fn add(&mut self, schema: &Schema, component: ComponentId) -> &mut Self {
+        self.components.insert(component);
+        self.values.entry(component).or_insert_with(|| schema.defaults(component).to_vec());
+        self
+    }
+
+    pub fn remove(&mut self, component: ComponentId) {
+        self.components.remove(component);
+        self.values.remove(&component);
+    }
+
+    /// Sets a field, adding its component if need be.
+    pub fn set(
+        &mut self,
+        schema: &Schema,
+        field: FieldId,
+        value: impl Into<Value>,
+    ) -> Result<&mut Self, Fault> {
+        let value = schema.field(field).admit(value.into());
+        let value = value.map_err(|why| Fault::new(format!("{} {why}", schema.field_name(field))))?;
+        self.add(schema, field.component);
+        self.values.entry(field.component).and_modify(|values| values[usize::from(field.index)] = value);
+        Ok(self)
+    }
+
+    pub fn components(&self) -> ComponentSet {
+        self.components
+    }
+
+    pub fn values(&self, component: ComponentId) -> Option<&[Value]> {
+        self.values.get(&component).map(Vec::as_slice)
+    }
+}

@@ -1,0 +1,282 @@
+//! Everything that gives a world its shape and does not change during play.
+
+pub mod builtin;
+mod class;
+mod field;
+
+use std::sync::Arc;
+
+pub use builtin::ActionKind;
+pub use class::Class;
+pub use field::{Bounds, ChoiceKind, Choices, Field, NumberType, Record, SeenBy, Type};
+
+use crate::{ClassId, ComponentId, ComponentSet, EventId, Fault, FieldId, Value, did_you_mean};
+
+pub mod limits {
+    /// Components and resources together, the built-in ones included.
+    pub const COMPONENTS: usize = 256;
+    /// Fields of one component, resource, event, command or record.
+    pub const FIELDS: usize = 64;
+    pub const DEFAULT_MAX_LEN: usize = 256;
+    /// The greatest `max_len`.
+    pub const MAX_LEN: usize = 65_536;
+    pub const ENTITIES: usize = 2_000_000;
+    /// All the strings and lists of one world.
+    pub const OUT_OF_LINE_BYTES: usize = 512 << 20;
+    /// The strings and lists of one command.
+    pub const COMMAND_BYTES: usize = 32 << 10;
+    /// Events emitted by the handlers of events, and so on.
+    pub const EVENT_CHAIN: u32 = 100;
+}
+
+/// A component, or a resource: a component that only the world itself has.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Component {
+    pub name: String,
+    pub is_resource: bool,
+    pub seen_by: SeenBy,
+    pub fields: Vec<Field>,
+}
+
+impl Component {
+    pub fn new(name: &str, fields: impl Into<Vec<Field>>) -> Self {
+        Self { name: name.to_owned(), is_resource: false, seen_by: SeenBy::All, fields: fields.into() }
+    }
+
+    pub fn resource(name: &str, fields: impl Into<Vec<Field>>) -> Self {
+        Self { is_resource: true, ..Self::new(name, fields) }
+    }
+
+    pub fn seen_by(self, seen_by: SeenBy) -> Self {
+        Self { seen_by, ..self }
+    }
+
+    pub fn find_field(&self, name: &str) -> Result<u8, Fault> {
+        find_field(&self.name, &self.fields, name)
+    }
+}
+
+fn find_field(owner: &str, fields: &[Field], name: &str) -> Result<u8, Fault> {
+    let names = || fields.iter().map(|field| field.name.as_str());
+    let unknown = || Fault::new(format!("{owner} has no field `{name}`{}", did_you_mean(name, names())));
+    names().position(|field| field == name).map(|index| index as u8).ok_or_else(unknown)
+}
+
+impl Record {
+    pub fn find_field(&self, name: &str) -> Result<u8, Fault> {
+        find_field(&self.name, &self.fields, name)
+    }
+}
+
+/// Where an event goes after the side that emitted it has handled it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// Nowhere, unless `emit` names players.
+    Nobody,
+    All,
+    /// The players who see the entity in the field with this index.
+    Viewers(u8),
+    /// The owner of the entity in the field with this index.
+    Owner(u8),
+    /// It is a command: a client sends it, and only the server handles it.
+    Server,
+    /// It is for this client's own display.
+    Display,
+}
+
+/// An event or a command.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EventType {
+    pub record: Arc<Record>,
+    pub audience: Audience,
+    pub reliable: bool,
+}
+
+impl EventType {
+    pub fn new(name: &str, audience: Audience, fields: impl Into<Vec<Field>>) -> Self {
+        let record = Arc::new(Record { name: name.to_owned(), fields: fields.into() });
+        Self { record, audience, reliable: true }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.record.name
+    }
+
+    pub fn fields(&self) -> &[Field] {
+        &self.record.fields
+    }
+
+    pub fn is_command(&self) -> bool {
+        self.audience == Audience::Server
+    }
+}
+
+#[derive(Debug)]
+pub struct Schema {
+    components: Vec<Component>,
+    defaults: Vec<Vec<Value>>,
+    /// By `SeenBy`: the components that are no more hidden than that.
+    visible: [ComponentSet; 4],
+    events: Vec<EventType>,
+    classes: Vec<Class>,
+    assets: Arc<Choices>,
+    actions: Vec<(ActionKind, FieldId)>,
+}
+
+impl Schema {
+    /// The built-ins, for a game with these files below `assets/` and these input actions.
+    pub fn new(assets: &[String], actions: &[(&str, ActionKind)]) -> Self {
+        let mut schema = Self {
+            components: Vec::new(),
+            defaults: Vec::new(),
+            visible: Default::default(),
+            events: Vec::new(),
+            classes: vec![Class::new("")],
+            assets: Choices::new(ChoiceKind::Asset, assets),
+            actions: Vec::new(),
+        };
+        builtin::declare(&mut schema, actions);
+        schema
+    }
+
+    /// A later declaration shadows an earlier one of the same name.
+    pub fn add_component(&mut self, mut component: Component) -> ComponentId {
+        assert!(self.components.len() < limits::COMPONENTS, "too many components");
+        assert!(component.fields.len() <= limits::FIELDS, "{} has too many fields", component.name);
+        let id = ComponentId(self.components.len() as u8);
+        for field in &mut component.fields {
+            field.seen_by = field.seen_by.max(component.seen_by);
+        }
+        self.visible[component.seen_by as usize..].iter_mut().for_each(|set| set.insert(id));
+        self.defaults.push(component.fields.iter().map(|field| field.default.clone()).collect());
+        self.components.push(component);
+        id
+    }
+
+    pub fn add_event(&mut self, event: EventType) -> EventId {
+        assert!(event.fields().len() <= limits::FIELDS, "{} has too many fields", event.name());
+        self.events.push(event);
+        EventId(self.events.len() as u32 - 1)
+    }
+
+    /// Classes are numbered from 1, in the order of these calls, as a `class` field's choices must be.
+    pub fn add_class(&mut self, class: Class) -> ClassId {
+        self.classes.push(class);
+        ClassId(self.classes.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub fn component(&self, id: ComponentId) -> &Component {
+        &self.components[usize::from(id.0)]
+    }
+
+    pub fn components(&self) -> impl ExactSizeIterator<Item = (ComponentId, &Component)> {
+        self.components.iter().enumerate().map(|(id, component)| (ComponentId(id as u8), component))
+    }
+
+    /// The components that are no more hidden than `seen_by`.
+    pub fn visible_to(&self, seen_by: SeenBy) -> ComponentSet {
+        self.visible[seen_by as usize]
+    }
+
+    #[inline]
+    pub fn field(&self, id: FieldId) -> &Field {
+        &self.component(id.component).fields[usize::from(id.index)]
+    }
+
+    pub fn fields(&self, component: ComponentId) -> impl Iterator<Item = (FieldId, &Field)> {
+        let fields = self.component(component).fields.iter().enumerate();
+        fields.map(move |(index, field)| (component.field(index as u8), field))
+    }
+
+    /// `Component.field`.
+    pub fn field_name(&self, id: FieldId) -> String {
+        format!("{}.{}", self.component(id.component).name, self.field(id).name)
+    }
+
+    pub fn event(&self, id: EventId) -> &EventType {
+        &self.events[id.0 as usize]
+    }
+
+    pub fn events(&self) -> impl ExactSizeIterator<Item = (EventId, &EventType)> {
+        self.events.iter().enumerate().map(|(id, event)| (EventId(id as u32), event))
+    }
+
+    pub fn class(&self, id: ClassId) -> &Class {
+        &self.classes[id.0 as usize]
+    }
+
+    pub fn classes(&self) -> &[Class] {
+        &self.classes
+    }
+
+    pub fn assets(&self) -> &Arc<Choices> {
+        &self.assets
+    }
+
+    /// Each input action, with its field of `Input`. A button's `_pressed` field is the next one.
+    pub fn actions(&self) -> &[(ActionKind, FieldId)] {
+        &self.actions
+    }
+
+    pub fn defaults(&self, component: ComponentId) -> &[Value] {
+        &self.defaults[usize::from(component.0)]
+    }
+
+    /// The values that a component starts with on an entity of this class.
+    pub fn initial(&self, class: ClassId, component: ComponentId) -> &[Value] {
+        self.class(class).values(component).unwrap_or_else(|| self.defaults(component))
+    }
+
+    pub fn find_component(&self, name: &str) -> Result<ComponentId, Fault> {
+        self.find_by_name(name, false)
+    }
+
+    pub fn find_resource(&self, name: &str) -> Result<ComponentId, Fault> {
+        self.find_by_name(name, true)
+    }
+
+    fn find_by_name(&self, name: &str, is_resource: bool) -> Result<ComponentId, Fault> {
+        let [wanted, other] = if is_resource { ["resource", "component"] } else { ["component", "resource"] };
+        match self.components.iter().rposition(|component| component.name == name) {
+            Some(id) if self.components[id].is_resource == is_resource => Ok(ComponentId(id as u8)),
+            Some(_) => Err(Fault::new(format!("`{name}` is a {other}, not a {wanted}"))),
+            None => {
+                let alike = self.components.iter().filter(|component| component.is_resource == is_resource);
+                Err(unknown(wanted, name, alike.map(|component| &*component.name).filter(is_public)))
+            }
+        }
+    }
+
+    /// Finds `Component.field` or `Resource.field`.
+    pub fn find_field(&self, path: &str) -> Result<FieldId, Fault> {
+        let malformed = || Fault::new(format!("`{path}` should have the form `Name.field`"));
+        let (name, field) = path.split_once('.').ok_or_else(malformed)?;
+        let component = self.find_resource(name).or_else(|_| self.find_component(name))?;
+        Ok(component.field(self.component(component).find_field(field)?))
+    }
+
+    /// Finds an event or a command.
+    pub fn find_event(&self, name: &str) -> Result<EventId, Fault> {
+        let names = || self.events.iter().map(EventType::name);
+        let found = names().rposition(|event| event == name && is_public(&event));
+        found
+            .map(|id| EventId(id as u32))
+            .ok_or_else(|| unknown("event or command", name, names().filter(is_public)))
+    }
+
+    pub fn find_class(&self, name: &str) -> Result<ClassId, Fault> {
+        let names = || self.classes.iter().map(|class| class.name.as_str());
+        let found = names().position(|class| class == name && !name.is_empty());
+        found.map(|id| ClassId(id as u32)).ok_or_else(|| unknown("class", name, names()))
+    }
+}
+
+/// The engine's private resources and events have lower-case names, which a game's cannot have.
+fn is_public(name: &&str) -> bool {
+    !name.starts_with(char::is_lowercase)
+}
+
+fn unknown<'a>(kind: &str, name: &str, valid: impl Iterator<Item = &'a str>) -> Fault {
+    Fault::new(format!("there is no {kind} `{name}`{}", did_you_mean(name, valid)))
+}

@@ -1,0 +1,132 @@
+//! Bit sets of components and of slots.
+
+use crate::{ComponentId, Slot};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ComponentSet([u64; 4]);
+
+impl ComponentSet {
+    pub const EMPTY: Self = Self([0; 4]);
+
+    #[inline]
+    pub fn contains(&self, component: ComponentId) -> bool {
+        self.0[usize::from(component.0 / 64)] >> (component.0 % 64) & 1 == 1
+    }
+
+    pub fn insert(&mut self, component: ComponentId) {
+        self.0[usize::from(component.0 / 64)] |= 1 << (component.0 % 64);
+    }
+
+    pub fn remove(&mut self, component: ComponentId) {
+        self.0[usize::from(component.0 / 64)] &= !(1 << (component.0 % 64));
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        self.zip(other, |a, b| a | b)
+    }
+
+    #[inline]
+    pub fn intersection(self, other: Self) -> Self {
+        self.zip(other, |a, b| a & b)
+    }
+
+    #[inline]
+    pub fn difference(self, other: Self) -> Self {
+        self.zip(other, |a, b| a & !b)
+    }
+
+    /// The components that are in just one of the two sets.
+    pub fn toggled(self, other: Self) -> Self {
+        self.zip(other, |a, b| a ^ b)
+    }
+
+    /// In id order.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = ComponentId> {
+        let (mut words, mut at) = (self.0, 0);
+        std::iter::from_fn(move || {
+            while *words.get(at)? == 0 {
+                at += 1;
+            }
+            let bit = words[at].trailing_zeros() as usize;
+            words[at] &= words[at] - 1;
+            Some(ComponentId((at * 64 + bit) as u8))
+        })
+    }
+
+    #[inline]
+    fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        Self(std::array::from_fn(|at| combine(self.0[at], other.0[at])))
+    }
+}
+
+impl FromIterator<ComponentId> for ComponentSet {
+    fn from_iter<I: IntoIterator<Item = ComponentId>>(components: I) -> Self {
+        let mut set = Self::EMPTY;
+        components.into_iter().for_each(|component| set.insert(component));
+        set
+    }
+}
+
+/// Slots in the order of their insertion. Clearing costs what was inserted, not the size of the world.
+#[derive(Clone, Debug, Default)]
+pub struct SlotSet {
+    bits: Vec<u64>,
+    slots: Vec<Slot>,
+}
+
+impl SlotSet {
+    #[inline]
+    pub fn contains(&self, slot: Slot) -> bool {
+        self.bits.get(slot.index() / 64).is_some_and(|word| word >> (slot.index() % 64) & 1 == 1)
+    }
+
+    /// Returns whether the slot is new to the set.
+    #[inline]
+    pub fn insert(&mut self, slot: Slot) -> bool {
+        if self.contains(slot) {
+            return false;
+        }
+        let word = slot.index() / 64;
+        if word >= self.bits.len() {
+            self.bits.resize(word + 1, 0);
+        }
+        self.bits[word] |= 1 << (slot.index() % 64);
+        self.slots.push(slot);
+        true
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(Slot) -> bool) {
+        self.slots.retain(|&slot| {
+            let kept = keep(slot);
+            if !kept {
+                self.bits[slot.index() / 64] &= !(1 << (slot.index() % 64));
+            }
+            kept
+        });
+    }
+
+    pub fn clear(&mut self) {
+        if self.slots.len() > self.bits.len() / 8 {
+            self.bits.fill(0);
+        } else {
+            self.slots.iter().for_each(|slot| self.bits[slot.index() / 64] = 0);
+        }
+        self.slots.clear();
+    }
+
+    #[inline]
+    pub fn as_slice(&self) -> &[Slot] {
+        &self.slots
+    }
+}

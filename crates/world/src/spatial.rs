@@ -1,0 +1,114 @@
+//! A sparse grid over positions.
+
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+
+use crate::Slot;
+
+/// Small enough for `near` with a radius of tens of pixels, large enough for a screen-sized view.
+const CELL_SIZE: f32 = 128.0;
+
+type CellKey = (i32, i32);
+
+fn key_of(position: Vec2) -> CellKey {
+    let axis = |axis: f32| {
+        let cells = axis / CELL_SIZE;
+        let truncated = cells as i32;
+        truncated.saturating_sub((truncated as f32 > cells).into())
+    };
+    (axis(position.x), axis(position.y))
+}
+
+struct Cell {
+    key: CellKey,
+    entries: Vec<(Slot, Vec2)>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    cell: u32,
+    entry: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Grid {
+    cells: Vec<Cell>,
+    free_cells: Vec<u32>,
+    by_key: FxHashMap<CellKey, u32>,
+    places: Vec<Option<Place>>,
+}
+
+impl Grid {
+    /// Moves, adds or removes an entity.
+    pub fn place(&mut self, slot: Slot, position: Option<Vec2>) {
+        if slot.index() >= self.places.len() {
+            self.places.resize(slot.index() + 1, None);
+        }
+        if let Some(place) = self.places[slot.index()] {
+            let cell = &mut self.cells[place.cell as usize];
+            if let Some(position) = position.filter(|&position| key_of(position) == cell.key) {
+                cell.entries[place.entry as usize].1 = position;
+                return;
+            }
+            self.remove(slot, place);
+        }
+        if let Some(position) = position {
+            self.insert(slot, position);
+        }
+    }
+
+    fn remove(&mut self, slot: Slot, place: Place) {
+        let cell = &mut self.cells[place.cell as usize];
+        cell.entries.swap_remove(place.entry as usize);
+        self.places[slot.index()] = None;
+        if let Some((swapped, _)) = cell.entries.get(place.entry as usize) {
+            self.places[swapped.index()] = Some(place);
+        } else if cell.entries.is_empty() {
+            self.by_key.remove(&cell.key);
+            self.free_cells.push(place.cell);
+        }
+    }
+
+    fn insert(&mut self, slot: Slot, position: Vec2) {
+        let key = key_of(position);
+        let index = *self.by_key.entry(key).or_insert_with(|| {
+            self.free_cells.pop().unwrap_or_else(|| {
+                self.cells.push(Cell { key, entries: Vec::new() });
+                self.cells.len() as u32 - 1
+            })
+        });
+        let cell = &mut self.cells[index as usize];
+        cell.key = key;
+        self.places[slot.index()] = Some(Place { cell: index, entry: cell.entries.len() as u32 });
+        cell.entries.push((slot, position));
+    }
+
+    /// How many cells a rectangle touches, occupied or not.
+    pub fn span(min: Vec2, max: Vec2) -> u64 {
+        let (low, high) = (key_of(min), key_of(max));
+        (u64::from(low.0.abs_diff(high.0)) + 1).saturating_mul(u64::from(low.1.abs_diff(high.1)) + 1)
+    }
+
+    /// Visits what is inside the rectangle, edges included, in no particular order.
+    #[inline]
+    pub fn each_within(&self, min: Vec2, max: Vec2, mut visit: impl FnMut(Slot, Vec2)) {
+        let mut scan = |cell: &Cell| {
+            for &(slot, at) in &cell.entries {
+                if (at.x >= min.x) & (at.x <= max.x) & (at.y >= min.y) & (at.y <= max.y) {
+                    visit(slot, at);
+                }
+            }
+        };
+        if Self::span(min, max) > self.cells.len() as u64 {
+            return self.cells.iter().for_each(scan);
+        }
+        let (low, high) = (key_of(min), key_of(max));
+        for y in low.1..=high.1 {
+            for x in low.0..=high.0 {
+                if let Some(&cell) = self.by_key.get(&(x, y)) {
+                    scan(&self.cells[cell as usize]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! One component's storage: a column for each field, a row for each entity that has it.
+
+use crate::{Component, Slot, Type, Value};
+
+const NO_ROW: u32 = u32::MAX;
+
+enum Column {
+    Inline(Vec<u64>),
+    OutOfLine(Vec<Value>),
+}
+
+/// Rows never move, so an undo entry can name one.
+pub(crate) struct Table {
+    row_of: Vec<u32>,
+    free_rows: Vec<u32>,
+    rows: u32,
+    columns: Vec<Column>,
+    /// The weight of the out-of-line values.
+    pub weight: usize,
+}
+
+impl Table {
+    pub fn new(component: &Component) -> Self {
+        let column =
+            |ty: &Type| if ty.is_inline() { Column::Inline(vec![]) } else { Column::OutOfLine(vec![]) };
+        let columns = component.fields.iter().map(|field| column(&field.ty)).collect();
+        Self { row_of: Vec::new(), free_rows: Vec::new(), rows: 0, columns, weight: 0 }
+    }
+
+    #[inline]
+    pub fn row(&self, slot: Slot) -> Option<u32> {
+        self.row_of.get(slot.index()).copied().filter(|&row| row != NO_ROW)
+    }
+
+    /// Fills a row that belongs to no one yet.
+    pub fn allocate(&mut self, values: &[Value]) -> u32 {
+        let row = self.free_rows.pop().unwrap_or_else(|| {
+            for column in &mut self.columns {
+                match column {
+                    Column::Inline(cells) => cells.push(0),
+                    Column::OutOfLine(values) => values.push(Value::Bool(false)),
+                }
+            }
+            self.rows += 1;
+            self.rows - 1
+        });
+        for (column, value) in values.iter().enumerate() {
+            self.write(column, row, value.clone());
+        }
+        row
+    }
+
+    pub fn free(&mut self, row: u32) {
+        for column in &mut self.columns {
+            if let Column::OutOfLine(values) = column {
+                self.weight -= std::mem::replace(&mut values[row as usize], Value::Bool(false)).weight();
+            }
+        }
+        self.free_rows.push(row);
+    }
+
+    pub fn link(&mut self, slot: Slot, row: u32) {
+        if slot.index() >= self.row_of.len() {
+            self.row_of.resize(slot.index() + 1, NO_ROW);
+        }
+        self.row_of[slot.index()] = row;
+    }
+
+    /// Takes the row from its entity, and leaves its values be.
+    pub fn unlink(&mut self, slot: Slot) -> u32 {
+        std::mem::replace(&mut self.row_of[slot.index()], NO_ROW)
+    }
+
+    #[inline]
+    pub fn read(&self, column: usize, row: u32, ty: &Type) -> Value {
+        match &self.columns[column] {
+            Column::Inline(cells) => ty.value_in(cells[row as usize]),
+            Column::OutOfLine(values) => values[row as usize].clone(),
+        }
+    }
+
+    #[inline]
+    pub fn write(&mut self, column: usize, row: u32, value: Value) {
+        match &mut self.columns[column] {
+            Column::Inline(cells) => cells[row as usize] = value.cell().expect("the value fits its field"),
+            Column::OutOfLine(values) => {
+                self.weight += value.weight();
+                self.weight -= std::mem::replace(&mut values[row as usize], value).weight();
+            }
+        }
+    }
+
+    #[inline]
+    pub fn cells(&self, column: usize) -> Cells<'_> {
+        let Column::Inline(cells) = &self.columns[column] else { panic!("the field is stored out of line") };
+        Cells { row_of: &self.row_of, cells }
+    }
+
+    /// Stores cells for many entities, and tells `changed` of each whose value is new.
+    #[inline]
+    pub fn scatter(&mut self, column: usize, slots: &[Slot], new: &[u64], mut changed: impl FnMut(Slot)) {
+        let Column::Inline(cells) = &mut self.columns[column] else {
+            panic!("the field is stored out of line")
+        };
+        for (&slot, &new) in slots.iter().zip(new) {
+            let cell = self.row_of.get(slot.index()).and_then(|&row| cells.get_mut(row as usize));
+            if let Some(cell) = cell.filter(|cell| **cell != new) {
+                *cell = new;
+                changed(slot);
+            }
+        }
+    }
+}
+
+/// One fixed-size field of every entity, for loops that cannot afford a [`Value`] each. See [`crate::cell`].
+#[derive(Clone, Copy)]
+pub struct Cells<'a> {
+    row_of: &'a [u32],
+    cells: &'a [u64],
+}
+
+impl Cells<'_> {
+    /// `None` if the entity lacks the component.
+    #[inline]
+    pub fn get(&self, slot: Slot) -> Option<u64> {
+        self.cells.get(*self.row_of.get(slot.index())? as usize).copied()
+    }
+}

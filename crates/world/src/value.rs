@@ -1,0 +1,195 @@
+//! The value of one field.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use crate::EntityId;
+
+/// An sRGB colour with straight alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Color(pub [u8; 4]);
+
+impl Color {
+    pub const WHITE: Self = Self([255; 4]);
+    pub const BLACK: Self = Self([0, 0, 0, 255]);
+
+    /// Reads `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let digits = text.strip_prefix('#')?.chars().map(|c| c.to_digit(16).map(|digit| digit as u8));
+        let digits = digits.take(9).collect::<Option<Vec<u8>>>()?;
+        let width = match digits.len() {
+            3 | 4 => 1,
+            6 | 8 => 2,
+            _ => return None,
+        };
+        let mut rgba = [255; 4];
+        for (channel, digits) in rgba.iter_mut().zip(digits.chunks(width)) {
+            *channel = digits[0] * 16 + digits[width - 1];
+        }
+        Some(Self(rgba))
+    }
+}
+
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [r, g, b, a] = self.0;
+        write!(f, "#{r:02x}{g:02x}{b:02x}")?;
+        if a < 255 { write!(f, "{a:02x}") } else { Ok(()) }
+    }
+}
+
+/// Values compare bit for bit, because that is what replication and the world's hash must tell apart.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Bool(bool),
+    /// Any of the number types, all of which an `f64` holds exactly.
+    Number(f64),
+    Vec2(Vec2),
+    Color(Color),
+    Entity(Option<EntityId>),
+    /// An enum, a key, a class or an asset, by its place in the type's [`crate::Choices`].
+    Choice(u32),
+    Text(Arc<str>),
+    /// A list's elements, or a record's fields in their declared order.
+    Items(Arc<[Value]>),
+}
+
+impl Value {
+    /// The 64 bits that a column stores, unless the value lives out of line.
+    #[inline]
+    pub fn cell(&self) -> Option<u64> {
+        Some(match *self {
+            Self::Bool(flag) => flag.into(),
+            Self::Number(number) => number.to_bits(),
+            Self::Vec2(vector) => cell::from_vec2(vector),
+            Self::Color(color) => u32::from_le_bytes(color.0).into(),
+            Self::Entity(id) => id.map_or(0, |id| id.0 as u64),
+            Self::Choice(index) => index.into(),
+            Self::Text(_) | Self::Items(_) => return None,
+        })
+    }
+
+    /// Roughly the bytes that the value holds out of line.
+    pub fn weight(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Items(items) => items.iter().map(|item| size_of::<Self>() + item.weight()).sum(),
+            _ => 0,
+        }
+    }
+
+    /// Calls `visit` with each entity that the value names, however deep.
+    pub fn each_entity(&self, visit: &mut impl FnMut(EntityId)) {
+        match self {
+            Self::Entity(Some(id)) => visit(*id),
+            Self::Items(items) => items.iter().for_each(|item| item.each_entity(visit)),
+            _ => {}
+        }
+    }
+}
+
+impl PartialEq for Value {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::Items(a), Self::Items(b)) => a == b,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other) && self.cell() == other.cell(),
+        }
+    }
+}
+
+impl Eq for Value {}
+
+/// The same bytes on every machine, whatever its pointer width and byte order.
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let mut word = |word: u64| state.write(&word.to_le_bytes());
+        match self {
+            Self::Text(text) => {
+                word(text.len() as u64);
+                state.write(text.as_bytes());
+            }
+            Self::Items(items) => {
+                word(items.len() as u64);
+                items.iter().for_each(|item| item.hash(state));
+            }
+            _ => self.cell().into_iter().for_each(word),
+        }
+    }
+}
+
+/// Between a column's 64 bits and what they hold. A number is its `f64` bits.
+pub mod cell {
+    use glam::Vec2;
+
+    use super::Color;
+
+    #[inline]
+    pub fn from_vec2(vector: Vec2) -> u64 {
+        u64::from(vector.x.to_bits()) | u64::from(vector.y.to_bits()) << 32
+    }
+
+    #[inline]
+    pub fn to_vec2(cell: u64) -> Vec2 {
+        Vec2::new(f32::from_bits(cell as u32), f32::from_bits((cell >> 32) as u32))
+    }
+
+    #[inline]
+    pub fn to_color(cell: u64) -> Color {
+        Color((cell as u32).to_le_bytes())
+    }
+}
+
+/// A Rust type that a field can be read as.
+pub trait FromValue: Sized {
+    fn from_value(value: Value) -> Option<Self>;
+}
+
+impl FromValue for Value {
+    fn from_value(value: Value) -> Option<Self> {
+        Some(value)
+    }
+}
+
+macro_rules! conversions {
+    ($($variant:ident($rust:ty)),*) => {$(
+        impl From<$rust> for Value {
+            fn from(inner: $rust) -> Self {
+                Self::$variant(inner)
+            }
+        }
+
+        impl FromValue for $rust {
+            #[inline]
+            fn from_value(value: Value) -> Option<Self> {
+                if let Value::$variant(inner) = value { Some(inner) } else { None }
+            }
+        }
+    )*};
+}
+
+conversions!(
+    Bool(bool),
+    Number(f64),
+    Vec2(Vec2),
+    Color(Color),
+    Entity(Option<EntityId>),
+    Text(Arc<str>),
+    Items(Arc<[Value]>)
+);
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<EntityId> for Value {
+    fn from(id: EntityId) -> Self {
+        Self::Entity(Some(id))
+    }
+}

@@ -1,0 +1,308 @@
+//! Entities and their values. Nothing here asks who is writing: that is [`crate::Call`]'s job.
+
+mod hash;
+mod search;
+mod structure;
+mod undo;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+use undo::Undo;
+
+use crate::builtin::POSITION;
+use crate::query::QueryCache;
+use crate::spatial::Grid;
+use crate::table::Table;
+use crate::{
+    Cells, ClassId, ComponentId, ComponentSet, EntityId, Event, FieldId, FromValue, RandomKeys, Schema, Slot,
+    SlotSet, Value, cell,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Server,
+    Client,
+}
+
+/// What an entity is, apart from its fields.
+#[derive(Clone, Copy)]
+struct Header {
+    components: ComponentSet,
+    class: ClassId,
+    owner: Option<EntityId>,
+    is_alive: bool,
+}
+
+/// Saved fields that an entity's present class has no component for.
+type Shelf = Vec<(FieldId, Value)>;
+
+pub struct World {
+    schema: Arc<Schema>,
+    role: Role,
+    tick_rate: u32,
+    /// The ticks that the scene has run.
+    pub tick: u64,
+    pub keys: RandomKeys,
+    /// On a client, its own player.
+    pub me: Option<EntityId>,
+
+    ids: Vec<EntityId>,
+    headers: Vec<Header>,
+    tables: Vec<Table>,
+    shelves: BTreeMap<EntityId, Shelf>,
+    slots: FxHashMap<EntityId, Slot>,
+    next_id: EntityId,
+    free_slots: Vec<Slot>,
+
+    /// Emitted and not yet handled.
+    pub(crate) events: Vec<Event>,
+    /// Handled, and bound for the other side or the display.
+    pub outbox: Vec<Event>,
+
+    undo: Vec<Undo>,
+    in_transaction: bool,
+    changed: SlotSet,
+    displaced: SlotSet,
+    reshaped: SlotSet,
+    /// Whose place in the grid is out of date.
+    moved: SlotSet,
+    grid: Grid,
+    queries: QueryCache,
+}
+
+impl World {
+    pub fn new(schema: Arc<Schema>, role: Role, tick_rate: u32) -> Self {
+        assert!(tick_rate > 0, "a world must tick");
+        let mut world = Self {
+            role,
+            tick_rate,
+            tick: 0,
+            keys: RandomKeys::default(),
+            me: None,
+            ids: Vec::new(),
+            headers: Vec::new(),
+            tables: schema.components().map(|(_, component)| Table::new(component)).collect(),
+            shelves: BTreeMap::new(),
+            slots: FxHashMap::default(),
+            next_id: if role == Role::Server { EntityId(1) } else { EntityId::FIRST_LOCAL },
+            free_slots: Vec::new(),
+            events: Vec::new(),
+            outbox: Vec::new(),
+            undo: Vec::new(),
+            in_transaction: false,
+            changed: SlotSet::default(),
+            displaced: SlotSet::default(),
+            reshaped: SlotSet::default(),
+            moved: SlotSet::default(),
+            grid: Grid::default(),
+            queries: QueryCache::default(),
+            schema,
+        };
+        let resources = world.schema.components().filter(|(_, component)| component.is_resource);
+        let resources = resources.map(|(id, _)| id).collect();
+        world.insert(EntityId::RESOURCES, ClassId::EMPTY, resources);
+        world
+    }
+
+    #[inline]
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    #[inline]
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    pub fn tick_rate(&self) -> u32 {
+        self.tick_rate
+    }
+
+    /// The length of a tick in seconds.
+    pub fn dt(&self) -> f64 {
+        1.0 / f64::from(self.tick_rate)
+    }
+
+    pub fn scene_ms(&self) -> f64 {
+        self.tick as f64 * 1000.0 / f64::from(self.tick_rate)
+    }
+
+    /// The living entities.
+    pub fn population(&self) -> usize {
+        self.slots.len() - 1
+    }
+
+    /// One more than the highest slot's index.
+    pub fn slot_count(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// `None` once the entity is gone.
+    #[inline]
+    pub fn slot(&self, id: EntityId) -> Option<Slot> {
+        self.slots.get(&id).copied()
+    }
+
+    /// Also finds an entity that ended since the last `forget_changes`.
+    pub fn last_slot(&self, id: EntityId) -> Option<Slot> {
+        self.slot(id).or_else(|| self.reshaped.as_slice().iter().copied().rfind(|&slot| self.id(slot) == id))
+    }
+
+    /// Whether this world's rules decide the entity's values.
+    #[inline]
+    pub fn simulates(&self, slot: Slot) -> bool {
+        self.role == Role::Server || self.id(slot).is_local()
+    }
+
+    #[inline]
+    pub fn id(&self, slot: Slot) -> EntityId {
+        self.ids[slot.index()]
+    }
+
+    #[inline]
+    pub fn is_alive(&self, slot: Slot) -> bool {
+        self.headers[slot.index()].is_alive
+    }
+
+    #[inline]
+    pub fn class(&self, slot: Slot) -> ClassId {
+        self.headers[slot.index()].class
+    }
+
+    /// The owner as last set, who may have left since.
+    #[inline]
+    pub fn owner(&self, slot: Slot) -> Option<EntityId> {
+        self.headers[slot.index()].owner
+    }
+
+    #[inline]
+    pub fn components(&self, slot: Slot) -> ComponentSet {
+        self.headers[slot.index()].components
+    }
+
+    #[inline]
+    pub fn has(&self, slot: Slot, component: ComponentId) -> bool {
+        self.table(component).row(slot).is_some()
+    }
+
+    /// `None` if the entity lacks the component.
+    #[inline]
+    pub fn value(&self, slot: Slot, field: FieldId) -> Option<Value> {
+        let table = self.table(field.component);
+        Some(table.read(field.index.into(), table.row(slot)?, &self.schema.field(field).ty))
+    }
+
+    /// `None` if the entity is gone, lacks the component, or the field is no `T`.
+    pub fn get<T: FromValue>(&self, id: EntityId, field: FieldId) -> Option<T> {
+        T::from_value(self.value(self.slot(id)?, field)?)
+    }
+
+    #[inline]
+    pub fn cells(&self, field: FieldId) -> Cells<'_> {
+        self.table(field.component).cells(field.index.into())
+    }
+
+    #[inline]
+    pub fn position(&self, slot: Slot) -> Option<Vec2> {
+        self.cells(POSITION).get(slot).map(cell::to_vec2)
+    }
+
+    /// Stores a value that the field [holds](crate::Field::holds), if the entity has the component.
+    #[inline]
+    pub fn store(&mut self, slot: Slot, field: FieldId, value: Value) {
+        let table = &mut self.tables[usize::from(field.component.0)];
+        let Some(row) = table.row(slot) else { return };
+        let old = table.read(field.index.into(), row, &self.schema.field(field).ty);
+        if old == value {
+            return;
+        }
+        table.write(field.index.into(), row, value);
+        self.note_write(slot, field);
+        self.log(Undo::Wrote { slot, field, old });
+    }
+
+    /// Stores admitted cells for many entities at once, outside any transaction.
+    pub fn store_cells(&mut self, field: FieldId, slots: &[Slot], cells: &[u64]) {
+        assert!(!self.in_transaction, "writes in bulk cannot be undone");
+        let table = &mut self.tables[usize::from(field.component.0)];
+        table.scatter(field.index.into(), slots, cells, |slot| {
+            // Only a server's changes are sent anywhere.
+            if self.role == Role::Server {
+                if field == POSITION { &mut self.displaced } else { &mut self.changed }.insert(slot);
+            }
+            if field == POSITION {
+                self.moved.insert(slot);
+            }
+        });
+    }
+
+    /// Queues an event, whose fields hold their values, for the handlers.
+    pub fn raise(&mut self, event: Event) {
+        self.events.push(event);
+        self.log(Undo::Raised);
+    }
+
+    /// The entities that may differ, in more than their position, from what they were at the last
+    /// `forget_changes`. A client leaves out what it wrote in bulk.
+    pub fn changed(&self) -> &SlotSet {
+        &self.changed
+    }
+
+    /// Likewise, the entities whose position was written.
+    pub fn displaced(&self) -> &SlotSet {
+        &self.displaced
+    }
+
+    /// The entities that since the last `forget_changes` may have come, gone, or changed their components,
+    /// class or owner.
+    pub fn reshaped(&self) -> &SlotSet {
+        &self.reshaped
+    }
+
+    /// Starts a new round of changes. The dead kept their slots and values until now.
+    pub fn forget_changes(&mut self) {
+        assert!(!self.in_transaction, "an undo may need the dead");
+        for &slot in self.reshaped.as_slice().iter().rev() {
+            let header = &mut self.headers[slot.index()];
+            if header.is_alive {
+                continue;
+            }
+            for component in std::mem::take(&mut header.components).iter() {
+                let table = &mut self.tables[usize::from(component.0)];
+                let row = table.unlink(slot);
+                table.free(row);
+            }
+            self.free_slots.push(slot);
+        }
+        self.changed.clear();
+        self.displaced.clear();
+        self.reshaped.clear();
+    }
+
+    /// Roughly the bytes in all strings, records and lists.
+    pub fn out_of_line_bytes(&self) -> usize {
+        self.tables.iter().map(|table| table.weight).sum()
+    }
+
+    #[inline]
+    fn table(&self, component: ComponentId) -> &Table {
+        &self.tables[usize::from(component.0)]
+    }
+
+    fn table_mut(&mut self, component: ComponentId) -> &mut Table {
+        &mut self.tables[usize::from(component.0)]
+    }
+
+    #[inline]
+    fn note_write(&mut self, slot: Slot, field: FieldId) {
+        if field == POSITION {
+            self.displaced.insert(slot);
+            self.moved.insert(slot);
+        } else {
+            self.changed.insert(slot);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Finding entities by their components and by their place.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::{Header, World};
+use crate::query::{Matches, QueryCache};
+use crate::spatial::Grid;
+use crate::{Query, Slot};
+
+impl World {
+    #[inline]
+    pub fn matches(&self, slot: Slot, query: &Query) -> bool {
+        self.headers[slot.index()].matches(query)
+    }
+
+    /// Every living entity, in no particular order.
+    pub fn entities(&self) -> impl Iterator<Item = Slot> {
+        (1..self.headers.len() as u32).map(Slot).filter(|&slot| self.is_alive(slot))
+    }
+
+    /// The matches as they are now, in id order. The list is shared until they change.
+    pub fn matching(&mut self, query: &Query) -> Arc<Vec<Slot>> {
+        let Self { queries, headers, ids, .. } = self;
+        let id_if_matching = |slot: Slot| headers[slot.index()].matches(query).then(|| ids[slot.index()].0);
+        cached(queries, headers, query).list(id_if_matching)
+    }
+
+    pub fn count(&mut self, query: &Query) -> usize {
+        cached(&mut self.queries, &self.headers, query).count
+    }
+
+    /// Brings the spatial index up to date with the moves so far.
+    pub fn index_moves(&mut self) {
+        for &slot in self.moved.as_slice() {
+            let position = self.position(slot).filter(|_| self.is_alive(slot));
+            self.grid.place(slot, position);
+        }
+        self.moved.clear();
+    }
+
+    /// Visits what was in the rectangle at the last [`World::index_moves`], in no particular order.
+    #[inline]
+    pub fn each_within(&self, min: Vec2, max: Vec2, visit: impl FnMut(Slot, Vec2)) {
+        self.grid.each_within(min, max, visit);
+    }
+
+    /// Visits the matches within `radius` of `center` with their squared distances, in no particular order.
+    /// Returns a measure of the work done.
+    pub fn each_near(
+        &mut self,
+        center: Vec2,
+        radius: f64,
+        query: &Query,
+        mut visit: impl FnMut(Slot, f64),
+    ) -> u64 {
+        let (x, y) = (f64::from(center.x), f64::from(center.y));
+        let mut measure = |slot: Slot, position: Vec2| {
+            let (dx, dy) = (f64::from(position.x) - x, f64::from(position.y) - y);
+            let squared = dx * dx + dy * dy;
+            if squared <= radius * radius {
+                visit(slot, squared);
+            }
+        };
+        // The box is rounded outward: it only picks candidates.
+        let [min, max] = [-radius, radius].map(|reach| Vec2::new((x + reach) as f32, (y + reach) as f32));
+        let (min, max) = (min.map(f32::next_down), max.map(f32::next_up));
+        let (cells, count) = (Grid::span(min, max), self.count(query) as u64);
+        if count <= cells {
+            for &slot in self.matching(query).iter() {
+                self.position(slot).into_iter().for_each(|position| measure(slot, position));
+            }
+            return count;
+        }
+        self.index_moves();
+        let mut work = cells;
+        self.grid.each_within(min, max, |slot, position| {
+            work += 1;
+            if self.matches(slot, query) {
+                measure(slot, position);
+            }
+        });
+        work
+    }
+}
+
+impl Header {
+    #[inline]
+    fn matches(&self, query: &Query) -> bool {
+        self.is_alive && query.matches(self.components)
+    }
+}
+
+fn cached<'a>(queries: &'a mut QueryCache, headers: &[Header], query: &Query) -> &'a mut Matches {
+    let slots = (1..headers.len() as u32).map(Slot);
+    queries.get(query, || slots.filter(|slot| headers[slot.index()].matches(query)).collect())
+}

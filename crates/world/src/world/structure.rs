@@ -1,0 +1,141 @@
+//! Spawning, despawning, and changing what an entity is.
+
+use super::undo::Undo;
+use super::{Header, Shelf, World};
+use crate::builtin::{INPUT, PLAYER};
+use crate::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Placement, Slot, Value};
+
+impl World {
+    pub fn spawn(&mut self, class: ClassId) -> Slot {
+        let id = self.next_id;
+        self.next_id.0 += 1;
+        self.log(Undo::TookId);
+        self.insert(id, class, self.schema.class(class).components())
+    }
+
+    pub fn place(&mut self, placement: &Placement) -> Slot {
+        let slot = self.spawn(placement.class);
+        placement.components.iter().for_each(|component| self.add(slot, component));
+        placement.values.iter().for_each(|(field, value)| self.store(slot, *field, value.clone()));
+        slot
+    }
+
+    /// Adds an entity whose id was chosen elsewhere, with its class's values.
+    pub fn insert(&mut self, id: EntityId, class: ClassId, components: ComponentSet) -> Slot {
+        let blank = Header { components: ComponentSet::EMPTY, class, owner: None, is_alive: false };
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.ids.push(id);
+            self.headers.push(blank);
+            Slot(self.ids.len() as u32 - 1)
+        });
+        (self.ids[slot.index()], self.headers[slot.index()]) = (id, blank);
+        components.iter().for_each(|component| self.link_new_row(slot, class, component));
+        self.set_header(slot, Header { components, is_alive: true, ..blank });
+        self.log(Undo::Inserted(slot));
+        slot
+    }
+
+    pub fn despawn(&mut self, slot: Slot) {
+        assert!(slot != Slot::RESOURCES && self.is_alive(slot), "only a living entity can be despawned");
+        self.shelve(self.id(slot), Shelf::new());
+        self.edit_header(slot, |header| header.is_alive = false);
+    }
+
+    /// Gives the entity a component with its class's values, unless it has it.
+    pub fn add(&mut self, slot: Slot, component: ComponentId) {
+        if !self.has(slot, component) {
+            self.link_new_row(slot, self.class(slot), component);
+            self.log(Undo::Linked(slot, component));
+            self.edit_header(slot, |header| header.components.insert(component));
+        }
+    }
+
+    pub fn remove(&mut self, slot: Slot, component: ComponentId) {
+        if self.has(slot, component) {
+            let row = self.table_mut(component).unlink(slot);
+            if self.in_transaction {
+                self.log(Undo::Unlinked { slot, component, row });
+            } else {
+                self.table_mut(component).free(row);
+            }
+            self.edit_header(slot, |header| header.components.remove(component));
+        }
+    }
+
+    pub fn set_owner(&mut self, slot: Slot, owner: Option<EntityId>) {
+        if self.owner(slot) != owner {
+            self.edit_header(slot, |header| header.owner = owner);
+        }
+    }
+
+    /// Makes the entity a fresh instance of a class with these components, but for those in `keep`.
+    pub fn reset(&mut self, slot: Slot, class: ClassId, components: ComponentSet, keep: ComponentSet) {
+        self.components(slot).difference(keep).iter().for_each(|component| self.remove(slot, component));
+        self.edit_header(slot, |header| header.class = class);
+        components.iter().for_each(|component| self.add(slot, component));
+    }
+
+    /// Changes the class, keeping the id, the owner, `Player`, `Input` and saved fields. A saved field whose
+    /// component the new class lacks waits for a class that has it.
+    pub fn change_class(&mut self, slot: Slot, class: ClassId) {
+        let (schema, id) = (self.schema.clone(), self.id(slot));
+        let listed = [self.class(slot), class].map(|class| &schema.class(class).saved);
+        let mut saved = self.shelves.get(&id).cloned().unwrap_or_default();
+        saved.retain(|(field, _)| !self.has(slot, field.component));
+        for (field, declared) in self.components(slot).iter().flat_map(|component| schema.fields(component)) {
+            if declared.saved || listed.iter().any(|fields| fields.contains(&field)) {
+                saved.extend(self.value(slot, field).map(|value| (field, value)));
+            }
+        }
+        self.reset(slot, class, schema.class(class).components(), [PLAYER, INPUT].into_iter().collect());
+        let (kept, mut shelf): (Shelf, Shelf) =
+            saved.into_iter().partition(|(field, _)| self.has(slot, field.component));
+        kept.into_iter().for_each(|(field, value)| self.store(slot, field, value));
+        shelf.sort_by_key(|&(field, _)| field);
+        self.shelve(id, shelf);
+    }
+
+    fn shelve(&mut self, id: EntityId, shelf: Vec<(FieldId, Value)>) {
+        if !shelf.is_empty() || self.shelves.contains_key(&id) {
+            let old = self.swap_shelf(id, shelf);
+            self.log(Undo::Shelved(id, old));
+        }
+    }
+
+    pub(super) fn swap_shelf(&mut self, id: EntityId, shelf: Shelf) -> Shelf {
+        if shelf.is_empty() { self.shelves.remove(&id) } else { self.shelves.insert(id, shelf) }
+            .unwrap_or_default()
+    }
+
+    fn link_new_row(&mut self, slot: Slot, class: ClassId, component: ComponentId) {
+        let table = &mut self.tables[usize::from(component.0)];
+        let row = table.allocate(self.schema.initial(class, component));
+        table.link(slot, row);
+    }
+
+    fn edit_header(&mut self, slot: Slot, edit: impl FnOnce(&mut Header)) {
+        let old = self.headers[slot.index()];
+        let mut new = old;
+        edit(&mut new);
+        self.set_header(slot, new);
+        self.log(Undo::Reshaped(slot, old));
+    }
+
+    /// The one place where a header changes, so that every index follows.
+    pub(super) fn set_header(&mut self, slot: Slot, new: Header) {
+        let old = std::mem::replace(&mut self.headers[slot.index()], new);
+        let id = self.id(slot);
+        if new.is_alive && !old.is_alive {
+            assert!(self.slots.insert(id, slot).is_none(), "entity {id} exists already");
+        } else if old.is_alive && !new.is_alive {
+            self.slots.remove(&id);
+        }
+        if slot != Slot::RESOURCES {
+            let [before, after] = [old, new].map(|header| header.is_alive.then_some(header.components));
+            self.queries.update(slot, before, after);
+        }
+        self.changed.insert(slot);
+        self.reshaped.insert(slot);
+        self.moved.insert(slot);
+    }
+}

@@ -1,0 +1,70 @@
+//! Transactions: changes take effect at once, and a log can take them back.
+
+use super::{Header, Shelf, World};
+use crate::{ComponentId, EntityId, FieldId, Slot, Value};
+
+pub(super) enum Undo {
+    Wrote {
+        slot: Slot,
+        field: FieldId,
+        old: Value,
+    },
+    Raised,
+    TookId,
+    Inserted(Slot),
+    Reshaped(Slot, Header),
+    Linked(Slot, ComponentId),
+    /// The row keeps its values until the transaction commits.
+    Unlinked {
+        slot: Slot,
+        component: ComponentId,
+        row: u32,
+    },
+    Shelved(EntityId, Shelf),
+}
+
+impl World {
+    /// Keeps all that `change` did if it returns `Ok`, and none of it otherwise.
+    #[inline]
+    pub fn transact<T, E>(&mut self, change: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+        assert!(!self.in_transaction, "transactions do not nest");
+        self.in_transaction = true;
+        let result = change(self);
+        self.in_transaction = false;
+        while let Some(entry) = self.undo.pop() {
+            match entry {
+                Undo::Unlinked { component, row, .. } if result.is_ok() => {
+                    self.table_mut(component).free(row)
+                }
+                _ if result.is_ok() => {}
+                entry => self.revert(entry),
+            }
+        }
+        result
+    }
+
+    #[inline]
+    pub(super) fn log(&mut self, entry: Undo) {
+        if self.in_transaction {
+            self.undo.push(entry);
+        }
+    }
+
+    fn revert(&mut self, entry: Undo) {
+        match entry {
+            Undo::Wrote { slot, field, old } => self.store(slot, field, old),
+            Undo::Raised => drop(self.events.pop()),
+            Undo::TookId => self.next_id.0 -= 1,
+            Undo::Inserted(slot) => {
+                self.set_header(slot, Header { is_alive: false, ..self.headers[slot.index()] })
+            }
+            Undo::Reshaped(slot, header) => self.set_header(slot, header),
+            Undo::Linked(slot, component) => {
+                let row = self.table_mut(component).unlink(slot);
+                self.table_mut(component).free(row);
+            }
+            Undo::Unlinked { slot, component, row } => self.table_mut(component).link(slot, row),
+            Undo::Shelved(id, shelf) => drop(self.swap_shelf(id, shelf)),
+        }
+    }
+}
