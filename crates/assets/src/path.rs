@@ -1,0 +1,30 @@
+//! The rules for paths that every source shares.
+
+use crate::{Refusal, SourceError};
+
+/// Refuses a path that would lead out of the game on any system, whether or not its file exists.
+pub fn check_path(path: &str) -> Result<(), SourceError> {
+    let has_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    if has_drive || path.starts_with(['/', '\\']) || path.split(['/', '\\']).any(|name| name == "..") {
+        Err(Refusal::Outside.of(path))
+    } else if path.contains('\\') {
+        Err(Refusal::Backslash.of(path))
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether the path is, or is below, something hidden or left behind by an editor or a file manager.
+pub(crate) fn is_ignored(path: &str) -> bool {
+    path.split('/').any(|name| {
+        let is_autosave = name.starts_with('#') && name.ends_with('#');
+        let is_from_explorer = matches!(name, "Thumbs.db" | "desktop.ini");
+        name.starts_with('.') || name.ends_with('~') || is_autosave || is_from_explorer
+    })
+}
+
+/// Whether the path is below the folder. Everything is below `""`.
+pub(crate) fn is_below(path: &str, folder: &str) -> bool {
+    let folder = folder.trim_end_matches('/');
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}

@@ -1,0 +1,70 @@
+//! Where a game's files come from.
+
+use std::io;
+
+use crate::MAX_FILES;
+
+/// The files of one game. Paths are relative to the game, use `/`, and match in exact letter case.
+///
+/// Hidden files and editors' backups are no part of a game: they are neither listed nor read.
+pub trait Source: Send + Sync {
+    /// The names of the files and folders beside `game.toml`, sorted bytewise.
+    fn top_level(&self) -> Result<Vec<String>, SourceError>;
+
+    /// The paths of all the files below a folder, sorted bytewise: `list("shared")` may hold
+    /// `shared/ai/walk.luau`. A folder that does not exist holds none, and `""` is the whole game.
+    fn list(&self, folder: &str) -> Result<Vec<String>, SourceError>;
+
+    /// A whole file, unless it is larger than `max_bytes`.
+    fn read(&self, path: &str, max_bytes: usize) -> Result<Vec<u8>, SourceError>;
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{path}` {why}")]
+pub struct SourceError {
+    pub path: String,
+    pub why: Refusal,
+}
+
+/// Why a path gave nothing. The text reads on from the path.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("does not exist")]
+    NotFound,
+    #[error("is not a folder")]
+    NotAFolder,
+    #[error("is not an ordinary file")]
+    NotAFile,
+    #[error("must be a relative path without `..`, so that it stays inside the game's folder")]
+    Outside,
+    #[error("has a backslash; paths are written with `/` on every system")]
+    Backslash,
+    #[error("is a link to a place outside the game's folder; copy what it points to into the game")]
+    LinkToOutside,
+    #[error("is larger than the limit of {}", size_in_words(*max_bytes))]
+    TooLarge { max_bytes: usize },
+    #[error("holds more than the limit of {MAX_FILES} files and folders")]
+    TooManyFiles,
+    #[error("cannot be read: {0}")]
+    Io(io::Error),
+}
+
+impl Refusal {
+    pub(crate) fn of(self, path: &str) -> SourceError {
+        SourceError { path: path.to_owned(), why: self }
+    }
+}
+
+impl From<io::Error> for Refusal {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::NotFound,
+            _ => Self::Io(error),
+        }
+    }
+}
+
+fn size_in_words(bytes: usize) -> String {
+    const MIB: usize = 1 << 20;
+    if bytes.is_multiple_of(MIB) { format!("{} MiB", bytes / MIB) } else { format!("{bytes} bytes") }
+}
