@@ -1,1 +1,28 @@
 //! Reads a game folder into a schema, classes and scenes, with diagnostics.
+//!
+//! A load goes on after a mistake, so that the author hears of all of them at once. Throughout the crate, a
+//! reader that returns `None` has already reported why, and what it was reading is left out.
+
+mod assignment;
+mod classes;
+mod components;
+mod data;
+mod diagnostic;
+mod document;
+mod input;
+mod layout;
+mod names;
+mod project;
+mod report;
+mod scenes;
+mod schema;
+mod settings;
+mod strays;
+#[cfg(test)]
+mod tests;
+mod text;
+mod values;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use project::{Project, ScriptFile};
+pub use settings::Settings;

@@ -1,0 +1,78 @@
+//! A component's table, as classes and scenes write it.
+
+use std::fmt::Display;
+
+use gaggle_world::builtin::{INPUT, PLAYER};
+use gaggle_world::{Component, ComponentId, FieldId, Schema, SeenBy, Value, did_you_mean, nearest_name};
+
+use crate::document::{Node, lazily};
+use crate::values::ValueReader;
+
+pub struct ComponentReader<'a> {
+    pub schema: &'a Schema,
+    pub values: &'a mut ValueReader,
+}
+
+impl ComponentReader<'_> {
+    /// The component that the table's key names, and the values that it sets. `keys` are the other keys that
+    /// the file could have there.
+    pub fn read(&mut self, table: &Node, keys: &[&str]) -> Option<(ComponentId, Vec<(FieldId, Value)>)> {
+        let id = self.find(table.key(), keys, |message| table.key_error(message))?;
+        let values = table.table()?.iter().filter_map(|entry| {
+            let (key, name) = (entry.key(), table.key());
+            let field = self.find_field(id, key, |message| match keys.contains(&key) {
+                true => entry.key_error(format_args!(
+                    "`{key}` is read as a field of `{name}`; move it above the tables"
+                )),
+                false => entry.key_error(message),
+            })?;
+            Some((field, self.values.read(entry, self.schema.field(field))?))
+        });
+        Some((id, values.collect()))
+    }
+
+    /// A component that a file can give to an entity. `blame` reports that there is none.
+    pub fn find(&self, name: &str, keys: &[&str], blame: impl FnOnce(&dyn Display)) -> Option<ComponentId> {
+        match self.public().find(|(_, component)| component.name == name) {
+            Some((PLAYER | INPUT, _)) => {
+                blame(&format_args!("only players have `{name}`, and the engine gives it to them"));
+            }
+            Some((id, component)) if !component.is_resource => return Some(id),
+            _ if self.values.broken.has(name) => {}
+            Some(_) => blame(&format_args!("`{name}` is a resource: the world has it, not an entity")),
+            None => blame(&lazily(|| self.unknown(name, keys))),
+        }
+        None
+    }
+
+    pub fn find_field(
+        &self,
+        id: ComponentId,
+        name: &str,
+        blame: impl FnOnce(&dyn Display),
+    ) -> Option<FieldId> {
+        let component = self.schema.component(id);
+        self.values.find_field(&component.name, &component.fields, name, blame).map(|index| id.field(index))
+    }
+
+    fn public(&self) -> impl Iterator<Item = (ComponentId, &Component)> {
+        self.schema.components().filter(|(_, component)| component.seen_by != SeenBy::Client)
+    }
+
+    fn unknown(&self, name: &str, keys: &[&str]) -> String {
+        let components = || {
+            let usable = self.public().filter(|(id, one)| !one.is_resource && ![PLAYER, INPUT].contains(id));
+            usable.map(|(_, component)| component)
+        };
+        let names = || components().map(|component| component.name.as_str());
+        let nearest = nearest_name(name, keys.iter().copied().chain(names()));
+        let owner = components().find(|component| component.fields.iter().any(|field| field.name == name));
+        match (nearest, owner) {
+            (Some(key), _) if keys.contains(&key) => format!("unknown key `{name}`; did you mean `{key}`?"),
+            (None, Some(owner)) => {
+                format!("`{name}` is not a component; did you mean `{}.{name}`?", owner.name)
+            }
+            _ => format!("there is no component `{name}`{}", did_you_mean(name, names())),
+        }
+    }
+}

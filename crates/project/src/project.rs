@@ -1,0 +1,124 @@
+//! A whole game, and the order in which its files are read.
+
+use std::fmt;
+use std::sync::Arc;
+
+use gaggle_assets::Source;
+use gaggle_world::{Constant, FieldId, Scene, Schema, Value};
+
+use crate::assignment::parse_assignment;
+use crate::classes::read_classes;
+use crate::components::ComponentReader;
+use crate::data::read_constant;
+use crate::document::Node;
+use crate::input::kind_of;
+use crate::layout::{GAME_FILE, Layout, SCHEMA_FILE};
+use crate::report::Report;
+use crate::scenes::read_scene;
+use crate::schema::{Types, read_schema};
+use crate::text::read_text;
+use crate::values::ValueReader;
+use crate::{Diagnostics, Settings};
+
+#[derive(Clone)]
+pub struct Project {
+    pub settings: Settings,
+    /// With the classes, which are numbered in the order of their names.
+    pub schema: Arc<Schema>,
+    /// In the order of their names.
+    pub scenes: Vec<Scene>,
+    /// Each a [`Constant::Table`], in the order of their names.
+    pub data: Vec<(String, Constant)>,
+    /// In the order of their paths.
+    pub scripts: Vec<ScriptFile>,
+    pub warnings: Diagnostics,
+    pub source: Arc<dyn Source>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ScriptFile {
+    /// Such as `shared/walk.luau`.
+    pub path: String,
+    /// Without a byte-order mark, and with `\n` at the end of each line.
+    pub text: String,
+}
+
+impl Project {
+    /// Reads everything but the assets' contents. A failure has all the errors, and the warnings too.
+    pub fn load(source: Arc<dyn Source>) -> Result<Self, Diagnostics> {
+        let report = Report::default();
+        let project = Layout::scan(&*source, &report).map(|layout| Self::read(source, &layout, &report));
+        match project {
+            Some(project) if !report.has_errors() => Ok(Self { warnings: report.finish(), ..project }),
+            _ => Err(report.finish()),
+        }
+    }
+
+    pub fn first_scene(&self) -> &Scene {
+        let first = self.scenes.iter().find(|scene| scene.name == self.settings.scene);
+        first.expect("the settings name one of the scenes")
+    }
+
+    /// Reads `Resource.field=value`. The value is TOML, or bare text for a string, a choice or a colour.
+    /// An error is one sentence.
+    pub fn parse_setting(&self, text: &str) -> Result<(FieldId, Value), String> {
+        parse_assignment(&self.schema, text)
+    }
+
+    /// As much of the game as its mistakes leave. Each kind of file comes after those whose names it uses.
+    fn read(source: Arc<dyn Source>, layout: &Layout, report: &Report) -> Self {
+        let load = |path: &str| Node::load(&*source, path, report);
+
+        let settings = Settings::read(load(GAME_FILE).as_ref(), layout, report);
+        let is_player_in_doubt = report.has_errors();
+
+        let tables: Vec<_> = layout.data.iter().map(|file| (file.name.as_str(), load(&file.path))).collect();
+        let data =
+            tables.iter().filter_map(|(name, root)| Some((name.to_string(), read_constant(root.as_ref()?)?)));
+        let data = data.collect();
+
+        let actions: Vec<_> =
+            settings.actions.iter().map(|action| (&*action.name, kind_of(action))).collect();
+        let mut schema = Schema::new(&layout.assets, &actions);
+        let mut values = ValueReader::default();
+        if layout.has_schema {
+            let types = Types::new(schema.assets().clone(), &layout.classes, &tables);
+            match load(SCHEMA_FILE) {
+                Some(root) => read_schema(&root, &mut schema, types, &mut values),
+                None => values.broken.is_whole_schema = true,
+            }
+        }
+
+        let mut reader = ComponentReader { schema: &schema, values: &mut values };
+        let roots: Vec<_> = layout.classes.iter().map(|file| load(&file.path)).collect();
+        let may_be_player = |class| is_player_in_doubt || class == settings.player;
+        let classes = read_classes(&layout.classes, &roots, may_be_player, &mut reader);
+        let scenes = layout.scenes.iter().filter_map(|file| {
+            Some(read_scene(&file.name, &load(&file.path)?, &layout.classes, &mut reader))
+        });
+        let scenes = scenes.collect();
+        for class in classes {
+            schema.add_class(class);
+        }
+
+        let scripts = layout.scripts.iter().filter_map(|path| {
+            Some(ScriptFile { path: path.clone(), text: read_text(&*source, path, report)? })
+        });
+        let scripts = scripts.collect();
+        Self {
+            settings,
+            schema: Arc::new(schema),
+            scenes,
+            data,
+            scripts,
+            warnings: Diagnostics::default(),
+            source,
+        }
+    }
+}
+
+impl fmt::Debug for Project {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Project").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,104 @@
+//! The names that a schema declares, and what kind of thing each is.
+
+use std::collections::BTreeMap;
+
+use gaggle_world::builtin::RESERVED_NAMES;
+
+use crate::document::Node;
+use crate::names::{Broken, identifier};
+
+/// The keys of a declaration's table that are about the whole. An event takes them all.
+pub const OPTIONS: [&str; 3] = ["seen_by", "about", "reliable"];
+
+const SECTIONS: [(&str, Kind); 5] = [
+    ("components", Kind::Component),
+    ("resources", Kind::Resource),
+    ("events", Kind::Event),
+    ("commands", Kind::Command),
+    ("records", Kind::Record),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Component,
+    Resource,
+    Event,
+    Command,
+    Record,
+}
+
+impl Kind {
+    pub fn in_words(self) -> &'static str {
+        ["a component", "a resource", "an event", "a command", "a record"][self as usize]
+    }
+
+    /// Whether its fields are kept in the world.
+    pub fn is_stored(self) -> bool {
+        matches!(self, Self::Component | Self::Resource)
+    }
+
+    pub fn allows_option(self, option: &Node) -> bool {
+        let key = option.key();
+        let is_allowed = self == Self::Event || self.is_stored() && key == "seen_by";
+        if !is_allowed {
+            let reason =
+                if self == Self::Command { ", which always goes to the server, reliably" } else { "" };
+            option.key_error(format_args!("`{key}` does not apply to {}{reason}", self.in_words()));
+        }
+        is_allowed
+    }
+}
+
+pub struct Declaration<'a> {
+    pub kind: Kind,
+    /// A table, whose key is the name.
+    pub node: &'a Node,
+}
+
+impl<'a> Declaration<'a> {
+    /// Those with a good name, in their written order.
+    pub fn all(root: &'a Node, broken: &mut Broken) -> Vec<Self> {
+        let mut all = Vec::new();
+        for section in root.entries() {
+            if let Some(&(_, kind)) = SECTIONS.iter().find(|(name, _)| *name == section.key()) {
+                let nodes = section.table().unwrap_or_default();
+                all.extend(nodes.iter().map(|node| Self { kind, node }));
+            } else {
+                section.unknown_key(&SECTIONS.map(|(name, _)| name));
+                // Either `[component.Name]` or a bare `[Name]`.
+                section.entries().iter().chain([section]).for_each(|node| broken.add(node.key()));
+            }
+        }
+        all.sort_by_key(|declaration| declaration.node.offset());
+
+        let mut taken = BTreeMap::new();
+        all.retain(|declaration| {
+            let is_good = declaration.claim_name(&mut taken) && declaration.node.table().is_some();
+            if !is_good {
+                broken.add(declaration.name());
+            }
+            is_good
+        });
+        all
+    }
+
+    pub fn name(&self) -> &'a str {
+        self.node.key()
+    }
+
+    fn claim_name(&self, taken: &mut BTreeMap<&'a str, Kind>) -> bool {
+        let Some(name) = identifier(self.node) else { return false };
+        let problem = if !name.starts_with(|first: char| first.is_ascii_uppercase()) {
+            format!("must start with a capital letter, as the name of {}", self.kind.in_words())
+        } else if RESERVED_NAMES.contains(&name) {
+            "is built in; choose another name".to_owned()
+        } else if let Some(earlier) = taken.get(name) {
+            format!("is already the name of {}", earlier.in_words())
+        } else {
+            taken.insert(name, self.kind);
+            return true;
+        };
+        self.node.key_error(format_args!("`{name}` {problem}"));
+        false
+    }
+}

@@ -1,0 +1,126 @@
+//! One field's declaration: `name = "type"` or `name = { type = "...", ... }`.
+
+use std::fmt::Display;
+
+use gaggle_world::{Bounds, Field, FromValue, NumberType, SeenBy, Type, limits};
+
+use super::Types;
+use super::declaration::Kind;
+use crate::document::{Content, Node};
+use crate::values::ValueReader;
+
+const KEYS: [&str; 10] =
+    ["type", "of", "default", "min", "max", "max_len", "clamp", "readonly", "seen_by", "saved"];
+
+/// What a field is a field of.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub kind: Kind,
+    pub seen_by: SeenBy,
+}
+
+/// Gives a field whenever its type is clear, whatever else is wrong with it.
+pub fn read_field(node: &Node, place: Place, types: &Types, values: &mut ValueReader) -> Option<Field> {
+    let ty = read_type(node, place.kind, types, values)?;
+    let bounds = read_bounds(node, &ty, values);
+    let mut field = Field::new(node.key(), ty).bounds(Bounds { clamp: false, ..bounds });
+    // Clamping is for writes during play. A default that needs it is a mistake.
+    if let Some(default) = node.get("default").and_then(|default| values.read(default, &field)) {
+        field.default = default;
+    }
+    field.bounds = bounds;
+
+    let storage = |key| {
+        let places = format_args!("the fields of components and resources, not of {}", place.kind.in_words());
+        key_if(node, key, place.kind.is_stored(), places)
+    };
+    field.readonly = storage("readonly").and_then(Node::boolean).unwrap_or(false);
+    field.saved = storage("saved").and_then(Node::boolean).unwrap_or(false);
+    if let Some(node) = storage("seen_by")
+        && let Some(seen_by) = read_seen_by(node, place.kind)
+    {
+        if seen_by < place.seen_by {
+            node.warn("this has no effect: the `seen_by` of the whole table hides the field more");
+        }
+        field.seen_by = seen_by;
+    }
+    Some(field)
+}
+
+/// Of a component or a resource, or one of their fields.
+pub fn read_seen_by(node: &Node, kind: Kind) -> Option<SeenBy> {
+    match node
+        .pick("audience", [("all", SeenBy::All), ("owner", SeenBy::Owner), ("server", SeenBy::Server)])?
+    {
+        SeenBy::Owner if kind == Kind::Resource => {
+            node.refuse(r#"must be "all" or "server" here: a resource has no owner"#)
+        }
+        seen_by => Some(seen_by),
+    }
+}
+
+fn read_type(node: &Node, kind: Kind, types: &Types, values: &ValueReader) -> Option<Type> {
+    match node.content {
+        Content::Text(_) => types.read(node, None, kind, &values.broken),
+        Content::Table(_) => {
+            let are_keys_known = node.has_only(&KEYS);
+            match (node.get("type"), node.get("of")) {
+                // The key that is missing may be the one that was misspelt.
+                (Some(name), None) if !are_keys_known && name.as_text()?.contains("enum") => None,
+                (None, _) if !are_keys_known => None,
+                (Some(name), of) => types.read(name, of, kind, &values.broken),
+                (None, _) => node.refuse(r#"needs a type, as in { type = "f32", default = 1 }"#),
+            }
+        }
+        Content::Bool(_) if KEYS.contains(&node.key()) => node
+            .refuse(format_args!(r#"goes on each field, as in {{ type = "f32", {} = true }}"#, node.key())),
+        _ => node.expected(r#"a type, as in "f32" or { type = "f32", default = 1 }"#),
+    }
+}
+
+fn read_bounds(node: &Node, ty: &Type, values: &mut ValueReader) -> Bounds {
+    let number_type = number_type(ty);
+    let has_len = matches!(ty, Type::Text | Type::List(_));
+    let mut bound = |key| {
+        let node = key_if(node, key, number_type.is_some(), "numbers, `vec2` and lists of those")?;
+        f64::from_value(values.read(node, &Field::new(key, Type::Number(number_type?)))?)
+    };
+    let (min, max) = (bound("min"), bound("max"));
+    let max_len = key_if(node, "max_len", has_len, "strings and lists");
+    let max_len = max_len.and_then(|node| node.whole_number(1..=limits::MAX_LEN as u32));
+    let clamp = key_if(node, "clamp", number_type.is_some() || has_len, "numbers, `vec2`, strings and lists");
+
+    let open = Bounds::default();
+    let bounds = Bounds {
+        min: min.unwrap_or(open.min),
+        max: max.unwrap_or(open.max),
+        max_len: max_len.map_or(open.max_len, |len| len as usize),
+        clamp: clamp.and_then(Node::boolean).unwrap_or(false),
+    };
+    match node.get("min") {
+        Some(min) if bounds.min > bounds.max => {
+            min.error("`min` is greater than `max`");
+            Bounds { min: open.min, max: open.max, ..bounds }
+        }
+        _ => bounds,
+    }
+}
+
+/// The kind of number that `min` and `max` would bound.
+fn number_type(ty: &Type) -> Option<NumberType> {
+    match ty {
+        Type::Number(kind) => Some(*kind),
+        Type::Vec2 => Some(NumberType::F32),
+        Type::List(element) => number_type(element),
+        _ => None,
+    }
+}
+
+/// The entry with this key, which is a mistake unless it `applies`. `fit` says where it would.
+fn key_if<'a>(table: &'a Node, key: &str, applies: bool, fit: impl Display) -> Option<&'a Node> {
+    let entry = table.get(key)?;
+    if !applies {
+        entry.key_error(format_args!("`{key}` applies only to {fit}"));
+    }
+    applies.then_some(entry)
+}

@@ -1,0 +1,129 @@
+//! `game.toml`.
+
+use gaggle_present::Action;
+use gaggle_world::{Budget, ClassId};
+use glam::Vec2;
+
+use crate::classes::find_class;
+use crate::document::Node;
+use crate::input::read_actions;
+use crate::layout::{GAME_FILE, Layout};
+use crate::report::Report;
+
+const MAX_TICK_RATE: u32 = 240;
+const MAX_WINDOW_SIDE: u32 = 8192;
+const MAX_SCRIPT_MEMORY_MIB: u32 = 2048;
+
+/// The tables of settings with their keys. `[input]` is apart: its keys are the game's own.
+const SECTIONS: [(&str, &[&str]); 4] = [
+    ("game", &["title", "scene", "player", "tick_rate"]),
+    ("window", &["size"]),
+    ("network", &["view", "snapshot_rate"]),
+    ("limits", &["steps", "script_memory_mib"]),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub title: String,
+    /// The name of the first scene.
+    pub scene: String,
+    /// [`ClassId::EMPTY`] if the game names none.
+    pub player: ClassId,
+    /// Ticks a second.
+    pub tick_rate: u32,
+    pub window_size: [u32; 2],
+    /// The width and height of what a player receives, centred on them. Without it, they receive everything.
+    pub view: Option<Vec2>,
+    /// Snapshots a second, at most the tick rate.
+    pub snapshot_rate: u32,
+    pub budget: Budget,
+    pub script_memory_bytes: usize,
+    /// As written, which is also the order of [`gaggle_world::Schema::actions`].
+    pub actions: Vec<Action>,
+}
+
+impl Settings {
+    /// A setting that is wrong takes its default, so that the other files can still be checked.
+    pub(crate) fn read(root: Option<&Node>, layout: &Layout, report: &Report) -> Self {
+        let are_keys_known = root.is_some_and(check_keys);
+        let get = |section, key| root?.get(section)?.get(key);
+
+        let scenes = || layout.scenes.iter().map(|scene| scene.name.as_str());
+        let scene = match (get("game", "scene"), &layout.scenes[..]) {
+            (named, []) => {
+                let name = named.and_then(Node::as_text).unwrap_or("main");
+                let message = format!("a game needs a scene: add `scenes/{name}.toml`, which may be empty");
+                named.map_or_else(|| report.error(GAME_FILE, &message), |node| node.error(&message));
+                None
+            }
+            (Some(node), _) => node.pick("scene", scenes().zip(scenes())),
+            (None, [only]) => Some(only.name.as_str()),
+            (None, [first, ..]) => {
+                if are_keys_known {
+                    let advice = format!("add a line such as `scene = \"{}\"` under `[game]`", first.name);
+                    report.error(GAME_FILE, format_args!("which scene comes first? {advice}"));
+                }
+                None
+            }
+        };
+
+        let tick_rate =
+            get("game", "tick_rate").map_or(Some(60), |node| node.whole_number(1..=MAX_TICK_RATE));
+        let tick_rate = tick_rate.unwrap_or(MAX_TICK_RATE);
+        let steps = get("limits", "steps").and_then(|node| node.whole_number(1..=u32::MAX));
+        let memory = get("limits", "script_memory_mib");
+        let memory_mib = memory.and_then(|node| node.whole_number(1..=MAX_SCRIPT_MEMORY_MIB)).unwrap_or(256);
+        let player = get("game", "player").and_then(|node| find_class(node, &layout.classes));
+        let snapshot_rate = get("network", "snapshot_rate").and_then(|node| snapshot_rate(node, tick_rate));
+        Self {
+            title: get("game", "title").and_then(Node::text).unwrap_or("Gaggle").to_owned(),
+            scene: scene.unwrap_or_default().to_owned(),
+            player: player.unwrap_or(ClassId::EMPTY),
+            tick_rate,
+            window_size: get("window", "size").and_then(window_size).unwrap_or([1280, 720]),
+            view: get("network", "view").and_then(view),
+            snapshot_rate: snapshot_rate.unwrap_or(tick_rate),
+            budget: steps.map_or_else(Budget::default, |steps| Budget { steps: steps.into() }),
+            script_memory_bytes: (memory_mib as usize) << 20,
+            actions: root.and_then(|root| root.get("input")).map(read_actions).unwrap_or_default(),
+        }
+    }
+}
+
+/// Whether every key is known, and in its place.
+fn check_keys(root: &Node) -> bool {
+    let check = |table: &Node, valid: &[&str]| {
+        let Some(entries) = table.table() else { return false };
+        let wrong = entries.iter().filter(|entry| !valid.contains(&entry.key()));
+        wrong.inspect(|entry| report_wrong_key(entry, valid)).count() == 0
+    };
+    let tables: Vec<&str> = SECTIONS.iter().map(|&(name, _)| name).chain(["input"]).collect();
+    let sections = SECTIONS.map(|(name, keys)| root.get(name).is_none_or(|section| check(section, keys)));
+    check(root, &tables) && !sections.contains(&false)
+}
+
+fn report_wrong_key(entry: &Node, valid: &[&str]) {
+    match SECTIONS.iter().find(|(_, keys)| keys.contains(&entry.key())) {
+        Some((section, _)) => entry.key_error(format_args!("`{}` belongs under `[{section}]`", entry.key())),
+        None => entry.unknown_key(valid),
+    }
+}
+
+fn window_size(node: &Node) -> Option<[u32; 2]> {
+    node.pair("[width, height]", |side| side.whole_number(1..=MAX_WINDOW_SIDE))
+}
+
+fn view(node: &Node) -> Option<Vec2> {
+    let side = |side: &Node| match side.number()? as f32 {
+        length if length > 0.0 && length.is_finite() => Some(length),
+        _ => side.expected("a finite number above 0"),
+    };
+    node.pair("[width, height]", side).map(Vec2::from)
+}
+
+fn snapshot_rate(node: &Node, tick_rate: u32) -> Option<u32> {
+    match node.whole_number(1..=MAX_TICK_RATE)? {
+        rate if rate <= tick_rate => Some(rate),
+        _ => node.expected(format_args!("at most the tick rate of {tick_rate}")),
+    }
+}

@@ -1,0 +1,89 @@
+//! Warns of files that look meant for the game, but that it would not read.
+
+use gaggle_assets::Source;
+use gaggle_world::nearest_name;
+
+use crate::layout::{ASSET_FOLDER, SCHEMA_FILE, SCRIPT_FOLDERS, TOML_FOLDERS};
+use crate::report::Report;
+
+const WHERE_SCRIPTS_GO: &str = "scripts are read from `shared/`, `server/`, `client/` and `tests/`";
+/// Where other engines keep their scripts.
+const FOREIGN_SCRIPT_FOLDERS: [&str; 3] = ["rules", "scripts", "src"];
+
+/// The name among these that was probably meant to be `file`.
+pub fn misnamed<'a>(file: &str, names: &'a [String]) -> Option<&'a String> {
+    let stem = |name: &str| name.split('.').next().unwrap_or_default().to_owned();
+    names.iter().find(|name| looks_like_toml(name) && is_slip(&stem(name), &stem(file)))
+}
+
+pub fn check_top_level(source: &dyn Source, names: &[String], report: &Report) {
+    if !names.iter().any(|name| name == SCHEMA_FILE)
+        && let Some(name) = misnamed(SCHEMA_FILE, names)
+    {
+        ignored(name, &format!("did you mean `{SCHEMA_FILE}`?"), report);
+    }
+    let folders = [&TOML_FOLDERS[..], &SCRIPT_FOLDERS, &[ASSET_FOLDER]].concat();
+    for name in names.iter().filter(|name| !folders.contains(&name.as_str())) {
+        // A folder that cannot be listed is no part of the game, so that is no mistake.
+        let holds = |wanted: fn(&str) -> bool| source.list(name).iter().flatten().any(|path| wanted(path));
+        let meant = folders.iter().find(|folder| is_slip(name, folder) && holds(files_of(folder)));
+        let is_for_scripts = FOREIGN_SCRIPT_FOLDERS.contains(&name.to_lowercase().as_str());
+        if let Some(folder) = meant {
+            ignored(&format!("{name}/"), &format!("did you mean `{folder}/`?"), report);
+        } else if is_for_scripts && holds(looks_like_script) {
+            ignored(&format!("{name}/"), WHERE_SCRIPTS_GO, report);
+        } else if looks_like_script(name) {
+            ignored(name, WHERE_SCRIPTS_GO, report);
+        }
+    }
+}
+
+/// For a file below a folder of TOML that is not `FOLDER/NAME.toml`.
+pub fn check_among_toml(folder: &str, path: &str, report: &Report) {
+    if looks_like_script(path) {
+        ignored(path, WHERE_SCRIPTS_GO, report);
+    } else if looks_like_toml(path) || has_extension(path, &["json", "yaml", "yml"]) {
+        ignored(path, &format!("only `{folder}/NAME.toml` is read, in no subfolder"), report);
+    }
+}
+
+/// For a file below a folder of scripts that does not end in `.luau`.
+pub fn check_among_scripts(path: &str, report: &Report) {
+    if looks_like_script(path) {
+        ignored(path, "a script's name ends in `.luau`", report);
+    }
+}
+
+fn ignored(path: &str, advice: &str, report: &Report) {
+    report.warn(path, format_args!("`{path}` is ignored; {advice}"));
+}
+
+/// Stricter than the nearest name: `assets_src` is not a slip for `assets`.
+fn is_slip(name: &str, meant: &str) -> bool {
+    name.len().abs_diff(meant.len()) <= 2 && nearest_name(name, [meant]).is_some()
+}
+
+/// Tells the files that belong in one of the game's folders.
+fn files_of(folder: &str) -> fn(&str) -> bool {
+    match folder {
+        ASSET_FOLDER => |_| true,
+        _ if SCRIPT_FOLDERS.contains(&folder) => looks_like_script,
+        _ => looks_like_toml,
+    }
+}
+
+fn looks_like_toml(path: &str) -> bool {
+    has_extension(path, &["toml", "tml"])
+}
+
+/// Type definitions are for an editor, not for the game.
+fn looks_like_script(path: &str) -> bool {
+    has_extension(path, &["luau", "lua"]) && !path.ends_with(".d.luau")
+}
+
+/// In any letter case, and even under the `.txt` that Notepad adds.
+fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    let path = path.to_lowercase();
+    let extension = path.trim_end().trim_end_matches(".txt").rsplit_once('.');
+    extension.is_some_and(|(_, extension)| extensions.contains(&extension))
+}

@@ -1,0 +1,111 @@
+//! A TOML value as the value of a field.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use gaggle_assets::check_path;
+use gaggle_world::{ChoiceKind, Choices, Color, Field, Record, Type, Value, did_you_mean, nearest_name};
+use glam::Vec2;
+
+use crate::document::{Content, Node, lazily, read_all};
+use crate::names::Broken;
+
+#[derive(Default)]
+pub struct ValueReader {
+    pub broken: Broken,
+    /// Each is warned of once, however many entities name it.
+    missing_assets: BTreeSet<String>,
+}
+
+impl ValueReader {
+    /// The value as the field stores it.
+    pub fn read(&mut self, node: &Node, field: &Field) -> Option<Value> {
+        field.admit(self.of_type(node, &field.ty)?).map_or_else(|why| node.refuse(why), Some)
+    }
+
+    /// The index of the field with this name. `blame` reports that there is none.
+    pub fn find_field(
+        &self,
+        owner: &str,
+        fields: &[Field],
+        name: &str,
+        blame: impl FnOnce(&dyn Display),
+    ) -> Option<u8> {
+        let names = || fields.iter().map(|field| field.name.as_str());
+        let index = names().position(|field| field == name);
+        if index.is_none() && !self.broken.has_field(owner, name) {
+            blame(&lazily(|| format!("`{owner}` has no field `{name}`{}", did_you_mean(name, names()))));
+        }
+        index.map(|index| index as u8)
+    }
+
+    fn of_type(&mut self, node: &Node, ty: &Type) -> Option<Value> {
+        match (ty, &node.content) {
+            (Type::Bool, Content::Bool(flag)) => Some(Value::Bool(*flag)),
+            (Type::Number(_), Content::Number(number)) => Some(Value::Number(*number)),
+            (Type::Vec2, _) => {
+                let axes = node.pair("[x, y]", Node::number)?;
+                Some(Vec2::from(axes.map(|axis| axis as f32)).into())
+            }
+            (Type::Color, _) => color(node).map(Value::Color),
+            (Type::Text, Content::Text(text)) => Some(text.as_str().into()),
+            (Type::Entity, _) => node.refuse("is an entity, which only a script can set"),
+            (Type::Choice(choices), Content::Text(name)) => {
+                self.choice(node, name, choices).map(Value::Choice)
+            }
+            (Type::Record(record), Content::Table(entries)) => self.record(entries, record),
+            (Type::List(element), Content::List(elements)) => {
+                Some(Value::Items(read_all(elements, |node| self.of_type(node, element))?.into()))
+            }
+            _ => node.expected(ty.describe()),
+        }
+    }
+
+    /// Fields that are left out take their defaults.
+    fn record(&mut self, entries: &[Node], record: &Record) -> Option<Value> {
+        let mut items: Vec<Value> = record.fields.iter().map(|field| field.default.clone()).collect();
+        read_all(entries, |entry| {
+            let blame = |message: &dyn Display| entry.key_error(message);
+            let index = usize::from(self.find_field(&record.name, &record.fields, entry.key(), blame)?);
+            self.read(entry, &record.fields[index]).map(|value| items[index] = value)
+        })?;
+        Some(Value::Items(items.into()))
+    }
+
+    fn choice(&mut self, node: &Node, name: &str, choices: &Choices) -> Option<u32> {
+        if let Some(index) = choices.find(name) {
+            return Some(index);
+        }
+        let problem = match &choices.kind {
+            ChoiceKind::Asset => return self.missing_asset(node, name, choices),
+            ChoiceKind::Enum => format!("`{name}` is not one of the choices"),
+            ChoiceKind::Key(table) => format!("`data/{table}.toml` has no key `{name}`"),
+            ChoiceKind::Class => format!("there is no class `{name}`"),
+        };
+        node.error(lazily(|| format!("{problem}{}", did_you_mean(name, choices.names()))));
+        None
+    }
+
+    fn missing_asset(&mut self, node: &Node, path: &str, assets: &Choices) -> Option<u32> {
+        check_path(path).map_err(|error| node.error(error)).ok()?;
+        if self.missing_assets.insert(path.to_owned()) {
+            node.warn(lazily(|| format!("there is no file `assets/{path}`{}", asset_advice(path, assets))));
+        }
+        Some(Choices::MISSING_ASSET)
+    }
+}
+
+pub fn color(node: &Node) -> Option<Color> {
+    node.as_text().and_then(Color::parse).or_else(|| node.expected(Type::Color.describe()))
+}
+
+fn asset_advice(path: &str, assets: &Choices) -> String {
+    let files = assets.names().skip(Choices::MISSING_ASSET as usize + 1);
+    match nearest_name(path, files) {
+        Some(file) if file.to_lowercase() == path.to_lowercase() => {
+            format!("; `{file}` differs in letter case, which matters on every system")
+        }
+        Some(file) => format!("; did you mean `{file}`?"),
+        None => String::new(),
+    }
+}
