@@ -20,11 +20,9 @@ impl ComponentReader<'_> {
         let id = self.find(table.key(), keys, |message| table.key_error(message))?;
         let values = table.table()?.iter().filter_map(|entry| {
             let (key, name) = (entry.key(), table.key());
-            let field = self.find_field(id, key, |message| match keys.contains(&key) {
-                true => entry.key_error(format_args!(
-                    "`{key}` is read as a field of `{name}`; move it above the tables"
-                )),
-                false => entry.key_error(message),
+            let misplaced = format_args!("`{key}` is read as a field of `{name}`; move it above the tables");
+            let field = self.find_field(id, key, |unknown| {
+                entry.key_error(if keys.contains(&key) { &misplaced } else { unknown });
             })?;
             Some((field, self.values.read(entry, self.schema.field(field))?))
         });
@@ -67,11 +65,12 @@ impl ComponentReader<'_> {
         let names = || components().map(|component| component.name.as_str());
         let nearest = nearest_name(name, keys.iter().copied().chain(names()));
         let owner = components().find(|component| component.fields.iter().any(|field| field.name == name));
+        let is_miscased = nearest.is_some_and(|nearest| nearest.eq_ignore_ascii_case(name));
         match (nearest, owner) {
-            (Some(key), _) if keys.contains(&key) => format!("unknown key `{name}`; did you mean `{key}`?"),
-            (None, Some(owner)) => {
+            (_, Some(owner)) if !is_miscased => {
                 format!("`{name}` is not a component; did you mean `{}.{name}`?", owner.name)
             }
+            (Some(key), _) if keys.contains(&key) => format!("unknown key `{name}`; did you mean `{key}`?"),
             _ => format!("there is no component `{name}`{}", did_you_mean(name, names())),
         }
     }

@@ -4,7 +4,12 @@ use gaggle_world::Constant;
 
 use crate::document::{Content, Node, read_all};
 
-pub fn read_constant(node: &Node) -> Option<Constant> {
+/// The table that a file holds, with the file's name.
+pub fn read_table((name, root): &(&str, Option<Node>)) -> Option<(String, Constant)> {
+    Some((name.to_string(), read_constant(root.as_ref()?)?))
+}
+
+fn read_constant(node: &Node) -> Option<Constant> {
     match &node.content {
         Content::Bool(flag) => Some(Constant::Bool(*flag)),
         Content::Number(number) => Some(Constant::Number(*number)),

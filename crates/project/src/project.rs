@@ -9,7 +9,7 @@ use gaggle_world::{Constant, FieldId, Scene, Schema, Value};
 use crate::assignment::parse_assignment;
 use crate::classes::read_classes;
 use crate::components::ComponentReader;
-use crate::data::read_constant;
+use crate::data::read_table;
 use crate::document::Node;
 use crate::input::kind_of;
 use crate::layout::{GAME_FILE, Layout, SCHEMA_FILE};
@@ -73,12 +73,9 @@ impl Project {
         let is_player_in_doubt = report.has_errors();
 
         let tables: Vec<_> = layout.data.iter().map(|file| (file.name.as_str(), load(&file.path))).collect();
-        let data =
-            tables.iter().filter_map(|(name, root)| Some((name.to_string(), read_constant(root.as_ref()?)?)));
-        let data = data.collect();
+        let data = tables.iter().filter_map(read_table).collect();
 
-        let actions: Vec<_> =
-            settings.actions.iter().map(|action| (&*action.name, kind_of(action))).collect();
+        let actions = Vec::from_iter(settings.actions.iter().map(|action| (&*action.name, kind_of(action))));
         let mut schema = Schema::new(&layout.assets, &actions);
         let mut values = ValueReader::default();
         if layout.has_schema {
@@ -105,15 +102,8 @@ impl Project {
             Some(ScriptFile { path: path.clone(), text: read_text(&*source, path, report)? })
         });
         let scripts = scripts.collect();
-        Self {
-            settings,
-            schema: Arc::new(schema),
-            scenes,
-            data,
-            scripts,
-            warnings: Diagnostics::default(),
-            source,
-        }
+        let (schema, warnings) = (Arc::new(schema), Diagnostics::default());
+        Self { settings, schema, scenes, data, scripts, warnings, source }
     }
 }
 

@@ -37,10 +37,18 @@ impl Node {
 }
 
 fn report_syntax(file: &File, error: &toml::de::Error) {
-    let message = match error.message() {
+    let culprit = error.span().and_then(|span| file.text.get(span.start..)?.chars().next());
+    let message = match (error.message(), culprit) {
         // The parser has a limit of its own, which is higher.
-        message if message.contains("recursion") => too_deep(),
-        message => format!("this is not valid TOML: {message}"),
+        (why, _) if why.contains("recursion") => too_deep(),
+        // A no-break space or a curly quote looks like the plain one.
+        (_, Some(odd)) if !odd.is_ascii() => {
+            format!(
+                "this is not valid TOML: `{odd}` (U+{:04X}) is allowed only inside plain quotes",
+                odd as u32
+            )
+        }
+        (why, _) => format!("this is not valid TOML: {why}"),
     };
     match error.span() {
         Some(span) => file.note(Severity::Error, &span, message),

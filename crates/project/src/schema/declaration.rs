@@ -7,9 +7,6 @@ use gaggle_world::builtin::RESERVED_NAMES;
 use crate::document::Node;
 use crate::names::{Broken, identifier};
 
-/// The keys of a declaration's table that are about the whole. An event takes them all.
-pub const OPTIONS: [&str; 3] = ["seen_by", "about", "reliable"];
-
 const SECTIONS: [(&str, Kind); 5] = [
     ("components", Kind::Component),
     ("resources", Kind::Resource),
@@ -35,17 +32,6 @@ impl Kind {
     /// Whether its fields are kept in the world.
     pub fn is_stored(self) -> bool {
         matches!(self, Self::Component | Self::Resource)
-    }
-
-    pub fn allows_option(self, option: &Node) -> bool {
-        let key = option.key();
-        let is_allowed = self == Self::Event || self.is_stored() && key == "seen_by";
-        if !is_allowed {
-            let reason =
-                if self == Self::Command { ", which always goes to the server, reliably" } else { "" };
-            option.key_error(format_args!("`{key}` does not apply to {}{reason}", self.in_words()));
-        }
-        is_allowed
     }
 }
 

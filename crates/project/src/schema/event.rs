@@ -2,7 +2,7 @@
 
 use gaggle_world::{Audience, EventType, Type};
 
-use super::Body;
+use super::body::Body;
 use crate::document::Node;
 use crate::values::ValueReader;
 

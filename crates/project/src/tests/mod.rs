@@ -1,1 +1,86 @@
+//! A test writes a whole game as one text, in which `== PATH` starts each file. An empty `game.toml` and an
+//! empty `scenes/main.toml` are there unless it says otherwise.
 
+mod classes;
+mod files;
+mod scenes;
+mod schema;
+mod settings;
+
+use std::sync::Arc;
+
+use gaggle_assets::Memory;
+use gaggle_world::{Field, Type, Value};
+
+use crate::{Diagnostics, Project, Severity};
+
+fn game(text: &str) -> Memory {
+    let files = text.split("== ").skip(1).map(|file| file.split_once('\n').unwrap_or((file.trim(), "")));
+    Memory::new([("game.toml", ""), ("scenes/main.toml", "")].into_iter().chain(files))
+}
+
+fn diagnose(source: Memory) -> Diagnostics {
+    Project::load(Arc::new(source)).map_or_else(|mistakes| mistakes, |project| project.warnings)
+}
+
+/// Loads a game that has no errors and no warnings.
+#[track_caller]
+fn load(text: &str) -> Project {
+    let project = Project::load(Arc::new(game(text))).unwrap_or_else(|mistakes| panic!("{mistakes}"));
+    assert!(project.warnings.is_empty(), "{}", project.warnings);
+    project
+}
+
+/// Each line that ends in `#! TEXT` must get one error with that text in it, and each with `#? TEXT` one
+/// warning. There must be no others.
+#[track_caller]
+fn check(text: &str) {
+    let mut expected = Vec::new();
+    for (path, content) in text.split("== ").skip(1).filter_map(|file| file.split_once('\n')) {
+        for (line, number) in content.lines().zip(1..) {
+            for (mark, severity) in [("#! ", Severity::Error), ("#? ", Severity::Warning)] {
+                expected.extend(line.split(mark).skip(1).map(|part| (severity, path, number, part.trim())));
+            }
+        }
+    }
+    expected.sort_by_key(|&(severity, path, line, _)| (severity, path, line));
+    let found = diagnose(game(text));
+    for (at, &(severity, path, line, part)) in expected.iter().enumerate() {
+        let is_match = found.get(at).is_some_and(|one| {
+            (one.severity, &*one.path, one.line) == (severity, path, Some(line)) && one.message.contains(part)
+        });
+        assert!(is_match, "expected {part:?} at {path}:{line}, as number {} of:\n{found}", at + 1);
+    }
+    assert_eq!(found.len(), expected.len(), "{found}");
+}
+
+/// The path and the message of each diagnostic.
+fn messages(source: Memory) -> Vec<String> {
+    diagnose(source).iter().map(|one| format!("{}: {}", one.path, one.message)).collect()
+}
+
+fn field<'a>(project: &'a Project, path: &str) -> &'a Field {
+    project.schema.field(project.schema.find_field(path).unwrap())
+}
+
+/// A value much as an author would write it.
+fn show(ty: &Type, value: &Value) -> String {
+    let join = |parts: Vec<String>| parts.join(", ");
+    match (ty, value) {
+        (_, Value::Bool(flag)) => flag.to_string(),
+        (_, Value::Number(number)) => number.to_string(),
+        (_, Value::Vec2(vector)) => vector.to_string(),
+        (_, Value::Color(color)) => color.to_string(),
+        (_, Value::Entity(None)) => "nil".to_owned(),
+        (_, Value::Text(text)) => format!("'{text}'"),
+        (Type::Choice(choices), Value::Choice(index)) => format!("{index}:{}", choices.name(*index)),
+        (Type::List(element), Value::Items(items)) => {
+            format!("[{}]", join(items.iter().map(|item| show(element, item)).collect()))
+        }
+        (Type::Record(record), Value::Items(items)) => {
+            let items = record.fields.iter().zip(items.iter());
+            format!("{{{}}}", join(items.map(|(field, item)| show(&field.ty, item)).collect()))
+        }
+        _ => panic!("{value:?} is not {}", ty.describe()),
+    }
+}

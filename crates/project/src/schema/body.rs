@@ -1,0 +1,84 @@
+//! A declaration's table: its fields, and the options that are about the whole.
+
+use gaggle_world::{Field, SeenBy, limits, nearest_name};
+
+use super::Types;
+use super::declaration::{Declaration, Kind};
+use super::field::{Place, read_field, read_seen_by};
+use crate::document::{Content, Node};
+use crate::names::identifier;
+use crate::values::ValueReader;
+
+const OPTIONS: [&str; 3] = ["seen_by", "about", "reliable"];
+
+pub struct Body<'a> {
+    pub fields: Vec<Field>,
+    /// Of a component or a resource.
+    pub seen_by: SeenBy,
+    options: Vec<(&'static str, &'a Node)>,
+}
+
+impl<'a> Body<'a> {
+    pub fn read(declaration: &Declaration<'a>, types: &Types, values: &mut ValueReader) -> Self {
+        let (name, kind, table) = (declaration.name(), declaration.kind, declaration.node);
+        let mut body = Self { fields: Vec::new(), seen_by: SeenBy::All, options: Vec::new() };
+        let mut fields = Vec::new();
+        for entry in table.entries() {
+            match option_meant(entry, table, types) {
+                Some(option) => body.add_option(option, entry, kind),
+                None => fields.push(entry),
+            }
+        }
+        if let Some(node) = body.option("seen_by").filter(|_| kind.is_stored()) {
+            body.seen_by = read_seen_by(node, kind).unwrap_or(SeenBy::All);
+        }
+
+        if let Some(extra) = fields.get(limits::FIELDS) {
+            extra.key_error(format_args!("`{name}` has too many fields: the limit is {}", limits::FIELDS));
+            values.broken.add(name);
+        }
+        let place = Place { kind, seen_by: body.seen_by };
+        for entry in fields.into_iter().take(limits::FIELDS) {
+            match identifier(entry).and_then(|_| read_field(entry, place, types, values)) {
+                Some(field) => body.fields.push(field),
+                None => values.broken.add_field(name, entry.key()),
+            }
+        }
+        body
+    }
+
+    pub fn option(&self, name: &str) -> Option<&'a Node> {
+        self.options.iter().find(|(option, _)| *option == name).map(|&(_, node)| node)
+    }
+
+    fn add_option(&mut self, option: &'static str, entry: &'a Node, kind: Kind) {
+        if kind != Kind::Event && !(kind.is_stored() && option == "seen_by") {
+            let reason =
+                if kind == Kind::Command { ", which always goes to the server, reliably" } else { "" };
+            entry.key_error(format_args!("`{option}` does not apply to {}{reason}", kind.in_words()));
+            return;
+        }
+        if entry.key() != option {
+            entry.key_error(format_args!("unknown key `{}`; did you mean `{option}`?", entry.key()));
+        }
+        self.options.push((option, entry));
+    }
+}
+
+/// The option that an entry is, or is a slip for. A field may have an option's name, as long as its value is
+/// clearly a declaration.
+fn option_meant(entry: &Node, table: &Node, types: &Types) -> Option<&'static str> {
+    let key = entry.key();
+    let is_near = |option| nearest_name(key, [option]).is_some();
+    match &entry.content {
+        // This comes first because a field may be called `entity`.
+        Content::Text(text) if key == "about" && table.get(text).is_some() => Some("about"),
+        Content::Text(text) if types.looks_like_type(text) => None,
+        Content::Table(_) => None,
+        _ if OPTIONS.contains(&key) => OPTIONS.into_iter().find(|option| *option == key),
+        Content::Text(text) if ["all", "viewers", "owner", "server"].contains(&&**text) => Some("seen_by"),
+        Content::Text(text) if is_near("about") && table.get(text).is_some() => Some("about"),
+        Content::Bool(_) if is_near("reliable") => Some("reliable"),
+        _ => None,
+    }
+}
