@@ -1,1 +1,17 @@
-//! A 2D game engine in which every game is multiplayer from its first line.
+//! Gaggle, a 2D game engine in which every game is multiplayer from its first line.
+//!
+//! This is the front door for Rust programs. [`Game`] loads a game's folder; a game written in Rust needs
+//! only [`world`], [`server`] and [`client`]. See `examples/fog.rs`.
+
+pub use gaggle_assets as assets;
+pub use gaggle_client as client;
+pub use gaggle_harness as harness;
+pub use gaggle_host as host;
+pub use gaggle_player as player;
+pub use gaggle_present as present;
+pub use gaggle_project as project;
+pub use gaggle_protocol as protocol;
+pub use gaggle_runtime::Game;
+pub use gaggle_server as server;
+pub use gaggle_world as world;
+pub use glam::Vec2;

@@ -1,1 +1,6 @@
-//! Runs a server on its own thread and clock.
+//! Runs servers: their threads and their clocks.
+
+mod local;
+mod room;
+
+pub use local::{LocalGame, Pacing, StartError};

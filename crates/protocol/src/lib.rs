@@ -1,1 +1,23 @@
-//! Messages, deltas, acks, and the in-memory and simulated links.
+//! What a server and a client say to each other, and how it survives a bad link.
+//!
+//! Bytes and time go in, and bytes come out: nothing here touches a socket or reads a clock.
+
+mod clock;
+mod connection;
+mod frame;
+mod input;
+mod link;
+mod message;
+mod state;
+mod values;
+mod wire;
+
+pub use clock::{FixedStep, InputClock, ViewClock};
+pub use connection::{Connection, MAX_PACKET, MAX_PAYLOAD, Receipt};
+pub use frame::{Absence, Frame, Sight};
+pub use input::{ActionValue, InputPacket, InputQueue, InputReader, Sample};
+pub use link::{Conditions, MemoryLink, SimulatedLink};
+pub use message::{ClientMessage, Hello, ServerMessage, VERSION, Welcome};
+pub use state::{Change, EntityState, Publisher, Replica, Snapshot, StateDecoder};
+pub use values::{read_event, write_event};
+pub use wire::{Malformed, Reader};

@@ -1,1 +1,98 @@
-//! Turns a project into a server or a client.
+//! Turns a project into a server or a client: the one place where the parts are wired.
+
+use std::sync::Arc;
+
+use gaggle_assets::Source;
+use gaggle_client::Client;
+use gaggle_present::{ImageId, Pixels};
+use gaggle_project::{Diagnostic, Diagnostics, Project};
+use gaggle_script::{LoadError, Options, Scripts};
+use gaggle_server::{Server, ServerSettings};
+use gaggle_world::{Choices, FieldId, RandomKey, RandomKeys, Role, Rules, Slot, Value, World};
+
+/// A loaded game, from which any number of servers and clients can be made, on any thread.
+#[derive(Clone)]
+pub struct Game {
+    pub project: Project,
+    pub scripts: Scripts,
+    /// Every random key is derived from this one, which comes from the system unless a seed is set.
+    pub key: RandomKey,
+    /// Values that resources start with, in place of their defaults.
+    pub presets: Vec<(FieldId, Value)>,
+}
+
+impl Game {
+    pub fn load(source: Arc<dyn Source>) -> Result<Self, Diagnostics> {
+        let project = Project::load(source)?;
+        let (budget, memory_bytes) = (project.settings.budget, project.settings.script_memory_bytes);
+        let scripts = Scripts {
+            schema: project.schema.clone(),
+            sources: project
+                .scripts
+                .iter()
+                .map(|script| (script.path.clone(), script.text.clone()))
+                .collect(),
+            data: project.data.as_slice().into(),
+            options: Options { budget, memory_bytes, ..Options::default() },
+        };
+        let key = RandomKey([(); 2].map(|()| getrandom::u64().expect("the system gives random numbers")));
+        Ok(Self { project, scripts, key, presets: Vec::new() })
+    }
+
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { key: RandomKey::from_seed(seed), ..self }
+    }
+
+    /// A server that has not started, so its layers and rules can still be changed.
+    pub fn server(&self) -> Result<Server, Diagnostics> {
+        let (mut world, rules) = self.world(Role::Server, RandomKeys::derived_from(self.key))?;
+        self.presets.iter().for_each(|(field, value)| world.store(Slot::RESOURCES, *field, value.clone()));
+        let game = &self.project.settings;
+        let standard = ServerSettings::new(self.project.first_scene().clone(), game.player);
+        Ok(Server::new(
+            world,
+            rules,
+            ServerSettings { view: game.view, snapshot_rate: game.snapshot_rate, ..standard },
+        ))
+    }
+
+    pub fn client(&self, name: &str) -> Result<Client, Diagnostics> {
+        let private = self.key.derive("client").derive(name);
+        let (world, rules) = self.world(Role::Client, RandomKeys { private, ..RandomKeys::default() })?;
+        Ok(Client::new(world, rules, name))
+    }
+
+    /// A client that runs no scripts.
+    pub fn bot(&self, name: &str) -> Client {
+        Client::new(self.empty_world(Role::Client), Rules::default(), name)
+    }
+
+    /// Logs the cause if there is no such image, or it cannot be read.
+    pub fn image(&self, image: ImageId) -> Option<Pixels> {
+        // A missing asset was reported where it was named.
+        let name =
+            Some(self.project.schema.assets().name(image.0)).filter(|_| image.0 != Choices::MISSING_ASSET)?;
+        gaggle_assets::load_image(self.project.source.as_ref(), name)
+            .inspect_err(|error| tracing::warn!("{error}"))
+            .ok()
+    }
+
+    fn empty_world(&self, role: Role) -> World {
+        World::new(self.project.schema.clone(), role, self.project.settings.tick_rate)
+    }
+
+    fn world(&self, role: Role, keys: RandomKeys) -> Result<(World, Rules), Diagnostics> {
+        let (mut world, mut rules) = (self.empty_world(role), Rules::default());
+        (world.keys, rules.budget) = (keys, self.project.settings.budget);
+        rules.extend(self.scripts.rules(&world).map_err(|error| self.diagnose(&error))?);
+        Ok((world, rules))
+    }
+
+    /// Shows a script's error with its line.
+    pub fn diagnose(&self, error: &LoadError) -> Diagnostics {
+        let place = error.place.as_deref().unwrap_or_default();
+        let (path, line) = place.rsplit_once(':').unwrap_or((place, ""));
+        let text = self.scripts.sources.get(path).map_or("", String::as_str);
+        Diagnostic::at_line(path, text, line.parse().unwrap_or(1), None, &error.message).into()
+    }
+}

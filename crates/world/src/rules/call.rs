@@ -9,7 +9,7 @@ use super::{Side, cost};
 use crate::builtin::{self, INPUT, PLAYER, POSITION, TRANSFORM};
 use crate::{
     Audience, ClassId, ComponentId, Draws, EntityId, Event, EventId, Fault, FieldId, FromValue, Query,
-    RandomKey, Role, Schema, SeenBy, Slot, Value, World, limits,
+    RandomKey, Role, Schema, SeenBy, Slot, Type, Value, World, limits,
 };
 
 /// Who is calling, and what the call has used up.
@@ -127,9 +127,19 @@ impl<'a> Call<'a> {
         self.state.charge(cost::FIELD)?;
         self.state.side.check_field(self.schema(), field)?;
         match self.world.value(self.slot(id)?, field) {
-            Some(Value::Entity(Some(target))) if !self.is_alive(target) => Ok(Value::Entity(None)),
-            Some(value) => Ok(value),
+            Some(Value::Items(items)) if matches!(self.schema().field(field).ty, Type::Record(_)) => {
+                Ok(Value::Items(items.iter().map(|item| self.unless_gone(item.clone())).collect()))
+            }
+            Some(value) => Ok(self.unless_gone(value)),
             None => Err(self.lacks(id, field.component)),
+        }
+    }
+
+    #[inline]
+    fn unless_gone(&self, value: Value) -> Value {
+        match value {
+            Value::Entity(Some(target)) if !self.is_alive(target) => Value::Entity(None),
+            value => value,
         }
     }
 

@@ -161,16 +161,3 @@ impl Entry {
         self.keys.get_or_insert_with(|| (root, root.derive(&self.identity))).1
     }
 }
-
-impl Drop for Entry {
-    fn drop(&mut self) {
-        if self.stats.failures > 1 {
-            tracing::warn!(
-                "{}: \"{}\" failed {} times in all",
-                self.rule.place,
-                self.rule.name,
-                self.stats.failures
-            );
-        }
-    }
-}

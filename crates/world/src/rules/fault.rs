@@ -20,6 +20,17 @@ impl Fault {
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), place: None, trace: Vec::new() }
     }
+
+    /// A digest of the message without its numbers, which differ from entity to entity.
+    fn wording(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        for word in self.message.split(|c: char| !c.is_alphanumeric()) {
+            if !word.is_empty() && !word.contains(|c: char| c.is_ascii_digit()) {
+                hasher.write(word.as_bytes());
+            }
+        }
+        hasher.finish()
+    }
 }
 
 impl fmt::Display for Fault {
@@ -40,6 +51,12 @@ pub struct RuleError {
 }
 
 impl RuleError {
+    /// Whether the two are one mistake: the same rule, line and words.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let key = |error: &Self| (error.rule.clone(), error.fault.place.clone(), error.fault.wording());
+        key(self) == key(other)
+    }
+
     /// What follows the fault's own line: the trace, then the rule.
     pub fn details(&self) -> impl Iterator<Item = String> {
         self.fault.trace.iter().map(|frame| format!("at {frame}")).chain([format!("in {}", self.rule)])
@@ -71,15 +88,8 @@ impl SeenFaults {
     /// A line that words each failure differently, say with a name, still falls silent after these.
     const WORDINGS_PER_PLACE: usize = 4;
 
-    /// Faults are the same if they come from one line and differ only in their numbers.
     pub fn is_new(&mut self, fault: &Fault) -> bool {
-        let mut hasher = FxHasher::default();
-        for word in fault.message.split(|c: char| !c.is_alphanumeric()) {
-            if !word.is_empty() && !word.contains(|c: char| c.is_ascii_digit()) {
-                hasher.write(word.as_bytes());
-            }
-        }
-        let wording = hasher.finish();
+        let wording = fault.wording();
         let is_known = |seen: &Vec<u64>| seen.len() == Self::WORDINGS_PER_PLACE || seen.contains(&wording);
         if self.by_place.get(&fault.place).is_some_and(is_known) {
             return false;

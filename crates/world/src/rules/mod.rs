@@ -63,6 +63,13 @@ impl Rules {
         self.entries.iter().map(Entry::stats)
     }
 
+    /// An error is reported once; this says how often its rule failed in all.
+    pub fn log_failure_counts(&self) {
+        for stats in self.stats().filter(|stats| stats.failures > 1) {
+            tracing::warn!("{} calls of \"{}\" were rolled back", stats.failures, stats.name);
+        }
+    }
+
     /// Renews the budgets, and handles what was raised since the last tick.
     pub fn start_tick(&mut self, world: &mut World) {
         self.serial = 0;

@@ -1,0 +1,148 @@
+//! Where entities are drawn: between two ticks of the client, or between two snapshots of the server.
+
+use std::collections::VecDeque;
+use std::f32::consts::{PI, TAU};
+
+use gaggle_protocol::{Change, Snapshot};
+use gaggle_world::builtin::{POSITION, ROTATION, SCALE, TRANSFORM};
+use gaggle_world::{Cells, EntityId, Query, Slot, World, cell};
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+
+use super::Moment;
+
+/// A step of more pixels a tick than this is a teleport, and is not slid along.
+const TELEPORT: f32 = 128.0;
+/// Seconds of snapshots that are kept when no frame is drawn.
+const HISTORY: u64 = 2;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Pose {
+    pub position: Vec2,
+    pub scale: Vec2,
+    pub rotation: f32,
+}
+
+impl Pose {
+    #[inline]
+    fn toward(self, next: Self, part: f32, ticks: f32) -> Self {
+        let step = next.position - self.position;
+        if step.abs().max_element() > TELEPORT * ticks {
+            return next;
+        }
+        let mut turn = next.rotation - self.rotation;
+        if turn.abs() > PI {
+            turn = (turn + PI).rem_euclid(TAU) - PI;
+        }
+        // A sprite that turns around does so at once, rather than through being flat.
+        let mirrors = (self.scale * next.scale).min_element() < 0.0;
+        let scale = if mirrors { next.scale } else { self.scale + (next.scale - self.scale) * part };
+        Self { position: self.position + step * part, scale, rotation: self.rotation + turn * part }
+    }
+}
+
+pub(super) struct PoseColumns<'a>([Cells<'a>; 3]);
+
+impl<'a> PoseColumns<'a> {
+    pub fn of(world: &'a World) -> Self {
+        Self([POSITION, SCALE, ROTATION].map(|field| world.cells(field)))
+    }
+
+    #[inline]
+    fn get(&self, slot: Slot) -> Option<Pose> {
+        let [position, scale, rotation] = &self.0;
+        Some(Pose {
+            position: cell::to_vec2(position.get(slot)?),
+            scale: cell::to_vec2(scale.get(slot)?),
+            rotation: f64::from_bits(rotation.get(slot)?) as f32,
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Poses {
+    /// By slot: an entity, and its pose before the last tick or the last snapshot.
+    before: Vec<Option<(EntityId, Pose)>>,
+    /// The server's entities that have moved lately, with their poses at its ticks.
+    trails: FxHashMap<EntityId, VecDeque<(u64, Pose)>>,
+    last_snapshot: u64,
+}
+
+impl Poses {
+    pub fn remember_local(&mut self, world: &mut World) {
+        let slots = world.matching(&Query::with([TRANSFORM]));
+        let columns = PoseColumns::of(world);
+        self.before.resize(world.slot_count(), None);
+        for &slot in &slots[..slots.partition_point(|&slot| world.id(slot).is_local())] {
+            self.before[slot.index()] = columns.get(slot).map(|pose| (world.id(slot), pose));
+        }
+    }
+
+    pub fn follow_server(&mut self, world: &World, snapshot: &Snapshot) {
+        let (columns, tick) = (PoseColumns::of(world), snapshot.tick);
+        self.before.resize(world.slot_count(), None);
+        for slot in world.reshaped().as_slice().iter().filter(|&&slot| !world.is_alive(slot)) {
+            self.before[slot.index()] = None;
+        }
+        for change in &snapshot.changes {
+            let id = match change {
+                Change::Appear(state) => state.id,
+                Change::Set { id, field, .. } if field.component == TRANSFORM => *id,
+                Change::Set { .. } => continue,
+                Change::Leave { id, .. } => {
+                    self.trails.remove(id);
+                    continue;
+                }
+            };
+            let Some((slot, pose)) = world.slot(id).and_then(|slot| Some((slot, columns.get(slot)?))) else {
+                continue;
+            };
+            let before = self.before[slot.index()].replace((id, pose));
+            let Some((_, old)) = before.filter(|&(known, old)| known == id && old != pose) else { continue };
+            let trail = self.trails.entry(id).or_default();
+            trail.pop_back_if(|(last, _)| *last == tick);
+            // It stood still until the snapshot before this one.
+            let stood_until = self.last_snapshot.min(tick.saturating_sub(1));
+            if trail.back().is_none_or(|(last, _)| *last < stood_until) {
+                trail.push_back((stood_until, old));
+            }
+            trail.push_back((tick, pose));
+            trail.pop_front_if(|(first, _)| *first + HISTORY * u64::from(world.tick_rate()) < tick);
+        }
+        self.last_snapshot = tick;
+    }
+
+    pub fn start_frame(&mut self, world: &World, moment: Moment) {
+        // What a frame's own rule has moved is drawn just there.
+        for slot in world.displaced().as_slice().iter().chain(world.changed().as_slice()) {
+            if let Some(before) = self.before.get_mut(slot.index()).filter(|_| world.id(*slot).is_local()) {
+                *before = None;
+            }
+        }
+        self.trails.retain(|_, trail| {
+            while trail.get(1).is_some_and(|(tick, _)| *tick as f64 <= moment.server_tick) {
+                trail.pop_front();
+            }
+            trail.len() > 1
+        });
+    }
+
+    #[inline]
+    pub fn at(&self, columns: &PoseColumns, id: EntityId, slot: Slot, moment: Moment) -> Pose {
+        let now = columns.get(slot).unwrap_or_default();
+        if !id.is_local() {
+            return self.on_trail(id, moment).unwrap_or(now);
+        }
+        match self.before.get(slot.index()) {
+            Some(&Some((known, before))) if known == id => before.toward(now, moment.phase, 1.0),
+            _ => now,
+        }
+    }
+
+    fn on_trail(&self, id: EntityId, moment: Moment) -> Option<Pose> {
+        let trail = self.trails.get(&id)?;
+        let (&(start, from), &(end, to)) = (trail.front()?, trail.get(1)?);
+        let (elapsed, ticks) = ((moment.server_tick - start as f64) as f32, (end - start) as f32);
+        Some(if elapsed <= 0.0 { from } else { from.toward(to, elapsed / ticks, ticks) })
+    }
+}

@@ -1,0 +1,56 @@
+//! A server is trusted no more than a player is.
+
+use gaggle_protocol::{Change, EntityState, Snapshot};
+use gaggle_world::{Audience, EntityId, FieldId, Schema, SeenBy, Value, World, builtin, limits};
+
+pub trait Validate {
+    /// May mend the snapshot. A refusal, with its reason, ends the connection.
+    fn validate(&mut self, world: &World, snapshot: &mut Snapshot) -> Result<(), String>;
+}
+
+/// Holds a snapshot to the schema.
+pub struct Bounded;
+
+impl Validate for Bounded {
+    fn validate(&mut self, world: &World, snapshot: &mut Snapshot) -> Result<(), String> {
+        let schema = world.schema();
+        if world.population() > 2 * limits::ENTITIES
+            || world.out_of_line_bytes() > 2 * limits::OUT_OF_LINE_BYTES
+        {
+            return Err("it sent more than a world can hold".into());
+        }
+        for change in &snapshot.changes {
+            match change {
+                Change::Appear(state) => check_entity(schema, state)?,
+                Change::Set { field, value, .. } => check_value(schema, *field, value)?,
+                Change::Leave { id: EntityId::RESOURCES, .. } => {
+                    return Err("it removed the resources".into());
+                }
+                Change::Leave { .. } => {}
+            }
+        }
+        snapshot.events.iter().try_for_each(|event| {
+            let declared = schema.event(event.kind);
+            let is_sendable = !matches!(declared.audience, Audience::Server | Audience::Display);
+            let fits =
+                declared.fields().iter().zip(event.fields.iter()).all(|(field, value)| field.holds(value));
+            let is_valid = is_sendable && fits && !builtin::is_raised_by_engine(event.kind);
+            is_valid.then_some(()).ok_or_else(|| format!("it sent an impossible {}", declared.name()))
+        })
+    }
+}
+
+fn check_entity(schema: &Schema, state: &EntityState) -> Result<(), String> {
+    let wants_resources = state.id == EntityId::RESOURCES;
+    let is_known = state.components.difference(schema.visible_to(SeenBy::Owner)).is_empty();
+    if !is_known || state.components.iter().any(|id| schema.component(id).is_resource != wants_resources) {
+        return Err(format!("it gave entity {} an impossible component", state.id));
+    }
+    state.values.iter().try_for_each(|(field, value)| check_value(schema, *field, value))
+}
+
+fn check_value(schema: &Schema, id: FieldId, value: &Value) -> Result<(), String> {
+    let field = schema.field(id);
+    let is_valid = field.seen_by <= SeenBy::Owner && field.holds(value);
+    is_valid.then_some(()).ok_or_else(|| format!("it sent an impossible {}", schema.field_name(id)))
+}

@@ -1,0 +1,37 @@
+//! The ways in which a command fails.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use gaggle::project::Diagnostics;
+
+pub enum Failure {
+    /// The game, its files or the machine. The text is ready to print.
+    Fault(String),
+    Usage(String),
+    /// The results have said it.
+    Reported,
+}
+
+impl Failure {
+    pub fn fault(cause: impl Display) -> Self {
+        Self::Fault(format!("error: {cause}"))
+    }
+
+    pub fn report(self) -> ExitCode {
+        let (text, status) = match self {
+            Self::Fault(text) => (text, 1),
+            Self::Usage(text) => (format!("error: {text}"), 2),
+            Self::Reported => return ExitCode::from(1),
+        };
+        writeln!(std::io::stderr(), "{text}").ok();
+        ExitCode::from(status)
+    }
+}
+
+impl From<Diagnostics> for Failure {
+    fn from(diagnostics: Diagnostics) -> Self {
+        Self::Fault(diagnostics.to_string())
+    }
+}

@@ -1,0 +1,43 @@
+//! The arguments of every command that starts a world.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use gaggle::Game;
+use gaggle::assets::Folder;
+
+use super::Failure;
+
+/// So that `test` and `bench` repeat themselves.
+pub const FIXED_SEED: u64 = 1;
+
+#[derive(clap::Args)]
+pub struct GameArguments {
+    /// The game's folder
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Make the random numbers repeat
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Start with this value in a resource; may be repeated
+    #[arg(long, value_name = "Resource.field=value")]
+    set: Vec<String>,
+}
+
+impl GameArguments {
+    pub fn load(&self, default_seed: Option<u64>) -> Result<Game, Failure> {
+        let mut game = Game::load(Arc::new(Folder::open(&self.dir).map_err(Failure::fault)?))?;
+        if !game.project.warnings.is_empty() {
+            writeln!(std::io::stderr(), "{}", game.project.warnings).ok();
+        }
+        for setting in &self.set {
+            let preset = game.project.parse_setting(setting);
+            game.presets.push(preset.map_err(|why| Failure::Usage(format!("--set {setting}: {why}")))?);
+        }
+        Ok(match self.seed.or(default_seed) {
+            Some(seed) => game.with_seed(seed),
+            None => game,
+        })
+    }
+}

@@ -1,0 +1,50 @@
+//! Parses the arguments, runs a command, and turns its outcome into an exit status.
+
+mod bench;
+mod failure;
+mod game;
+mod new;
+mod process;
+mod run;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use failure::Failure;
+
+/// A 2D game engine in which every game is multiplayer from its first line
+#[derive(Parser)]
+#[command(name = "gaggle", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Log one-off happenings too, as `run` always does
+    #[arg(long, global = true)]
+    debug_log: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Make a game that already plays
+    New(new::Arguments),
+    /// Play a game, opening no socket
+    Run(run::Arguments),
+    /// Run a game's tests
+    Test(test::Arguments),
+    /// Measure CPU time per layer and per rule, with simulated players
+    Bench(bench::Arguments),
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { command, debug_log } = Arguments::parse();
+    process::abort_on_bugs();
+    process::log_to_stderr(debug_log || matches!(command, Command::Run(_)));
+    let outcome = match command {
+        Command::New(arguments) => new::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Test(arguments) => test::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

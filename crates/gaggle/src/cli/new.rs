@@ -1,0 +1,60 @@
+//! `gaggle new`.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use include_dir::{Dir, DirEntry, include_dir};
+
+use super::Failure;
+use super::process::say;
+
+static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples");
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder to make, or an empty one
+    dir: PathBuf,
+    /// The example to start from
+    #[arg(long, value_name = "NAME", default_value = "geese", value_parser = template_names())]
+    template: String,
+}
+
+fn template_names() -> Vec<&'static str> {
+    TEMPLATES.dirs().filter_map(|template| template.path().to_str()).collect()
+}
+
+pub fn run(Arguments { dir, template }: &Arguments) -> Result<(), Failure> {
+    let template = TEMPLATES.get_dir(template).expect("the argument is one of the templates");
+    create(dir, template)
+        .map_err(|error| Failure::fault(format_args!("cannot make a game in {}: {error}", dir.display())))?;
+    say(format_args!("Made a game in {0}. Play it with: gaggle run {0}", dir.display()));
+    Ok(())
+}
+
+fn create(dir: &Path, template: &Dir) -> io::Result<()> {
+    fs::create_dir_all(dir)?;
+    // A fresh repository, with only `.git` in it, counts as empty.
+    if fs::read_dir(dir)?.flatten().any(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+        return Err(io::Error::other("the folder is not empty"));
+    }
+    copy(template, dir)?;
+
+    let name =
+        dir.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
+    // TOML's basic strings escape as JSON's do.
+    let title = format!("title = {}", serde_json::Value::from(name));
+    let settings = fs::read_to_string(dir.join("game.toml"))?;
+    let lines = settings.lines().map(|line| if line.starts_with("title = ") { &title } else { line });
+    fs::write(dir.join("game.toml"), lines.flat_map(|line| [line, "\n"]).collect::<String>())
+}
+
+fn copy(from: &Dir, to: &Path) -> io::Result<()> {
+    fs::create_dir_all(to)?;
+    from.entries().iter().try_for_each(|entry| {
+        let target = to.join(entry.path().file_name().unwrap_or_default());
+        match entry {
+            DirEntry::Dir(dir) => copy(dir, &target),
+            DirEntry::File(file) => fs::write(target, file.contents()),
+        }
+    })
+}

@@ -1,0 +1,39 @@
+//! What is set up once for the whole process: logs, results, and the end of a run that meets a bug.
+
+use std::backtrace::Backtrace;
+use std::fmt::Display;
+use std::io::{IsTerminal, Write, stderr, stdout};
+
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+/// A panic is a broken invariant. Unwinding could leave it for a script's `pcall` or a dead thread to hide.
+pub fn abort_on_bugs() {
+    std::panic::set_hook(Box::new(|panic| {
+        let backtrace = Backtrace::force_capture();
+        writeln!(
+            stderr(),
+            "This is a bug in Gaggle {}, not in the game.\n{panic}\n{backtrace}",
+            env!("CARGO_PKG_VERSION")
+        )
+        .ok();
+        std::process::abort();
+    }));
+}
+
+pub fn log_to_stderr(with_debug: bool) {
+    let own_level = if with_debug { Level::DEBUG } else { Level::INFO };
+    let filter = Targets::new().with_default(Level::ERROR).with_target("gaggle", own_level);
+    let format =
+        tracing_subscriber::fmt::layer().without_time().with_target(false).log_internal_errors(false);
+    tracing_subscriber::registry()
+        .with(format.with_writer(stderr).with_ansi(stderr().is_terminal()))
+        .with(filter)
+        .init();
+}
+
+/// Prints a line of results. A reader that has gone away, as `head` does, is no error.
+pub fn say(line: impl Display) {
+    writeln!(stdout(), "{line}").ok();
+}

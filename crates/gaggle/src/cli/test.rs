@@ -1,0 +1,29 @@
+//! `gaggle test`.
+
+use gaggle::harness::{TestOutcome, run_tests};
+
+use super::Failure;
+use super::game::{FIXED_SEED, GameArguments};
+use super::process::say;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    game: GameArguments,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let (mut passed, mut failed) = (0, 0);
+    run_tests(&arguments.game.load(Some(FIXED_SEED))?, |TestOutcome { file, name, failures }| {
+        let (verdict, count) =
+            if failures.is_empty() { ("ok  ", &mut passed) } else { ("FAIL", &mut failed) };
+        *count += 1;
+        say(format_args!("{verdict} {file}: {name}"));
+        failures
+            .iter()
+            .flat_map(|failure| failure.lines())
+            .for_each(|line| say(format_args!("       {line}")));
+    })?;
+    say(format_args!("{passed} passed, {failed} failed"));
+    if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+}

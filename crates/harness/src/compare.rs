@@ -1,0 +1,46 @@
+//! Checks replication from the outside, with none of the encoder's code.
+
+use gaggle_protocol::Frame;
+use gaggle_world::builtin::{INPUT, POSITION};
+use gaggle_world::{SeenBy, Slot, Value, World};
+
+/// The first way in which a client's world differs from its frame. Its own entities must match bit for
+/// bit, others' positions to 1/16 px, and what is hidden must read as its class's value.
+pub fn difference(server: &World, frame: &Frame, client: &World) -> Option<String> {
+    let is_framed = |slot| server.slot(client.id(slot)).is_some_and(|slot| frame.contains(slot));
+    let stray = client.entities().find(|&slot| !client.id(slot).is_local() && !is_framed(slot));
+    let stray = stray.map(|slot| format!("entity {} should not be there", client.id(slot)));
+    stray.or_else(|| {
+        frame.visible().iter().find_map(|&slot| {
+            let why = entity_difference(server, frame, client, slot)?;
+            Some(format!("entity {} {why}", server.id(slot)))
+        })
+    })
+}
+
+fn entity_difference(server: &World, frame: &Frame, client: &World, slot: Slot) -> Option<String> {
+    let (schema, id, class) = (server.schema(), server.id(slot), server.class(slot));
+    let Some(copy) = client.slot(id) else { return Some("is missing".into()) };
+    let is_own = server.owner(slot) == Some(frame.player());
+    let sees = if is_own { SeenBy::Owner } else { SeenBy::All };
+    let components = server.components(slot).intersection(schema.visible_to(sees));
+    let held = client.components(copy).intersection(schema.visible_to(SeenBy::Server));
+    if (class, server.owner(slot), components) != (client.class(copy), client.owner(copy), held) {
+        return Some("has another class, owner or set of components".into());
+    }
+    let sent = components.iter().filter(|&component| component != INPUT || id != frame.player());
+    sent.flat_map(|component| schema.fields(component)).find_map(|(field, declared)| {
+        let expected = match declared.seen_by <= sees {
+            true => server.value(slot, field)?,
+            false => schema.initial(class, field.component)[usize::from(field.index)].clone(),
+        };
+        let actual = client.value(copy, field)?;
+        let matches = match (&expected, &actual) {
+            (Value::Vec2(expected), Value::Vec2(actual)) if field == POSITION && !is_own => {
+                expected.distance(*actual) <= 1.0 / 16.0
+            }
+            _ => expected == actual,
+        };
+        (!matches).then(|| format!("has {} = {actual:?}, not {expected:?}", schema.field_name(field)))
+    })
+}

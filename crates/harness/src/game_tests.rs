@@ -1,0 +1,131 @@
+//! `gaggle test`: each of a game's tests, in a fresh world.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use gaggle_present::ActionState;
+use gaggle_project::Diagnostics;
+use gaggle_protocol::Conditions;
+use gaggle_runtime::Game;
+use gaggle_script::{TestStage, TestSuite};
+use gaggle_world::{EntityId, FaultHandler, RuleError, Value, World};
+
+use crate::Harness;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TestOutcome {
+    pub file: String,
+    pub name: String,
+    /// Why it failed. Empty if it passed.
+    pub failures: Vec<String>,
+}
+
+/// Reports each test as it ends. An error means that the game itself does not load.
+pub fn run_tests(game: &Game, mut report: impl FnMut(TestOutcome)) -> Result<(), Diagnostics> {
+    // A mistake in the game's scripts is one mistake, and not one for each test.
+    game.server()?;
+    game.client("")?;
+    for file in game.scripts.test_files() {
+        let mut report =
+            |name: &str, failures| report(TestOutcome { file: file.into(), name: name.into(), failures });
+        match game.scripts.tests(file) {
+            Ok(suite) => {
+                for (index, name) in suite.names().enumerate() {
+                    report(name, run_test(game, &suite, index)?);
+                }
+            }
+            Err(error) => report("the file loads", vec![game.diagnose(&error).to_string()]),
+        }
+    }
+    Ok(())
+}
+
+fn run_test(game: &Game, suite: &TestSuite, index: usize) -> Result<Vec<String>, Diagnostics> {
+    let (mut server, errors) = (game.server()?, Errors::default());
+    server.rules.on_error = errors.handler();
+    let mut stage = Stage { game, harness: Harness::new(server, game.key.derive("links").0[0]), errors };
+    let fault = suite.run(index, &mut stage, game.key.derive("tests")).err().map(|fault| {
+        let callers = fault.trace.iter().skip(1).map(|frame| format!("\n  at {frame}"));
+        format!("{fault}{}", callers.collect::<String>())
+    });
+    let untaken = stage.take_errors().into_iter().map(|error| format!("a script failed: {error}"));
+    Ok(fault.into_iter().chain(untaken).collect())
+}
+
+/// The distinct errors of a server and all its clients, and how many of them have been taken.
+#[derive(Clone, Default)]
+struct Errors(Rc<RefCell<(Vec<RuleError>, usize)>>);
+
+impl Errors {
+    fn handler(&self) -> FaultHandler {
+        let errors = self.0.clone();
+        Box::new(move |error| {
+            let (all, _) = &mut *errors.borrow_mut();
+            if !all.iter().any(|known| known.is_like(error)) {
+                all.push(error.clone());
+            }
+        })
+    }
+}
+
+struct Stage<'a> {
+    game: &'a Game,
+    harness: Harness,
+    errors: Errors,
+}
+
+impl TestStage for Stage<'_> {
+    fn world(&mut self, client: Option<usize>) -> Option<&mut World> {
+        match client {
+            Some(client) => self.harness.guests.get_mut(client).map(|guest| &mut guest.client.world),
+            None => Some(&mut self.harness.server.world),
+        }
+    }
+
+    fn join(&mut self, name: &str) -> Result<(usize, EntityId), String> {
+        let mut client = self.game.client(name).map_err(|diagnostics| diagnostics.to_string())?;
+        client.rules.on_error = self.errors.handler();
+        let index = self.harness.add(client);
+        let actions = &self.game.project.settings.actions;
+        self.harness.guests[index].controls =
+            actions.iter().map(|action| action.bindings.at_rest()).collect();
+        self.harness.step_until_playing(index)?;
+        Ok((index, self.harness.guests[index].client.world.me.expect("a client that plays has a player")))
+    }
+
+    fn step(&mut self, ticks: u64) {
+        self.harness.run(ticks);
+    }
+
+    fn network(&mut self, latency: Duration, jitter: Duration, loss: f64) {
+        self.harness.set_conditions(Conditions { latency, jitter, loss, duplication: 0.0 });
+    }
+
+    fn take_errors(&mut self) -> Vec<RuleError> {
+        let (all, taken) = &mut *self.errors.0.borrow_mut();
+        all[std::mem::replace(taken, all.len())..].to_vec()
+    }
+
+    fn input(&self, client: usize, action: usize) -> Value {
+        match self.harness.guests[client].controls[action] {
+            ActionState::Axes(vector) | ActionState::Pointer(vector) => vector.into(),
+            ActionState::Button { down, .. } => down.into(),
+        }
+    }
+
+    fn set_input(&mut self, client: usize, action: usize, value: Value) {
+        match (&mut self.harness.guests[client].controls[action], value) {
+            (ActionState::Axes(vector) | ActionState::Pointer(vector), Value::Vec2(new)) => *vector = new,
+            (ActionState::Button { down, presses }, Value::Bool(new)) => {
+                *presses = presses.wrapping_add((new && !*down).into());
+                *down = new;
+            }
+            (control, value) => unreachable!("{value:?} does not fit {control:?}"),
+        }
+    }
+
+    fn leave(&mut self, client: usize) {
+        self.harness.guests[client].client.leave();
+    }
+}

@@ -1,0 +1,229 @@
+//! Numbered, acknowledged packets that carry an unreliable payload and a reliable stream of messages.
+//!
+//! ```text
+//! packet = sequence  counts  ack*  piece*  payload
+//! counts = one byte: acks in the low five bits, pieces in the high three
+//! ack    = distance  length    a run of received sequence numbers. The first distance is the run's end,
+//!                              and each later one is the gap down to the next run's end.
+//! piece  = offset  length  bytes    a part of the stream
+//! ```
+
+mod acks;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::time::Duration;
+
+pub(crate) use acks::REORDER_WINDOW;
+use acks::Received;
+use stream::{StreamReceiver, StreamSender};
+
+use crate::wire::{Malformed, Reader, Write};
+
+/// Fits a WebTransport datagram on any path.
+pub const MAX_PACKET: usize = 1150;
+/// Leaves room for the header and a few acks.
+pub const MAX_PAYLOAD: usize = 1100;
+
+const MAX_PIECES: usize = 7;
+/// The most that a piece's offset and length take.
+const PIECE_HEADER: usize = 10;
+/// How long an ack is still looked for after a packet was taken as lost.
+const LATE_ACK: Duration = Duration::from_secs(3);
+
+/// The fate of a packet, by its sequence number. One taken as lost may be acked after all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Receipt {
+    Acked(u64),
+    Lost(u64),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    InFlight,
+    Lost,
+    Acked,
+}
+
+struct Sent {
+    at: Duration,
+    fate: Fate,
+    pieces: Vec<Range<u64>>,
+}
+
+pub struct Connection {
+    now: Duration,
+    /// The packets from `first_sent` on.
+    sent: VecDeque<Sent>,
+    first_sent: u64,
+    /// Packets before this one are known to be acked or lost.
+    first_in_flight: u64,
+    receipts: VecDeque<Receipt>,
+    received: Received,
+    sender: StreamSender,
+    receiver: StreamReceiver,
+    round_trip: Option<Duration>,
+    variation: Duration,
+    outgoing: Vec<u8>,
+    outgoing_ends: Vec<usize>,
+}
+
+impl Connection {
+    /// The peer's messages may be `max_message` bytes long at most.
+    pub fn new(max_message: usize) -> Self {
+        Self {
+            now: Duration::ZERO,
+            sent: VecDeque::new(),
+            first_sent: 0,
+            first_in_flight: 0,
+            receipts: VecDeque::new(),
+            received: Received::default(),
+            sender: StreamSender::default(),
+            receiver: StreamReceiver::new(max_message),
+            round_trip: None,
+            variation: Duration::ZERO,
+            outgoing: Vec::new(),
+            outgoing_ends: Vec::new(),
+        }
+    }
+
+    /// Smoothed. It includes the time that the peer held its acks.
+    pub fn round_trip(&self) -> Option<Duration> {
+        self.round_trip
+    }
+
+    /// The highest sequence number received.
+    pub fn newest_received(&self) -> u64 {
+        self.received.newest()
+    }
+
+    /// No receipt will come any more for a packet before this one.
+    pub fn oldest_awaited(&self) -> u64 {
+        self.first_sent
+    }
+
+    /// Moves the clock on, and takes overdue packets as lost.
+    pub fn advance(&mut self, now: Duration) {
+        self.now = now;
+        let margin = 4 * self.variation + Duration::from_millis(20);
+        let patience = self.round_trip.map_or(Duration::from_millis(250), |round_trip| round_trip + margin);
+        while let Some(sent) = self.sent.get_mut((self.first_in_flight - self.first_sent) as usize) {
+            if sent.fate == Fate::InFlight {
+                if now.saturating_sub(sent.at) <= patience {
+                    break;
+                }
+                sent.fate = Fate::Lost;
+                sent.pieces.iter().for_each(|piece| self.sender.lost(piece.clone()));
+                self.receipts.push_back(Receipt::Lost(self.first_in_flight));
+            }
+            self.first_in_flight += 1;
+        }
+        let is_settled = |sent: &Sent| sent.fate == Fate::Acked || now.saturating_sub(sent.at) > LATE_ACK;
+        while self.first_sent < self.first_in_flight && self.sent.front().is_some_and(is_settled) {
+            self.sent.pop_front();
+            self.first_sent += 1;
+        }
+    }
+
+    /// Takes a packet in and returns its payload, which is empty if the packet is a duplicate or very late.
+    pub fn receive<'a>(&mut self, now: Duration, packet: &'a [u8]) -> Result<&'a [u8], Malformed> {
+        if packet.len() > MAX_PACKET {
+            return Err(Malformed("a packet is too long"));
+        }
+        let mut reader = Reader(packet);
+        let (sequence, counts) = (reader.counter()?, reader.byte()?);
+        if !self.received.insert(sequence) {
+            return Ok(&[]);
+        }
+        let mut below = None;
+        for _ in 0..counts & 31 {
+            let run = acks::read_run(&mut reader, below)?;
+            below = Some(run.start);
+            self.acknowledge(now, run);
+        }
+        for _ in 0..counts >> 5 {
+            self.receiver.insert(reader.counter()?, reader.sized()?)?;
+        }
+        Ok(reader.0)
+    }
+
+    fn acknowledge(&mut self, now: Duration, run: Range<u64>) {
+        let end = run.end.min(self.first_sent + self.sent.len() as u64);
+        for sequence in run.start.max(self.first_sent)..end {
+            let sent = &mut self.sent[(sequence - self.first_sent) as usize];
+            if std::mem::replace(&mut sent.fate, Fate::Acked) == Fate::Acked {
+                continue;
+            }
+            sent.pieces.drain(..).for_each(|piece| self.sender.acked(piece));
+            self.receipts.push_back(Receipt::Acked(sequence));
+            let sample = now.saturating_sub(sent.at);
+            let smoothed = self.round_trip.unwrap_or(sample);
+            self.variation = (3 * self.variation + smoothed.abs_diff(sample)) / 4;
+            self.round_trip = Some((7 * smoothed + sample) / 8);
+        }
+    }
+
+    pub fn poll_receipt(&mut self) -> Option<Receipt> {
+        self.receipts.pop_front()
+    }
+
+    pub fn poll_message(&mut self) -> Result<Option<Vec<u8>>, Malformed> {
+        self.receiver.poll()
+    }
+
+    /// Queues a message, which arrives once and in order. Returns a mark for [`Connection::is_delivered`].
+    pub fn send_message(&mut self, message: &[u8]) -> u64 {
+        self.sender.push(message)
+    }
+
+    pub fn is_delivered(&self, mark: u64) -> bool {
+        self.sender.delivered() >= mark
+    }
+
+    /// The bytes of messages that the peer has not acknowledged.
+    pub fn backlog(&self) -> usize {
+        self.sender.backlog()
+    }
+
+    /// Makes a packet of the payload and as much of the stream as fits. Returns its sequence number.
+    pub fn send(&mut self, payload: &[u8]) -> u64 {
+        assert!(payload.len() <= MAX_PAYLOAD, "a payload must fit a packet");
+        let sequence = self.first_sent + self.sent.len() as u64;
+        let out = &mut self.outgoing;
+        let end = out.len() + MAX_PACKET - payload.len();
+        out.uint(sequence);
+        let counts_at = out.len();
+        out.push(0);
+        let acks = self.received.write(out, end);
+        let mut pieces = Vec::new();
+        while pieces.len() < MAX_PIECES && out.len() + PIECE_HEADER < end {
+            let Some(piece) = self.sender.write(out, end - out.len() - PIECE_HEADER) else { break };
+            pieces.push(piece);
+        }
+        out[counts_at] = acks | (pieces.len() as u8) << 5;
+        out.extend_from_slice(payload);
+        self.outgoing_ends.push(out.len());
+        self.sent.push_back(Sent { at: self.now, fate: Fate::InFlight, pieces });
+        sequence
+    }
+
+    /// Sends what is left of the stream, as far as `budget` bytes go.
+    pub fn flush(&mut self, budget: usize) {
+        let limit = self.outgoing.len().saturating_add(budget);
+        while self.sender.has_more() && self.outgoing.len() < limit {
+            self.send(&[]);
+        }
+    }
+
+    /// Hands over the packets made so far.
+    pub fn drain_packets(&mut self, mut transmit: impl FnMut(&[u8])) {
+        let mut start = 0;
+        for end in self.outgoing_ends.drain(..) {
+            transmit(&self.outgoing[std::mem::replace(&mut start, end)..end]);
+        }
+        self.outgoing.clear();
+    }
+}

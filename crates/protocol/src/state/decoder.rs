@@ -1,0 +1,280 @@
+//! Turns payloads, in whatever order they come, into changes that can be applied in order.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use gaggle_world::builtin::POSITION;
+use gaggle_world::{
+    ClassId, ComponentId, ComponentSet, EntityId, Event, FieldId, Schema, SeenBy, Type, Value,
+};
+use rustc_hash::FxHashMap;
+
+use super::format::{FieldNumbers, Header, Item};
+use super::motion::Key;
+use crate::Absence;
+use crate::connection::REORDER_WINDOW;
+use crate::values::{read_entity, read_event, read_len, read_value};
+use crate::wire::{Malformed, Reader};
+
+/// A whole entity: a fresh instance of its class with these components, and then these values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EntityState {
+    pub id: EntityId,
+    pub class: ClassId,
+    pub owner: Option<EntityId>,
+    pub components: ComponentSet,
+    pub values: Vec<(FieldId, Value)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    /// Adds the entity, or replaces it.
+    Appear(EntityState),
+    Set {
+        id: EntityId,
+        field: FieldId,
+        value: Value,
+    },
+    Leave {
+        id: EntityId,
+        why: Absence,
+    },
+}
+
+/// All that has arrived since the last snapshot was taken.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Snapshot {
+    /// The server's newest tick that has been heard of.
+    pub tick: u64,
+    /// The entities that this client owns or predicts are now exactly as they were after this tick.
+    pub exact_tick: Option<u64>,
+    /// Ticks of the server, each with the newest tick that it then had this client's input for.
+    pub input_reports: Vec<(u64, u64)>,
+    pub changes: Vec<Change>,
+    /// The entities that they name are in `changes`, or came before.
+    pub events: Vec<Event>,
+}
+
+/// What decoding an entity's next update takes.
+struct Known {
+    tick: u64,
+    class: ClassId,
+    lists: Vec<(FieldId, Arc<[Value]>)>,
+    /// An entity that left is remembered until no older update can still arrive.
+    has_left: bool,
+}
+
+struct WaitingEvent {
+    tick: u64,
+    awaited: Vec<(EntityId, u64)>,
+    event: Event,
+}
+
+enum Update {
+    Value(Value),
+    Key(Key),
+    List { len: usize, elements: Vec<(usize, Value)> },
+}
+
+pub struct StateDecoder {
+    schema: Arc<Schema>,
+    numbers: FieldNumbers,
+    known: FxHashMap<EntityId, Known>,
+    /// Those that left, with the tick and the packet at which they did.
+    departures: VecDeque<(EntityId, u64, u64)>,
+    moving: FxHashMap<EntityId, Key>,
+    /// The tick that `moving` was last brought to.
+    moved_to: u64,
+    exact_tick: u64,
+    events: VecDeque<WaitingEvent>,
+    snapshot: Snapshot,
+}
+
+impl StateDecoder {
+    /// Ticks after which an event stops waiting for its entities.
+    const EVENT_PATIENCE: u64 = 600;
+
+    pub fn new(schema: Arc<Schema>) -> Self {
+        let (known, departures, moving, events, snapshot) = Default::default();
+        let numbers = FieldNumbers::new(&schema);
+        Self { schema, numbers, known, departures, moving, moved_to: 0, exact_tick: 0, events, snapshot }
+    }
+
+    /// `packet` is the highest sequence number that the connection has received.
+    pub fn read(&mut self, payload: &[u8], packet: u64) -> Result<(), Malformed> {
+        let mut reader = Reader(payload);
+        let Header { tick, is_exact, input_tick } = Header::read(&mut reader)?;
+        self.snapshot.tick = self.snapshot.tick.max(tick);
+        self.snapshot.input_reports.extend(input_tick.map(|input_tick| (tick, input_tick)));
+        if is_exact && tick > self.exact_tick {
+            (self.exact_tick, self.snapshot.exact_tick) = (tick, Some(tick));
+        }
+        while !reader.is_empty() {
+            match Item::read(&mut reader)? {
+                (Item::Event, _) => self.read_event(&mut reader, tick)?,
+                (Item::Update, id) => self.read_update(&mut reader, id, tick)?,
+                (Item::Appear, id) => self.read_appearance(&mut reader, id, tick, true)?,
+                (Item::AppearAsClass, id) => self.read_appearance(&mut reader, id, tick, false)?,
+                (Item::OutOfView, id) => self.leave(id, tick, packet, Absence::OutOfView),
+                (Item::Despawned, id) => self.leave(id, tick, packet, Absence::Despawned),
+            }
+        }
+        while let Some((id, tick, _)) = self.departures.pop_front_if(|(.., at)| *at + REORDER_WINDOW < packet)
+        {
+            if self.known.get(&id).is_some_and(|known| known.tick == tick) {
+                self.known.remove(&id);
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves what has arrived into `snapshot`, whose old contents go.
+    pub fn take(&mut self, snapshot: &mut Snapshot) {
+        let tick = self.snapshot.tick;
+        if std::mem::replace(&mut self.moved_to, tick) != tick {
+            let moved = |(&id, key): (&EntityId, &Key)| Change::Set {
+                id,
+                field: POSITION,
+                value: key.position_at(tick).into(),
+            };
+            self.snapshot.changes.extend(self.moving.iter().map(moved));
+        }
+        let has_arrived =
+            |&(id, at): &(EntityId, u64)| self.known.get(&id).is_some_and(|known| known.tick >= at);
+        let is_ready = |waiting: &mut WaitingEvent| {
+            waiting.awaited.iter().all(has_arrived) || waiting.tick + Self::EVENT_PATIENCE < tick
+        };
+        while let Some(waiting) = self.events.pop_front_if(is_ready) {
+            self.snapshot.events.push(waiting.event);
+        }
+        std::mem::swap(snapshot, &mut self.snapshot);
+        (self.snapshot.tick, self.snapshot.exact_tick) = (tick, None);
+        self.snapshot.input_reports.clear();
+        self.snapshot.changes.clear();
+        self.snapshot.events.clear();
+    }
+
+    fn is_news(&self, id: EntityId, tick: u64) -> bool {
+        self.known.get(&id).is_none_or(|known| known.tick < tick)
+    }
+
+    fn leave(&mut self, id: EntityId, tick: u64, packet: u64, why: Absence) {
+        if self.is_news(id, tick) {
+            let left = Known { tick, class: ClassId::EMPTY, lists: Vec::new(), has_left: true };
+            if self.known.insert(id, left).is_some_and(|known| !known.has_left) {
+                self.moving.remove(&id);
+                self.snapshot.changes.push(Change::Leave { id, why });
+            }
+            self.departures.push_back((id, tick, packet));
+        }
+    }
+
+    fn read_appearance(
+        &mut self,
+        reader: &mut Reader,
+        id: EntityId,
+        tick: u64,
+        has_fields: bool,
+    ) -> Result<(), Malformed> {
+        let class = ClassId(reader.below(self.schema.classes().len() as u64)? as u32);
+        let (owner, head) = (read_entity(reader)?, reader.below(1024)?);
+        let toggled = (0..head >> 1).map(|_| reader.byte().map(ComponentId)).collect::<Result<_, _>>()?;
+        let allowed = self.schema.visible_to(if head & 1 == 1 { SeenBy::Owner } else { SeenBy::All });
+        let components = self.schema.class(class).components().intersection(allowed).toggled(toggled);
+        let updates = if has_fields { self.read_fields(reader, tick)? } else { Vec::new() };
+        if self.is_news(id, tick) {
+            self.known.insert(id, Known { tick, class, lists: Vec::new(), has_left: false });
+            self.moving.remove(&id);
+            let values =
+                updates.into_iter().map(|(field, update)| Ok((field, self.resolve(id, field, update)?)));
+            let values = values.collect::<Result<_, _>>()?;
+            self.snapshot.changes.push(Change::Appear(EntityState { id, class, owner, components, values }));
+        }
+        Ok(())
+    }
+
+    fn read_update(&mut self, reader: &mut Reader, id: EntityId, tick: u64) -> Result<(), Malformed> {
+        let updates = self.read_fields(reader, tick)?;
+        if self.is_news(id, tick) {
+            let known = self.known.get_mut(&id).filter(|known| !known.has_left);
+            known.ok_or(Malformed("an update is for an entity that never appeared"))?.tick = tick;
+            for (field, update) in updates {
+                let value = self.resolve(id, field, update)?;
+                self.snapshot.changes.push(Change::Set { id, field, value });
+            }
+        }
+        Ok(())
+    }
+
+    fn read_fields(&self, reader: &mut Reader, tick: u64) -> Result<Vec<(FieldId, Update)>, Malformed> {
+        let mut updates = Vec::new();
+        loop {
+            let tag = reader.uint()?;
+            let field = self.numbers.field(tag)?;
+            let update = match &self.schema.field(field).ty {
+                _ if field == POSITION && tag & FieldNumbers::KEY != 0 => {
+                    Update::Key(Key::read(reader, tick)?)
+                }
+                Type::List(element) => {
+                    let (len, mut elements, mut next) = (read_len(reader)?, Vec::new(), 0);
+                    for _ in 0..reader.count()? {
+                        let at = next + reader.below((len - next) as u64)? as usize;
+                        elements.push((at, read_value(reader, element)?));
+                        next = at + 1;
+                    }
+                    Update::List { len, elements }
+                }
+                ty => Update::Value(read_value(reader, ty)?),
+            };
+            updates.push((field, update));
+            if tag & FieldNumbers::MORE == 0 {
+                return Ok(updates);
+            }
+        }
+    }
+
+    fn resolve(&mut self, id: EntityId, field: FieldId, update: Update) -> Result<Value, Malformed> {
+        match update {
+            Update::Value(value) => Ok(value),
+            Update::Key(key) => {
+                if key.moves() {
+                    self.moving.insert(id, key)
+                } else {
+                    self.moving.remove(&id)
+                };
+                Ok(key.position_at(self.snapshot.tick).into())
+            }
+            Update::List { len, elements } => {
+                let known = self.known.get_mut(&id).expect("the entity has appeared");
+                let at = known.lists.iter().position(|(list, _)| *list == field);
+                let old = match (
+                    at,
+                    &self.schema.initial(known.class, field.component)[usize::from(field.index)],
+                ) {
+                    (Some(at), _) => known.lists.swap_remove(at).1,
+                    (None, Value::Items(initial)) => initial.clone(),
+                    (None, other) => unreachable!("{other:?} is no list"),
+                };
+                let mut elements = elements.into_iter().peekable();
+                let element = |at| {
+                    elements
+                        .next_if(|(next, _)| *next == at)
+                        .map(|(_, new)| new)
+                        .or_else(|| old.get(at).cloned())
+                };
+                let list: Option<Arc<[Value]>> = (0..len).map(element).collect();
+                let list = list.ok_or(Malformed("a list has a hole"))?;
+                known.lists.push((field, list.clone()));
+                Ok(Value::Items(list))
+            }
+        }
+    }
+
+    fn read_event(&mut self, reader: &mut Reader, tick: u64) -> Result<(), Malformed> {
+        let awaited = (0..reader.count()?)
+            .map(|_| Ok((EntityId(reader.counter()? as i64), tick - reader.below(tick + 1)?)));
+        let awaited = awaited.collect::<Result<_, _>>()?;
+        self.events.push_back(WaitingEvent { tick, awaited, event: read_event(reader, &self.schema)? });
+        Ok(())
+    }
+}

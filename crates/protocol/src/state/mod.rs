@@ -1,0 +1,30 @@
+//! Replication of the world's state.
+//!
+//! An update holds every field of an entity that changed since the last one that the client acknowledged.
+//! So any newer update replaces any older one, and loss, duplication and reordering need no other care.
+//!
+//! ```text
+//! payload = tick  flags  [input]  item*
+//! input   = the newest tick that the player's input has reached, less `tick`
+//! item    = head (id * 8 + kind), then
+//!           update:  field+
+//!           appear:  class  owner  count  component*  field*    the components and fields in which
+//!                                                               the entity differs from its class
+//!           event:   count  (id  age)*  kind  value*            it waits for these entities to be as new
+//!           out of view, despawned: nothing
+//! field   = number * 4 + key * 2 + more, then a value, a list's changes or a movement key
+//! ```
+//!
+//! The payload that has the `EXACT` flag holds all unacknowledged changes to the entities that the client
+//! predicts, so that it then knows all of them as of `tick`.
+
+mod decoder;
+mod format;
+mod motion;
+mod publisher;
+mod record;
+mod replica;
+
+pub use decoder::{Change, EntityState, Snapshot, StateDecoder};
+pub use publisher::Publisher;
+pub use replica::Replica;

@@ -1,0 +1,126 @@
+//! The part of encoding that all players share: finding what changed, and writing each change once.
+
+use std::ops::Range;
+
+use gaggle_world::{Schema, Slot, SlotSet, World};
+
+use super::format::FieldNumbers;
+use super::record::Record;
+use crate::Sight;
+
+struct Published {
+    record: Record,
+    viewers: u32,
+    /// The item last written: its tick, its baseline and its place in the publisher's bytes.
+    written: Option<(u64, Option<u64>, Range<usize>)>,
+}
+
+/// Only entities that someone sees have a record, so the rest cost nothing.
+pub struct Publisher {
+    numbers: FieldNumbers,
+    /// By slot, then by sight.
+    published: Vec<[Option<Box<Published>>; 2]>,
+    /// The entities with a record that changed in this snapshot.
+    fresh: SlotSet,
+    /// The entities whose key says that they move, which is wrong as soon as they stop.
+    moving: Vec<Slot>,
+    previous_tick: u64,
+    bytes: Vec<u8>,
+}
+
+impl Publisher {
+    pub fn new(schema: &Schema) -> Self {
+        let (published, fresh, moving, bytes) = Default::default();
+        Self { numbers: FieldNumbers::new(schema), published, fresh, moving, previous_tick: 0, bytes }
+    }
+
+    /// Starts a snapshot, with the world's changes since the last one.
+    pub fn publish(&mut self, world: &World) {
+        self.fresh.clear();
+        self.bytes.clear();
+        for &slot in world.changed().as_slice() {
+            let Some(both) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot)) else {
+                continue;
+            };
+            for published in both.iter_mut().flatten() {
+                published.record.refresh(world, slot);
+                if published.record.changed_at == world.tick {
+                    self.fresh.insert(slot);
+                }
+            }
+        }
+        let was_moving = std::mem::take(&mut self.moving);
+        let not_displaced = |slot: &&Slot| !world.displaced().contains(**slot);
+        // Adding a Transform moves an entity without a write to its position.
+        let reshaped = world.reshaped().as_slice().iter().filter(not_displaced);
+        let stopped =
+            was_moving.iter().filter(not_displaced).filter(|&&slot| !world.reshaped().contains(slot));
+        for &slot in world.displaced().as_slice().iter().chain(reshaped).chain(stopped) {
+            self.follow(world, slot);
+        }
+        self.previous_tick = world.tick;
+    }
+
+    #[inline]
+    fn follow(&mut self, world: &World, slot: Slot) {
+        let Some(both) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot)) else {
+            return;
+        };
+        for Published { record, .. } in both.iter_mut().flatten().map(Box::as_mut) {
+            if let Some((motion, position)) = record.motion.as_mut().zip(world.position(slot)) {
+                if motion.follow(world.tick, world.tick - self.previous_tick, position) {
+                    record.changed_at = world.tick;
+                }
+                if motion.key.moves() {
+                    self.moving.push(slot);
+                }
+            } else {
+                record.refresh(world, slot);
+            }
+            if record.changed_at == world.tick {
+                self.fresh.insert(slot);
+            }
+        }
+    }
+
+    pub(super) fn fresh(&self) -> &SlotSet {
+        &self.fresh
+    }
+
+    pub(super) fn add_viewer(&mut self, world: &World, slot: Slot, sight: Sight) -> &Record {
+        if self.published.len() <= slot.index() {
+            self.published.resize_with(world.slot_count(), Default::default);
+        }
+        let new =
+            || Box::new(Published { record: Record::new(world, slot, sight), viewers: 0, written: None });
+        let published = self.published[slot.index()][sight as usize].get_or_insert_with(new);
+        published.viewers += 1;
+        &published.record
+    }
+
+    pub(super) fn remove_viewer(&mut self, slot: Slot, sight: Sight) {
+        self.published[slot.index()][sight as usize].take_if(|published| {
+            published.viewers -= 1;
+            published.viewers == 0
+        });
+    }
+
+    #[inline]
+    pub(super) fn record(&self, slot: Slot, sight: Sight) -> &Record {
+        &self.published[slot.index()][sight as usize].as_ref().expect("a viewer keeps its record").record
+    }
+
+    /// The item that brings a viewer up to date from the tick that it has acknowledged.
+    pub(super) fn item(&mut self, world: &World, slot: Slot, sight: Sight, acked: Option<u64>) -> &[u8] {
+        let published =
+            self.published[slot.index()][sight as usize].as_mut().expect("a viewer keeps its record");
+        let baseline = published.record.baseline(acked);
+        published.written.take_if(|(tick, written_for, _)| (*tick, *written_for) != (world.tick, baseline));
+        let (.., range) = published.written.get_or_insert_with(|| {
+            let start = self.bytes.len();
+            published.record.write(&mut self.bytes, world, world.id(slot), baseline, &self.numbers);
+            (world.tick, baseline, start..self.bytes.len())
+        });
+        &self.bytes[range.clone()]
+    }
+}

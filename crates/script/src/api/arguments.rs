@@ -1,0 +1,111 @@
+//! Reads a native's arguments, with errors in the author's words.
+
+use gaggle_world::{ClassId, ComponentId, ComponentSet, Fault, Query, did_you_mean};
+use glam::Vec2;
+
+use crate::handle::{Handle, Realm};
+use crate::vm::{Kind, Stack};
+
+impl<'vm> Stack<'vm> {
+    /// `role` is what the argument is called: "the radius".
+    #[cold]
+    pub(super) fn wrong(self, index: i32, role: &str, wanted: &str) -> Fault {
+        let function = self.frame(0).and_then(|frame| frame.function).unwrap_or_default();
+        Fault::new(format!("{function}: {role} must be {wanted}, not {}", self.describe(index)))
+    }
+
+    pub(super) fn number_argument(self, index: i32, role: &str) -> Result<f64, Fault> {
+        self.number(index).ok_or_else(|| self.wrong(index, role, "a number"))
+    }
+
+    pub(super) fn vec2_argument(self, index: i32, role: &str) -> Result<Vec2, Fault> {
+        self.vector(index).map(|[x, y, _]| Vec2::new(x, y)).ok_or_else(|| self.wrong(index, role, "a vec2"))
+    }
+
+    pub(super) fn text_argument(self, index: i32, role: &str) -> Result<&'vm str, Fault> {
+        self.text(index).ok_or_else(|| self.wrong(index, role, "a string"))
+    }
+
+    pub(super) fn entity_argument(self, index: i32, role: &str) -> Result<Handle, Fault> {
+        Handle::entity_at(self, index).ok_or_else(|| self.wrong(index, role, "an entity"))
+    }
+
+    pub(super) fn table_argument(self, index: i32, role: &str) -> Result<i32, Fault> {
+        (self.kind(index) == Kind::Table).then_some(index).ok_or_else(|| self.wrong(index, role, "a table"))
+    }
+
+    /// Reads an argument that may be left out.
+    pub(super) fn optional<T>(
+        self,
+        index: i32,
+        read: impl FnOnce(i32) -> Result<T, Fault>,
+    ) -> Result<Option<T>, Fault> {
+        (self.kind(index) != Kind::Nil).then(|| read(index)).transpose()
+    }
+
+    pub(super) fn class_argument(self, index: i32) -> Result<ClassId, Fault> {
+        self.host().schema.find_class(self.text_argument(index, "the class")?)
+    }
+
+    #[inline]
+    pub(super) fn component_argument(self, index: i32) -> Result<ComponentId, Fault> {
+        match self.atom(index).and_then(|atom| self.host().names.component(atom)) {
+            Some(component) => Ok(component),
+            None => self.host().schema.find_component(self.text_argument(index, "a component's name")?),
+        }
+    }
+
+    pub(super) fn query_argument(self, index: i32) -> Result<Query, Fault> {
+        let mut query = Query::default();
+        self.each_pair(self.table_argument(index, "the query")?, |key, value| {
+            match self.text(key) {
+                None => query.with.insert(self.component_argument(value)?),
+                Some("without") => {
+                    query.without = self.components(self.table_argument(value, "`without`")?)?
+                }
+                Some(wrong) => {
+                    return Err(Fault::new(format!(
+                        "a query has no `{wrong}`{}",
+                        did_you_mean(wrong, ["without"])
+                    )));
+                }
+            }
+            self.charge(1)
+        })?;
+        Ok(query)
+    }
+
+    fn components(self, table: i32) -> Result<ComponentSet, Fault> {
+        let mut components = ComponentSet::EMPTY;
+        self.each_pair(table, |_, name| {
+            components.insert(self.component_argument(name)?);
+            self.charge(1)
+        })?;
+        Ok(components)
+    }
+
+    /// Fails if the table of options has any key but these.
+    pub(super) fn check_options(self, table: i32, valid: &[&str]) -> Result<(), Fault> {
+        self.each_pair(self.table_argument(table, "the options")?, |key, _| match self.text(key) {
+            Some(name) if valid.contains(&name) => Ok(()),
+            name => {
+                let wrong = name.unwrap_or("?");
+                Err(Fault::new(format!(
+                    "there is no option `{wrong}`{}",
+                    did_you_mean(wrong, valid.iter().copied())
+                )))
+            }
+        })
+    }
+
+    /// A number that the native captured when it was made.
+    #[inline]
+    pub(super) fn captured_number(self, number: i32) -> usize {
+        self.number(self.captured(number)).expect("the native captured a number") as usize
+    }
+
+    #[inline]
+    pub(super) fn captured_realm(self) -> Realm {
+        Realm(self.captured_number(0) as u16)
+    }
+}

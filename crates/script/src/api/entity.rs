@@ -1,0 +1,188 @@
+//! `e.Component.field` and the rest of an entity, through metamethods.
+
+use gaggle_world::{Call, ComponentId, EntityId, Fault, FieldId, did_you_mean, nearest_name};
+
+use crate::handle::Handle;
+use crate::names::Member;
+use crate::values::{push_value, read_value};
+use crate::vm::{Kind, Stack};
+
+/// Luau has one metatable for all light userdata.
+pub(super) fn install(stack: Stack) {
+    let methods: [fn(Stack); 5] = [
+        |stack| stack.push_native(c"has", has),
+        |stack| {
+            stack.push_native(c"add", |stack| with_component(stack, |call, id, added| call.add(id, added)))
+        },
+        |stack| {
+            stack
+                .push_native(c"remove", |stack| with_component(stack, |call, id, gone| call.remove(id, gone)))
+        },
+        |stack| stack.push_native(c"despawn", despawn),
+        |stack| stack.push_native(c"become", change_class),
+    ];
+    stack.host().methods.set(methods.map(|push| {
+        push(stack);
+        stack.pop_ref()
+    }));
+
+    crate::handle::Realm::HOME.push_entity(stack, Some(EntityId::RESOURCES));
+    let metatable = stack.push_table(0, 4);
+    stack.push_native(c"__index", index);
+    stack.set_field(metatable, "__index");
+    stack.push_native(c"__newindex", assign);
+    stack.set_field(metatable, "__newindex");
+    stack.push_native(c"__tostring", to_string);
+    stack.set_field(metatable, "__tostring");
+    stack.push_bool(false);
+    stack.set_field(metatable, "__metatable");
+    stack.set_metatable(metatable - 1);
+    stack.pop();
+}
+
+fn index(stack: Stack) -> Result<i32, Fault> {
+    let (names, atom) = (&stack.host().names, stack.atom(2));
+    if let Some((handle, component)) = Handle::component_at(stack, 1) {
+        return read_field(stack, handle, field(stack, component, atom)?);
+    }
+    let handle @ Handle { realm, id } = stack.entity_argument(1, "the entity")?;
+    if let Some(component) = atom.and_then(|atom| names.component(atom)) {
+        stack.with_call(realm, |call| call.require(id, component))?;
+        handle.push_component(stack, component);
+        return Ok(1);
+    }
+    match atom.and_then(|atom| names.member(atom)).ok_or_else(|| unknown_member(stack))? {
+        Member::Id => stack.push_number(id.0 as f64),
+        Member::Alive => stack.push_bool(stack.with_call(realm, |call| Ok(call.is_alive(id)))?),
+        Member::Owner => realm.push_entity(stack, stack.with_call(realm, |call| call.owner(id))?),
+        Member::Class => {
+            stack.push_text(&stack.host().schema.class(stack.with_call(realm, |call| call.class(id))?).name)
+        }
+        method => stack.push_ref(stack.host().methods.get()[method as usize - Member::Has as usize]),
+    }
+    Ok(1)
+}
+
+#[inline]
+pub(super) fn read_field(stack: Stack, Handle { realm, id }: Handle, field: FieldId) -> Result<i32, Fault> {
+    let value = stack.with_call(realm, |call| call.value(id, field))?;
+    push_value(stack, realm, &stack.host().schema.field(field).ty, &value);
+    Ok(1)
+}
+
+/// Writes the value of a `__newindex`.
+#[inline]
+pub(super) fn write_field(stack: Stack, Handle { realm, id }: Handle, field: FieldId) -> Result<i32, Fault> {
+    let schema = &stack.host().schema;
+    let value = read_value(stack, 3, &schema.field(field).ty);
+    let value = value.map_err(|why| Fault::new(format!("{} {why}", schema.field_name(field))))?;
+    stack.with_call(realm, |call| call.set(id, field, value)).map(|()| 0)
+}
+
+fn assign(stack: Stack) -> Result<i32, Fault> {
+    let (names, atom) = (&stack.host().names, stack.atom(2));
+    if let Some((handle, component)) = Handle::component_at(stack, 1) {
+        return write_field(stack, handle, field(stack, component, atom)?);
+    }
+    let (Handle { realm, id }, name) =
+        (stack.entity_argument(1, "the entity")?, stack.text(2).unwrap_or_default());
+    match atom.and_then(|atom| names.member(atom)) {
+        Some(Member::Owner) => {
+            let owner = Handle::entity_at(stack, 3).map(|owner| owner.id);
+            if owner.is_none() && stack.kind(3) != Kind::Nil {
+                return Err(Fault::new(format!(
+                    "an owner must be a player or nil, not {}",
+                    stack.describe(3)
+                )));
+            }
+            stack.with_call(realm, |call| call.set_owner(id, owner)).map(|()| 0)
+        }
+        Some(Member::Class) => Err(Fault::new("an entity's `class` is read-only; use e:become(class)")),
+        Some(_) => Err(Fault::new(format!("an entity's `{name}` is read-only"))),
+        None if atom.and_then(|atom| names.component(atom)).is_some() => Err(Fault::new(format!(
+            "{name} cannot be assigned whole; set its fields, or use e:add and e:remove"
+        ))),
+        None => Err(unknown_member(stack)),
+    }
+}
+
+#[inline]
+fn field(stack: Stack, component: ComponentId, atom: Option<usize>) -> Result<FieldId, Fault> {
+    match atom.and_then(|atom| stack.host().names.field(component, atom)) {
+        Some(index) => Ok(component.field(index)),
+        None => stack
+            .host()
+            .schema
+            .component(component)
+            .find_field(&key(stack))
+            .map(|index| component.field(index)),
+    }
+}
+
+#[cold]
+fn key(stack: Stack) -> String {
+    String::from_utf8_lossy(stack.push_display(2)).chars().take(60).collect()
+}
+
+#[cold]
+fn unknown_member(stack: Stack) -> Fault {
+    let (schema, wrong) = (&stack.host().schema, key(stack));
+    if schema.find_resource(&wrong).is_ok() && wrong.starts_with(char::is_uppercase) {
+        return Fault::new(format!("{wrong} is a resource: use world.{wrong}"));
+    }
+    let components = || schema.components().map(|(_, component)| component).filter(|c| !c.is_resource);
+    let holder = components().find(|component| component.find_field(&wrong).is_ok());
+    let names = || components().map(|component| &*component.name).chain(Member::NAMED.map(|(name, _)| name));
+    let hint = match (holder, nearest_name(&wrong, names())) {
+        (Some(component), _) => format!("; did you mean `{}.{wrong}`?", component.name),
+        (None, nearest) => did_you_mean(&wrong, nearest),
+    };
+    Fault::new(format!("an entity has no `{wrong}`{hint}"))
+}
+
+fn to_string(stack: Stack) -> Result<i32, Fault> {
+    stack.push_text(&match Handle::component_at(stack, 1) {
+        Some((Handle { id: EntityId::RESOURCES, .. }, resource)) => {
+            stack.host().schema.component(resource).name.clone()
+        }
+        Some((handle, component)) => {
+            format!("{} of entity {}", stack.host().schema.component(component).name, handle.id)
+        }
+        None => format!("entity {}", stack.entity_argument(1, "the entity")?.id),
+    });
+    Ok(1)
+}
+
+fn receiver(stack: Stack) -> Result<Handle, Fault> {
+    Handle::entity_at(stack, 1).ok_or_else(|| {
+        let method = stack.frame(0).and_then(|frame| frame.function).unwrap_or_default();
+        Fault::new(format!("`{method}` is called with a colon: e:{method}(...)"))
+    })
+}
+
+fn has(stack: Stack) -> Result<i32, Fault> {
+    let (Handle { realm, id }, component) = (receiver(stack)?, stack.component_argument(2)?);
+    stack.push_bool(stack.with_call(realm, |call| call.has(id, component))?);
+    Ok(1)
+}
+
+fn with_component(
+    stack: Stack,
+    change: fn(&mut Call, EntityId, ComponentId) -> Result<(), Fault>,
+) -> Result<i32, Fault> {
+    let (Handle { realm, id }, component) = (receiver(stack)?, stack.component_argument(2)?);
+    if stack.kind(3) != Kind::Nil {
+        return Err(Fault::new("e:add and e:remove take only a name; set the fields afterward"));
+    }
+    stack.with_call(realm, |call| change(call, id, component)).map(|()| 0)
+}
+
+fn despawn(stack: Stack) -> Result<i32, Fault> {
+    let Handle { realm, id } = receiver(stack)?;
+    stack.with_call(realm, |call| call.despawn(id)).map(|()| 0)
+}
+
+fn change_class(stack: Stack) -> Result<i32, Fault> {
+    let (Handle { realm, id }, class) = (receiver(stack)?, stack.class_argument(2)?);
+    stack.with_call(realm, |call| call.change_class(id, class)).map(|()| 0)
+}

@@ -1,0 +1,83 @@
+//! `emit`, `send` and `on`.
+
+use std::ffi::CStr;
+
+use gaggle_world::{EntityId, EventId, Fault, Trigger, Value};
+
+use super::{close, declare};
+use crate::handle::Realm;
+use crate::values::read_record;
+use crate::vm::{Kind, Stack};
+
+pub(super) fn install(stack: Stack, globals: i32) {
+    push_by_event(stack, Realm::HOME, c"emit", emit);
+    stack.set_field(globals, "emit");
+    push_by_event(stack, Realm::HOME, c"on", on);
+    stack.set_field(globals, "on");
+    push_send(stack, Realm::HOME);
+    stack.set_field(globals, "send");
+}
+
+pub(super) fn push_send(stack: Stack, realm: Realm) {
+    push_by_event(stack, realm, c"send", send);
+}
+
+/// Every table has every name, so that using the wrong one gets an explanation.
+fn push_by_event<F>(stack: Stack, realm: Realm, name: &'static CStr, native: F)
+where
+    F: Fn(Stack) -> Result<i32, Fault> + Copy + 'static,
+{
+    let (table, schema) = (stack.push_table(0, 0), &stack.host().schema);
+    for (id, event) in schema.events().filter(|(id, event)| schema.find_event(event.name()) == Ok(*id)) {
+        stack.push_number(realm.0.into());
+        stack.push_number(id.0.into());
+        stack.push_closure(name, 2, native);
+        stack.set_field(table, event.name());
+    }
+    close(stack, table, &name.to_string_lossy());
+}
+
+fn captured_event(stack: Stack) -> EventId {
+    EventId(stack.captured_number(1) as u32)
+}
+
+/// The table may be left out where no field needs a value.
+fn fields(stack: Stack, kind: EventId) -> Result<Vec<Value>, Fault> {
+    let table = match stack.kind(1) {
+        Kind::Nil => stack.push_table(0, 0),
+        _ => stack.table_argument(1, "the fields")?,
+    };
+    read_record(stack, table, &stack.host().schema.event(kind).record).map_err(Fault::new)
+}
+
+fn emit(stack: Stack) -> Result<i32, Fault> {
+    let (kind, to) =
+        (captured_event(stack), stack.optional(2, |options| recipients(stack, options))?.flatten());
+    let fields = fields(stack, kind)?;
+    stack.with_call(stack.captured_realm(), |call| call.emit(kind, fields, to)).map(|()| 0)
+}
+
+fn recipients(stack: Stack, options: i32) -> Result<Option<Vec<EntityId>>, Fault> {
+    stack.check_options(options, &["to"])?;
+    let players = stack.optional(stack.push_field(options, "to"), |list| {
+        let mut players = Vec::new();
+        stack.each_pair(stack.table_argument(list, "`to`")?, |_, player| {
+            players.push(stack.entity_argument(player, "everyone in `to`")?.id);
+            stack.charge(1)
+        })?;
+        Ok(players)
+    });
+    stack.pop();
+    players
+}
+
+fn send(stack: Stack) -> Result<i32, Fault> {
+    let kind = captured_event(stack);
+    let fields = fields(stack, kind)?;
+    stack.with_call(stack.captured_realm(), |call| call.send(kind, fields)).map(|()| 0)
+}
+
+fn on(stack: Stack) -> Result<i32, Fault> {
+    let kind = captured_event(stack);
+    declare::add(stack, format!("on.{}", stack.host().schema.event(kind).name()), Some(Trigger::On(kind)), 1)
+}

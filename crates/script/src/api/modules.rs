@@ -1,0 +1,125 @@
+//! Loading scripts, and `require`.
+
+use gaggle_world::{Fault, Side, did_you_mean};
+use rustc_hash::FxHashSet;
+
+use crate::host::Folder;
+use crate::vm::{Kind, Stack};
+
+/// A native that runs the script whose path is its argument, unless it has run.
+pub(crate) fn load_script(stack: Stack) -> Result<i32, Fault> {
+    push_module(stack, stack.text_argument(1, "the path")?)
+}
+
+/// Each script's `require` has captured that script's path.
+fn require(stack: Stack) -> Result<i32, Fault> {
+    let from = stack.text(stack.captured(0)).expect("`require` captured a path");
+    let path = resolve(stack, from, stack.text_argument(1, "the path")?)?;
+    push_module(stack, &path)
+}
+
+fn resolve(stack: Stack, from: &str, wanted: &str) -> Result<String, Fault> {
+    let refuse = |why: &str| Fault::new(format!("cannot require \"{wanted}\": {why}"));
+    if !wanted.starts_with("./") && !wanted.starts_with("../") {
+        return Err(refuse("a path starts with ./ or ../"));
+    }
+    let mut parts: Vec<&str> = from.split('/').collect();
+    parts.pop();
+    for part in wanted.strip_suffix(".luau").unwrap_or(wanted).split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop().ok_or_else(|| refuse("it is outside the game's folder"))?),
+            _ => parts.push(part),
+        }
+    }
+    let (stem, own) = (parts.join("/"), Folder::of(from));
+    let may_reach = |path: &str| match Folder::of(path) {
+        None => false,
+        folder => folder == own || folder == Some(Folder::Rules(Side::Shared)) || own == Some(Folder::Tests),
+    };
+    if !may_reach(&format!("{stem}/")) {
+        return Err(refuse("a script reaches only its own folder and shared/"));
+    }
+    let sources = &stack.host().sources;
+    let found = [format!("{stem}.luau"), format!("{stem}/init.luau")]
+        .into_iter()
+        .find(|path| sources.contains_key(path));
+    found.ok_or_else(|| {
+        let path = format!("{stem}.luau");
+        let hint = did_you_mean(&path, sources.keys().map(String::as_str).filter(|path| may_reach(path)));
+        refuse(&format!("there is no {path}{hint}"))
+    })
+}
+
+fn push_module(stack: Stack, path: &str) -> Result<i32, Fault> {
+    let host = stack.host();
+    if let Some(module) = host.modules.borrow().get(path).copied() {
+        stack.push_ref(module);
+        return Ok(1);
+    }
+    let _loading = Loading::start(stack, path)?;
+    stack.push_ref(host.globals.get());
+    let globals = stack.push_clone(stack.top());
+    stack.push_text(path);
+    stack.push_closure(c"require", 1, require);
+    stack.set_field(globals, "require");
+    if matches!(Folder::of(path), Some(Folder::Rules(Side::Shared | Side::Server))) {
+        // The clocks in `os` would make the simulation differ from run to run.
+        stack.freeze(stack.push_table(0, 0));
+        stack.set_field(globals, "os");
+    }
+    stack.push_script(path, &host.sources[path], globals)?;
+    stack.call(0, Some(1));
+    // From here on a global is a constant: it could only hold state that a rollback would miss.
+    stack.freeze(globals);
+    freeze_deeply(stack, stack.top());
+    stack.push_copy(-1);
+    host.modules.borrow_mut().insert(path.to_owned(), stack.pop_ref());
+    Ok(1)
+}
+
+/// Marks a script as loading until it is done, or an error unwinds through it.
+struct Loading<'vm>(Stack<'vm>);
+
+impl<'vm> Loading<'vm> {
+    fn start(stack: Stack<'vm>, path: &str) -> Result<Self, Fault> {
+        let mut loading = stack.host().loading.borrow_mut();
+        if let Some(first) = loading.iter().position(|other| other == path) {
+            return Err(Fault::new(format!(
+                "scripts require each other: {} -> {path}",
+                loading[first..].join(" -> ")
+            )));
+        }
+        loading.push(path.to_owned());
+        Ok(Self(stack))
+    }
+}
+
+impl Drop for Loading<'_> {
+    fn drop(&mut self) {
+        self.0.host().loading.borrow_mut().pop();
+    }
+}
+
+/// Keeps its to-do list in a table, so that depth costs no stack of either kind.
+fn freeze_deeply(stack: Stack, root: i32) {
+    let (base, mut seen, mut waiting) = (stack.top(), FxHashSet::default(), 0);
+    let to_do = stack.push_table(0, 0);
+    let mut add = |index: i32, waiting: &mut usize| {
+        if stack.kind(index) == Kind::Table && seen.insert(stack.identity(index)) {
+            *waiting += 1;
+            stack.push_copy(index);
+            stack.set_element(to_do, *waiting);
+        }
+        Ok::<_, std::convert::Infallible>(())
+    };
+    let Ok(()) = add(root, &mut waiting);
+    while waiting > 0 {
+        let table = stack.push_element(to_do, waiting);
+        waiting -= 1;
+        stack.freeze(table);
+        let Ok(()) = stack.each_pair(table, |_, value| add(value, &mut waiting));
+        stack.pop();
+    }
+    stack.truncate(base);
+}

@@ -1,0 +1,119 @@
+//! `world` and `time`.
+
+use std::ffi::CStr;
+
+use gaggle_world::{EntityId, Fault, Query};
+use glam::Vec2;
+
+use super::{attach, close, unknown_member};
+use crate::handle::{Handle, Realm};
+use crate::vm::{Kind, Stack};
+
+/// Sets a field of `table` to a native that has captured the realm.
+pub(super) fn set_native<F>(stack: Stack, table: i32, realm: Realm, name: &'static CStr, native: F)
+where
+    F: Fn(Stack) -> Result<i32, Fault> + Copy + 'static,
+{
+    stack.push_number(realm.0.into());
+    stack.push_closure(name, 1, native);
+    let name = name.to_str().expect("names are ASCII");
+    stack.set_field(table, name.rsplit('.').next().unwrap_or(name));
+}
+
+pub(super) fn push_world(stack: Stack, realm: Realm) {
+    let (world, schema) = (stack.push_table(0, 8), &stack.host().schema);
+    set_native(stack, world, realm, c"world.spawn", spawn);
+    set_native(stack, world, realm, c"world.all", all);
+    set_native(stack, world, realm, c"world.count", count);
+    set_native(stack, world, realm, c"world.near", near);
+    set_native(stack, world, realm, c"world.nearest", nearest);
+    set_native(stack, world, realm, c"world.get", get);
+    set_native(stack, world, realm, c"world.me", me);
+    for (id, resource) in schema.components() {
+        if resource.name.starts_with(char::is_uppercase) && schema.find_resource(&resource.name) == Ok(id) {
+            Handle { realm, id: EntityId::RESOURCES }.push_component(stack, id);
+            stack.set_field(world, &resource.name);
+        }
+    }
+    close(stack, world, "world");
+}
+
+fn spawn(stack: Stack) -> Result<i32, Fault> {
+    let (realm, class) = (stack.captured_realm(), stack.class_argument(1)?);
+    let position = stack.optional(2, |index| stack.vec2_argument(index, "the position"))?;
+    if stack.kind(3) != Kind::Nil {
+        return Err(Fault::new("world.spawn takes a class and a position; set other fields afterward"));
+    }
+    realm.push_entity(stack, Some(stack.with_call(realm, |call| call.spawn(class, position))?));
+    Ok(1)
+}
+
+fn push_entities(stack: Stack, realm: Realm, ids: &[EntityId]) -> i32 {
+    let list = stack.push_table(ids.len(), 0);
+    for (&id, position) in ids.iter().zip(1..) {
+        realm.push_entity(stack, Some(id));
+        stack.set_element(list, position);
+    }
+    1
+}
+
+fn all(stack: Stack) -> Result<i32, Fault> {
+    let (realm, query) = (stack.captured_realm(), stack.query_argument(1)?);
+    Ok(push_entities(stack, realm, &stack.with_call(realm, |call| call.all(&query))?))
+}
+
+fn count(stack: Stack) -> Result<i32, Fault> {
+    let query = stack.query_argument(1)?;
+    stack.push_number(stack.with_call(stack.captured_realm(), |call| call.count(&query))? as f64);
+    Ok(1)
+}
+
+fn search_arguments(stack: Stack) -> Result<(Vec2, f64, Query), Fault> {
+    Ok((
+        stack.vec2_argument(1, "the position")?,
+        stack.number_argument(2, "the radius")?,
+        stack.query_argument(3)?,
+    ))
+}
+
+fn near(stack: Stack) -> Result<i32, Fault> {
+    let (realm, (center, radius, query)) = (stack.captured_realm(), search_arguments(stack)?);
+    Ok(push_entities(stack, realm, &stack.with_call(realm, |call| call.near(center, radius, &query))?))
+}
+
+fn nearest(stack: Stack) -> Result<i32, Fault> {
+    let (realm, (center, radius, query)) = (stack.captured_realm(), search_arguments(stack)?);
+    realm.push_entity(stack, stack.with_call(realm, |call| call.nearest(center, radius, &query))?);
+    Ok(1)
+}
+
+fn get(stack: Stack) -> Result<i32, Fault> {
+    let (realm, number) = (stack.captured_realm(), stack.number_argument(1, "the id")?);
+    let id = Some(EntityId(number as i64)).filter(|id| id.0 as f64 == number);
+    realm.push_entity(stack, stack.with_call(realm, |call| Ok(id.filter(|&id| call.is_alive(id))))?);
+    Ok(1)
+}
+
+fn me(stack: Stack) -> Result<i32, Fault> {
+    let realm = stack.captured_realm();
+    let me = stack.with_call(realm, |call| {
+        call.state.side.require_client("world.me")?;
+        Ok(call.world().me.filter(|&me| call.is_alive(me)))
+    })?;
+    realm.push_entity(stack, me);
+    Ok(1)
+}
+
+pub(super) fn push_time(stack: Stack) {
+    let (time, metatable) = (stack.push_table(0, 0), stack.push_table(0, 2));
+    stack.push_native(c"__index", |stack| {
+        stack.push_number(match stack.text(2) {
+            Some("tick") => stack.with_call(Realm::HOME, |call| Ok(call.world().tick as f64))?,
+            Some("scene_ms") => stack.with_call(Realm::HOME, |call| Ok(call.world().scene_ms()))?,
+            _ => return Err(unknown_member(stack, "time", &["tick", "scene_ms"])),
+        });
+        Ok(1)
+    });
+    stack.set_field(metatable, "__index");
+    attach(stack, time, metatable);
+}

@@ -1,0 +1,116 @@
+//! What the natives work with.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use gaggle_world::{Call, CallState, Fault, Schema, Side, Trigger};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::TestStage;
+use crate::handle::Realm;
+use crate::names::Names;
+use crate::vm::{Ref, Stack};
+
+/// The folder that a script is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Folder {
+    Rules(Side),
+    Tests,
+}
+
+impl Folder {
+    pub fn of(path: &str) -> Option<Self> {
+        let (name, _) = path.split_once('/')?;
+        let side = [Side::Shared, Side::Server, Side::Client].into_iter().find(|side| side.folder() == name);
+        side.map(Self::Rules).or((name == "tests").then_some(Self::Tests))
+    }
+}
+
+/// A rule or a test, as its script declared it.
+pub(crate) struct Declaration {
+    pub name: String,
+    /// `None` for a test.
+    pub trigger: Option<Trigger>,
+    /// The script that was loading.
+    pub script: String,
+    pub place: String,
+    pub function: Ref,
+}
+
+pub(crate) struct Host {
+    pub schema: Arc<Schema>,
+    pub names: Names,
+    /// Every script's text, by its path.
+    pub sources: BTreeMap<String, String>,
+    /// The table that each script's globals are a copy of.
+    pub globals: Cell<Ref>,
+    /// An entity's methods, by name.
+    pub methods: Cell<[Ref; 5]>,
+    /// What each loaded script returned.
+    pub modules: RefCell<FxHashMap<String, Ref>>,
+    /// The scripts that are loading now, each required by the one before.
+    pub loading: RefCell<Vec<String>>,
+    pub declarations: RefCell<Vec<Declaration>>,
+    pub missing_assets: RefCell<FxHashSet<String>>,
+}
+
+impl Host {
+    pub fn new(schema: Arc<Schema>, sources: BTreeMap<String, String>) -> Self {
+        let (modules, loading, declarations, missing_assets) = Default::default();
+        let (names, globals, methods) =
+            (Names::new(&schema), Cell::new(Ref::NONE), Cell::new([Ref::NONE; 5]));
+        Self { schema, names, sources, globals, methods, modules, loading, declarations, missing_assets }
+    }
+}
+
+/// What the running script is part of.
+pub(crate) enum Stage<'a> {
+    Loading,
+    Rule(Call<'a>),
+    Test(&'a mut dyn TestStage, &'a CallState),
+}
+
+impl Stack<'_> {
+    /// Lends checked access to one of the worlds.
+    #[inline]
+    pub fn with_call<T>(
+        self,
+        realm: Realm,
+        use_it: impl FnOnce(&mut Call) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        self.with_stage(|stage| {
+            let (client_state, mut test_call);
+            let call = match stage {
+                Stage::Rule(call) => return use_it(call),
+                Stage::Loading => {
+                    return Err(Fault::new(
+                        "there is no world while scripts load; do this in on.SceneStarted or a rule",
+                    ));
+                }
+                Stage::Test(test, state) => {
+                    client_state = CallState::new(Side::Client, state.key, state.steps.get());
+                    let world = test
+                        .world(realm.client())
+                        .ok_or_else(|| Fault::new("that client is of another test"))?;
+                    test_call = Call::new(world, if realm == Realm::HOME { state } else { &client_state });
+                    &mut test_call
+                }
+            };
+            use_it(call)
+        })
+    }
+
+    pub fn charge(self, steps: usize) -> Result<(), Fault> {
+        self.with_state(|state| state.charge(steps.min(i64::MAX as usize) as i64))
+    }
+
+    /// The file and line of the nearest script on the call stack.
+    pub fn caller(self) -> Option<(String, u32)> {
+        (1..).map_while(|level| self.frame(level)).find_map(|frame| Some((frame.file, frame.line?)))
+    }
+
+    pub fn caller_place(self) -> String {
+        self.caller().map(|(file, line)| format!("{file}:{line}")).unwrap_or_default()
+    }
+}

@@ -1,0 +1,153 @@
+//! Statements, and the inlining of functions.
+
+use luau_syntax::ast::{Block, Expression, ExpressionKind, IndexNameOp, Statement, StatementView};
+
+use super::sources::{LocalId, local_id};
+use super::translator::{Flow, Frame, Translator, Unsupported, unsupported};
+use super::value::Val;
+
+const GOES_ON: Flow = Ok(Some(Vec::new()));
+
+/// Where an assignment goes.
+enum Place {
+    Local(LocalId),
+    Field(gaggle_world::FieldId),
+}
+
+impl<'ast> Translator<'ast, '_> {
+    /// Translates a call of the Luau function at this index of the VM's stack.
+    pub fn inline(&mut self, function: i32, arguments: Vec<Val>) -> Result<Vec<Val>, Unsupported> {
+        let identity = self.stack.identity(function);
+        if self
+            .frames
+            .iter()
+            .filter_map(|frame| frame.function)
+            .any(|outer| self.stack.identity(outer) == identity)
+        {
+            return unsupported("calls itself");
+        }
+        let info = self.stack.function_info(function).expect("a function has its info");
+        let Some(line) = info.line else {
+            return unsupported(format!("calls {}", info.function.unwrap_or_default()));
+        };
+        let outline = self
+            .outlines
+            .entry(info.file.clone())
+            .or_insert_with(|| self.sources.outline(&info.file))
+            .clone();
+        let found = outline.and_then(|outline| Some(((*outline.functions.get(&line)?)?, outline)));
+        let Some((tree, outline)) = found else {
+            return unsupported(format!("uses a function that shares {}:{line} with another", info.file));
+        };
+
+        let parameters = tree.self_parameter.iter().chain(tree.args).map(|local| local_id(local));
+        let locals = parameters.zip(arguments.into_iter().chain(std::iter::repeat(Val::Nil))).collect();
+        let (mask, outer_locals) = (self.path.mask, std::mem::replace(&mut self.path.locals, locals));
+        self.frames.push(Frame { function: Some(function), outline, returns: Vec::new() });
+        let end = self.block(tree.body);
+        let mut ends = self.frames.pop().expect("pushed above").returns;
+        match end {
+            Ok(values) => ends.extend(values.map(|values| (self.path.clone(), values))),
+            Err(refusal) if ends.is_empty() => {
+                self.path.mask = mask;
+                return Err(refusal);
+            }
+            Err(_) => {
+                let always = self.code.constant(1.0);
+                self.bail_if(always);
+            }
+        }
+        ends.iter_mut().for_each(|(path, _)| path.locals.clear());
+        if self.frames.is_empty() {
+            ends.iter_mut().for_each(|(_, values)| values.clear());
+        }
+        let values = self.join(ends, None);
+        (self.path.mask, self.path.locals) = (mask, outer_locals);
+        values.map(Option::unwrap_or_default)
+    }
+
+    fn block(&mut self, block: Block<'ast>) -> Flow {
+        for &statement in block.as_slice() {
+            if self.at(statement.location(), |this| this.statement(statement))?.is_none() {
+                return Ok(None);
+            }
+        }
+        GOES_ON
+    }
+
+    fn statement(&mut self, statement: Statement<'ast>) -> Flow {
+        match statement.view() {
+            StatementView::Block(block) => return self.block(block),
+            StatementView::If(branch) if branch.condition_local.is_none() => {
+                let condition = self.condition(branch.condition)?;
+                return self.fork(condition, |this, holds| match (holds, branch.else_body) {
+                    (true, _) => this.block(branch.then_body),
+                    (false, Some(otherwise)) => {
+                        this.at(otherwise.location(), |this| this.statement(otherwise))
+                    }
+                    (false, None) => GOES_ON,
+                });
+            }
+            StatementView::Return(exit) => {
+                let end = (self.list(exit.expressions)?, self.path.clone());
+                self.frame().returns.push((end.1, end.0));
+                return Ok(None);
+            }
+            StatementView::Local(locals) => {
+                let values = self.list(locals.values)?.into_iter().chain(std::iter::repeat(Val::Nil));
+                self.path.locals.extend(locals.bindings.iter().map(|local| local_id(local)).zip(values));
+            }
+            StatementView::Assign(assign) => {
+                let places =
+                    assign.vars.iter().map(|&target| self.place(target)).collect::<Result<Vec<_>, _>>()?;
+                let values = self.list(assign.values)?.into_iter().chain(std::iter::repeat(Val::Nil));
+                places.into_iter().zip(values).try_for_each(|(place, value)| self.assign(place, value))?;
+            }
+            StatementView::CompoundAssign(assign) => {
+                let place = self.place(assign.var)?;
+                let old = match place {
+                    Place::Local(local) => self.path.locals[&local].clone(),
+                    Place::Field(field) => self.read_own(field)?,
+                };
+                let operand = self.expression(assign.value)?;
+                let new = self.binary(assign.op, old, operand, assign.value)?;
+                self.assign(place, new)?;
+            }
+            StatementView::Expression(call) => drop(self.list(&[call.expr])?),
+            StatementView::TypeAlias(_) => {}
+            StatementView::NumericFor(_)
+            | StatementView::GenericFor(_)
+            | StatementView::While(_)
+            | StatementView::Repeat(_) => {
+                return unsupported("has a loop");
+            }
+            _ => return unsupported("declares a function"),
+        }
+        GOES_ON
+    }
+
+    fn place(&mut self, target: Expression<'ast>) -> Result<Place, Unsupported> {
+        match target.kind() {
+            ExpressionKind::Local { local, .. } if self.path.locals.contains_key(&local_id(local)) => {
+                Ok(Place::Local(local_id(local)))
+            }
+            ExpressionKind::IndexName { expr, index, op: IndexNameOp::Dot, .. } => {
+                match self.expression(expr)? {
+                    Val::Component(component) => {
+                        self.find_field(component, &String::from_utf8_lossy(index.bytes())).map(Place::Field)
+                    }
+                    _ => unsupported("changes something other than its own entity's fields"),
+                }
+            }
+            _ => unsupported("changes something other than its own entity's fields"),
+        }
+    }
+
+    fn assign(&mut self, place: Place, value: Val) -> Result<(), Unsupported> {
+        match place {
+            Place::Local(local) => drop(self.path.locals.insert(local, value)),
+            Place::Field(field) => self.write_own(field, value)?,
+        }
+        Ok(())
+    }
+}

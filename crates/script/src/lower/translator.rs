@@ -1,0 +1,237 @@
+//! The state of a translation, and its forks and joins.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::rc::Rc;
+
+use gaggle_world::{FieldId, Query, Schema, Side};
+use luau_syntax::location::Location;
+use rustc_hash::FxHashMap;
+
+use super::calls;
+use super::program::{Builder, Function, Op, Program, Reg, Stored};
+use super::sources::{LocalId, Outline, Sources};
+use super::value::Val;
+use crate::vm::Stack;
+
+/// Why the entities on a path must bail.
+#[derive(Clone, Debug)]
+pub(super) struct Unsupported {
+    what: String,
+    place: Option<String>,
+}
+
+pub(super) fn unsupported<T>(what: impl Into<String>) -> Result<T, Unsupported> {
+    Err(Unsupported { what: what.into(), place: None })
+}
+
+impl fmt::Display for Unsupported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.place.iter().try_for_each(|place| write!(f, "{place}: "))?;
+        write!(f, "it {}", self.what)
+    }
+}
+
+/// One way through the code, and what the entities on it have done so far.
+#[derive(Clone)]
+pub(super) struct Path {
+    /// Whether an entity is on it. That of one that has bailed means nothing.
+    pub mask: Reg,
+    pub locals: BTreeMap<LocalId, Val>,
+    pub written: BTreeMap<FieldId, Stored>,
+    pub draws: Reg,
+}
+
+/// A function that is being inlined.
+pub(super) struct Frame<'ast> {
+    /// Its index on the VM's stack. `None` while a constant's initialiser is read.
+    pub function: Option<i32>,
+    pub outline: Rc<Outline<'ast>>,
+    pub returns: Vec<(Path, Vec<Val>)>,
+}
+
+/// The values that a path carries on with, or `None` if it has returned.
+pub(super) type Flow = Result<Option<Vec<Val>>, Unsupported>;
+
+pub(super) struct Translator<'ast, 'vm> {
+    pub stack: Stack<'vm>,
+    pub sources: &'ast Sources<'vm>,
+    pub outlines: FxHashMap<String, Option<Rc<Outline<'ast>>>>,
+    pub schema: &'vm Schema,
+    pub side: Side,
+    pub query: Query,
+    /// The library's tables and functions, by their identity in the VM.
+    pub library: FxHashMap<usize, Val>,
+    pub code: Builder,
+    pub strings: Vec<String>,
+    pub path: Path,
+    pub frames: Vec<Frame<'ast>>,
+    bail: Reg,
+    depth: usize,
+    work: usize,
+}
+
+impl<'ast, 'vm> Translator<'ast, 'vm> {
+    const DEEPEST: usize = 100;
+    const MOST_WORK: usize = 20_000;
+    const MOST_OPS: usize = 4000;
+    const MOST_ALTERNATIVES: usize = 4;
+
+    pub fn new(stack: Stack<'vm>, sources: &'ast Sources<'vm>, side: Side, query: Query) -> Self {
+        let mut code = Builder::default();
+        let (zero, one) = (code.constant(0.0), code.constant(1.0));
+        Self {
+            stack,
+            sources,
+            outlines: FxHashMap::default(),
+            schema: &stack.host().schema,
+            side,
+            query,
+            library: calls::library(stack),
+            code,
+            strings: Vec::new(),
+            path: Path { mask: one, locals: BTreeMap::new(), written: BTreeMap::new(), draws: zero },
+            frames: Vec::new(),
+            bail: zero,
+            depth: 0,
+            work: 0,
+        }
+    }
+
+    pub fn rule(mut self, function: i32) -> Result<Program, Unsupported> {
+        let dt = Val::Number(self.code.push(Op::Dt));
+        self.inline(function, vec![Val::Subject, dt])?;
+        if self.code.as_constant(self.bail) == Some(1.0) {
+            return unsupported("always fails");
+        }
+        Ok(self.code.finish(self.bail, self.path.written.into_iter().collect()))
+    }
+
+    pub fn frame(&mut self) -> &mut Frame<'ast> {
+        self.frames.last_mut().expect("code is translated within a function")
+    }
+
+    /// Translates one node of the tree. It keeps the work bounded, and gives a refusal its line.
+    pub fn at<T>(
+        &mut self,
+        location: Location,
+        translate: impl FnOnce(&mut Self) -> Result<T, Unsupported>,
+    ) -> Result<T, Unsupported> {
+        (self.depth, self.work) = (self.depth + 1, self.work + 1);
+        let is_too_big =
+            self.depth > Self::DEEPEST || self.work > Self::MOST_WORK || self.code.len() > Self::MOST_OPS;
+        let result = if is_too_big { unsupported("is too long") } else { translate(self) };
+        self.depth -= 1;
+        result.map_err(|mut unsupported| {
+            unsupported
+                .place
+                .get_or_insert_with(|| format!("{}:{}", self.frame().outline.path, location.begin.line + 1));
+            unsupported
+        })
+    }
+
+    /// The entities on the present path for which `condition` holds are left to the VM.
+    pub fn bail_if(&mut self, condition: Reg) {
+        let here = self.code.apply(Function::And, &[self.path.mask, condition]);
+        self.bail = self.code.apply(Function::Or, &[self.bail, here]);
+    }
+
+    pub fn bail_unless(&mut self, condition: Reg) {
+        let otherwise = self.code.apply(Function::Not, &[condition]);
+        self.bail_if(otherwise);
+    }
+
+    /// Translates `arm` for the entities for which `condition` holds and again for the rest, and joins the
+    /// two. An arm that cannot be translated bails.
+    pub fn fork(&mut self, condition: Reg, mut arm: impl FnMut(&mut Self, bool) -> Flow) -> Flow {
+        if let Some(constant) = self.code.as_constant(condition) {
+            return arm(self, constant != 0.0);
+        }
+        let (before, returns) = (self.path.clone(), self.frame().returns.len());
+        let (mut ends, mut refusals, mut is_whole) = (Vec::new(), Vec::new(), true);
+        for (holds, condition) in [(true, condition), (false, self.code.apply(Function::Not, &[condition]))] {
+            let mask = self.code.apply(Function::And, &[before.mask, condition]);
+            self.path = Path { mask, ..before.clone() };
+            match arm(self, holds) {
+                Ok(Some(values)) => {
+                    is_whole &= self.path.mask == mask;
+                    ends.push((self.path.clone(), values));
+                }
+                Ok(None) => is_whole = false,
+                Err(refusal) => {
+                    // Those that returned within the arm are no longer on its path, and need not bail.
+                    let always = self.code.constant(1.0);
+                    self.bail_if(always);
+                    refusals.push(refusal);
+                }
+            }
+        }
+        if ends.is_empty() && self.frame().returns.len() == returns {
+            self.path = before;
+            return Err(refusals.swap_remove(0));
+        }
+        let is_whole = is_whole && self.frame().returns.len() == returns;
+        let joined = self.join(ends, is_whole.then_some((condition, before.mask)));
+        // A refusal here is for all who entered the fork.
+        joined.inspect_err(|_| self.path = before)
+    }
+
+    /// Makes one path of several. `whole` is the condition that parted two, and their mask before it, if no
+    /// entity has returned since.
+    pub fn join(&mut self, mut ends: Vec<(Path, Vec<Val>)>, whole: Option<(Reg, Reg)>) -> Flow {
+        let Some((mut path, mut values)) = ends.pop() else { return Ok(None) };
+        for (other, other_values) in ends.into_iter().rev() {
+            let condition = whole.map_or(other.mask, |(condition, _)| condition);
+            if other_values.len() != values.len() {
+                return unsupported("returns different numbers of values");
+            }
+            values = other_values
+                .into_iter()
+                .zip(values)
+                .map(|(a, b)| self.code.select(condition, a, b))
+                .collect();
+            let locals = path.locals.into_iter().filter_map(|(local, value)| {
+                Some((local, self.code.select(condition, other.locals.get(&local)?.clone(), value)))
+            });
+            path.locals = locals.collect();
+            if path.locals.values().chain(&values).any(|value| value.breadth() > Self::MOST_ALTERNATIVES) {
+                return unsupported("keeps many kinds of value in one variable");
+            }
+            for field in other
+                .written
+                .keys()
+                .chain(path.written.clone().keys())
+                .copied()
+                .collect::<std::collections::BTreeSet<_>>()
+            {
+                let [mut a, mut b] = [&other, &path]
+                    .map(|path| path.written.get(&field).copied().unwrap_or_else(|| self.load(field)));
+                for (a, b) in a.regs_mut().iter().zip(b.regs_mut()) {
+                    *b = self.code.apply(Function::Select, &[condition, *a, *b]);
+                }
+                path.written.insert(field, b);
+            }
+            path.draws = self.code.apply(Function::Select, &[condition, other.draws, path.draws]);
+            path.mask = self.code.apply(Function::Or, &[other.mask, path.mask]);
+        }
+        self.path = Path { mask: whole.map_or(path.mask, |(_, mask)| mask), ..path };
+        Ok(Some(values))
+    }
+
+    pub fn string(&mut self, text: &str) -> f64 {
+        self.strings.iter().position(|known| known == text).unwrap_or_else(|| {
+            self.strings.push(text.to_owned());
+            self.strings.len() - 1
+        }) as f64
+    }
+
+    pub fn text(&mut self, text: &str) -> Val {
+        let index = self.string(text);
+        Val::Text(self.code.constant(index))
+    }
+
+    pub fn constant_text(&self, value: &Val) -> Option<&str> {
+        let Val::Text(reg) = value else { return None };
+        self.strings.get(self.code.as_constant(*reg)? as usize).map(String::as_str)
+    }
+}

@@ -1,0 +1,151 @@
+//! From a game's scripts to its rules.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use gaggle_world::{
+    Body, Budget, Call, CallState, Constant, Fault, RandomKey, Role, Rule, Schema, Side, Slot, Trigger, World,
+};
+
+use crate::handle::Realm;
+use crate::host::{Declaration, Folder, Host, Stage};
+use crate::lower::{Lowered, Lowering};
+use crate::values::push_record;
+use crate::vm::{Ref, Vm};
+use crate::{TestSuite, api};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub budget: Budget,
+    /// For each VM.
+    pub memory_bytes: usize,
+    /// Whether plain rules run as column arithmetic rather than in the VM. Only their speed differs.
+    pub lowers: bool,
+    /// Whether Luau compiles to machine code, where it can.
+    pub compiles_natively: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { budget: Budget::default(), memory_bytes: 256 << 20, lowers: true, compiles_natively: true }
+    }
+}
+
+/// A script has a syntax error, or failed as it loaded.
+pub type LoadError = Fault;
+
+/// A game's scripts, ready to be loaded for any number of worlds.
+#[derive(Clone)]
+pub struct Scripts {
+    pub schema: Arc<Schema>,
+    /// Each script's text by its path, such as `shared/walk.luau`.
+    pub sources: BTreeMap<String, String>,
+    pub data: Arc<[(String, Constant)]>,
+    pub options: Options,
+}
+
+impl Scripts {
+    /// Loads `shared/`, and `server/` or `client/`, into a VM of their own.
+    pub fn rules(&self, world: &World) -> Result<Vec<Rule>, LoadError> {
+        let own_side = if world.role() == Role::Server { Side::Server } else { Side::Client };
+        // What a shared script draws as it loads must be the same everywhere, before any key is agreed.
+        let keys = [(Side::Shared, RandomKey::default()), (own_side, world.keys.private)];
+        let paths = |side| self.paths_in(Folder::Rules(side));
+        if keys.iter().all(|&(side, _)| paths(side).next().is_none()) {
+            return Ok(Vec::new());
+        }
+        let vm = self.new_vm();
+        for (side, key) in keys {
+            paths(side).try_for_each(|path| self.load(&vm, path, side, key))?;
+        }
+        let mut declarations = vm.stack().host().declarations.take();
+        declarations.sort_by(|a, b| a.script.cmp(&b.script));
+        let lowering = Lowering::new(vm.stack());
+        let rules =
+            declarations.into_iter().filter_map(|Declaration { name, trigger, script, place, function }| {
+                let (Folder::Rules(side), trigger) = (Folder::of(&script)?, trigger?) else { return None };
+                let lowered = match trigger {
+                    Trigger::Each(query) if self.options.lowers => lowering.lower(function, side, query),
+                    _ => Err("lowering is off".to_owned()),
+                };
+                let body = Box::new(ScriptBody { vm: vm.clone(), function, trigger, lowered });
+                Some(Rule { name, side, trigger, place, body })
+            });
+        let mut rules: Vec<Rule> = rules.collect();
+        rules.sort_by_key(|rule| rule.side);
+        Ok(rules)
+    }
+
+    /// The scripts directly in `tests/`.
+    pub fn test_files(&self) -> impl Iterator<Item = &str> {
+        self.paths_in(Folder::Tests)
+    }
+
+    pub fn tests(&self, path: &str) -> Result<TestSuite, LoadError> {
+        let vm = self.new_vm();
+        self.load(&vm, path, Side::Server, RandomKey::default())?;
+        let mut tests = vm.stack().host().declarations.take();
+        tests.retain(|test| test.script == path);
+        Ok(TestSuite { vm, tests })
+    }
+
+    /// Scripts in subfolders run only when they are required.
+    fn paths_in(&self, folder: Folder) -> impl Iterator<Item = &str> {
+        let paths = self.sources.keys().map(String::as_str);
+        paths.filter(move |path| Folder::of(path) == Some(folder) && path.matches('/').count() == 1)
+    }
+
+    fn new_vm(&self) -> Rc<Vm> {
+        let host = Host::new(self.schema.clone(), self.sources.clone());
+        let vm = Vm::new(host, self.options.memory_bytes, self.options.compiles_natively);
+        api::install(vm.stack(), &self.data);
+        Rc::new(vm)
+    }
+
+    fn load(&self, vm: &Vm, path: &str, side: Side, key: RandomKey) -> Result<(), LoadError> {
+        let state = CallState::new(side, key.derive(path), self.options.budget.one_off_steps());
+        let loaded = vm.enter(&state, &mut Stage::Loading, |stack| {
+            stack.push_native(c"load", api::load_script);
+            stack.push_text(path);
+            1
+        });
+        loaded.map_err(|fault| Fault { place: fault.place.or_else(|| Some(format!("{path}:1"))), ..fault })
+    }
+}
+
+struct ScriptBody {
+    vm: Rc<Vm>,
+    function: Ref,
+    trigger: Trigger,
+    /// Or else why not.
+    lowered: Result<Lowered, String>,
+}
+
+impl Body for ScriptBody {
+    fn call(&mut self, call: &mut Call) -> Result<(), Fault> {
+        let (state, subject, event) = (call.state, call.subject(), call.event());
+        self.vm.enter(state, &mut Stage::Rule(call.reborrow()), |stack| {
+            stack.push_ref(self.function);
+            if let Some(event) = event {
+                push_record(stack, Realm::HOME, &stack.host().schema.event(event.kind).record, &event.fields);
+                Realm::HOME.push_entity(stack, event.sender);
+                return 2;
+            }
+            let is_for_entity = matches!(self.trigger, Trigger::Each(_));
+            if is_for_entity {
+                Realm::HOME.push_entity(stack, subject);
+            }
+            stack.push_number(state.dt);
+            1 + i32::from(is_for_entity)
+        })
+    }
+
+    fn sweep(&mut self, world: &mut World, state: &CallState, slots: &[Slot], is_stale: bool) -> usize {
+        self.lowered.as_mut().map_or(0, |lowered| lowered.sweep(world, state, slots, is_stale))
+    }
+
+    fn why_not_lowered(&self) -> Option<&str> {
+        self.lowered.as_ref().err().map(String::as_str)
+    }
+}

@@ -1,0 +1,167 @@
+//! Field values, between Luau and the world.
+
+use gaggle_world::{ChoiceKind, Choices, Color, Constant, Record, Type, Value, did_you_mean, limits};
+use glam::Vec2;
+
+use crate::handle::{Handle, Realm};
+use crate::vm::{Kind, Stack};
+
+/// Lists and records are pushed as frozen copies.
+#[inline]
+pub(crate) fn push_value(stack: Stack, realm: Realm, ty: &Type, value: &Value) {
+    match (ty, value) {
+        (_, Value::Bool(flag)) => stack.push_bool(*flag),
+        (_, Value::Number(number)) => stack.push_number(*number),
+        (_, Value::Vec2(vector)) => stack.push_vector([vector.x, vector.y, 0.0]),
+        (_, Value::Entity(id)) => realm.push_entity(stack, *id),
+        _ => push_allocated(stack, realm, ty, value),
+    }
+}
+
+fn push_allocated(stack: Stack, realm: Realm, ty: &Type, value: &Value) {
+    match (ty, value) {
+        (_, Value::Color(color)) => stack.push_text(&color.to_string()),
+        (_, Value::Text(text)) => stack.push_text(text),
+        (Type::Choice(choices), Value::Choice(index)) => stack.push_text(choices.name(*index)),
+        (Type::Record(record), Value::Items(items)) => push_record(stack, realm, record, items),
+        (Type::List(element), Value::Items(items)) => {
+            let table = stack.push_table(items.len(), 0);
+            for (item, position) in items.iter().zip(1..) {
+                push_value(stack, realm, element, item);
+                stack.set_element(table, position);
+            }
+            stack.freeze(table);
+        }
+        _ => unreachable!("{value:?} does not fit {ty:?}"),
+    }
+}
+
+pub(crate) fn push_record(stack: Stack, realm: Realm, record: &Record, values: &[Value]) {
+    let table = stack.push_table(0, values.len());
+    for (field, value) in record.fields.iter().zip(values) {
+        push_value(stack, realm, &field.ty, value);
+        stack.set_field(table, &field.name);
+    }
+    stack.freeze(table);
+}
+
+pub(crate) fn push_constant(stack: Stack, constant: &Constant) {
+    match constant {
+        Constant::Bool(flag) => stack.push_bool(*flag),
+        Constant::Number(number) => stack.push_number(*number),
+        Constant::Text(text) => stack.push_text(text),
+        Constant::List(items) => {
+            let table = stack.push_table(items.len(), 0);
+            for (item, position) in items.iter().zip(1..) {
+                push_constant(stack, item);
+                stack.set_element(table, position);
+            }
+            stack.freeze(table);
+        }
+        Constant::Table(entries) => push_constants(stack, entries),
+    }
+}
+
+pub(crate) fn push_constants(stack: Stack, entries: &[(String, Constant)]) {
+    let table = stack.push_table(0, entries.len());
+    for (key, value) in entries {
+        push_constant(stack, value);
+        stack.set_field(table, key);
+    }
+    stack.freeze(table);
+}
+
+/// Reads a value of the type's shape; bounds are the world's to check. A refusal reads on from the field's
+/// name: "must be a number, not a string".
+#[inline]
+pub(crate) fn read_value(stack: Stack, index: i32, ty: &Type) -> Result<Value, String> {
+    let value = match ty {
+        Type::Bool => stack.boolean(index).map(Value::Bool),
+        Type::Number(_) => stack.number(index).map(Value::Number),
+        Type::Vec2 => stack.vector(index).map(|[x, y, _]| Value::Vec2(Vec2::new(x, y))),
+        Type::Entity if stack.kind(index) == Kind::Nil => Some(Value::Entity(None)),
+        Type::Entity => Handle::entity_at(stack, index).map(|handle| handle.id.into()),
+        Type::Text | Type::Color | Type::Choice(_) if stack.kind(index) == Kind::String => {
+            Some(read_text(stack, index, ty)?)
+        }
+        Type::Record(record) if stack.kind(index) == Kind::Table => {
+            let values =
+                read_record(stack, index, record).map_err(|why| format!("is no valid record: {why}"))?;
+            Some(Value::Items(values.into()))
+        }
+        Type::List(element) if stack.kind(index) == Kind::Table => Some(read_list(stack, index, element)?),
+        _ => None,
+    };
+    value.ok_or_else(|| format!("must be {}, not {}", ty.describe(), stack.describe(index)))
+}
+
+fn read_text(stack: Stack, index: i32, ty: &Type) -> Result<Value, String> {
+    let text = stack.text(index).ok_or("must be valid UTF-8; was it cut in the middle of a letter?")?;
+    let shown = || &text[..text.floor_char_boundary(60)];
+    match ty {
+        Type::Color => Color::parse(text)
+            .map(Value::Color)
+            .ok_or_else(|| format!("must be {}, not \"{}\"", ty.describe(), shown())),
+        Type::Choice(choices) => match choices.find(text) {
+            Some(choice) => Ok(Value::Choice(choice)),
+            None if choices.kind == ChoiceKind::Asset => missing_asset(stack, shown(), choices),
+            None => Err(format!("cannot be \"{}\"{}", shown(), did_you_mean(text, choices.names()))),
+        },
+        _ => {
+            stack.charge(text.len() / gaggle_world::cost::BYTES_PER_STEP).map_err(|fault| fault.message)?;
+            Ok(text.into())
+        }
+    }
+}
+
+/// Missing content is no reason to stop play.
+fn missing_asset(stack: Stack, name: &str, assets: &Choices) -> Result<Value, String> {
+    const MOST_LOGGED: usize = 100;
+    if name.starts_with(['/', '\\']) || name.split(['/', '\\']).any(|part| part == "..") {
+        return Err(format!("cannot be \"{name}\": an asset's path stays below assets/"));
+    }
+    let mut logged = stack.host().missing_assets.borrow_mut();
+    if logged.len() < MOST_LOGGED && logged.insert(name.to_owned()) {
+        let hint = did_you_mean(name, assets.names().skip(Choices::MISSING_ASSET as usize + 1));
+        tracing::warn!("{}: there is no asset `{name}`{hint}", stack.caller_place());
+    }
+    Ok(Value::Choice(Choices::MISSING_ASSET))
+}
+
+/// Fields that are left out take their defaults.
+pub(crate) fn read_record(stack: Stack, table: i32, record: &Record) -> Result<Vec<Value>, String> {
+    let mut values: Vec<Value> = record.fields.iter().map(|field| field.default.clone()).collect();
+    stack.each_pair(table, |key, value| {
+        let name = stack.text(key).ok_or_else(|| format!("{} takes its fields by name", record.name))?;
+        let index = usize::from(record.find_field(name).map_err(|fault| fault.message)?);
+        let read = read_value(stack, value, &record.fields[index].ty);
+        values[index] = read.map_err(|why| format!("{}.{name} {why}", record.name))?;
+        Ok::<_, String>(())
+    })?;
+    Ok(values)
+}
+
+fn read_list(stack: Stack, table: i32, element: &Type) -> Result<Value, String> {
+    let (len, mut pairs) = (stack.len(table), 0);
+    if len > limits::MAX_LEN {
+        return Err(format!("holds at most {} elements, not {len}", limits::MAX_LEN));
+    }
+    stack.charge(len).map_err(|fault| fault.message)?;
+    let ragged = || "must be a list from 1, with no gaps and no named keys".to_owned();
+    stack.each_pair(table, |key, _| {
+        pairs += 1;
+        stack
+            .number(key)
+            .filter(|&at| at >= 1.0 && at <= len as f64 && pairs <= len)
+            .map(drop)
+            .ok_or_else(ragged)
+    })?;
+    let items = (1..=len).map(|position| {
+        let index = stack.push_element(table, position);
+        let item =
+            if stack.kind(index) == Kind::Nil { Err(ragged()) } else { read_value(stack, index, element) };
+        stack.truncate(index - 1);
+        item.map_err(|why| format!("element {position} {why}"))
+    });
+    items.collect::<Result<_, _>>().map(Value::Items)
+}

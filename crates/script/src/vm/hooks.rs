@@ -1,0 +1,91 @@
+//! Luau's callbacks: memory, steps, atoms and traces.
+
+use std::alloc::{Layout, alloc, dealloc, realloc};
+use std::ffi::{c_char, c_int, c_void};
+use std::ptr;
+
+use gaggle_world::{CallState, Fault, cost};
+use mlua_sys as ffi;
+
+use super::{Shared, Stack};
+
+/// Counts memory, refuses it past the limit, and charges for it, so that no single call can do much work.
+pub(super) unsafe extern "C" fn allocate(
+    shared: *mut c_void,
+    block: *mut c_void,
+    old: usize,
+    new: usize,
+) -> *mut c_void {
+    // SAFETY: `Vm::new` passed this pointer.
+    let shared = unsafe { &*shared.cast::<Shared>() };
+    let total = (shared.memory.get() - old).saturating_add(new);
+    if let Some(state) = shared.metered().filter(|_| new > old) {
+        state.steps.update(|steps| steps.saturating_sub(((new - old) / cost::BYTES_PER_STEP) as i64));
+        if total > shared.memory_limit {
+            shared.is_out_of_memory.set(true);
+            state.steps.set(-1);
+            return ptr::null_mut();
+        }
+    }
+    let layout = |size| Layout::from_size_align(size, 16).ok();
+    let (Some(old_layout), Some(new_layout)) = (layout(old), layout(new)) else { return ptr::null_mut() };
+    // SAFETY: Luau passes null or a block of ours with the size that it was given, and no size is zero.
+    let moved = unsafe {
+        match (block.is_null(), new) {
+            (true, 0) => ptr::null_mut(),
+            (true, _) => alloc(new_layout),
+            (false, 0) => {
+                dealloc(block.cast(), old_layout);
+                ptr::null_mut()
+            }
+            (false, _) => realloc(block.cast(), old_layout, new),
+        }
+    };
+    if new == 0 || !moved.is_null() {
+        shared.memory.set(total);
+    }
+    moved.cast()
+}
+
+/// Runs at each turn of a loop, each call and each return. Once the budget is gone it raises every time,
+/// so `pcall` gains nothing.
+pub(super) unsafe extern "C-unwind" fn interrupt(state: *mut ffi::lua_State, gc_state: c_int) {
+    // SAFETY: Luau calls with a thread of our VM.
+    let stack = unsafe { Stack::of(state) };
+    // No error may be raised from inside the collector.
+    let Some(call) = stack.shared().metered().filter(|_| gc_state < 0) else { return };
+    call.steps.set(call.steps.get().saturating_sub(1));
+    if call.steps.get() < 0 {
+        stack.raise(CallState::overrun(), 0);
+    }
+}
+
+pub(super) unsafe extern "C-unwind" fn atom(
+    state: *mut ffi::lua_State,
+    text: *const c_char,
+    len: usize,
+) -> i16 {
+    // SAFETY: Luau calls with a thread of our VM and a string's bytes.
+    let (stack, text) = unsafe { (Stack::of(state), std::slice::from_raw_parts(text.cast(), len)) };
+    stack.host().names.atom(text)
+}
+
+/// The error handler. It runs before the stack unwinds, and leaves the error as it is.
+pub(super) fn record_trace(stack: Stack) -> Result<i32, Fault> {
+    const DEEPEST: i32 = 12;
+    let frames = (1..=DEEPEST).map_while(|level| stack.frame(level)).filter_map(|frame| {
+        let place = format!("{}:{}", frame.file, frame.line?);
+        Some(frame.function.map_or_else(|| place.clone(), |name| format!("{place} in function {name}")))
+    });
+    stack.shared().trace.replace(frames.collect());
+    Ok(1)
+}
+
+impl Shared {
+    /// The call that is paying, if one is running.
+    #[inline]
+    pub(super) fn metered(&self) -> Option<&CallState> {
+        // SAFETY: `Vm::enter` keeps the state borrowed for as long as the pointer is set.
+        self.state.get().filter(|_| self.protected_depth.get() > 0).map(|state| unsafe { state.as_ref() })
+    }
+}

@@ -1,0 +1,180 @@
+//! A Luau VM with limits. All of the crate's `unsafe` is in this module.
+//!
+//! Luau's errors are C++ exceptions. They unwind through the natives' Rust frames, whose destructors run,
+//! and stop at [`Stack::call_protected`].
+
+mod hooks;
+mod libm;
+mod stack;
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, c_char};
+use std::ptr::{self, NonNull};
+
+use gaggle_world::{CallState, Fault};
+use mlua_sys as ffi;
+pub(crate) use stack::{Kind, Ref, Stack, Tag};
+
+use crate::host::{Host, Stage};
+
+/// What Luau's callbacks reach through their one pointer.
+struct Shared {
+    host: Host,
+    /// Set for the length of [`Vm::enter`].
+    state: Cell<Option<NonNull<CallState>>>,
+    /// Likewise, except while a native has borrowed it.
+    stage: Cell<Option<NonNull<Stage<'static>>>>,
+    memory: Cell<usize>,
+    memory_limit: usize,
+    /// Limits are enforced only under a protected call, where an error has somewhere to go.
+    protected_depth: Cell<u32>,
+    is_out_of_memory: Cell<bool>,
+    /// The call stack of the error that is on its way up.
+    trace: RefCell<Vec<String>>,
+    compiles_natively: bool,
+}
+
+pub(crate) struct Vm {
+    state: *mut ffi::lua_State,
+    shared: NonNull<Shared>,
+    error_handler: Ref,
+}
+
+impl Vm {
+    pub fn new(host: Host, memory_limit: usize, compiles_natively: bool) -> Self {
+        // SAFETY: it only asks about the processor.
+        let compiles_natively = compiles_natively && unsafe { ffi::luau_codegen_supported() } != 0;
+        let (state, stage, memory, protected_depth, is_out_of_memory, trace) = Default::default();
+        let shared = Shared {
+            host,
+            state,
+            stage,
+            memory,
+            memory_limit,
+            protected_depth,
+            is_out_of_memory,
+            trace,
+            compiles_natively,
+        };
+        let shared = NonNull::from(Box::leak(Box::new(shared)));
+        // SAFETY: `shared` outlives the state, as `drop` sees to, and the hooks take it for what it is.
+        let state = unsafe {
+            let state = ffi::lua_newstate(hooks::allocate, shared.as_ptr().cast());
+            assert!(!state.is_null(), "no memory for a Luau VM");
+            let callbacks = &mut *ffi::lua_callbacks(state);
+            callbacks.userdata = shared.as_ptr().cast();
+            callbacks.interrupt = Some(hooks::interrupt);
+            callbacks.useratom = Some(hooks::atom);
+            if compiles_natively {
+                ffi::luau_codegen_create(state);
+            }
+            ffi::luaL_openlibs(state);
+            ffi::lua_setlightuserdataname(state, Tag::Entity as i32, c"Entity".as_ptr());
+            ffi::lua_setlightuserdataname(state, Tag::Component as i32, c"Component".as_ptr());
+            state
+        };
+        let mut vm = Self { state, shared, error_handler: Ref::NONE };
+        vm.stack().push_native(c"error handler", hooks::record_trace);
+        vm.error_handler = vm.stack().pop_ref();
+        vm
+    }
+
+    pub fn stack(&self) -> Stack<'_> {
+        // SAFETY: both live as long as `self`.
+        unsafe { Stack::new(self.state, self.shared.as_ref()) }
+    }
+
+    /// Calls the function that `push` pushes with the arguments that it pushes after, counting them.
+    /// Meanwhile natives reach `stage`, and work is charged to `state`.
+    #[inline]
+    pub fn enter(
+        &self,
+        state: &CallState,
+        stage: &mut Stage,
+        push: impl FnOnce(Stack) -> i32,
+    ) -> Result<(), Fault> {
+        let stack = self.stack();
+        let (shared, base) = (stack.shared(), stack.top());
+        stack.push_ref(self.error_handler);
+        let arguments = push(stack);
+        let outer_state = shared.state.replace(Some(state.into()));
+        let outer_stage = shared.stage.replace(Some(NonNull::from(stage).cast()));
+        let is_ok = stack.call_protected(arguments, base + 1);
+        shared.state.set(outer_state);
+        shared.stage.set(outer_stage);
+        let result =
+            if is_ok && state.steps.get() >= 0 { Ok(()) } else { Err(self.take_fault(is_ok, state)) };
+        stack.truncate(base);
+        result
+    }
+
+    #[cold]
+    fn take_fault(&self, was_caught: bool, state: &CallState) -> Fault {
+        let (stack, shared) = (self.stack(), self.stack().shared());
+        let trace = shared.trace.take();
+        let text = match stack.bytes(-1).filter(|_| !was_caught) {
+            Some(bytes) => String::from_utf8_lossy(&bytes[..bytes.len().min(2000)]).into_owned(),
+            None => format!("raised {} as its error", stack.describe(-1)),
+        };
+        let (place, message) = split_place(&text);
+        let innermost = || trace.first().and_then(|frame| frame.split(" in function ").next());
+        let place = place.or_else(innermost).map(str::to_owned);
+        let message = if shared.is_out_of_memory.take() {
+            // SAFETY: the state is live, and a collection raises no error.
+            unsafe { ffi::lua_gc(self.state, ffi::LUA_GCCOLLECT, 0) };
+            format!("ran over the scripts' limit of {} MiB of memory", shared.memory_limit >> 20)
+        } else if state.steps.get() < 0 {
+            CallState::overrun().message
+        } else if message == "attempt to modify a readonly table" {
+            format!("{message}; lists, records, data, modules and globals are frozen: change a table.clone")
+        } else {
+            message.to_owned()
+        };
+        Fault { message, place, trace }
+    }
+}
+
+impl Drop for Vm {
+    fn drop(&mut self) {
+        // SAFETY: no `Stack` outlives `self`, and closing the state is the last use of `shared`.
+        unsafe {
+            ffi::lua_close(self.state);
+            drop(Box::from_raw(self.shared.as_ptr()));
+        }
+    }
+}
+
+/// Splits Luau's `file.luau:12: message`.
+pub(crate) fn split_place(text: &str) -> (Option<&str>, &str) {
+    let split = text.find(".luau:").and_then(|at| {
+        let (line, message) = text[at + ".luau:".len()..].split_once(": ")?;
+        line.parse::<u32>().ok().map(|_| (&text[..text.len() - message.len() - 2], message))
+    });
+    split.map_or((None, text), |(place, message)| (Some(place), message))
+}
+
+fn compile(source: &str) -> Vec<u8> {
+    const fn list<const N: usize>(names: [&'static CStr; N]) -> [*const c_char; 4] {
+        let (mut pointers, mut at) = ([ptr::null(); 4], 0);
+        while at < N {
+            pointers[at] = names[at].as_ptr();
+            at += 1;
+        }
+        pointers
+    }
+    // Luau reads `a.b.c` of any other global once, as the script loads.
+    let changing = list([c"world", c"time", c"camera"]);
+    // Native code would fuse or reorder their arithmetic, and round differently from the interpreter.
+    let inexact = list([c"math.lerp", c"vector.lerp", c"vector.dot"]);
+    let mut options = ffi::lua_CompileOptions::default();
+    // Level 2 would inline functions, and take them out of traces.
+    options.optimizationLevel = 1;
+    // Lowering finds upvalues by name.
+    options.debugLevel = 2;
+    options.vectorCtor = c"vec2".as_ptr();
+    options.vectorType = c"vector".as_ptr();
+    options.mutableGlobals = changing.as_ptr();
+    options.disabledBuiltins = inexact.as_ptr();
+    // SAFETY: the options point to strings, and to lists of them that end in null, which outlive the call.
+    unsafe { ffi::luau_compile(source.as_bytes(), options) }
+}

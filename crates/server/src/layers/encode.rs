@@ -1,0 +1,59 @@
+//! Frames, to packets.
+
+use gaggle_protocol::{Connection, Frame, Publisher, Replica};
+use gaggle_world::{Schema, World};
+use rustc_hash::FxHashMap;
+
+use crate::SeatId;
+
+/// One player's snapshot.
+pub struct Outgoing<'a> {
+    pub seat: SeatId,
+    pub frame: &'a Frame,
+    /// The newest tick that the player's input has reached, which the client sets its clock by.
+    pub input_tick: Option<u64>,
+    /// About how many bytes may be sent.
+    pub budget: usize,
+    pub connection: &'a mut Connection,
+}
+
+pub trait Encode {
+    /// Runs once for each snapshot, before the players' turns.
+    fn prepare(&mut self, _world: &World) {}
+
+    /// Sends at least one packet, and takes the connection's receipts.
+    fn encode(&mut self, world: &World, outgoing: Outgoing);
+
+    /// The seat's connection is over.
+    fn forget(&mut self, _seat: SeatId) {}
+}
+
+/// Sends each player what changed since what they have acknowledged.
+pub struct DeltaEncoder {
+    publisher: Publisher,
+    replicas: FxHashMap<SeatId, Replica>,
+}
+
+impl DeltaEncoder {
+    pub fn new(schema: &Schema) -> Self {
+        Self { publisher: Publisher::new(schema), replicas: FxHashMap::default() }
+    }
+}
+
+impl Encode for DeltaEncoder {
+    fn prepare(&mut self, world: &World) {
+        self.publisher.publish(world);
+    }
+
+    fn encode(&mut self, world: &World, outgoing: Outgoing) {
+        let Outgoing { seat, frame, input_tick, budget, connection } = outgoing;
+        let replica = self.replicas.entry(seat).or_default();
+        replica.send((world, &mut self.publisher), frame, input_tick, budget, connection);
+    }
+
+    fn forget(&mut self, seat: SeatId) {
+        if let Some(replica) = self.replicas.remove(&seat) {
+            replica.close(&mut self.publisher);
+        }
+    }
+}

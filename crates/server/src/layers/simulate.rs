@@ -1,0 +1,74 @@
+//! One tick of the world.
+
+use gaggle_world::builtin::{
+    INPUT, PLAYER, PLAYER_CONNECTED, PLAYER_JOINED, PLAYER_LEFT, PLAYER_NAME, SCENE_STARTED,
+};
+use gaggle_world::{ClassId, EntityId, Event, Rules, Scene, Value, World};
+
+/// All that enters a tick from outside. The same game, keys and arrivals give the same world.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Arrivals {
+    /// The names of the players who join.
+    pub joins: Vec<String>,
+    /// Each player's `Input` fields.
+    pub inputs: Vec<(EntityId, Vec<Value>)>,
+    pub commands: Vec<Event>,
+    pub leaves: Vec<EntityId>,
+}
+
+pub trait Simulate {
+    /// Fills the empty world, before the first tick.
+    fn start(&mut self, world: &mut World, rules: &mut Rules, scene: &Scene);
+
+    /// Runs the tick that `world.tick` names. Returns an entity for each of the joins.
+    fn tick(&mut self, world: &mut World, rules: &mut Rules, arrivals: &Arrivals) -> Vec<EntityId>;
+}
+
+/// Input, joins, commands and leaves, in that order, and then every rule.
+pub struct Simulation {
+    pub player_class: ClassId,
+}
+
+impl Simulate for Simulation {
+    fn start(&mut self, world: &mut World, rules: &mut Rules, scene: &Scene) {
+        for placement in &scene.entities {
+            world.place(placement);
+        }
+        rules.start_tick(world);
+        rules.deliver(world, &Event::new(SCENE_STARTED, [scene.name.as_str().into(), false.into()]));
+    }
+
+    fn tick(&mut self, world: &mut World, rules: &mut Rules, arrivals: &Arrivals) -> Vec<EntityId> {
+        rules.start_tick(world);
+        for (player, fields) in &arrivals.inputs {
+            let Some(slot) = world.slot(*player) else { continue };
+            (0..).zip(fields).for_each(|(index, value)| world.store(slot, INPUT.field(index), value.clone()));
+        }
+        let joined = arrivals.joins.iter().map(|name| self.join(world, rules, name)).collect();
+        for command in &arrivals.commands {
+            rules.deliver(world, command);
+        }
+        for &player in &arrivals.leaves {
+            let Some(slot) = world.slot(player) else { continue };
+            world.store(slot, PLAYER_CONNECTED, false.into());
+            rules.deliver(world, &Event::new(PLAYER_LEFT, [player.into()]));
+            world.despawn(slot);
+        }
+        rules.run_tick(world);
+        joined
+    }
+}
+
+impl Simulation {
+    fn join(&self, world: &mut World, rules: &mut Rules, name: &str) -> EntityId {
+        let slot = world.spawn(self.player_class);
+        let player = world.id(slot);
+        world.add(slot, PLAYER);
+        world.add(slot, INPUT);
+        world.store(slot, PLAYER_NAME, name.into());
+        world.store(slot, PLAYER_CONNECTED, true.into());
+        world.set_owner(slot, Some(player));
+        rules.deliver(world, &Event::new(PLAYER_JOINED, [player.into()]));
+        player
+    }
+}

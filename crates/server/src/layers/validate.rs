@@ -1,0 +1,42 @@
+//! Keeps from the rules whatever a player has no right to send.
+
+use gaggle_world::{ActionKind, EntityId, Event, Value, World};
+use glam::Vec2;
+
+pub trait Validate {
+    /// Mends a player's `Input` fields for this tick. They must end up as values that the fields hold.
+    fn input(&mut self, world: &World, player: EntityId, fields: &mut [Value]);
+
+    /// A command that is refused, with the reason, reaches no rule.
+    fn command(&mut self, world: &World, command: &mut Event) -> Result<(), String>;
+}
+
+/// Holds input and commands to the schema.
+pub struct Bounded;
+
+impl Validate for Bounded {
+    fn input(&mut self, world: &World, _: EntityId, fields: &mut [Value]) {
+        for &(kind, field) in world.schema().actions() {
+            let Some(Value::Vec2(vector)) = fields.get_mut(usize::from(field.index)) else { continue };
+            if !vector.is_finite() {
+                *vector = Vec2::ZERO;
+            }
+            // An honest client's unit vector may be long by a rounding error, and must stay as it predicted it.
+            if kind == ActionKind::Axes && vector.length_squared() > 1.000_01 {
+                *vector = vector.normalize_or_zero();
+            }
+        }
+    }
+
+    fn command(&mut self, world: &World, command: &mut Event) -> Result<(), String> {
+        let declared = world.schema().event(command.kind);
+        if !declared.is_command() {
+            return Err(format!("{} is not a command", declared.name()));
+        }
+        let admitted = declared.fields().iter().zip(command.fields.iter()).map(|(field, value)| {
+            field.admit(value.clone()).map_err(|why| format!("{}.{} {why}", declared.name(), field.name))
+        });
+        command.fields = admitted.collect::<Result<_, _>>()?;
+        Ok(())
+    }
+}
