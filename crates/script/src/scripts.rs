@@ -22,13 +22,11 @@ pub struct Options {
     pub memory_bytes: usize,
     /// Whether plain rules run as column arithmetic rather than in the VM. Only their speed differs.
     pub lowers: bool,
-    /// Whether Luau compiles to machine code, where it can.
-    pub compiles_natively: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { budget: Budget::default(), memory_bytes: 256 << 20, lowers: true, compiles_natively: true }
+        Self { budget: Budget::default(), memory_bytes: 256 << 20, lowers: true }
     }
 }
 
@@ -98,7 +96,7 @@ impl Scripts {
 
     fn new_vm(&self) -> Rc<Vm> {
         let host = Host::new(self.schema.clone(), self.sources.clone());
-        let vm = Vm::new(host, self.options.memory_bytes, self.options.compiles_natively);
+        let vm = Vm::new(host, self.options.memory_bytes);
         api::install(vm.stack(), &self.data);
         Rc::new(vm)
     }

@@ -234,11 +234,9 @@ impl Builder {
 
     fn is_single(&self, reg: Reg) -> bool {
         use Function::*;
-        match self.ops[reg.0 as usize] {
-            Op::Field(_, Part::X | Part::Y) | Op::Resource(_, Part::X | Part::Y) => true,
-            Op::Apply(Single | AddSingle | SubtractSingle | MultiplySingle | DivideSingle, _) => true,
-            _ => false,
-        }
+        let op = self.ops[reg.0 as usize];
+        matches!(op, Op::Field(_, Part::X | Part::Y) | Op::Resource(_, Part::X | Part::Y))
+            || matches!(op, Op::Apply(Single | AddSingle | SubtractSingle | MultiplySingle | DivideSingle, _))
     }
 
     pub fn lookup(&mut self, table: Vec<f64>, index: Reg) -> Reg {

@@ -1,5 +1,5 @@
 //! The C library's transcendental functions differ from system to system in their last bit. These take
-//! their place at link time, so that Luau, its native code and its constant folding all use the `libm` crate.
+//! their place at link time, so that Luau and its constant folding use the `libm` crate.
 
 macro_rules! replace {
     ($($name:ident($($argument:ident),+)),+) => {$(

@@ -8,7 +8,6 @@ mod libm;
 mod stack;
 
 use std::cell::{Cell, RefCell};
-use std::ffi::{CStr, c_char};
 use std::ptr::{self, NonNull};
 
 use gaggle_world::{CallState, Fault};
@@ -31,7 +30,6 @@ struct Shared {
     is_out_of_memory: Cell<bool>,
     /// The call stack of the error that is on its way up.
     trace: RefCell<Vec<String>>,
-    compiles_natively: bool,
 }
 
 pub(crate) struct Vm {
@@ -41,21 +39,10 @@ pub(crate) struct Vm {
 }
 
 impl Vm {
-    pub fn new(host: Host, memory_limit: usize, compiles_natively: bool) -> Self {
-        // SAFETY: it only asks about the processor.
-        let compiles_natively = compiles_natively && unsafe { ffi::luau_codegen_supported() } != 0;
+    pub fn new(host: Host, memory_limit: usize) -> Self {
         let (state, stage, memory, protected_depth, is_out_of_memory, trace) = Default::default();
-        let shared = Shared {
-            host,
-            state,
-            stage,
-            memory,
-            memory_limit,
-            protected_depth,
-            is_out_of_memory,
-            trace,
-            compiles_natively,
-        };
+        let shared =
+            Shared { host, state, stage, memory, memory_limit, protected_depth, is_out_of_memory, trace };
         let shared = NonNull::from(Box::leak(Box::new(shared)));
         // SAFETY: `shared` outlives the state, as `drop` sees to, and the hooks take it for what it is.
         let state = unsafe {
@@ -65,9 +52,6 @@ impl Vm {
             callbacks.userdata = shared.as_ptr().cast();
             callbacks.interrupt = Some(hooks::interrupt);
             callbacks.useratom = Some(hooks::atom);
-            if compiles_natively {
-                ffi::luau_codegen_create(state);
-            }
             ffi::luaL_openlibs(state);
             ffi::lua_setlightuserdataname(state, Tag::Entity as i32, c"Entity".as_ptr());
             ffi::lua_setlightuserdataname(state, Tag::Component as i32, c"Component".as_ptr());
@@ -154,18 +138,8 @@ pub(crate) fn split_place(text: &str) -> (Option<&str>, &str) {
 }
 
 fn compile(source: &str) -> Vec<u8> {
-    const fn list<const N: usize>(names: [&'static CStr; N]) -> [*const c_char; 4] {
-        let (mut pointers, mut at) = ([ptr::null(); 4], 0);
-        while at < N {
-            pointers[at] = names[at].as_ptr();
-            at += 1;
-        }
-        pointers
-    }
     // Luau reads `a.b.c` of any other global once, as the script loads.
-    let changing = list([c"world", c"time", c"camera"]);
-    // Native code would fuse or reorder their arithmetic, and round differently from the interpreter.
-    let inexact = list([c"math.lerp", c"vector.lerp", c"vector.dot"]);
+    let changing = [c"world".as_ptr(), c"time".as_ptr(), c"camera".as_ptr(), ptr::null()];
     let mut options = ffi::lua_CompileOptions::default();
     // Level 2 would inline functions, and take them out of traces.
     options.optimizationLevel = 1;
@@ -174,7 +148,6 @@ fn compile(source: &str) -> Vec<u8> {
     options.vectorCtor = c"vec2".as_ptr();
     options.vectorType = c"vector".as_ptr();
     options.mutableGlobals = changing.as_ptr();
-    options.disabledBuiltins = inexact.as_ptr();
-    // SAFETY: the options point to strings, and to lists of them that end in null, which outlive the call.
+    // SAFETY: the options point to strings, and to a list of them that ends in null, which outlive the call.
     unsafe { ffi::luau_compile(source.as_bytes(), options) }
 }

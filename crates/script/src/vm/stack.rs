@@ -399,9 +399,6 @@ impl<'vm> Stack<'vm> {
             let (place, message) = super::split_place(&text);
             return Err(Fault { place: place.map(str::to_owned), ..Fault::new(message) });
         }
-        if self.shared.compiles_natively {
-            unsafe { ffi::luau_codegen_compile(self.state, -1) };
-        }
         Ok(())
     }
 

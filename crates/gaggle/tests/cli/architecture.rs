@@ -1,0 +1,54 @@
+//! Holds the "never" column of ARCHITECTURE.md.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::*;
+
+const DEVICES: &str = "wgpu winit gilrs gaggle-render gaggle-player";
+const SOCKETS: &str = "tokio quinn";
+const VM: &str = "mlua-sys gaggle-script";
+
+/// What each crate may not depend on, however indirectly.
+const NEVER: [(&str, &[&str]); 13] = [
+    ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
+    ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
+    ("assets", &[DEVICES, SOCKETS, VM, "gaggle-world"]),
+    ("project", &[DEVICES, SOCKETS, VM]),
+    ("protocol", &[DEVICES, SOCKETS, VM, "gaggle-assets"]),
+    ("script", &[DEVICES, SOCKETS, "gaggle-assets gaggle-protocol"]),
+    ("server", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-client"]),
+    ("client", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-server"]),
+    ("render", &[SOCKETS, VM, "gaggle-world winit"]),
+    ("player", &[SOCKETS, VM, "gaggle-world"]),
+    ("runtime", &[DEVICES, SOCKETS]),
+    ("harness", &[DEVICES, SOCKETS]),
+    ("host", &[DEVICES]),
+];
+
+#[test]
+fn dependencies_point_downward() {
+    let mut cargo = Command::new(env!("CARGO"));
+    let metadata = finish(
+        cargo.args(["metadata", "--format-version=1", "--no-deps", "--offline"]).current_dir(repository()),
+    );
+    let metadata: serde_json::Value = serde_json::from_str(&metadata.stdout).expect(&metadata.stderr);
+    let direct: BTreeMap<&str, Vec<&str>> = (metadata["packages"].as_array().unwrap().iter())
+        .map(|package| {
+            let normal = package["dependencies"].as_array().unwrap().iter().filter(|it| it["kind"].is_null());
+            (package["name"].as_str().unwrap(), normal.map(|it| it["name"].as_str().unwrap()).collect())
+        })
+        .collect();
+    assert_eq!(direct.len(), NEVER.len() + 1, "every crate but `gaggle` has a row");
+
+    for (name, never) in NEVER {
+        let (mut reached, mut waiting) = (BTreeSet::new(), direct[&*format!("gaggle-{name}")].clone());
+        while let Some(next) = waiting.pop() {
+            if reached.insert(next) {
+                waiting.extend(direct.get(next).into_iter().flatten());
+            }
+        }
+        for banned in never.iter().flat_map(|names| names.split(' ')) {
+            assert!(!reached.contains(banned), "{name} depends on {banned}");
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What a client draws.
+
+use std::time::Duration;
+
+use gaggle_present::{DrawList, Form};
+use glam::Vec2;
+
+use super::game;
+use crate::Harness;
+
+fn playing(files: &[(&str, &str)], snapshot_rate: u32) -> Harness {
+    let game = game(files);
+    let mut server = game.server().unwrap();
+    server.settings.snapshot_rate = snapshot_rate;
+    let mut harness = Harness::new(server, 0);
+    harness.join(game.client("Ann").unwrap()).unwrap();
+    harness
+}
+
+fn view(harness: &Harness) -> &DrawList {
+    harness.guests[0].client.view()
+}
+
+#[test]
+fn layers_then_age_decide_the_order_and_images_split_batches() {
+    let server = "on.SceneStarted(function()
+                      for x, image in { 'a.png', '', 'a.png', 'b.png' } do
+                          local e = world.spawn('ghost', vec2(x, 0))
+                          e:add('Sprite')
+                          e.Sprite.image = image
+                      end
+                      world.spawn('thing', vec2(5, 0)).Shape.kind = 'circle'
+                  end)
+                  rule('sink', { 'Shape' }, function(e) e.Shape.layer = if time.tick > 5 then -1 else 0 end)";
+    let client =
+        "on.SceneStarted(function() world.spawn('thing', vec2(6, 0)).Transform.scale = vec2(2, -1) end)";
+    let mut harness = playing(&[("server/it.luau", server), ("client/it.luau", client)], 60);
+    let xs = |harness: &Harness| view(harness).instances.iter().map(|it| it.position.x).collect::<Vec<_>>();
+    assert_eq!(xs(&harness), [1.0, 3.0, 4.0, 5.0, 6.0]);
+    let list = view(&harness);
+    assert_eq!(list.batches.iter().map(|batch| batch.instances.clone()).collect::<Vec<_>>(), [0..2, 2..5]);
+    assert_eq!((list.instances[3].form, list.instances[4].size), (Form::ELLIPSE, Vec2::new(32.0, -16.0)));
+    assert_eq!(list.background, [0x10, 0x20, 0x30, 255]);
+    harness.run(10);
+    assert_eq!(xs(&harness), [5.0, 1.0, 3.0, 4.0, 6.0]);
+}
+
+#[test]
+fn movement_is_drawn_evenly_whatever_the_three_rates() {
+    let walk = "on.SceneStarted(function() world.spawn('thing') end)
+                rule('walk', { 'Shape' }, function(e) if e.id < 0 == LOCAL then e.Transform.position += vec2(0.5, 0) end end)";
+    let (server, client) = (walk.replace("LOCAL", "false"), walk.replace("LOCAL", "true"));
+    for snapshot_rate in [60, 20, 13] {
+        let mut harness = playing(&[("server/it.luau", &server), ("client/it.luau", &client)], snapshot_rate);
+        harness.run(120);
+        let mut drawn: Vec<[f32; 2]> = Vec::new();
+        for _ in 0..60 {
+            harness.step();
+            // Three frames for each tick.
+            for third in 0..3 {
+                let now = harness.now() + third * Duration::from_secs(1) / 180;
+                harness.guests[0].act(now);
+                drawn.push([0, 1].map(|at| view(&harness).instances[at].position.x));
+            }
+        }
+        for (before, after) in drawn.iter().zip(&drawn[1..]) {
+            for step in [after[0] - before[0], after[1] - before[1]] {
+                assert!(
+                    (step - 0.5 / 3.0).abs() < 0.04,
+                    "at {snapshot_rate} snapshots a second: {before:?}, {after:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_camera_follows_and_a_failed_frame_shows_no_text() {
+    let client = "each_tick('tick', function() hud.text('tick', vec2(1, 2), { size = 9, align = 'right' }) end)
+                  each_frame('frame', function() camera.follow(world.me()); camera.zoom = 2; hud.text(42, vec2(0, 0)) end)
+                  each_frame('broken', function() hud.text('undone', vec2(0, 0)); camera.zoom = 3; error() end)";
+    let server = "on.PlayerJoined(function(event) event.player.Transform.position = vec2(70, 80) end)";
+    let mut harness = playing(&[("server/it.luau", server), ("client/it.luau", client)], 60);
+    harness.run(3);
+    let now = harness.now();
+    let list = harness.guests[0].client.draw(now);
+    assert_eq!(
+        list.hud.iter().map(|text| (&*text.text, text.size)).collect::<Vec<_>>(),
+        [("tick", 9.0), ("42", 16.0)]
+    );
+    assert_eq!((list.camera.position, list.camera.zoom), (Vec2::new(70.0, 80.0), 2.0));
+}

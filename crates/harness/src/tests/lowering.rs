@@ -1,0 +1,268 @@
+//! A lowered rule and the VM are indistinguishable but for speed.
+
+use std::time::Duration;
+
+use gaggle_script::Options;
+use gaggle_world::{Draws, RandomKey, RuleStats};
+
+use super::{collect_errors, game};
+
+const PRELUDE: &str = r#"
+local LIMIT, HALF = 40, 40 / 2
+local WIND = vec2(0.3, -1.7)
+local TUNING = table.freeze({ drag = 0.93, twice = function(x) return x * 2 end })
+local abs = math.abs
+local function wrap(x, size)
+	if x < 0 then return x + size elseif x > size then return x - size end
+	return x
+end
+local function split(v) return v.x, v.y end
+local function hurt(victim, amount)
+	if victim.Stats.flag then return end
+	victim.Stats.signed -= amount
+end
+on.SceneStarted(function()
+	for i = 1, 150 do
+		local e = world.spawn(({ "thing", "chest", "ghost" })[i % 7 % 3 + 1], vec2(math.random(-60, 60), i % 9))
+		if e:has("Stats") then
+			e.Stats.byte, e.Stats.single, e.Stats.flag = i, math.random() * 8 - 4, i % 3 == 0
+			e.Stats.vector, e.Stats.mood = vec2(math.random(-2, 2), math.random() - 0.5), ({ "calm", "angry" })[i % 2 + 1]
+		end
+	end
+end)
+on.Inner(function() world.Round.count += 1 end)
+"#;
+
+/// Writes random rules. In a template, a capital after `$` asks for a number, vector, condition, text or block.
+struct Author(Draws);
+
+impl Author {
+    const NUMBERS: [&[&str]; 2] = [
+        &[
+            "0",
+            "1",
+            "-1",
+            "2",
+            "0.5",
+            "255",
+            "1e300",
+            "n",
+            "m",
+            "dt",
+            "e.id",
+            "time.tick",
+            "LIMIT",
+            "HALF",
+            "math.pi",
+            "e.Stats.byte",
+            "e.Stats.single",
+            "e.Stats.double",
+            "e.Stats.signed",
+            "e.Stats.fixed",
+            "v.x",
+            "v.y",
+            "world.Round.speed",
+            "world.Round.count",
+            "TUNING.drag",
+            "data.items.sword.damage",
+            "math.random()",
+        ],
+        &[
+            "($N + $N)",
+            "($N - $N)",
+            "($N * $N)",
+            "($N / $N)",
+            "($N % $N)",
+            "($N // $N)",
+            "(- $N)",
+            "($N) ^ 2",
+            "($N) ^ 3",
+            "($N) ^ 0.5",
+            "($N) ^ $N",
+            "abs($N)",
+            "math.sign($N)",
+            "math.floor($N)",
+            "math.ceil($N)",
+            "math.round($N)",
+            "math.sqrt($N)",
+            "math.min($N, $N)",
+            "math.max($N, $N, $N)",
+            "math.clamp($N, $N, LIMIT)",
+            "math.sin($N)",
+            "math.cos($N)",
+            "math.atan2($N, $N)",
+            "math.exp($N)",
+            "math.lerp($N, $N, $N)",
+            "math.rad($N)",
+            "math.deg($N)",
+            "math.random(0, 9)",
+            "math.random($N)",
+            "($V).x",
+            "($V).y",
+            "vector.magnitude($V)",
+            "vector.dot($V, $V)",
+            "(if $C then $N else $N)",
+            "($C and $N or $N)",
+            "wrap($N, LIMIT)",
+            "TUNING.twice($N)",
+            "math.max(split($V))",
+            "e.Purse.coins",
+            "#world.near($V, 9, {})",
+        ],
+    ];
+    const VECTORS: [&[&str]; 2] = [
+        &["v", "WIND", "e.Transform.position", "e.Stats.vector", "vector.zero"],
+        &[
+            "vec2($N, $N)",
+            "($V + $V)",
+            "($V - $V)",
+            "($V * $N)",
+            "($N * $V)",
+            "($V / $N)",
+            "($V * $V)",
+            "($V / $V)",
+            "(- $V)",
+            "vector.normalize($V)",
+            "(if $C then $V else $V)",
+        ],
+    ];
+    const CONDITIONS: [&[&str]; 2] = [
+        &["e.Stats.flag", "e:has('Bag')", "e.id % 5 == 0", "e.id % 31 == time.tick", "true", "nil"],
+        &["$N < $N", "$N >= $N", "$N == $N", "$V ~= $V", "$T == $T", "not ($C)", "($C and $C)", "($C or $C)"],
+    ];
+    const TEXTS: [&[&str]; 2] =
+        [&["'calm'", "'asleep'", "'#f80'", "e.Stats.mood"], &["(if $C then $T else $T)"]];
+    const STATEMENTS: [&[&str]; 2] = [
+        &[
+            "n = $N",
+            "m += $N",
+            "v = $V",
+            "n, m = m, $N",
+            "n, m = split($V)",
+            "local n = $N",
+            "e.Stats.single = $N",
+            "e.Stats.double = $N",
+            "e.Stats.byte = math.floor($N) % 300",
+            "e.Stats.level = math.round($N)",
+            "e.Stats.vector = $V",
+            "e.Transform.position += $V",
+            "e.Stats.reach = $V",
+            "e.Stats.flag = not ($C)",
+            "e.Stats.mood = $T",
+            "hurt(e, math.random(3))",
+            "local own = e.Stats own.double *= $N",
+        ],
+        &[
+            "$S\n$S",
+            "$S\n$S\n$S",
+            "if $C then\n$S\nend",
+            "if $C then\n$S\nelseif $C then\n$S\nelse\n$S\nend",
+            "if $C then\n$S\nreturn\nend",
+            "do\n$S\nend",
+            "if $C then\n$X\nend",
+            "if $C then\n$S\n$X\n$S\nend",
+        ],
+    ];
+    /// What only the VM can do, or what fails.
+    const EXITS: &[&str] = &[
+        "error('no')",
+        "assert($C)",
+        "e:despawn()",
+        "world.spawn('thing', $V)",
+        "emit.Inner({})",
+        "e:remove('Stats')",
+        "e.Stats.fixed = 1",
+        "e.Stats.color = $T",
+        "e.Purse.coins += 1",
+        "world.Round.speed = $N",
+        "n = $C and $N",
+        "world.get(e.id).Stats.double = $N",
+        "world.get(e.id + 1).Stats.single += 1",
+        "world.get(e.id + 2):despawn()",
+        "world.get(e.id + 1):add('Tag')",
+        "e.Stats.double = world.get(e.id - 1).Transform.position.x",
+    ];
+
+    fn write(&mut self, template: &str, depth: u32) -> String {
+        let mut parts = template.split('$');
+        let mut text = parts.next().unwrap().to_owned();
+        for part in parts {
+            let (kind, rest) = part.split_at(1);
+            let [leaves, branches] = match kind {
+                "N" => Self::NUMBERS,
+                "V" => Self::VECTORS,
+                "C" => Self::CONDITIONS,
+                "T" => Self::TEXTS,
+                "S" => Self::STATEMENTS,
+                _ => [Self::EXITS; 2],
+            };
+            let choices = if self.0.unit() * 6.0 < f64::from(depth) + 0.5 { leaves } else { branches };
+            let choice = choices[(self.0.unit() * choices.len() as f64) as usize];
+            text += &(self.write(choice, depth + 1) + rest);
+        }
+        text
+    }
+}
+
+/// The world's hash after each tick, the errors, and the rule's counts.
+fn play(rule: &str, options: Options) -> (Vec<u64>, Vec<String>, RuleStats) {
+    let script = format!(
+        "{PRELUDE}rule('it', {{ 'Transform', 'Stats', without = {{ 'Tag' }} }}, function(e, dt)\n{rule}\nend)"
+    );
+    let mut game = game(&[("server/it.luau", &script)]);
+    game.scripts.options = options;
+    let mut server = game.server().unwrap_or_else(|errors| panic!("{errors}"));
+    let errors = collect_errors(&mut server.rules);
+    let hashes = (0..4).map(|_| {
+        server.tick(Duration::ZERO);
+        server.world.hash()
+    });
+    let hashes = hashes.collect();
+    (hashes, errors.take().iter().map(ToString::to_string).collect(), server.rules.stats().last().unwrap())
+}
+
+#[test]
+fn generated_rules_give_the_same_worlds_and_errors_on_both_paths() {
+    let mut author = Author(Draws::new(RandomKey::from_seed(1), 0, 0));
+    let (mut calls, mut lowered_calls) = (0, 0);
+    for _ in 0..1000 {
+        let rule = author
+            .write("local n, m, v = 1, e.id, WIND\n$S\n$S\ne.Stats.long = math.floor(n + m + v.x) % 9", 1);
+        let (hashes, errors, stats) = play(&rule, Options::default());
+        let (vm_hashes, vm_errors, vm_stats) = play(&rule, Options { lowers: false, ..Options::default() });
+        assert_eq!((hashes, errors, stats.failures), (vm_hashes, vm_errors, vm_stats.failures), "\n{rule}\n");
+        (calls, lowered_calls) = (calls + stats.calls, lowered_calls + stats.lowered_calls);
+    }
+    assert!(lowered_calls > calls / 3, "only {lowered_calls} of {calls} calls were lowered");
+}
+
+#[test]
+fn ordinary_rules_are_lowered_and_others_say_why_not() {
+    for (rule, expected) in [
+        ("e.Transform.position += e.Stats.vector * world.Round.speed * dt", None),
+        ("e.Stats.single = wrap(e.Stats.single + TUNING.drag, LIMIT) hurt(e, math.random(3))", None),
+        ("e.Stats.mood = e.Stats.byte > 9 and 'angry' or 'calm'", None),
+        ("if e.Stats.long > 0 then emit.Inner({}) e:despawn() end", None),
+        ("emit.Inner({})", Some("it calls emit")),
+        ("for _ = 1, e.Stats.byte do end", Some("it has a loop")),
+    ] {
+        let (.., stats) = play(rule, Options::default());
+        let why = stats.why_not_lowered.as_deref().map(|why| why.split_once(": ").unwrap().1);
+        assert_eq!(why, expected, "{rule}");
+        assert_eq!(stats.lowered_calls, if expected.is_none() { stats.calls } else { 0 });
+    }
+}
+
+#[test]
+fn a_module_variable_is_never_taken_for_a_constant() {
+    super::passes(
+        &[(
+            "server/it.luau",
+            "local step, steps = 1, { by = 1 }
+             rule('variable', { 'Stats' }, function(e) e.Stats.long += step end)
+             rule('table', { 'Stats' }, function(e) e.Stats.short += steps.by end)
+             each_tick('grow', function() step += 1; steps.by += 1 end)",
+        )],
+        "local e = world.spawn('thing'); t.step(3); assert(e.Stats.long == 6 and e.Stats.short == 6)",
+    );
+}
