@@ -51,9 +51,22 @@ fn an_overrun_skips_the_rules_remaining_entities_for_that_tick_only() {
 }
 
 #[test]
+fn among_many_failing_entities_the_sound_ones_go_on_and_all_recover_together() {
+    let rule =
+        "rule('it', { 'Shape' }, function(e) e.Stats.long += 1; assert(e.id == 3000 or time.tick > 3) end)";
+    passes(
+        &[("server/it.luau", rule)],
+        "for _ = 1, 3000 do world.spawn('thing') end
+         t.step(4)
+         for _, e in world.all({}) do assert(e.Stats.long == if e.id == 3000 then 4 else 1) end
+         reported('assertion failed')",
+    );
+}
+
+#[test]
 fn ten_thousand_failures_or_endless_loops_a_tick_make_one_report_and_bounded_work() {
     for (body, calls) in
-        [("error(`no {e.id}`)", 30_000), ("e.Stats.byte = -e.id", 30_000), ("while true do end", 3)]
+        [("error(`no {e.id}`)", 12_200), ("e.Stats.byte = -e.id", 12_200), ("while true do end", 3)]
     {
         let script = format!(
             "on.SceneStarted(function() for _ = 1, 10000 do world.spawn('thing') end end)
@@ -63,6 +76,6 @@ fn ten_thousand_failures_or_endless_loops_a_tick_make_one_report_and_bounded_wor
         let errors = collect_errors(&mut server.rules);
         (0..3).for_each(|_| server.tick(Default::default()));
         assert_eq!(errors.borrow().len(), 1);
-        assert_eq!(server.rules.stats().last().unwrap().failures, calls);
+        assert!(server.rules.stats().last().unwrap().failures <= calls);
     }
 }

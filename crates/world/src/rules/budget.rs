@@ -1,5 +1,9 @@
 //! How much work a rule may do in a tick.
 
+use rustc_hash::FxHashSet;
+
+use crate::EntityId;
+
 /// What the engine's work is charged. A step is a turn of a loop or a function call: a few nanoseconds.
 pub mod cost {
     pub const CALL: i64 = 10;
@@ -8,6 +12,7 @@ pub mod cost {
     pub const RESHAPE: i64 = 40;
     pub const EVENT: i64 = 40;
     pub const SEARCH: i64 = 20;
+    pub const FAILURE: i64 = 200;
     /// Bytes copied or allocated for one step.
     pub const BYTES_PER_STEP: usize = 16;
 }
@@ -53,6 +58,42 @@ impl Account {
         self.left = -1;
         if self.probation == 0 {
             self.probation = tick_rate;
+        }
+    }
+}
+
+/// The entities for which a rule keeps failing. A failure is slow and changes nothing, so when there are
+/// very many, most sit out each tick. All are tried again as soon as one of them recovers.
+#[derive(Default)]
+pub(super) struct Failing {
+    last_tick: FxHashSet<EntityId>,
+    this_tick: FxHashSet<EntityId>,
+}
+
+impl Failing {
+    const ALWAYS_TRIED: usize = 500;
+    /// The others are tried once in this many ticks.
+    const TURN: u64 = 16;
+
+    pub fn start_tick(&mut self) {
+        std::mem::swap(&mut self.last_tick, &mut self.this_tick);
+        self.this_tick.clear();
+    }
+
+    #[inline]
+    pub fn sits_out(&mut self, id: EntityId, tick: u64) -> bool {
+        let sits_out = self.this_tick.len() >= Self::ALWAYS_TRIED
+            && id.0 as u64 % Self::TURN != tick % Self::TURN
+            && self.last_tick.contains(&id);
+        sits_out && self.this_tick.insert(id)
+    }
+
+    #[inline]
+    pub fn note(&mut self, id: EntityId, has_failed: bool) {
+        if has_failed {
+            self.this_tick.insert(id);
+        } else if !self.last_tick.is_empty() && self.last_tick.contains(&id) {
+            self.last_tick.clear();
         }
     }
 }

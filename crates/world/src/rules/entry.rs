@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::budget::Account;
+use super::budget::{Account, Failing};
 use super::fault::SeenFaults;
 use super::{Budget, Call, CallState, Fault, FaultHandler, Rule, RuleError, RuleStats, Side, Trigger, cost};
 use crate::builtin::SCENE_STARTED;
@@ -21,6 +21,7 @@ pub(super) struct Entry {
     /// The world's key, and the rule's own that was derived from it.
     keys: Option<(RandomKey, RandomKey)>,
     account: Account,
+    failing: Failing,
     seen: SeenFaults,
     stats: RuleStats,
 }
@@ -29,7 +30,15 @@ impl Entry {
     pub fn new(rule: Rule, namesakes: usize) -> Self {
         let stats = RuleStats { name: rule.name.clone(), place: rule.place.clone(), ..RuleStats::default() };
         let identity = format!("{}#{namesakes}", rule.name);
-        Self { rule, identity, keys: None, account: Account::default(), seen: SeenFaults::default(), stats }
+        Self {
+            rule,
+            identity,
+            keys: None,
+            account: Account::default(),
+            failing: Failing::default(),
+            seen: SeenFaults::default(),
+            stats,
+        }
     }
 
     pub fn is_namesake_of(&self, rule: &Rule) -> bool {
@@ -48,6 +57,7 @@ impl Entry {
 
     pub fn start_tick(&mut self, budget: Budget) {
         self.account.start_tick();
+        self.failing.start_tick();
         self.renew(budget);
     }
 
@@ -100,9 +110,11 @@ impl Entry {
             let Some((&slot, after)) = rest[swept..].split_first() else { break };
             rest = after;
             state.reached_out.set(false);
-            if world.matches(slot, query) {
-                state.subject = Some((world.id(slot), slot));
-                self.call(world, state, world.id(slot).0, budget, on_error);
+            let (id, failures) = (world.id(slot), self.stats.failures);
+            if world.matches(slot, query) && !self.failing.sits_out(id, world.tick) {
+                state.subject = Some((id, slot));
+                self.call(world, state, id.0, budget, on_error);
+                self.failing.note(id, self.stats.failures > failures);
             }
             is_stale = state.reached_out.get();
         }
@@ -138,6 +150,7 @@ impl Entry {
     #[cold]
     fn fail(&mut self, mut fault: Fault, is_overrun: bool, tick_rate: u32, on_error: &mut FaultHandler) {
         self.stats.failures += 1;
+        self.account.left -= cost::FAILURE;
         fault.place.get_or_insert_with(|| self.rule.place.clone());
         let is_new = if is_overrun {
             self.account.overrun(tick_rate);
