@@ -2,11 +2,15 @@
 //! Bytes, time and controls go in; bytes and a draw list come out.
 
 mod client;
+mod commands;
 mod controls;
 mod layers;
+mod session;
+mod stats;
 
-pub use client::Client;
+pub use client::{Client, Status};
 pub use layers::{
-    Bounded, Decode, Display, Encode, Layers, Merge, Moment, Overwrite, Simulate, Simulation, SmoothDisplay,
-    Validate, WireEncoder,
+    Bounded, Correction, Decode, Display, Encode, Layers, Merge, Moment, Overwrite, Simulate, Simulation,
+    SmoothDisplay, Validate, WireEncoder,
 };
+pub use stats::LayerTimes;

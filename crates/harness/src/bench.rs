@@ -67,11 +67,12 @@ pub struct RuleReport {
 /// The first player runs the game's scripts and draws. The others decode, merge and acknowledge.
 pub fn bench(game: &Game, players: usize, ticks: u64) -> Result<BenchReport, BenchError> {
     let mut server = game.server()?;
-    (server.settings.snapshot_rate, server.settings.bytes_per_snapshot) = (u32::MAX, usize::MAX);
+    (server.settings.snapshot_rate, server.settings.bytes_per_second) = (u32::MAX, usize::MAX);
+    (server.settings.max_players, server.sheds_load) = (players, false);
     let mut harness = Harness::new(server, 0);
     for player in 0..players {
         let name = format!("Player {}", player + 1);
-        harness.add(if player == 0 { game.client(&name)? } else { game.bot(&name) });
+        harness.add(if player == 0 { game.client(&*name)? } else { game.bot(&*name) });
         harness.guests[player].draws = player == 0;
     }
     (0..players).try_for_each(|player| {

@@ -9,7 +9,7 @@ use gaggle_project::Diagnostics;
 use gaggle_protocol::Conditions;
 use gaggle_runtime::Game;
 use gaggle_script::{TestStage, TestSuite};
-use gaggle_world::{EntityId, FaultHandler, RuleError, Value, World};
+use gaggle_world::{FaultHandler, RuleError, Value, World};
 
 use crate::Harness;
 
@@ -44,6 +44,9 @@ pub fn run_tests(game: &Game, mut report: impl FnMut(TestOutcome)) -> Result<(),
 fn run_test(game: &Game, suite: &TestSuite, index: usize) -> Result<Vec<String>, Diagnostics> {
     let (mut server, errors) = (game.server()?, Errors::default());
     server.rules.on_error = errors.handler();
+    // A test sees the world at once, unless its game sets a budget.
+    server.settings.bytes_per_second =
+        game.project.settings.bytes_per_second.map_or(usize::MAX, |most| most as usize);
     let mut stage = Stage { game, harness: Harness::new(server, game.key.derive("links").0[0]), errors };
     let fault = suite.run(index, &mut stage, game.key.derive("tests")).err().map(|fault| {
         let callers = fault.trace.iter().skip(1).map(|frame| format!("\n  at {frame}"));
@@ -83,15 +86,14 @@ impl TestStage for Stage<'_> {
         }
     }
 
-    fn join(&mut self, name: &str) -> Result<(usize, EntityId), String> {
+    fn join(&mut self, name: &str) -> Result<usize, String> {
         let mut client = self.game.client(name).map_err(|diagnostics| diagnostics.to_string())?;
         client.rules.on_error = self.errors.handler();
         let index = self.harness.add(client);
         let actions = &self.game.project.settings.actions;
         self.harness.guests[index].controls =
             actions.iter().map(|action| action.bindings.at_rest()).collect();
-        self.harness.step_until_playing(index)?;
-        Ok((index, self.harness.guests[index].client.world.me.expect("a client that plays has a player")))
+        self.harness.step_until_playing(index).map(|()| index)
     }
 
     fn step(&mut self, ticks: u64) {
@@ -127,5 +129,18 @@ impl TestStage for Stage<'_> {
 
     fn leave(&mut self, client: usize) {
         self.harness.guests[client].client.leave();
+    }
+
+    fn cut(&mut self, client: usize) {
+        self.harness.guests[client].is_cut = true;
+    }
+
+    fn reconnect(&mut self, client: usize) -> Result<(), String> {
+        self.harness.reconnect(client);
+        self.harness.step_until_playing(client)
+    }
+
+    fn ended(&self, client: usize) -> Option<String> {
+        self.harness.guests[client].client.ended().map(str::to_owned)
     }
 }

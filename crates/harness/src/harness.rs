@@ -1,8 +1,9 @@
 //! Steps everyone, one tick at a time.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use gaggle_client::Client;
+use gaggle_client::{Client, Status};
 use gaggle_present::Controls;
 use gaggle_protocol::{Conditions, SimulatedLink};
 use gaggle_server::{SeatId, Server};
@@ -18,6 +19,10 @@ pub struct Guest {
     /// All that the server has sent it, if it is being kept.
     pub wiretap: Option<Vec<u8>>,
     pub bytes_received: u64,
+    /// While this is set, nothing passes either way, and the client does not reconnect by itself.
+    pub is_cut: bool,
+    /// How fast its clock runs, where 1 is the server's.
+    pub clock_pace: f64,
     up: SimulatedLink,
     down: SimulatedLink,
 }
@@ -25,19 +30,29 @@ pub struct Guest {
 impl Guest {
     /// Ticks, draws and sends.
     pub fn act(&mut self, now: Duration) {
-        self.client.update(now, &self.controls);
+        self.client.update(self.own_time(now), &self.controls);
         if self.draws {
-            self.client.draw(now);
+            self.client.draw(self.own_time(now));
         }
-        self.client.drain_packets(|packet| self.up.send(now, packet));
+        self.client.drain_packets(|packet| {
+            if !self.is_cut {
+                self.up.send(now, packet);
+            }
+        });
+    }
+
+    fn own_time(&self, now: Duration) -> Duration {
+        now.mul_f64(self.clock_pace)
     }
 
     /// Takes in what has arrived.
     pub fn listen(&mut self, now: Duration) {
         while let Some(packet) = self.down.receive(now) {
-            self.client.receive(now, &packet);
+            if !self.is_cut {
+                self.client.receive(self.own_time(now), &packet);
+            }
         }
-        self.client.absorb(now);
+        self.client.absorb(self.own_time(now));
     }
 }
 
@@ -45,6 +60,8 @@ pub struct Harness {
     pub server: Server,
     /// In the order in which they were added.
     pub guests: Vec<Guest>,
+    /// Whether the server ticks when its own pace says, as under a real clock, and not once in each step.
+    pub follows_pace: bool,
     conditions: Conditions,
     seed: u64,
     steps: u64,
@@ -57,7 +74,14 @@ impl Harness {
     /// Starts the server. `seed` is for the links, which are perfect until [`Harness::set_conditions`].
     pub fn new(mut server: Server, seed: u64) -> Self {
         server.start();
-        Self { server, guests: Vec::new(), conditions: Conditions::default(), seed, steps: 0 }
+        Self {
+            server,
+            guests: Vec::new(),
+            follows_pace: false,
+            conditions: Conditions::default(),
+            seed,
+            steps: 0,
+        }
     }
 
     pub fn now(&self) -> Duration {
@@ -74,10 +98,7 @@ impl Harness {
 
     /// Connects a client, which joins over the next steps. Returns its index in `guests`.
     pub fn add(&mut self, client: Client) -> usize {
-        let index = self.guests.len();
-        let seed = self.seed.wrapping_mul(1 << 20).wrapping_add(2 * index as u64);
-        let [up, down] = [seed, seed | 1].map(|seed| SimulatedLink::new(seed, self.conditions));
-        let (seat, controls) = (self.server.connect(), Controls::new());
+        let ((seat, [up, down]), controls) = (self.connect(), Controls::new());
         self.guests.push(Guest {
             client,
             seat,
@@ -85,10 +106,27 @@ impl Harness {
             draws: true,
             wiretap: None,
             bytes_received: 0,
+            is_cut: false,
+            clock_pace: 1.0,
             up,
             down,
         });
-        index
+        self.guests.len() - 1
+    }
+
+    /// Gives a client new links. The server hears nothing of the old ones' end.
+    pub fn reconnect(&mut self, guest: usize) {
+        let ((seat, [up, down]), guest) = (self.connect(), &mut self.guests[guest]);
+        (guest.seat, guest.up, guest.down, guest.is_cut) = (seat, up, down, false);
+        guest.client.reconnect();
+    }
+
+    fn connect(&mut self) -> (SeatId, [SimulatedLink; 2]) {
+        self.seed = self.seed.wrapping_add(2);
+        (
+            self.server.connect(self.now(), None),
+            [self.seed, !self.seed].map(|seed| SimulatedLink::new(seed, self.conditions)),
+        )
     }
 
     /// Adds a client and steps until it plays.
@@ -113,7 +151,11 @@ impl Harness {
         let now = self.next_moment();
         self.guests.iter_mut().for_each(|guest| guest.act(now));
         self.deliver_to_server();
-        self.server.tick(now);
+        if self.follows_pace {
+            while self.server.advance(now) {}
+        } else {
+            self.server.tick(now)
+        }
         self.take_from_server();
         self.guests.iter_mut().for_each(|guest| guest.listen(now));
     }
@@ -124,6 +166,11 @@ impl Harness {
 
     pub(crate) fn next_moment(&mut self) -> Duration {
         self.steps += 1;
+        for index in 0..self.guests.len() {
+            if *self.guests[index].client.status() == Status::Lost && !self.guests[index].is_cut {
+                self.reconnect(index);
+            }
+        }
         self.now()
     }
 
@@ -138,13 +185,15 @@ impl Harness {
 
     pub(crate) fn take_from_server(&mut self) {
         let now = self.now();
+        let mut by_seat: BTreeMap<SeatId, &mut Guest> =
+            self.guests.iter_mut().map(|guest| (guest.seat, guest)).collect();
         self.server.drain_packets(|seat, packet| {
-            let Ok(index) = self.guests.binary_search_by_key(&seat, |guest| guest.seat) else { return };
-            let guest = &mut self.guests[index];
+            let Some(guest) = by_seat.get_mut(&seat) else { return };
             guest.bytes_received += packet.len() as u64;
             guest.wiretap.iter_mut().for_each(|wiretap| wiretap.extend_from_slice(packet));
             guest.down.send(now, packet);
         });
+        self.server.drain_closed(|_, _| {});
     }
 
     /// How a client's world differs from what the server last framed for it, if it does.

@@ -98,4 +98,8 @@ pub struct DrawList {
     pub instances: Vec<Instance>,
     pub batches: Vec<Batch>,
     pub hud: Vec<Text>,
+    /// What the player must know, such as that the connection is lost.
+    pub banner: Option<String>,
+    /// The lines of the network overlay.
+    pub stats: Vec<String>,
 }

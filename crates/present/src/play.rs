@@ -25,6 +25,9 @@ pub trait Play {
     /// The distinct script errors so far, oldest first.
     fn notices(&self) -> &[Notice];
 
+    /// The player has pressed F3, for the network overlay.
+    fn toggle_stats(&mut self) {}
+
     /// Decodes an image. `None` asks for a placeholder; the cause has been logged.
     fn image(&mut self, image: ImageId) -> Option<Pixels>;
 }

@@ -18,7 +18,7 @@ const MAX_SCRIPT_MEMORY_MIB: u32 = 2048;
 const SECTIONS: [(&str, &[&str]); 4] = [
     ("game", &["title", "scene", "player", "tick_rate"]),
     ("window", &["size"]),
-    ("network", &["view", "snapshot_rate"]),
+    ("network", &["view", "snapshot_rate", "max_players", "bytes_per_second", "grace_ms"]),
     ("limits", &["steps", "script_memory_mib"]),
 ];
 
@@ -36,6 +36,10 @@ pub struct Settings {
     pub view: Option<Vec2>,
     /// Snapshots a second, at most the tick rate.
     pub snapshot_rate: u32,
+    /// These three are `None` where the server's default holds.
+    pub max_players: Option<u32>,
+    pub bytes_per_second: Option<u32>,
+    pub grace_ms: Option<u32>,
     pub budget: Budget,
     pub script_memory_bytes: usize,
     /// As written, which is also the order of [`gaggle_world::Schema::actions`].
@@ -83,6 +87,10 @@ impl Settings {
             window_size: get("window", "size").and_then(window_size).unwrap_or([1280, 720]),
             view: get("network", "view").and_then(view),
             snapshot_rate: snapshot_rate.unwrap_or(tick_rate),
+            max_players: get("network", "max_players").and_then(|node| node.whole_number(1..=10_000)),
+            bytes_per_second: get("network", "bytes_per_second")
+                .and_then(|node| node.whole_number(2000..=u32::MAX)),
+            grace_ms: get("network", "grace_ms").and_then(|node| node.whole_number(0..=3_600_000)),
             budget: steps.map_or_else(Budget::default, |steps| Budget { steps: steps.into() }),
             script_memory_bytes: (memory_mib as usize) << 20,
             actions: root.and_then(|root| root.get("input")).map(read_actions).unwrap_or_default(),

@@ -1,47 +1,45 @@
-//! Three clocks: the server's fixed step, a client's ticks ahead of it, and a client's view behind it.
+//! A client's two clocks: its ticks run ahead of the server, and its view behind.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-/// Says when a server's ticks are due.
-pub struct FixedStep {
-    step: Duration,
-    next: Duration,
+/// Turns wall time into the server's ticks, which run slower while it is overloaded.
+struct Ticker {
+    tick_rate: f64,
+    speed: f64,
+    now: Duration,
 }
 
-impl FixedStep {
-    /// Ticks that are made up for after a stall. Beyond these, simulated time slips instead.
-    const CATCH_UP: u32 = 4;
-
-    pub fn new(tick_rate: u32) -> Self {
-        Self { step: Duration::from_secs(1) / tick_rate, next: Duration::ZERO }
+impl Ticker {
+    fn new(tick_rate: u32, now: Duration) -> Self {
+        Self { tick_rate: tick_rate.into(), speed: 1.0, now }
     }
 
-    pub fn next_tick(&self) -> Duration {
-        self.next
+    /// Returns the ticks since the last call.
+    fn advance(&mut self, now: Duration) -> f64 {
+        let elapsed = now.saturating_sub(self.now);
+        self.now += elapsed;
+        elapsed.as_secs_f64() * self.tick_rate * self.speed
     }
+}
 
-    /// Whether a tick is due. If so, it counts as run.
-    pub fn take_tick(&mut self, now: Duration) -> bool {
-        let is_due = self.next <= now;
-        if is_due {
-            self.next = self.next.max(now.saturating_sub(Self::CATCH_UP * self.step)) + self.step;
-        }
-        is_due
-    }
+struct SentInput {
+    tick: u64,
+    /// The clock's `absorbed` at that time.
+    absorbed: f64,
+    /// The server's tick when it first had the input.
+    arrived: Option<u64>,
 }
 
 /// Keeps a client's ticks just far enough ahead that each input reaches the server before its tick.
 pub struct InputClock {
-    tick_rate: f64,
-    now: Duration,
+    ticker: Ticker,
     /// The tick that is due, and how far into it we are.
     ticks: f64,
     /// All the shifts decided on, and the part of them that `ticks` has absorbed.
     shift: f64,
     absorbed: f64,
-    /// `absorbed` as it was when each tick was run.
-    history: VecDeque<(u64, f64)>,
+    history: VecDeque<SentInput>,
     /// Ticks to spare. A link that has never wavered needs none.
     margin: f64,
     least_slack: f64,
@@ -53,32 +51,29 @@ impl InputClock {
     const WINDOW: Duration = Duration::from_secs(2);
     /// A shift of more ticks than this is made at once rather than by running fast or slow.
     const GENTLE: f64 = 4.0;
+    /// Lost packets in a row that are worth being early for. More is an outage, not a trait of the link.
+    const LOSSES: u64 = 2;
 
     pub fn new(tick_rate: u32, now: Duration, server_tick: u64, round_trip: Duration) -> Self {
-        let tick_rate = f64::from(tick_rate);
+        let ticker = Ticker::new(tick_rate, now);
         // Starting mid-tick keeps rounding from deciding which frame a tick falls in.
-        let ticks = server_tick as f64 + (round_trip.as_secs_f64() * tick_rate).ceil() + 0.5;
-        let (history, window_ends) = (VecDeque::new(), now + Self::WINDOW);
-        let least_slack = f64::INFINITY;
-        Self {
-            tick_rate,
-            now,
-            ticks,
-            shift: 0.0,
-            absorbed: 0.0,
-            history,
-            margin: 0.0,
-            least_slack,
-            window_ends,
-        }
+        let ticks = server_tick as f64 + (round_trip.as_secs_f64() * ticker.tick_rate).round() + 0.5;
+        let (history, window_ends, least_slack) = (VecDeque::new(), now + Self::WINDOW, f64::INFINITY);
+        Self { ticker, ticks, shift: 0.0, absorbed: 0.0, history, margin: 0.0, least_slack, window_ends }
     }
 
-    /// Returns the last tick that is due.
+    /// The server's pace, where 1 is real time.
+    pub fn set_speed(&mut self, speed: f64) {
+        self.ticker.speed = speed;
+    }
+
+    /// Returns the last tick that is due. It goes back only after the server has stalled for a long time.
     pub fn advance(&mut self, now: Duration) -> u64 {
-        let elapsed = now.saturating_sub(self.now).as_secs_f64() * self.tick_rate;
-        self.now = self.now.max(now);
-        let owed = self.shift - self.absorbed;
-        let step = if owed.abs() > Self::GENTLE {
+        let (elapsed, owed) = (self.ticker.advance(now), self.shift - self.absorbed);
+        let step = if owed < -(self.ticker.tick_rate / 2.0).max(2.0 * Self::GENTLE) {
+            self.history.clear();
+            owed
+        } else if owed.abs() > Self::GENTLE {
             owed.max(-elapsed)
         } else {
             owed.clamp(-elapsed / 10.0, elapsed / 4.0)
@@ -95,42 +90,52 @@ impl InputClock {
 
     /// Notes that the input for `tick` is being sent.
     pub fn sent(&mut self, tick: u64) {
-        const REMEMBERED: usize = 1024;
+        const REMEMBERED: usize = 2048;
         if self.history.len() == REMEMBERED {
             self.history.pop_front();
         }
-        self.history.push_back((tick, self.absorbed));
+        self.history.push_back(SentInput { tick, absorbed: self.absorbed, arrived: None });
     }
 
-    /// The server ran `server_tick` when the newest input that it had was for `input_tick`.
-    pub fn report(&mut self, server_tick: u64, input_tick: u64) {
-        while self.history.pop_front_if(|(tick, _)| *tick < input_tick).is_some() {}
-        // Of the same input reported again, only the first report says when it arrived.
-        let Some((_, absorbed_then)) = self.history.pop_front_if(|(tick, _)| *tick == input_tick) else {
-            return;
-        };
+    /// The server ran `server_tick` when the newest input that it had was for `input_tick`. Returns whether
+    /// that is an input that this clock knows.
+    pub fn report(&mut self, server_tick: u64, input_tick: u64) -> bool {
+        let Ok(at) = self.history.binary_search_by_key(&input_tick, |sent| sent.tick) else { return false };
+        self.history.drain(..at);
+        let sent = &mut self.history[0];
+        if server_tick > *sent.arrived.get_or_insert(server_tick) + Self::LOSSES {
+            return true;
+        }
         // The slack as it will be once the shifts decided since have had their effect.
-        let slack = (input_tick as f64 - server_tick as f64 + self.shift - absorbed_then).round();
+        let slack = (input_tick as f64 - server_tick as f64 + self.shift - sent.absorbed).round();
         if slack < 0.0 || self.least_slack.is_finite() && slack != self.least_slack {
             self.margin = 1.0;
         }
         self.least_slack = self.least_slack.min(slack);
-        let spare = self.least_slack - self.margin;
-        if slack < 0.0 || spare > 2.0 * Self::GENTLE || self.now >= self.window_ends {
-            self.shift -= spare;
-            (self.least_slack, self.window_ends) = (f64::INFINITY, self.now + Self::WINDOW);
+        let (spare, now) = (self.least_slack - self.margin, self.ticker.now);
+        let is_far_ahead = slack - self.margin > 3.0 * Self::GENTLE;
+        if slack < 0.0 || is_far_ahead || now >= self.window_ends {
+            // One tick to spare is not worth a change of pace.
+            self.shift -= if is_far_ahead {
+                slack - self.margin - Self::GENTLE
+            } else if spare == 1.0 {
+                0.0
+            } else {
+                spare
+            };
+            (self.least_slack, self.window_ends) = (f64::INFINITY, now + Self::WINDOW);
         }
+        true
     }
 }
 
 /// The moment of the server's past that a client draws: far enough back to have a snapshot on both sides.
 pub struct ViewClock {
-    tick_rate: f64,
-    now: Duration,
+    ticker: Ticker,
     shown: f64,
     newest: u64,
-    /// A snapshot's tick less the time of its arrival in ticks: the mean, and the mean deviation.
-    offset: f64,
+    /// The tick that a snapshot arriving now would have, on average, and the mean deviation from that.
+    expected: f64,
     jitter: f64,
     /// Ticks from one snapshot to the next: a maximum that fades.
     gap: f64,
@@ -138,25 +143,36 @@ pub struct ViewClock {
 
 impl ViewClock {
     pub fn new(tick_rate: u32, now: Duration, tick: u64) -> Self {
-        let tick_rate = f64::from(tick_rate);
-        let offset = tick as f64 - now.as_secs_f64() * tick_rate;
-        Self { tick_rate, now, shown: tick as f64 - 1.0, newest: tick, offset, jitter: 0.0, gap: 1.0 }
+        let expected = tick as f64;
+        Self {
+            ticker: Ticker::new(tick_rate, now),
+            shown: expected - 1.0,
+            newest: tick,
+            expected,
+            jitter: 0.0,
+            gap: 1.0,
+        }
+    }
+
+    pub fn set_speed(&mut self, speed: f64) {
+        self.ticker.speed = speed;
     }
 
     pub fn arrived(&mut self, now: Duration, tick: u64) {
         if tick <= self.newest {
             return;
         }
-        let deviation = tick as f64 - now.as_secs_f64() * self.tick_rate - self.offset;
-        if deviation.abs() > self.tick_rate / 2.0 {
+        let gap = tick - std::mem::replace(&mut self.newest, tick);
+        self.advance(now);
+        let deviation = tick as f64 - self.expected;
+        if deviation.abs() > (self.ticker.tick_rate / 2.0).max(4.0) {
             // A stall on either side is no measure of the link.
-            self.offset += deviation;
+            self.expected += deviation;
         } else {
-            self.offset += deviation / 16.0;
+            self.expected += deviation / 16.0;
             self.jitter += (deviation.abs() - self.jitter) / 32.0;
-            self.gap = (self.gap * 0.995).max(((tick - self.newest) as f64).min(self.tick_rate / 4.0));
+            self.gap = (self.gap * 0.995).max((gap as f64).min((self.ticker.tick_rate / 4.0).max(1.0)));
         }
-        self.newest = tick;
     }
 
     /// How far behind the newest snapshot the view aims to be, in ticks.
@@ -166,12 +182,11 @@ impl ViewClock {
 
     /// Returns the tick to draw, with its fraction. It never runs backward.
     pub fn advance(&mut self, now: Duration) -> f64 {
-        let elapsed = now.saturating_sub(self.now).as_secs_f64() * self.tick_rate;
-        self.now = self.now.max(now);
-        let target = self.now.as_secs_f64() * self.tick_rate + self.offset - self.delay();
-        let error = target - (self.shown + elapsed);
-        let correction =
-            if error > self.tick_rate / 4.0 { error } else { elapsed * (error / 20.0).clamp(-0.5, 0.5) };
+        let elapsed = self.ticker.advance(now);
+        self.expected += elapsed;
+        let error = self.expected - self.delay() - (self.shown + elapsed);
+        let is_far_behind = error > (self.ticker.tick_rate / 4.0).max(2.0);
+        let correction = if is_far_behind { error } else { elapsed * (error / 20.0).clamp(-0.5, 0.5) };
         self.shown = (self.shown + elapsed + correction).min(self.newest as f64).max(self.shown);
         self.shown
     }

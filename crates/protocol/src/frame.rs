@@ -47,6 +47,16 @@ pub enum Absence {
     Despawned,
 }
 
+/// An event on its way to one player.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Delivery {
+    pub event: Event,
+    /// Of the snapshot that took it.
+    pub tick: u64,
+    /// Whether it came from an entity that this player predicts, so that their client may have had it.
+    pub is_foreseen: bool,
+}
+
 /// An entity stays in the frame from `show` until `clear`, or until it is despawned. The resources and the
 /// player itself are always in it.
 pub struct Frame {
@@ -59,7 +69,7 @@ pub struct Frame {
     is_cleared: bool,
     is_first: bool,
     /// The events of this snapshot that the player gets, in order.
-    pub events: Vec<Event>,
+    pub events: Vec<Delivery>,
 }
 
 impl Frame {
@@ -96,9 +106,10 @@ impl Frame {
         self.visible.contains(slot)
     }
 
-    /// Whether the entity is in the frame, or was in the last snapshot's.
-    pub fn has_seen(&self, slot: Slot) -> bool {
-        self.visible.contains(slot) || self.previous.contains(slot)
+    /// After `clear`, or once sealed: whether the entity was in the last snapshot's frame and may have left.
+    #[inline]
+    pub fn had(&self, slot: Slot) -> bool {
+        self.previous.contains(slot)
     }
 
     pub fn visible(&self) -> &[Slot] {
@@ -110,19 +121,19 @@ impl Frame {
         if world.owner(slot) == Some(self.player) { Sight::Owner } else { Sight::Public }
     }
 
-    /// Ends the framing of entities. `dead` are those that ended since the last snapshot.
-    pub fn seal(&mut self, world: &World, dead: &[Slot]) {
+    /// Ends the framing of entities, and takes out those that are `barred`, such as the dead.
+    pub fn seal(&mut self, world: &World, barred: impl Iterator<Item = Slot>) {
         world.slot(self.player).into_iter().chain([Slot::RESOURCES]).for_each(|slot| self.show(slot));
-        let mut has_dead = false;
-        for &slot in dead.iter().filter(|&&slot| self.visible.contains(slot)) {
-            has_dead = true;
-            if !self.entered.contains(&slot) {
+        let mut barred: Vec<Slot> = barred.filter(|&slot| self.visible.contains(slot)).collect();
+        if !barred.is_empty() {
+            barred.sort_unstable();
+            let is_barred = |slot: &Slot| barred.binary_search(slot).is_ok();
+            let mut never_seen: Vec<Slot> = self.entered.extract_if(.., |slot| is_barred(slot)).collect();
+            never_seen.sort_unstable();
+            for &slot in barred.iter().filter(|slot| never_seen.binary_search(slot).is_err()) {
                 self.previous.insert(slot);
             }
-        }
-        if has_dead {
-            self.visible.retain(|slot| world.is_alive(slot));
-            self.entered.retain(|&slot| world.is_alive(slot));
+            self.visible.retain(|slot| !is_barred(&slot));
         }
         self.left.extend(self.previous.as_slice().iter().filter(|&&slot| !self.visible.contains(slot)));
     }

@@ -1,7 +1,8 @@
 //! A player's input: one sample for each tick, sent again until the server has it.
 //!
 //! ```text
-//! payload = tick  count  (age  action*)*    the samples that differ from the one before, oldest first
+//! payload = tick  epoch  lag_ms  (interval * 2 + wants_load)  count  (age  action*)*
+//!                                           the samples that differ from the one before, oldest first
 //! action  = x y | down presses              as the schema's actions say
 //! ```
 
@@ -27,8 +28,22 @@ pub enum ActionValue {
 /// One value for each of the schema's actions.
 pub type Sample = Vec<ActionValue>;
 
+/// What a client says of itself with its input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Wishes {
+    /// How old the world is that it draws.
+    pub lag_ms: u8,
+    /// The fewest ticks that it wants between two snapshots.
+    pub snapshot_interval: u8,
+    /// Whether it shows the server's layer times.
+    pub wants_load: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct InputPacket {
+    /// Goes up when the client's clock goes back, and voids the ticks that it spoke for before.
+    pub epoch: u64,
+    pub wishes: Wishes,
     /// The last tick that the packet speaks for.
     pub tick: u64,
     /// Each sample holds from its tick until the next one's.
@@ -36,6 +51,11 @@ pub struct InputPacket {
 }
 
 impl InputPacket {
+    pub fn start_epoch(&mut self) {
+        self.epoch += 1;
+        self.samples.clear();
+    }
+
     /// Adds the sample of the next tick.
     pub fn push(&mut self, tick: u64, sample: &Sample) {
         // A tick, a count, and for each sample an age and at most eight bytes an action.
@@ -56,6 +76,9 @@ impl InputPacket {
 
     pub fn write(&self, out: &mut Vec<u8>) {
         out.uint(self.tick);
+        out.uint(self.epoch);
+        out.push(self.wishes.lag_ms);
+        out.uint(u64::from(self.wishes.snapshot_interval) << 1 | u64::from(self.wishes.wants_load));
         out.uint(self.samples.len() as u64);
         for (tick, sample) in &self.samples {
             out.uint(self.tick - tick);
@@ -70,7 +93,10 @@ impl InputPacket {
 
     pub fn read(bytes: &[u8], schema: &Schema) -> Result<Self, Malformed> {
         let mut reader = Reader(bytes);
-        let (tick, mut samples) = (reader.counter()?, VecDeque::new());
+        let (tick, epoch, lag_ms, flags) =
+            (reader.counter()?, reader.counter()?, reader.byte()?, reader.below(512)?);
+        let wishes = Wishes { lag_ms, snapshot_interval: (flags >> 1) as u8, wants_load: flags & 1 == 1 };
+        let mut samples = VecDeque::new();
         for _ in 0..reader.count()? {
             let age = reader.below(tick + 1)?;
             let sample = schema.actions().iter().map(|(kind, _)| match kind {
@@ -81,7 +107,7 @@ impl InputPacket {
             });
             samples.push_back((tick - age, sample.collect::<Result<_, _>>()?));
         }
-        reader.finish().map(|()| Self { tick, samples })
+        reader.finish().map(|()| Self { epoch, wishes, tick, samples })
     }
 }
 
@@ -113,10 +139,14 @@ impl InputReader {
 /// The server's end: hands out one sample a tick, however many arrive.
 #[derive(Default)]
 pub struct InputQueue {
+    epoch: u64,
+    wishes: Wishes,
     newest: Option<u64>,
     waiting: VecDeque<(u64, Sample)>,
     current: Sample,
     reader: InputReader,
+    /// Ticks since the last packet.
+    silence: u32,
 }
 
 impl InputQueue {
@@ -127,7 +157,19 @@ impl InputQueue {
         self.newest
     }
 
+    pub fn wishes(&self) -> Wishes {
+        self.wishes
+    }
+
     pub fn push(&mut self, packet: InputPacket) {
+        if packet.epoch > self.epoch {
+            (self.epoch, self.newest) = (packet.epoch, None);
+            self.waiting.clear();
+        }
+        if packet.epoch < self.epoch || Some(packet.tick) <= self.newest {
+            return;
+        }
+        (self.wishes, self.silence) = (packet.wishes, 0);
         for (tick, sample) in packet.samples {
             if self.newest.is_none_or(|newest| tick > newest) {
                 if self.waiting.len() == Self::CAPACITY {
@@ -137,14 +179,18 @@ impl InputQueue {
                 self.newest = Some(tick);
             }
         }
-        self.newest = self.newest.max(Some(packet.tick));
+        self.newest = Some(packet.tick);
     }
 
-    /// The fields of `Input` for a tick. While a sample is late, the one before it holds.
-    pub fn take(&mut self, tick: u64) -> Vec<Value> {
+    /// The fields of `Input` for a tick, and the player's lag. While a sample is late the one before it
+    /// holds, but after a second there are no fields: a player who is cut off does not run on.
+    pub fn take(&mut self, tick: u64, tick_rate: u32) -> (Vec<Value>, u8) {
         while let Some((_, sample)) = self.waiting.pop_front_if(|(due, _)| *due <= tick) {
             self.current = sample;
         }
-        self.reader.read(&self.current)
+        self.silence = self.silence.saturating_add(1);
+        let fields =
+            if self.silence > tick_rate.max(4) { Vec::new() } else { self.reader.read(&self.current) };
+        (fields, self.wishes.lag_ms)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Bytes and time go in, and bytes come out: nothing here touches a socket or reads a clock.
 
+mod allowance;
 mod clock;
 mod connection;
 mod frame;
@@ -12,12 +13,13 @@ mod state;
 mod values;
 mod wire;
 
-pub use clock::{FixedStep, InputClock, ViewClock};
+pub use allowance::Allowance;
+pub use clock::{InputClock, ViewClock};
 pub use connection::{Connection, MAX_PACKET, MAX_PAYLOAD, Receipt};
-pub use frame::{Absence, Frame, Sight};
-pub use input::{ActionValue, InputPacket, InputQueue, InputReader, Sample};
+pub use frame::{Absence, Delivery, Frame, Sight};
+pub use input::{ActionValue, InputPacket, InputQueue, InputReader, Sample, Wishes};
 pub use link::{Conditions, MemoryLink, SimulatedLink};
-pub use message::{ClientMessage, Hello, ServerMessage, VERSION, Welcome};
-pub use state::{Change, EntityState, Publisher, Replica, Snapshot, StateDecoder};
+pub use message::{ClientMessage, Identity, ServerMessage, TIMEOUT, VERSION, Welcome};
+pub use state::{Change, EntityState, Publisher, Replica, Report, Snapshot, StateDecoder};
 pub use values::{read_event, write_event};
 pub use wire::{Malformed, Reader};

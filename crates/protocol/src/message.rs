@@ -1,24 +1,55 @@
 //! The reliable messages: a tag byte, then the fields in order.
 
+use std::time::Duration;
+
 use gaggle_world::{Color, EntityId, RandomKey};
 
 use crate::values::{read_entity, write_entity};
 use crate::wire::{Malformed, Reader, Write};
 
-/// Changes whenever the meaning of any byte does.
+/// Changes whenever the meaning of any byte does. A first packet, a hello's version and a goodbye stay
+/// readable by every version.
 pub const VERSION: u64 = 1;
+
+/// A connection that is silent for this long is taken as lost.
+pub const TIMEOUT: Duration = Duration::from_secs(5);
 
 const UNKNOWN: Malformed = Malformed("a message is of no known kind");
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hello {
-    pub version: u64,
+/// Who a client is.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Identity {
+    /// It is only a label: two players may share one.
     pub name: String,
+    /// The guest's secret. Whoever shows it again is the same player.
+    pub key: [u8; 32],
+    /// The hash of the game that the client has loaded.
+    pub game: [u8; 32],
+}
+
+/// Leaves the key out.
+impl std::fmt::Debug for Identity {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Identity").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// A new guest, with a random key.
+impl From<&str> for Identity {
+    fn from(name: &str) -> Self {
+        let mut key = [0; 32];
+        getrandom::fill(&mut key).expect("the system gives random numbers");
+        Self { name: name.to_owned(), key, game: [0; 32] }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ClientMessage<'a> {
-    Hello(Hello),
+    Hello(Identity),
+    /// A hello in another version, of which no more can be read.
+    ForeignHello {
+        version: u64,
+    },
     Goodbye,
     /// In the encoding layer's own format.
     Command(&'a [u8]),
@@ -29,22 +60,34 @@ impl<'a> ClientMessage<'a> {
     pub const MAX_BYTES: usize = 64 << 10;
 
     pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = Vec::new();
         match self {
-            Self::Hello(hello) => {
-                let mut out = vec![0];
-                out.uint(hello.version);
-                out.sized(hello.name.as_bytes());
-                out
+            Self::Hello(identity) => {
+                out = Self::ForeignHello { version: VERSION }.to_bytes();
+                out.sized(identity.name.as_bytes());
+                out.extend(identity.key.iter().chain(&identity.game));
             }
-            Self::Goodbye => vec![1],
-            Self::Command(bytes) => [&[2], *bytes].concat(),
+            Self::ForeignHello { version } => {
+                out.push(0);
+                out.uint(*version);
+            }
+            Self::Goodbye => out.push(1),
+            Self::Command(bytes) => out = [&[2], *bytes].concat(),
         }
+        out
     }
 
     pub fn read(bytes: &'a [u8]) -> Result<Self, Malformed> {
         let mut reader = Reader(bytes);
         match reader.byte()? {
-            0 => Ok(Self::Hello(Hello { version: reader.uint()?, name: reader.text()?.to_owned() })),
+            0 => Ok(match reader.uint()? {
+                VERSION => Self::Hello(Identity {
+                    name: reader.text()?.to_owned(),
+                    key: reader.array()?,
+                    game: reader.array()?,
+                }),
+                version => Self::ForeignHello { version },
+            }),
             1 => Ok(Self::Goodbye),
             2 => Ok(Self::Command(reader.0)),
             _ => Err(UNKNOWN),
@@ -56,6 +99,8 @@ impl<'a> ClientMessage<'a> {
 pub struct Welcome {
     pub player: EntityId,
     pub tick: u64,
+    /// If the player was here already, how many commands the server has had from them.
+    pub resumed: Option<u64>,
     /// For the draws of `shared/` rules.
     pub public_key: RandomKey,
     pub scene: String,
@@ -69,11 +114,13 @@ pub enum ServerMessage<'a> {
     Goodbye(&'a str),
     /// What a packet's payload could hold, were it not too big or too important.
     State(&'a [u8]),
+    /// A tick's mean time in each of the server's five layers, for a client that asks.
+    Load([Duration; 5]),
 }
 
 impl<'a> ServerMessage<'a> {
     /// One entity may hold all the strings and lists that a world can.
-    pub const MAX_BYTES: usize = 2 * gaggle_world::limits::OUT_OF_LINE_BYTES;
+    pub const MAX_BYTES: usize = gaggle_world::limits::OUT_OF_LINE_BYTES;
 
     pub fn to_bytes(&self) -> Vec<u8> {
         match self {
@@ -81,6 +128,7 @@ impl<'a> ServerMessage<'a> {
                 let mut out = vec![0];
                 write_entity(&mut out, Some(welcome.player));
                 out.uint(welcome.tick);
+                out.uint(welcome.resumed.map_or(0, |commands| commands + 1));
                 welcome.public_key.0.iter().for_each(|&half| out.uint(half));
                 out.sized(welcome.scene.as_bytes());
                 out.extend(welcome.background.0);
@@ -88,6 +136,11 @@ impl<'a> ServerMessage<'a> {
             }
             Self::Goodbye(reason) => [&[1], reason.as_bytes()].concat(),
             Self::State(bytes) => [&[2], *bytes].concat(),
+            Self::Load(times) => {
+                let mut out = vec![3];
+                times.iter().for_each(|time| out.uint(time.as_micros() as u64));
+                out
+            }
         }
     }
 
@@ -97,12 +150,17 @@ impl<'a> ServerMessage<'a> {
             0 => Ok(Self::Welcome(Welcome {
                 player: read_entity(&mut reader)?.ok_or(Malformed("a welcome names no player"))?,
                 tick: reader.counter()?,
+                resumed: reader.counter()?.checked_sub(1),
                 public_key: RandomKey([reader.uint()?, reader.uint()?]),
                 scene: reader.text()?.to_owned(),
                 background: Color(reader.array()?),
             })),
             1 => str::from_utf8(reader.0).map(Self::Goodbye).map_err(|_| Malformed("a reason is not UTF-8")),
             2 => Ok(Self::State(reader.0)),
+            3 => {
+                let mut time = || reader.counter().map(Duration::from_micros);
+                Ok(Self::Load([time()?, time()?, time()?, time()?, time()?]))
+            }
             _ => Err(UNKNOWN),
         }
     }

@@ -43,14 +43,10 @@ pub(crate) fn read_value(reader: &mut Reader, ty: &Type) -> Result<Value, Malfor
         Type::Choice(choices) => Value::Choice(reader.below(choices.names().len() as u64)? as u32),
         Type::Record(record) => Value::Items(read_fields(reader, &record.fields)?.into()),
         Type::List(element) => {
-            let len = read_len(reader)?;
+            let len = reader.below(limits::MAX_LEN as u64 + 1)?;
             Value::Items((0..len).map(|_| read_value(reader, element)).collect::<Result<_, _>>()?)
         }
     })
-}
-
-pub(crate) fn read_len(reader: &mut Reader) -> Result<usize, Malformed> {
-    Ok(reader.below(limits::MAX_LEN as u64 + 1)? as usize)
 }
 
 pub(crate) fn write_vec2(out: &mut Vec<u8>, vector: Vec2) {
@@ -67,7 +63,7 @@ pub(crate) fn write_entity(out: &mut Vec<u8>, id: Option<EntityId>) {
 }
 
 pub(crate) fn read_entity(reader: &mut Reader) -> Result<Option<EntityId>, Malformed> {
-    Ok(Some(reader.counter()? as i64).filter(|&id| id != 0).map(EntityId))
+    Ok(Some(reader.below(1 << 44)? as i64).filter(|&id| id != 0).map(EntityId))
 }
 
 fn write_fields(out: &mut Vec<u8>, fields: &[Field], values: &[Value]) {

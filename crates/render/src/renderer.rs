@@ -6,7 +6,7 @@ use gaggle_present::{DrawList, ImageId, Notice, Pixels};
 use glam::UVec2;
 
 use crate::gpu::Gpu;
-use crate::overlay::{Canvas, ErrorPanel, OverlayPainter, SeatLabels};
+use crate::overlay::{Canvas, ErrorPanel, OverlayPainter, SeatLabels, draw_status};
 use crate::sprites::SpritePainter;
 use crate::{Layout, RenderError, Viewport, capture};
 
@@ -85,6 +85,7 @@ impl Renderer {
             let behind = self.canvas.layer(viewport, |layer| layer.cover(list.background));
             let in_front = self.canvas.layer(viewport, |layer| {
                 list.hud.iter().for_each(|text| layer.hud_text(text, viewport.scale));
+                draw_status(layer, list);
                 if layout.seats() > 1 {
                     self.labels.draw(layer, seat, keyboard_seat == Some(seat));
                 }

@@ -1,11 +1,13 @@
 //! Turns a project into a server or a client: the one place where the parts are wired.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use gaggle_assets::Source;
 use gaggle_client::Client;
 use gaggle_present::{ImageId, Pixels};
 use gaggle_project::{Diagnostic, Diagnostics, Project};
+use gaggle_protocol::Identity;
 use gaggle_script::{LoadError, Options, Scripts};
 use gaggle_server::{Server, ServerSettings};
 use gaggle_world::{Choices, FieldId, RandomKey, RandomKeys, Role, Rules, Slot, Value, World};
@@ -48,23 +50,28 @@ impl Game {
         let (mut world, rules) = self.world(Role::Server, RandomKeys::derived_from(self.key))?;
         self.presets.iter().for_each(|(field, value)| world.store(Slot::RESOURCES, *field, value.clone()));
         let game = &self.project.settings;
-        let standard = ServerSettings::new(self.project.first_scene().clone(), game.player);
-        Ok(Server::new(
-            world,
-            rules,
-            ServerSettings { view: game.view, snapshot_rate: game.snapshot_rate, ..standard },
-        ))
+        let mut settings = ServerSettings::new(self.project.first_scene().clone(), game.player);
+        (settings.view, settings.snapshot_rate) = (game.view, game.snapshot_rate);
+        settings.max_players = game.max_players.map_or(settings.max_players, |most| most as usize);
+        settings.bytes_per_second =
+            game.bytes_per_second.map_or(settings.bytes_per_second, |most| most as usize);
+        settings.grace = game.grace_ms.map_or(settings.grace, |ms| Duration::from_millis(ms.into()));
+        if self.scripts.look_into_the_past() {
+            world.keep_past();
+        }
+        Ok(Server::new(world, rules, settings))
     }
 
-    pub fn client(&self, name: &str) -> Result<Client, Diagnostics> {
-        let private = self.key.derive("client").derive(name);
+    pub fn client(&self, identity: impl Into<Identity>) -> Result<Client, Diagnostics> {
+        let identity = identity.into();
+        let private = self.key.derive("client").derive(&identity.name);
         let (world, rules) = self.world(Role::Client, RandomKeys { private, ..RandomKeys::default() })?;
-        Ok(Client::new(world, rules, name))
+        Ok(Client::new(world, rules, identity))
     }
 
     /// A client that runs no scripts.
-    pub fn bot(&self, name: &str) -> Client {
-        Client::new(self.empty_world(Role::Client), Rules::default(), name)
+    pub fn bot(&self, identity: impl Into<Identity>) -> Client {
+        Client::new(self.empty_world(Role::Client), Rules::default(), identity)
     }
 
     /// Logs the cause if there is no such image, or it cannot be read.

@@ -46,7 +46,7 @@ pub(crate) struct Host {
     /// The table that each script's globals are a copy of.
     pub globals: Cell<Ref>,
     /// An entity's methods, by name.
-    pub methods: Cell<[Ref; 5]>,
+    pub methods: Cell<[Ref; 7]>,
     /// What each loaded script returned.
     pub modules: RefCell<FxHashMap<String, Ref>>,
     /// The scripts that are loading now, each required by the one before.
@@ -59,7 +59,7 @@ impl Host {
     pub fn new(schema: Arc<Schema>, sources: BTreeMap<String, String>) -> Self {
         let (modules, loading, declarations, missing_assets) = Default::default();
         let (names, globals, methods) =
-            (Names::new(&schema), Cell::new(Ref::NONE), Cell::new([Ref::NONE; 5]));
+            (Names::new(&schema), Cell::new(Ref::NONE), Cell::new([Ref::NONE; 7]));
         Self { schema, names, sources, globals, methods, modules, loading, declarations, missing_assets }
     }
 }

@@ -16,10 +16,12 @@ pub(crate) enum Member {
     Remove,
     Despawn,
     Become,
+    Kick,
+    Ban,
 }
 
 impl Member {
-    pub const NAMED: [(&str, Self); 9] = [
+    pub const NAMED: [(&str, Self); 11] = [
         ("id", Self::Id),
         ("alive", Self::Alive),
         ("owner", Self::Owner),
@@ -29,6 +31,8 @@ impl Member {
         ("remove", Self::Remove),
         ("despawn", Self::Despawn),
         ("become", Self::Become),
+        ("kick", Self::Kick),
+        ("ban", Self::Ban),
     ];
 }
 

@@ -55,7 +55,10 @@ impl Scripts {
         }
         let vm = self.new_vm();
         for (side, key) in keys {
-            paths(side).try_for_each(|path| self.load(&vm, path, side, key))?;
+            // A script in a subfolder runs only when it is required, but its syntax must be right.
+            let (own, nested): (Vec<&str>, _) = paths(side).partition(|path| path.matches('/').count() == 1);
+            nested.into_iter().try_for_each(|path| self.check_syntax(&vm, path))?;
+            own.into_iter().try_for_each(|path| self.load(&vm, path, side, key))?;
         }
         let mut declarations = vm.stack().host().declarations.take();
         declarations.sort_by(|a, b| a.script.cmp(&b.script));
@@ -75,7 +78,11 @@ impl Scripts {
         Ok(rules)
     }
 
-    /// The scripts directly in `tests/`.
+    /// Whether a world must keep its past, which it can only do from the start.
+    pub fn look_into_the_past(&self) -> bool {
+        self.sources.values().any(|text| text.contains("as_seen_by"))
+    }
+
     pub fn test_files(&self) -> impl Iterator<Item = &str> {
         self.paths_in(Folder::Tests)
     }
@@ -88,10 +95,9 @@ impl Scripts {
         Ok(TestSuite { vm, tests })
     }
 
-    /// Scripts in subfolders run only when they are required.
     fn paths_in(&self, folder: Folder) -> impl Iterator<Item = &str> {
         let paths = self.sources.keys().map(String::as_str);
-        paths.filter(move |path| Folder::of(path) == Some(folder) && path.matches('/').count() == 1)
+        paths.filter(move |path| Folder::of(path) == Some(folder))
     }
 
     fn new_vm(&self) -> Rc<Vm> {
@@ -99,6 +105,13 @@ impl Scripts {
         let vm = Vm::new(host, self.options.memory_bytes);
         api::install(vm.stack(), &self.data);
         Rc::new(vm)
+    }
+
+    fn check_syntax(&self, vm: &Vm, path: &str) -> Result<(), LoadError> {
+        let (stack, base) = (vm.stack(), vm.stack().top());
+        let compiled = stack.push_script(path, &self.sources[path], stack.push_table(0, 0));
+        stack.truncate(base);
+        compiled
     }
 
     fn load(&self, vm: &Vm, path: &str, side: Side, key: RandomKey) -> Result<(), LoadError> {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use gaggle_world::{CallState, EntityId, Fault, RandomKey, RuleError, Side, Value, World};
+use gaggle_world::{CallState, Fault, RandomKey, RuleError, Side, Value, World};
 
 use crate::api;
 use crate::host::{Declaration, Stage};
@@ -13,8 +13,8 @@ use crate::vm::Vm;
 pub trait TestStage {
     /// A client's world, or with `None` the server's.
     fn world(&mut self, client: Option<usize>) -> Option<&mut World>;
-    /// Returns the client's number and its player.
-    fn join(&mut self, name: &str) -> Result<(usize, EntityId), String>;
+    /// Returns the client's number.
+    fn join(&mut self, name: &str) -> Result<usize, String>;
     fn step(&mut self, ticks: u64);
     fn network(&mut self, latency: Duration, jitter: Duration, loss: f64);
     fn take_errors(&mut self) -> Vec<RuleError>;
@@ -22,6 +22,12 @@ pub trait TestStage {
     fn input(&self, client: usize, action: usize) -> Value;
     fn set_input(&mut self, client: usize, action: usize, value: Value);
     fn leave(&mut self, client: usize);
+    /// Cuts the client's link without a word.
+    fn cut(&mut self, client: usize);
+    /// Steps until the client is in again, over a new link.
+    fn reconnect(&mut self, client: usize) -> Result<(), String>;
+    /// Why the client's connection is over for good, if it is.
+    fn ended(&self, client: usize) -> Option<String>;
 }
 
 /// The tests of one file.

@@ -1,29 +1,37 @@
 //! One connection, from its hello to its goodbye.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use gaggle_protocol::{
-    ClientMessage, Connection, Frame, Hello, InputQueue, Malformed, ServerMessage, VERSION,
+    Allowance, ClientMessage, Connection, Frame, Identity, InputQueue, MAX_PACKET, Malformed, ServerMessage,
+    TIMEOUT, VERSION,
 };
-use gaggle_world::{EntityId, Event, Schema};
+use gaggle_world::{Event, MessageKind, World};
 
-use crate::Decode;
+use crate::roster::{Presence, Roster};
+use crate::{Decode, guards};
 
 /// A connection's number. It is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SeatId(pub(crate) u64);
 
-const MAX_NAME_CHARS: usize = 32;
+/// How long a goodbye is repeated.
+const LINGER: Duration = Duration::from_secs(1);
 
 pub(crate) enum Stage {
     Greeting,
-    Joining {
-        name: String,
+    Greeted(Box<Identity>),
+    /// The guest has this seat, and is welcomed once the tick has made or found their player.
+    Admitted {
+        is_back: bool,
     },
     Playing(Box<Playing>),
-    /// The player, if there was one, leaves in the next tick.
+    /// With no reason the link was lost, and the client may come back. `mark` is that of the goodbye.
     Over {
-        player: Option<EntityId>,
+        reason: Option<String>,
+        mark: u64,
+        since: Option<Duration>,
     },
 }
 
@@ -31,34 +39,73 @@ pub(crate) struct Playing {
     pub frame: Frame,
     /// How many of the world's outgoing events came before the player did.
     pub past_events: usize,
+    pub bytes: Allowance,
+    pub last_snapshot: u64,
+    pub last_load_report: Duration,
+}
+
+struct Arrived {
+    at: Duration,
+    stamp: Duration,
+    packet: Vec<u8>,
 }
 
 pub(crate) struct Seat {
     pub connection: Connection,
     pub stage: Stage,
-    pub inbox: Vec<(Duration, Vec<u8>)>,
+    /// Their number in the roster.
+    pub guest: Option<u64>,
+    pub address: Option<IpAddr>,
+    /// A client in this process is trusted, and may stall.
+    pub is_local: bool,
     pub inputs: InputQueue,
-    pub commands: Vec<Event>,
+    inbox: Vec<Arrived>,
+    opened: Duration,
+    packets: Allowance,
+    commands: Allowance,
 }
 
 impl Seat {
-    pub fn new() -> Self {
-        let (connection, inputs) = (Connection::new(ClientMessage::MAX_BYTES), InputQueue::default());
-        Self { connection, stage: Stage::Greeting, inbox: Vec::new(), inputs, commands: Vec::new() }
-    }
-
-    pub fn player(&self) -> Option<EntityId> {
-        match &self.stage {
-            Stage::Playing(playing) => Some(playing.frame.player()),
-            Stage::Over { player } => *player,
-            Stage::Greeting | Stage::Joining { .. } => None,
+    pub fn new(now: Duration, address: Option<IpAddr>, is_local: bool) -> Self {
+        Self {
+            connection: Connection::new(now, ClientMessage::MAX_BYTES),
+            stage: Stage::Greeting,
+            guest: None,
+            address,
+            is_local,
+            inputs: InputQueue::default(),
+            inbox: Vec::new(),
+            opened: now,
+            packets: guards::PACKETS,
+            commands: guards::COMMANDS,
         }
     }
 
-    pub fn decode_inbox(&mut self, schema: &Schema, decode: &mut dyn Decode) {
+    pub fn is_over(&self) -> bool {
+        matches!(self.stage, Stage::Over { .. })
+    }
+
+    pub fn queue(&mut self, at: Duration, stamp: Duration, packet: Vec<u8>) {
+        if packet.len() > MAX_PACKET {
+            self.end(&format!("this client sent a packet of over {MAX_PACKET} bytes"));
+        } else if !self.is_local && (!self.packets.take(at) || self.inbox.len() == guards::INBOX) {
+            self.inbox.clear();
+            self.end("this client sent packets too fast");
+        } else {
+            self.inbox.push(Arrived { at, stamp, packet });
+        }
+    }
+
+    pub fn decode_inbox(
+        &mut self,
+        now: Duration,
+        world: &mut World,
+        roster: &mut Roster,
+        decode: &mut dyn Decode,
+    ) {
         let mut inbox = std::mem::take(&mut self.inbox);
-        for (at, packet) in inbox.drain(..) {
-            if let Err(error) = self.decode(at, &packet, schema, decode) {
+        for arrived in inbox.drain(..) {
+            if let Err(error) = self.decode(now, &arrived, world, roster, decode) {
                 self.end(&format!("the server could not understand this client: {error}"));
             }
         }
@@ -67,49 +114,112 @@ impl Seat {
 
     fn decode(
         &mut self,
-        at: Duration,
-        packet: &[u8],
-        schema: &Schema,
+        now: Duration,
+        arrived: &Arrived,
+        world: &mut World,
+        roster: &mut Roster,
         decode: &mut dyn Decode,
     ) -> Result<(), Malformed> {
-        if matches!(self.stage, Stage::Over { .. }) {
-            return Ok(());
-        }
-        let payload = self.connection.receive(at, packet)?;
+        let payload = self.connection.receive(arrived.at, &arrived.packet)?;
+        let stamp = |world: &mut World, kind| {
+            world.net.stamps.queued_at(kind, arrived.stamp);
+            world.net.stamps.received(kind, now);
+        };
         while let Some(message) = self.connection.poll_message()? {
-            match (ClientMessage::read(&message)?, &self.stage) {
-                (ClientMessage::Hello(hello), Stage::Greeting) => self.greet(&hello),
-                (ClientMessage::Goodbye, _) => self.end("you left the game"),
-                (ClientMessage::Command(bytes), Stage::Playing(playing)) => {
-                    let sender = Some(playing.frame.player());
-                    self.commands.push(Event { sender, ..decode.command(schema, bytes)? });
+            let guest = self.guest.and_then(|guest| roster.guests.get_mut(&guest));
+            match (ClientMessage::read(&message)?, &self.stage, guest) {
+                (_, Stage::Over { .. }, _) => {}
+                (ClientMessage::Hello(identity), Stage::Greeting, _) => {
+                    stamp(world, MessageKind::Hello);
+                    self.stage = Stage::Greeted(Box::new(identity));
                 }
-                (_, Stage::Over { .. }) => return Ok(()),
+                (ClientMessage::ForeignHello { version }, ..) => {
+                    let side = if version < VERSION { "your Gaggle" } else { "the server's Gaggle" };
+                    self.end(&format!("the versions differ: {side} needs an update"));
+                }
+                (ClientMessage::Goodbye, ..) => {
+                    stamp(world, MessageKind::Goodbye);
+                    self.end("you left the game");
+                }
+                (ClientMessage::Command(bytes), Stage::Playing(playing), Some(guest)) => {
+                    let command = Event {
+                        sender: Some(playing.frame.player()),
+                        ..decode.command(world.schema(), bytes)?
+                    };
+                    if self.is_local || self.commands.take(arrived.at) && guest.commands.len() < guards::INBOX
+                    {
+                        world.net.stamps.queued_at(MessageKind::Event(command.kind), arrived.stamp);
+                        guest.commands.push_back(command);
+                        guest.commands_received += 1;
+                    } else {
+                        guest.commands.clear();
+                        self.end("this client sent commands too fast");
+                    }
+                }
                 _ => return Err(Malformed("a message is out of turn")),
             }
         }
         if !payload.is_empty() && matches!(self.stage, Stage::Playing(_)) {
-            self.inputs.push(decode.input(schema, payload)?);
+            stamp(world, MessageKind::Input);
+            let input = decode.input(world.schema(), payload)?;
+            if !self.is_local
+                && input.tick > world.tick + guards::INPUT_LEAD.as_secs() * u64::from(world.tick_rate())
+            {
+                self.end("this client sent input faster than time");
+            }
+            self.inputs.push(input);
         }
         Ok(())
     }
 
-    fn greet(&mut self, hello: &Hello) {
-        if hello.version != VERSION {
-            let side = if hello.version < VERSION { "your Gaggle" } else { "the server's Gaggle" };
-            return self.end(&format!("the versions differ: {side} needs an update"));
+    /// Ends a connection that is silent or does not read, and tells the roster of one that has ended.
+    pub fn supervise(&mut self, id: SeatId, now: Duration, roster: &mut Roster) {
+        self.connection.advance(now);
+        let since = |then: Duration| now.saturating_sub(then);
+        match self.stage {
+            Stage::Playing(_) if self.connection.backlog() > guards::BACKLOG => {
+                self.end("the game sends more than the link can carry");
+            }
+            _ if self.is_local => {}
+            Stage::Greeting if since(self.opened) > guards::HANDSHAKE => self.cut(),
+            Stage::Playing(_) if since(self.connection.last_heard()) > TIMEOUT => self.cut(),
+            Stage::Playing(_) if since(self.connection.last_acked()) > guards::UNREAD => self.cut(),
+            _ => {}
         }
-        let name = hello.name.chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect();
-        self.stage = Stage::Joining { name };
+        let Stage::Over { reason, since, .. } = &mut self.stage else { return };
+        since.get_or_insert(now);
+        let guest = self.guest.take().and_then(|guest| roster.guests.get_mut(&guest));
+        if let Some(guest) = guest.filter(|guest| guest.presence == Presence::Seated(id)) {
+            guest.presence = if reason.is_some() { Presence::Leaving } else { Presence::Away(now) };
+            tracing::info!(
+                "{:?} is disconnected: {}",
+                guest.name,
+                reason.as_deref().unwrap_or("the link is lost")
+            );
+        }
+        while self.connection.poll_receipt().is_some() {}
+        if reason.is_some() {
+            self.connection.send(&[]);
+        }
     }
 
-    /// Ends the connection, and tells the client why.
+    /// The reason, once there is nothing more to send.
+    pub fn closed(&self, now: Duration) -> Option<Option<&str>> {
+        let Stage::Over { reason, mark, since: Some(since) } = &self.stage else { return None };
+        (self.connection.is_delivered(*mark) || now > *since + LINGER).then_some(reason.as_deref())
+    }
+
+    /// Ends the connection for good, and tells the client why.
     pub fn end(&mut self, reason: &str) {
-        if !matches!(self.stage, Stage::Over { .. }) {
-            tracing::debug!("a connection ends: {reason}");
-            self.stage = Stage::Over { player: self.player() };
-            self.connection.send_message(&ServerMessage::Goodbye(reason).to_bytes());
-            self.connection.send(&[]);
+        if !self.is_over() {
+            let mark = self.connection.send_message(&ServerMessage::Goodbye(reason).to_bytes());
+            self.stage = Stage::Over { reason: Some(reason.to_owned()), mark, since: None };
+        }
+    }
+
+    pub fn cut(&mut self) {
+        if !self.is_over() {
+            self.stage = Stage::Over { reason: None, mark: 0, since: None };
         }
     }
 }

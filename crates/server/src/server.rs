@@ -1,70 +1,62 @@
 //! Owns the order of the layers.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::time::Duration;
 
-use gaggle_protocol::{Frame, ServerMessage, Welcome};
-use gaggle_world::{Audience, ClassId, EntityId, Event, Rules, Scene, Slot, Stopwatch, World};
-use glam::Vec2;
+use gaggle_protocol::{Allowance, Frame, Report, ServerMessage, Welcome};
+use gaggle_world::builtin::KICK;
+use gaggle_world::{MessageKind, Rules, Scene, Stopwatch, Value, World};
 
+use crate::audience::Audiences;
+use crate::roster::{Presence, Roster};
 use crate::seat::{Playing, Seat, Stage};
-use crate::{Arrivals, Layers, Outgoing, SeatId};
+use crate::{Arrivals, LayerTimes, Layers, Outgoing, Pace, PlayerInput, SeatId, ServerSettings};
 
-#[derive(Clone, Debug)]
-pub struct ServerSettings {
-    pub scene: Scene,
-    pub player_class: ClassId,
-    /// The full width and height of what a player sees. `None` shows everything.
-    pub view: Option<Vec2>,
-    /// Snapshots a second. There is at most one a tick.
-    pub snapshot_rate: u32,
-    /// About the most that one player is sent in a snapshot.
-    pub bytes_per_snapshot: usize,
-}
-
-impl ServerSettings {
-    pub fn new(scene: Scene, player_class: ClassId) -> Self {
-        Self { scene, player_class, view: None, snapshot_rate: u32::MAX, bytes_per_snapshot: 256 << 10 }
-    }
-}
-
-/// The time spent in each layer so far, by the server's stopwatch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct LayerTimes {
-    pub decode: Duration,
-    pub validate: Duration,
-    pub simulate: Duration,
-    pub frame: Duration,
-    pub encode: Duration,
-}
+/// One player's commands that the rules get in a second. More wait, so that a flood costs others nothing.
+const COMMANDS_PER_SECOND: u32 = 4000;
+/// A second's worth of bytes goes out in no fewer snapshots than this.
+const BURSTS_PER_SECOND: usize = 4;
+const LOAD_REPORTS: Duration = Duration::from_millis(500);
 
 pub struct Server {
     pub world: World,
     pub rules: Rules,
     pub layers: Layers,
     pub settings: ServerSettings,
+    /// Without one, no layer takes any time, and no load is shed.
     pub stopwatch: Option<Stopwatch>,
+    /// Off for a benchmark, which must do all the work however long it takes.
+    pub sheds_load: bool,
+    /// All the time spent so far.
     pub times: LayerTimes,
+    pace: Pace,
     seats: BTreeMap<SeatId, Seat>,
+    roster: Roster,
     next_seat: u64,
+    now: Duration,
     is_started: bool,
-    /// Gains the snapshot rate each tick, and pays the tick rate for a snapshot.
-    snapshot_credit: u32,
+    /// Why no one gets in any more.
+    closing: Option<String>,
 }
 
 impl Server {
     pub fn new(world: World, rules: Rules, settings: ServerSettings) -> Self {
         Self {
             layers: Layers::standard(world.schema(), &settings),
+            pace: Pace::new(world.tick_rate()),
             world,
             rules,
             settings,
             stopwatch: None,
+            sheds_load: true,
             times: LayerTimes::default(),
             seats: BTreeMap::new(),
+            roster: Roster::default(),
             next_seat: 0,
+            now: Duration::ZERO,
             is_started: false,
-            snapshot_credit: 0,
+            closing: None,
         }
     }
 
@@ -75,25 +67,60 @@ impl Server {
         }
     }
 
-    pub fn connect(&mut self) -> SeatId {
+    /// A seat for a stranger. `address` is for bans, where it is the player's own and not a proxy's.
+    pub fn connect(&mut self, now: Duration, address: Option<IpAddr>) -> SeatId {
+        self.add_seat(Seat::new(now, address, false))
+    }
+
+    /// A seat for a client in this process, with no guards, no timeout and no budget of bytes.
+    pub fn connect_local(&mut self, now: Duration) -> SeatId {
+        self.add_seat(Seat::new(now, None, true))
+    }
+
+    fn add_seat(&mut self, mut seat: Seat) -> SeatId {
+        self.closing.iter().for_each(|reason| seat.end(reason));
         self.next_seat += 1;
-        self.seats.insert(SeatId(self.next_seat), Seat::new());
+        self.seats.insert(SeatId(self.next_seat), seat);
         SeatId(self.next_seat)
     }
 
-    /// Queues a packet that arrived at `now` for the next tick.
-    pub fn receive(&mut self, seat: SeatId, now: Duration, packet: Vec<u8>) {
+    /// Queues a packet for the next tick.
+    pub fn receive(&mut self, seat: SeatId, arrived: Duration, packet: Vec<u8>) {
         if let Some(seat) = self.seats.get_mut(&seat) {
-            seat.inbox.push((now, packet));
+            seat.queue(arrived, self.world.net.stamps.next(arrived), packet);
         }
+    }
+
+    /// The seat's link is lost. Its player waits out the grace period, unless a goodbye came first.
+    pub fn disconnect(&mut self, seat: SeatId) {
+        if let Some(seat) = self.seats.get_mut(&seat) {
+            seat.decode_inbox(self.now, &mut self.world, &mut self.roster, self.layers.decode.as_mut());
+            seat.cut();
+        }
+    }
+
+    /// Says goodbye to everyone. The ticks that follow repeat it until [`Server::is_empty`].
+    pub fn shut_down(&mut self, reason: &str) {
+        self.seats.values_mut().for_each(|seat| seat.end(reason));
+        self.settings.grace = Duration::ZERO;
+        self.closing = Some(reason.to_owned());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.seats.is_empty()
     }
 
     /// Hands over the packets that the ticks so far have made.
     pub fn drain_packets(&mut self, mut transmit: impl FnMut(SeatId, &[u8])) {
-        self.seats.retain(|&id, seat| {
+        for (&id, seat) in &mut self.seats {
             seat.connection.drain_packets(|packet| transmit(id, packet));
-            !matches!(seat.stage, Stage::Over { player: None })
-        });
+        }
+    }
+
+    /// Gives up the seats that have nothing more to say; call it after [`Server::drain_packets`]. A reason
+    /// is final. With none, the link was taken as lost, and the client may connect again.
+    pub fn drain_closed(&mut self, mut close: impl FnMut(SeatId, Option<&str>)) {
+        self.seats.retain(|&id, seat| seat.closed(self.now).map(|reason| close(id, reason)).is_none());
     }
 
     /// What the seat's player was last shown.
@@ -104,143 +131,218 @@ impl Server {
         }
     }
 
-    /// Runs one tick, and sends a snapshot if one is due.
+    pub fn pace(&self) -> &Pace {
+        &self.pace
+    }
+
+    pub fn next_tick(&self) -> Duration {
+        self.pace.next_tick()
+    }
+
+    /// Runs a tick if one is due, and says whether one was.
+    pub fn advance(&mut self, now: Duration) -> bool {
+        let is_due = self.pace.take_tick(now);
+        if is_due {
+            self.tick(now);
+        }
+        is_due
+    }
+
+    /// Runs one tick, due or not, and sends a snapshot if one is due.
     pub fn tick(&mut self, now: Duration) {
         self.start();
-        self.world.tick += 1;
+        (self.now, self.world.tick) = (now, self.world.tick + 1);
         let stopwatch = self.stopwatch.unwrap_or(|| Duration::ZERO);
-        let mut last = stopwatch();
-        let mut lap = |total: &mut Duration| *total += stopwatch_lap(stopwatch, &mut last);
-
-        for seat in self.seats.values_mut() {
-            seat.decode_inbox(self.world.schema(), self.layers.decode.as_mut());
-            seat.connection.advance(now);
-        }
-        lap(&mut self.times.decode);
+        let (mut last, mut spent) = (stopwatch(), LayerTimes::default());
+        let mut lap = || {
+            let start = std::mem::replace(&mut last, stopwatch());
+            last - start
+        };
+        self.decode();
+        spent.decode = lap();
         let arrivals = self.validate();
-        lap(&mut self.times.validate);
+        spent.validate = lap();
         self.simulate(&arrivals);
-        lap(&mut self.times.simulate);
-
+        spent.simulate = lap();
         let tick_rate = self.world.tick_rate();
-        self.snapshot_credit += self.settings.snapshot_rate.min(tick_rate);
-        if self.snapshot_credit >= tick_rate {
-            self.snapshot_credit -= tick_rate;
+        let has_snapshot = self
+            .pace
+            .take_snapshot(f64::from(self.settings.snapshot_rate.min(tick_rate)) / f64::from(tick_rate));
+        if has_snapshot {
             self.frame_players();
-            lap(&mut self.times.frame);
+            spent.frame = lap();
             self.encode();
-            lap(&mut self.times.encode);
+            spent.encode = lap();
+        }
+        if self.sheds_load {
+            self.pace.note(spent, has_snapshot);
+        }
+        self.times = self.times.zip(spent, Duration::saturating_add);
+    }
+
+    fn decode(&mut self) {
+        let mut replaced = Vec::new();
+        for (&id, seat) in &mut self.seats {
+            seat.decode_inbox(self.now, &mut self.world, &mut self.roster, self.layers.decode.as_mut());
+            if let Stage::Greeted(identity) = &seat.stage {
+                let admitted = match seat.is_local || identity.game == self.settings.game {
+                    true => self.roster.admit(identity, id, seat.address, self.settings.max_players),
+                    false => Err("the server has another version of the game now; join again".into()),
+                };
+                match admitted {
+                    Ok((guest, old_seat)) => {
+                        let is_back = self.roster.guests[&guest].player.is_some();
+                        (seat.guest, seat.stage) = (Some(guest), Stage::Admitted { is_back });
+                        replaced.extend(old_seat);
+                    }
+                    Err(refusal) => seat.end(&refusal),
+                }
+            }
+            seat.supervise(id, self.now, &mut self.roster);
+            if seat.is_over() {
+                self.layers.encode.forget(id);
+            }
+        }
+        for id in replaced {
+            self.seats.entry(id).and_modify(|seat| seat.end("you have joined from somewhere else"));
         }
     }
 
     fn validate(&mut self) -> Arrivals {
-        let (world, validate, mut arrivals) = (&self.world, &mut self.layers.validate, Arrivals::default());
-        for (&id, seat) in &mut self.seats {
-            for mut command in seat.commands.drain(..) {
+        let (world, validate, mut arrivals) =
+            (&mut self.world, &mut self.layers.validate, Arrivals::default());
+        self.roster.guests.retain(|_, guest| {
+            let Some(player) = guest.player else {
+                let joins = matches!(guest.presence, Presence::Seated(_));
+                arrivals.joins.extend(joins.then(|| guest.name.clone()));
+                return joins;
+            };
+            let turn = guest.commands.len().min(COMMANDS_PER_SECOND.div_ceil(world.tick_rate()) as usize);
+            for mut command in guest.commands.drain(..turn) {
+                world.net.stamps.received(MessageKind::Event(command.kind), self.now);
                 match validate.command(world, &mut command) {
                     Ok(()) => arrivals.commands.push(command),
-                    Err(why) => tracing::debug!("a command is refused: {why}"),
+                    Err(why) => tracing::trace!("a command is refused: {why}"),
                 }
             }
-            match &mut seat.stage {
-                Stage::Greeting => {}
-                Stage::Joining { name } => arrivals.joins.push(name.clone()),
-                Stage::Playing(playing) => {
-                    let (player, mut fields) = (playing.frame.player(), seat.inputs.take(world.tick));
-                    validate.input(world, player, &mut fields);
-                    arrivals.inputs.push((player, fields));
-                }
-                Stage::Over { player } => {
-                    arrivals.leaves.extend(player.take());
-                    self.layers.encode.forget(id);
-                }
+            let seat = if let Presence::Seated(id) = guest.presence { self.seats.get_mut(&id) } else { None };
+            if std::mem::replace(&mut guest.is_connected, seat.is_some()) != seat.is_some() {
+                arrivals.connections.push((player, seat.is_some()));
             }
-        }
+            let (mut fields, lag_ms) =
+                seat.map_or_else(Default::default, |seat| seat.inputs.take(world.tick, world.tick_rate()));
+            validate.input(world, player, &mut fields);
+            arrivals.inputs.push(PlayerInput { player, fields, lag_ms });
+
+            let has_left = guest.commands.is_empty()
+                && match guest.presence {
+                    Presence::Seated(_) => false,
+                    Presence::Away(since) => self.now >= since + self.settings.grace,
+                    Presence::Leaving => true,
+                };
+            if has_left {
+                tracing::info!("{:?} has left", guest.name);
+                arrivals.leaves.push(player);
+            }
+            !has_left
+        });
         arrivals
     }
 
     fn simulate(&mut self, arrivals: &Arrivals) {
-        let past_events = self.world.outbox.len();
+        let past_events = self.world.outbox.iter().filter(|event| event.kind != KICK).count();
         let joined = self.layers.simulate.tick(&mut self.world, &mut self.rules, arrivals);
-        let joining = self.seats.values_mut().filter(|seat| matches!(seat.stage, Stage::Joining { .. }));
-        for (player, seat) in joined.into_iter().zip(joining) {
+        for (player, guest) in
+            joined.into_iter().zip(self.roster.guests.values_mut().filter(|guest| guest.player.is_none()))
+        {
+            guest.player = Some(player);
+            if guest.address.is_some() {
+                tracing::info!("{:?} has joined as entity {player}", guest.name);
+            }
+        }
+        for kick in self.world.outbox.extract_if(.., |event| event.kind == KICK) {
+            let [Value::Entity(Some(player)), Value::Text(reason), Value::Bool(bans)] = &*kick.fields else {
+                continue;
+            };
+            let verdict = if *bans { "you are banned from this server" } else { "you were kicked" };
+            let reason = if reason.is_empty() { verdict.to_owned() } else { format!("{verdict}: {reason}") };
+            if let Some(seat) = self.roster.expel(*player, *bans).and_then(|id| self.seats.get_mut(&id)) {
+                seat.end(&reason);
+            }
+        }
+        self.welcome(past_events);
+    }
+
+    fn welcome(&mut self, past_events: usize) {
+        for seat in self.seats.values_mut() {
+            let (&Stage::Admitted { is_back }, Some(guest)) = (&seat.stage, seat.guest) else { continue };
+            let Some((guest, Some(player))) =
+                self.roster.guests.get(&guest).map(|guest| (guest, guest.player))
+            else {
+                continue;
+            };
             let Scene { name, background, .. } = &self.settings.scene;
-            let (tick, public_key) = (self.world.tick, self.world.keys.public);
-            let welcome = Welcome { player, tick, public_key, scene: name.clone(), background: *background };
+            let (tick, public_key, resumed) =
+                (self.world.tick, self.world.keys.public, is_back.then_some(guest.commands_received));
+            let welcome =
+                Welcome { player, tick, resumed, public_key, scene: name.clone(), background: *background };
             seat.connection.send_message(&ServerMessage::Welcome(welcome).to_bytes());
             seat.connection.send(&[]);
-            seat.stage = Stage::Playing(Box::new(Playing { frame: Frame::new(player), past_events }));
+            self.world.net.stamps.queued(MessageKind::Welcome, self.now);
+            let rate = if seat.is_local { usize::MAX } else { self.settings.bytes_per_second };
+            let (frame, bytes) = (Frame::new(player), Allowance::new(rate, rate));
+            seat.stage = Stage::Playing(Box::new(Playing {
+                frame,
+                past_events,
+                bytes,
+                last_snapshot: 0,
+                last_load_report: Duration::ZERO,
+            }));
         }
     }
 
     fn frame_players(&mut self) {
         self.world.index_moves();
-        let events = std::mem::take(&mut self.world.outbox);
-        let world = &self.world;
-        let dead: Vec<Slot> =
-            world.reshaped().as_slice().iter().copied().filter(|&slot| !world.is_alive(slot)).collect();
-        let recipients: Vec<Recipients> = events.iter().map(|event| Recipients::of(event, world)).collect();
-        self.layers.frame.prepare(world);
+        for event in &self.world.outbox {
+            self.world.net.stamps.queued(MessageKind::Event(event.kind), self.now);
+        }
+        let audiences = Audiences::of(&mut self.world);
+        self.layers.frame.prepare(&self.world);
         for seat in self.seats.values_mut() {
             let Stage::Playing(playing) = &mut seat.stage else { continue };
-            let Playing { frame, past_events } = playing.as_mut();
-            self.layers.frame.frame(world, frame);
-            frame.seal(world, &dead);
-            for (event, recipients) in events.iter().zip(&recipients).skip(std::mem::take(past_events)) {
-                if recipients.include(frame) {
-                    frame.events.push(Event::new(event.kind, event.fields.clone()));
-                }
-            }
+            self.layers.frame.frame(&self.world, &mut playing.frame);
+            audiences.complete(
+                &self.world,
+                self.layers.frame.as_ref(),
+                &mut playing.frame,
+                std::mem::take(&mut playing.past_events),
+            );
         }
     }
 
     fn encode(&mut self) {
+        self.world.net.stamps.queued(MessageKind::Snapshot, self.now);
         self.layers.encode.prepare(&self.world);
-        for (&id, seat) in &mut self.seats {
-            let Stage::Playing(playing) = &mut seat.stage else { continue };
-            let outgoing = Outgoing {
-                seat: id,
-                frame: &playing.frame,
-                input_tick: seat.inputs.newest(),
-                budget: self.settings.bytes_per_snapshot,
-                connection: &mut seat.connection,
-            };
-            self.layers.encode.encode(&self.world, outgoing);
+        let (tick, speed) = (self.world.tick, (self.pace.speed() * 100.0).round() as u8);
+        for (&id, Seat { stage, connection, inputs, is_local, .. }) in &mut self.seats {
+            let Stage::Playing(playing) = stage else { continue };
+            if inputs.wishes().wants_load && self.now >= playing.last_load_report + LOAD_REPORTS {
+                playing.last_load_report = self.now;
+                connection.send_message(&ServerMessage::Load(self.pace.recent().in_order()).to_bytes());
+            }
+            let is_wanted = tick >= playing.last_snapshot + u64::from(inputs.wishes().snapshot_interval);
+            let burst =
+                if *is_local { usize::MAX } else { self.settings.bytes_per_second / BURSTS_PER_SECOND };
+            let budget = is_wanted.then(|| playing.bytes.left(self.now).min(burst));
+            let (report, sent) = (Report { input_tick: inputs.newest(), speed }, connection.bytes_sent());
+            self.layers.encode.encode(
+                &self.world,
+                Outgoing { seat: id, frame: &playing.frame, report, budget, connection },
+            );
+            playing.bytes.spend((connection.bytes_sent() - sent) as usize);
+            playing.last_snapshot = if is_wanted { tick } else { playing.last_snapshot };
             playing.frame.advance();
         }
         self.world.forget_changes();
-    }
-}
-
-fn stopwatch_lap(stopwatch: Stopwatch, last: &mut Duration) -> Duration {
-    let now = stopwatch();
-    now - std::mem::replace(last, now)
-}
-
-enum Recipients<'a> {
-    All,
-    Players(&'a [EntityId]),
-    ViewersOf(Slot),
-}
-
-impl<'a> Recipients<'a> {
-    fn of(event: &'a Event, world: &World) -> Self {
-        match (&event.to, world.schema().event(event.kind).audience) {
-            (Some(players), _) => Self::Players(players),
-            (None, Audience::All) => Self::All,
-            (None, Audience::Viewers(about)) => {
-                let slot = event.entity(about.into()).and_then(|id| world.last_slot(id));
-                slot.map_or(Self::Players(&[]), Self::ViewersOf)
-            }
-            (None, _) => Self::Players(&[]),
-        }
-    }
-
-    fn include(&self, frame: &Frame) -> bool {
-        match *self {
-            Self::All => true,
-            Self::Players(players) => players.contains(&frame.player()),
-            Self::ViewersOf(slot) => frame.has_seen(slot),
-        }
     }
 }

@@ -13,11 +13,22 @@ pub struct Event {
     pub to: Option<Vec<EntityId>>,
     /// The player who sent a command.
     pub sender: Option<EntityId>,
+    pub origin: Option<Origin>,
+}
+
+/// The entity whose `shared/` rule led to an event. A client that predicts it emits the event too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub owner: Option<EntityId>,
+    /// Whether its class is `predicted`.
+    pub is_predicted: bool,
+    /// Keys the handlers' random draws, alike on both sides.
+    pub serial: i64,
 }
 
 impl Event {
     pub fn new(kind: EventId, fields: impl Into<Arc<[Value]>>) -> Self {
-        Self { kind, fields: fields.into(), to: None, sender: None }
+        Self { kind, fields: fields.into(), to: None, sender: None, origin: None }
     }
 
     /// The entity in one of the fields.

@@ -5,6 +5,7 @@
 mod data;
 mod event;
 mod ids;
+mod net;
 mod query;
 mod random;
 mod rules;
@@ -19,13 +20,14 @@ mod value;
 mod world;
 
 pub use data::{Constant, Placement, Scene};
-pub use event::Event;
+pub use event::{Event, Origin};
 pub use ids::{ClassId, ComponentId, EntityId, EventId, FieldId, Slot};
+pub use net::{MessageKind, Misprediction, Net, Stamp, Stamps};
 pub use query::Query;
 pub use random::{Draws, RandomKey, RandomKeys};
 pub use rules::{
-    Body, Budget, Call, CallState, Fault, FaultHandler, Rule, RuleError, RuleStats, Rules, Side, Stopwatch,
-    Trigger, cost, log_rule_error,
+    Area, Body, Budget, Call, CallState, Fault, FaultHandler, Rule, RuleError, RuleStats, Rules, Side,
+    Stopwatch, Trigger, cost, log_rule_error,
 };
 pub use schema::{
     ActionKind, Audience, Bounds, ChoiceKind, Choices, Class, Component, EventType, Field, NumberType,

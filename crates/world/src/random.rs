@@ -68,6 +68,11 @@ impl Draws {
         Self { key, tick, subject, made: 0 }
     }
 
+    /// A number for the call's `nth` event, which has nothing to do with its draws.
+    pub(crate) fn serial(&self, nth: u64) -> i64 {
+        self.key.unit(self.tick, self.subject, !nth).to_bits() as i64
+    }
+
     /// Uniform in [0, 1).
     pub fn unit(&mut self) -> f64 {
         self.made += 1;

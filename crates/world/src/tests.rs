@@ -89,7 +89,7 @@ impl Game {
                 let center = Vec2::new(62.0, 63.0);
                 let is_near = |at: Vec2| f64::from(at.distance_squared(center)) <= radius * radius;
                 let near = scanned.iter().filter(|(_, at)| at.is_some_and(is_near)).map(|&(id, _)| id);
-                assert_eq!(call.near(center, radius, &query).unwrap(), near.collect::<Vec<_>>());
+                assert_eq!(call.near(Area::new(center, radius), &query).unwrap(), near.collect::<Vec<_>>());
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use gaggle_protocol::{Change, EntityState, Snapshot};
 use gaggle_world::builtin::{CAMERA, INPUT, PLAYER};
-use gaggle_world::{ComponentSet, World};
+use gaggle_world::{ComponentSet, Slot, World};
 
 pub trait Merge {
     fn merge(&mut self, world: &mut World, snapshot: &Snapshot);
@@ -14,7 +14,9 @@ pub struct Overwrite;
 impl Overwrite {
     pub fn apply(world: &mut World, change: &Change) {
         match change {
-            Change::Appear(state) => Self::replace(world, state),
+            Change::Appear(state) => {
+                Self::replace(world, state);
+            }
             Change::Set { id, field, value } => {
                 world.slot(*id).into_iter().for_each(|slot| world.store(slot, *field, value.clone()));
             }
@@ -22,7 +24,7 @@ impl Overwrite {
         }
     }
 
-    fn replace(world: &mut World, state: &EntityState) {
+    pub(crate) fn replace(world: &mut World, state: &EntityState) -> Slot {
         let slot = match world.slot(state.id) {
             Some(slot) => {
                 // The camera and a player's input are this client's own.
@@ -37,6 +39,7 @@ impl Overwrite {
         };
         world.set_owner(slot, state.owner);
         state.values.iter().for_each(|(field, value)| world.store(slot, *field, value.clone()));
+        slot
     }
 }
 

@@ -12,7 +12,7 @@ pub use display::{Display, Moment, SmoothDisplay};
 use gaggle_protocol::StateDecoder;
 use gaggle_world::Schema;
 pub use merge::{Merge, Overwrite};
-pub use simulate::{Simulate, Simulation};
+pub use simulate::{Correction, Simulate, Simulation};
 pub use validate::{Bounded, Validate};
 pub use wire::{Decode, Encode, WireEncoder};
 
@@ -32,7 +32,7 @@ impl Layers {
             decode: Box::new(StateDecoder::new(schema.clone())),
             validate: Box::new(Bounded),
             merge: Box::new(Overwrite),
-            simulate: Box::new(Simulation),
+            simulate: Box::new(Simulation::default()),
             display: Box::new(SmoothDisplay::default()),
             encode: Box::new(WireEncoder),
         }

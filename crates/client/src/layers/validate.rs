@@ -1,7 +1,7 @@
 //! A server is trusted no more than a player is.
 
-use gaggle_protocol::{Change, EntityState, Snapshot};
-use gaggle_world::{Audience, EntityId, FieldId, Schema, SeenBy, Value, World, builtin, limits};
+use gaggle_protocol::{Change, Delivery, EntityState, Snapshot};
+use gaggle_world::{Audience, ClassId, EntityId, FieldId, Schema, SeenBy, Value, World, builtin, limits};
 
 pub trait Validate {
     /// May mend the snapshot. A refusal, with its reason, ends the connection.
@@ -29,9 +29,9 @@ impl Validate for Bounded {
                 Change::Leave { .. } => {}
             }
         }
-        snapshot.events.iter().try_for_each(|event| {
+        snapshot.events.iter().try_for_each(|Delivery { event, .. }| {
             let declared = schema.event(event.kind);
-            let is_sendable = !matches!(declared.audience, Audience::Server | Audience::Display);
+            let is_sendable = !matches!(declared.audience, Audience::Server | Audience::Engine);
             let fits =
                 declared.fields().iter().zip(event.fields.iter()).all(|(field, value)| field.holds(value));
             let is_valid = is_sendable && fits && !builtin::is_raised_by_engine(event.kind);
@@ -43,7 +43,11 @@ impl Validate for Bounded {
 fn check_entity(schema: &Schema, state: &EntityState) -> Result<(), String> {
     let wants_resources = state.id == EntityId::RESOURCES;
     let is_known = state.components.difference(schema.visible_to(SeenBy::Owner)).is_empty();
-    if !is_known || state.components.iter().any(|id| schema.component(id).is_resource != wants_resources) {
+    let is_plain = state.class == ClassId::EMPTY && state.owner.is_none();
+    if !is_known
+        || wants_resources && !is_plain
+        || state.components.iter().any(|id| schema.component(id).is_resource != wants_resources)
+    {
         return Err(format!("it gave entity {} an impossible component", state.id));
     }
     state.values.iter().try_for_each(|(field, value)| check_value(schema, *field, value))

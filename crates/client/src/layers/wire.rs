@@ -9,6 +9,14 @@ pub trait Decode {
 
     /// Replaces `snapshot` with all that was read since the last call.
     fn take(&mut self, snapshot: &mut Snapshot);
+
+    /// Forgets all that was read, for a new connection.
+    fn reset(&mut self);
+
+    /// For the overlay: the bytes that each component has taken so far.
+    fn bytes_by_component(&self) -> &[u64] {
+        &[]
+    }
 }
 
 impl Decode for StateDecoder {
@@ -18,6 +26,14 @@ impl Decode for StateDecoder {
 
     fn take(&mut self, snapshot: &mut Snapshot) {
         StateDecoder::take(self, snapshot);
+    }
+
+    fn reset(&mut self) {
+        StateDecoder::reset(self);
+    }
+
+    fn bytes_by_component(&self) -> &[u64] {
+        StateDecoder::bytes_by_component(self)
     }
 }
 

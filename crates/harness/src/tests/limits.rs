@@ -16,6 +16,8 @@ fn a_runaway_call_is_stopped_undone_and_reported_once() {
         ("table.move({}, 1, 2 ^ 31 - 2, 2)", "budget"),
         ("local t = table.create(1e5, 0); while true do table.find(t, 1) end", "budget"),
         ("local t = {}; while true do t[#t + 1] = string.rep('x', 1e6) .. #t end", "budget"),
+        ("print(table.unpack(table.create(7000, string.rep('x', 1e6))))", "budget"),
+        ("local s = string.rep('x', 2e5); local t = s .. 'y'; while s < t do end", "budget"),
         ("pcall(string.rep, 'x', 2 ^ 29)", "MiB of memory"),
         ("local function f() return 1 + f() end f()", "stack overflow"),
         ("local function f() string.gsub('a', 'a', f) end f()", "stack overflow"),
@@ -47,6 +49,20 @@ fn an_overrun_skips_the_rules_remaining_entities_for_that_tick_only() {
          t.step(2)
          assert(things[1].Stats.long == 2 and things[2].Stats.long == 1 and things[3].Stats.long == 1)
          reported('server/it.luau:1: ran over its budget')",
+    );
+}
+
+#[test]
+fn one_players_runaway_command_costs_no_other_player_theirs() {
+    passes(
+        &[(
+            "server/it.luau",
+            "on.Say(function(command, player) while command.volume == 2 do end player.Stats.long += 1 end)",
+        )],
+        "local ann, bo = t.join('Ann'), t.join('Bo')
+         for _ = 1, 5 do ann.send.Say({ volume = 2 }); bo.send.Say({}); t.step(1) end
+         assert(bo.player.Stats.long == 5)
+         reported('budget')",
     );
 }
 

@@ -1,11 +1,15 @@
 //! The engine as a whole: games in memory, played through the real pipelines.
 
 mod display;
+mod guards;
 mod limits;
 mod lowering;
+mod online;
+mod prediction;
 mod replication;
 mod scripts;
 mod secrets;
+mod soak;
 
 use std::cell::RefCell;
 use std::rc::Rc;

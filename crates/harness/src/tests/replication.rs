@@ -10,7 +10,7 @@ use super::{collect_errors, game, passes, seeded};
 use crate::Harness;
 
 /// Does a bit of everything while `Round.speed` is above zero.
-const CHAOS: &str = r#"
+pub(super) const CHAOS: &str = r#"
 local classes = { "thing", "chest", "note", "raft", "ghost" }
 local parts = { "Transform", "Stats", "Bag", "Purse", "Hand", "Traitor", "Tag" }
 local function any(list) return list[math.random(math.max(#list, 1))] end
@@ -92,13 +92,13 @@ proptest! {
         (loss, duplication) in (0.0..0.7, 0.0..0.4),
         (latency_ms, jitter_ms) in (0..200u64, 0..200u64),
         snapshot_rate in prop_oneof![Just(60), 7..60u32],
-        budget in prop_oneof![Just(usize::MAX), 100..3000usize],
+        budget in prop_oneof![Just(usize::MAX), 40_000..200_000usize],
         has_view: bool,
     ) {
         let mut game = game(&[("server/chaos.luau", CHAOS), ("client/listener.luau", LISTENER)]).with_seed(seed);
         game.project.settings.view.take_if(|_| !has_view);
         let mut server = game.server().unwrap();
-        (server.settings.snapshot_rate, server.settings.bytes_per_snapshot) = (snapshot_rate, budget);
+        (server.settings.snapshot_rate, server.settings.bytes_per_second) = (snapshot_rate, budget);
         let mut errors = vec![collect_errors(&mut server.rules)];
         let mut harness = Harness::new(server, seed);
         let (latency, jitter) = (Duration::from_millis(latency_ms), Duration::from_millis(jitter_ms));
@@ -115,8 +115,7 @@ proptest! {
         let field = |path| game.project.schema.find_field(path).unwrap();
         harness.server.world.store(Slot::RESOURCES, field("Round.speed"), 0.0.into());
         harness.set_conditions(Conditions::default());
-        harness.server.settings.bytes_per_snapshot = usize::MAX;
-        harness.run(150);
+        harness.run(300);
         for (guest, name) in [(0, "A"), (2, "C")] {
             prop_assert_eq!(harness.difference(guest), None);
             let (server, client) = (&harness.server.world, &harness.guests[guest].client.world);
@@ -178,15 +177,15 @@ fn under_a_budget_nothing_starves() {
                   rule('count', { 'Shape' }, function(e) e.Stats.long = time.tick end)";
     let game = game(&[("server/it.luau", script)]);
     let mut server = game.server().unwrap();
-    server.settings.bytes_per_snapshot = 200;
+    server.settings.bytes_per_second = 12_000;
     let mut harness = Harness::new(server, 0);
     harness.join(game.bot("A")).unwrap();
     harness.run(200);
     let (client, long) =
         (&harness.guests[0].client.world, game.project.schema.find_field("Stats.long").unwrap());
     let oldest = (1..=300).map(|id| client.get::<f64>(EntityId(id), long).unwrap()).fold(f64::MAX, f64::min);
-    assert!(oldest > 185.0, "{oldest}");
-    assert!(harness.guests[0].bytes_received < 210 * 250);
+    assert!(oldest > 175.0, "{oldest}");
+    assert!(harness.guests[0].bytes_received < 12_000 * 5);
 }
 
 #[test]

@@ -179,6 +179,22 @@ fn references_ownership_and_becoming() {
 }
 
 #[test]
+fn viewers_hear_of_an_entity_that_did_not_outlive_its_tick() {
+    passes(
+        &[("client/it.luau", "on.Gesture(function() world.spawn('ghost') end)")],
+        "local ann = t.join('Ann')
+         for _, case in { { 5 }, { 5000 }, { 5, true } } do
+             local e = world.spawn('thing', vec2(case[1], 0))
+             if case[2] then e:add('Visibility'); e.Visibility.hidden = true end
+             emit.Gesture({ who = e })
+             e:despawn()
+         end
+         t.step(2)
+         assert(ann.world.count({ 'Tag' }) == 1)",
+    );
+}
+
+#[test]
 fn players_come_and_go() {
     let server = "local function log(text) local log = table.clone(world.Round.log); table.insert(log, text); world.Round.log = log end
                   on.SceneStarted(function(event) log(`{event.name} {event.restored}`); emit.Shout({}) end)
@@ -238,6 +254,7 @@ fn the_sandbox_has_no_way_out_and_no_hidden_state() {
 fn a_game_that_cannot_load_says_where_and_why() {
     for (path, text, expected) in [
         ("server/a.luau", "local x = \nlocal y", "server/a.luau:2"),
+        ("server/unused/a.luau", "local = 1", "server/unused/a.luau:1"),
         ("client/a.luau", "\n\nrequire('../server/secret')", "only its own folder and shared/"),
         ("shared/a.luau", "require('./../server/secret.luau')", "only its own folder and shared/"),
         ("shared/a.luau", "require('../../elsewhere')", "outside the game's folder"),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use gaggle_present::Play;
+use gaggle_present::{Key, Play};
 use gaggle_render::{Layout, Renderer, Surface};
 use glam::{UVec2, Vec2};
 use winit::event::{KeyEvent, WindowEvent};
@@ -112,6 +112,9 @@ impl<'a> Session<'a> {
             } => {
                 if let Some(key) = input::key(code) {
                     self.mapping.key(key, state.is_pressed());
+                    if key == Key::F3 && state.is_pressed() {
+                        game.toggle_stats();
+                    }
                 }
             }
             _ => {}

@@ -18,6 +18,9 @@ fn an_empty_game_has_defaults() {
         window_size: [1280, 720],
         view: None,
         snapshot_rate: 60,
+        max_players: None,
+        bytes_per_second: None,
+        grace_ms: None,
         budget: Budget::default(),
         script_memory_bytes: 256 << 20,
         actions: Vec::new(),
@@ -32,7 +35,7 @@ fn every_setting_is_read() {
         "== game.toml
         game = { title = 'Héros', scene = 'z', player = 'hero', tick_rate = 120 }
         window.size = [640, 360]
-        network = { view = [800.5, 600], snapshot_rate = 20 }
+        network = { view = [800.5, 600], snapshot_rate = 20, max_players = 8, bytes_per_second = 9000, grace_ms = 0 }
         limits = { steps = 1_000, script_memory_mib = 8 }
 == classes/coin.toml
 == classes/hero.toml
@@ -46,6 +49,9 @@ fn every_setting_is_read() {
         window_size: [640, 360],
         view: Some(Vec2::new(800.5, 600.0)),
         snapshot_rate: 20,
+        max_players: Some(8),
+        bytes_per_second: Some(9000),
+        grace_ms: Some(0),
         budget: Budget { steps: 1000 },
         script_memory_bytes: 8 << 20,
         actions: Vec::new(),

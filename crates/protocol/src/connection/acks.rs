@@ -28,6 +28,15 @@ impl Received {
         self.0.back().map_or(0, |run| run.sequences.end - 1)
     }
 
+    pub fn loss(&self) -> f64 {
+        const RECENT: u64 = 256;
+        let end = self.0.back().map_or(0, |run| run.sequences.end);
+        let start = end.saturating_sub(RECENT).max(self.0.front().map_or(0, |run| run.sequences.start));
+        let recent = self.0.iter().rev().take_while(|run| run.sequences.end > start);
+        let arrived: u64 = recent.map(|run| run.sequences.end - run.sequences.start.max(start)).sum();
+        (end - start - arrived) as f64 / (end - start).max(1) as f64
+    }
+
     /// Returns whether the packet is neither a duplicate nor too late.
     pub fn insert(&mut self, sequence: u64) -> bool {
         let at = self.0.partition_point(|run| run.sequences.end <= sequence);

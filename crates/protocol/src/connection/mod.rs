@@ -56,6 +56,9 @@ struct Sent {
 
 pub struct Connection {
     now: Duration,
+    last_heard: Duration,
+    last_acked: Duration,
+    bytes_sent: u64,
     /// The packets from `first_sent` on.
     sent: VecDeque<Sent>,
     first_sent: u64,
@@ -73,9 +76,12 @@ pub struct Connection {
 
 impl Connection {
     /// The peer's messages may be `max_message` bytes long at most.
-    pub fn new(max_message: usize) -> Self {
+    pub fn new(now: Duration, max_message: usize) -> Self {
         Self {
-            now: Duration::ZERO,
+            now,
+            last_heard: now,
+            last_acked: now,
+            bytes_sent: 0,
             sent: VecDeque::new(),
             first_sent: 0,
             first_in_flight: 0,
@@ -93,6 +99,25 @@ impl Connection {
     /// Smoothed. It includes the time that the peer held its acks.
     pub fn round_trip(&self) -> Option<Duration> {
         self.round_trip
+    }
+
+    /// When a new packet last came, or else when the connection was made.
+    pub fn last_heard(&self) -> Duration {
+        self.last_heard
+    }
+
+    /// Likewise, when the peer last acknowledged a packet.
+    pub fn last_acked(&self) -> Duration {
+        self.last_acked
+    }
+
+    pub fn bytes_sent(&self) -> u64 {
+        self.bytes_sent
+    }
+
+    /// The part of the peer's recent packets that has not arrived.
+    pub fn loss(&self) -> f64 {
+        self.received.loss()
     }
 
     /// The highest sequence number received.
@@ -138,6 +163,7 @@ impl Connection {
         if !self.received.insert(sequence) {
             return Ok(&[]);
         }
+        self.last_heard = self.last_heard.max(now);
         let mut below = None;
         for _ in 0..counts & 31 {
             let run = acks::read_run(&mut reader, below)?;
@@ -159,6 +185,7 @@ impl Connection {
             }
             sent.pieces.drain(..).for_each(|piece| self.sender.acked(piece));
             self.receipts.push_back(Receipt::Acked(sequence));
+            self.last_acked = self.last_acked.max(now);
             let sample = now.saturating_sub(sent.at);
             let smoothed = self.round_trip.unwrap_or(sample);
             self.variation = (3 * self.variation + smoothed.abs_diff(sample)) / 4;
@@ -205,6 +232,7 @@ impl Connection {
         }
         out[counts_at] = acks | (pieces.len() as u8) << 5;
         out.extend_from_slice(payload);
+        self.bytes_sent += (out.len() - self.outgoing_ends.last().unwrap_or(&0)) as u64;
         self.outgoing_ends.push(out.len());
         self.sent.push_back(Sent { at: self.now, fate: Fate::InFlight, pieces });
         sequence

@@ -20,6 +20,11 @@ pub(super) struct StreamSender {
 }
 
 impl StreamSender {
+    #[cfg(test)]
+    pub fn skip_to(&mut self, receiver: &mut StreamReceiver, offset: u64) {
+        (self.delivered, self.unsent, receiver.arrived) = (offset, offset, offset);
+    }
+
     pub fn push(&mut self, message: &[u8]) -> u64 {
         let mut len = Vec::new();
         len.uint(message.len() as u64);

@@ -15,11 +15,14 @@ proptest! {
     fn messages_arrive_once_and_in_order_and_receipts_tell_the_truth(
         sizes in prop::collection::vec(prop_oneof![0..40usize, 0..9000usize], 1..40),
         seed: u64, loss in 0.0..0.6, duplication in 0.0..0.5, jitter_ms in 0..200u64,
+        first in prop::sample::select(vec![0, (1 << 16) - 20, (1u64 << 32) - 20]),
     ) {
         let (latency, jitter) = (Duration::from_millis(50), Duration::from_millis(jitter_ms));
         let conditions = Conditions { latency, jitter, loss, duplication };
         let [mut there, mut back] = [seed, !seed].map(|seed| SimulatedLink::new(seed, conditions));
-        let [mut sender, mut receiver] = [(); 2].map(|()| Connection::new(10_000));
+        let [mut sender, mut receiver] = [(); 2].map(|()| Connection::new(Duration::ZERO, 10_000));
+        (sender.first_sent, sender.first_in_flight) = (first, first);
+        sender.sender.skip_to(&mut receiver.receiver, first);
         let messages: Vec<Vec<u8>> =
             sizes.iter().map(|&size| (0..size).map(|at| (at * 7 + size) as u8).collect()).collect();
 
@@ -60,7 +63,7 @@ proptest! {
 
 #[test]
 fn an_overlong_message_is_refused_from_its_length() {
-    let [mut sender, mut receiver] = [(); 2].map(|()| Connection::new(2000));
+    let [mut sender, mut receiver] = [(); 2].map(|()| Connection::new(Duration::ZERO, 2000));
     sender.send_message(&[0; 2001]);
     sender.send(&[]);
     sender.drain_packets(|packet| assert_eq!(receiver.receive(Duration::ZERO, packet), Ok(&[][..])));

@@ -4,17 +4,15 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use gaggle_world::builtin::POSITION;
-use gaggle_world::{
-    ClassId, ComponentId, ComponentSet, EntityId, Event, FieldId, Schema, SeenBy, Type, Value,
-};
+use gaggle_world::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Schema, SeenBy, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::format::{FieldNumbers, Header, Item};
+use super::format::{FieldNumbers, Header, Item, Report};
 use super::motion::Key;
-use crate::Absence;
 use crate::connection::REORDER_WINDOW;
-use crate::values::{read_entity, read_event, read_len, read_value};
+use crate::values::{read_entity, read_event, read_value};
 use crate::wire::{Malformed, Reader};
+use crate::{Absence, Delivery};
 
 /// A whole entity: a fresh instance of its class with these components, and then these values.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,11 +46,11 @@ pub struct Snapshot {
     pub tick: u64,
     /// The entities that this client owns or predicts are now exactly as they were after this tick.
     pub exact_tick: Option<u64>,
-    /// Ticks of the server, each with the newest tick that it then had this client's input for.
-    pub input_reports: Vec<(u64, u64)>,
+    /// One for each of the server's snapshots that has come, with its tick.
+    pub reports: Vec<(u64, Report)>,
     pub changes: Vec<Change>,
     /// The entities that they name are in `changes`, or came before.
-    pub events: Vec<Event>,
+    pub events: Vec<Delivery>,
 }
 
 /// What decoding an entity's next update takes.
@@ -65,9 +63,8 @@ struct Known {
 }
 
 struct WaitingEvent {
-    tick: u64,
     awaited: Vec<(EntityId, u64)>,
-    event: Event,
+    delivery: Delivery,
 }
 
 enum Update {
@@ -88,30 +85,53 @@ pub struct StateDecoder {
     exact_tick: u64,
     events: VecDeque<WaitingEvent>,
     snapshot: Snapshot,
+    bytes_by_component: Vec<u64>,
 }
 
 impl StateDecoder {
     /// Ticks after which an event stops waiting for its entities.
     const EVENT_PATIENCE: u64 = 600;
+    const MOST_WAITING_EVENTS: usize = 1 << 20;
 
     pub fn new(schema: Arc<Schema>) -> Self {
         let (known, departures, moving, events, snapshot) = Default::default();
-        let numbers = FieldNumbers::new(&schema);
-        Self { schema, numbers, known, departures, moving, moved_to: 0, exact_tick: 0, events, snapshot }
+        let (numbers, bytes_by_component) = (FieldNumbers::new(&schema), vec![0; schema.components().len()]);
+        Self {
+            schema,
+            numbers,
+            known,
+            departures,
+            moving,
+            moved_to: 0,
+            exact_tick: 0,
+            events,
+            snapshot,
+            bytes_by_component,
+        }
+    }
+
+    /// Forgets all that was read, for a new connection.
+    pub fn reset(&mut self) {
+        *self = Self::new(self.schema.clone());
+    }
+
+    /// The bytes that each component's fields have taken so far.
+    pub fn bytes_by_component(&self) -> &[u64] {
+        &self.bytes_by_component
     }
 
     /// `packet` is the highest sequence number that the connection has received.
     pub fn read(&mut self, payload: &[u8], packet: u64) -> Result<(), Malformed> {
         let mut reader = Reader(payload);
-        let Header { tick, is_exact, input_tick } = Header::read(&mut reader)?;
+        let Header { tick, is_exact, report } = Header::read(&mut reader)?;
         self.snapshot.tick = self.snapshot.tick.max(tick);
-        self.snapshot.input_reports.extend(input_tick.map(|input_tick| (tick, input_tick)));
+        self.snapshot.reports.extend(report.map(|report| (tick, report)));
         if is_exact && tick > self.exact_tick {
             (self.exact_tick, self.snapshot.exact_tick) = (tick, Some(tick));
         }
         while !reader.is_empty() {
             match Item::read(&mut reader)? {
-                (Item::Event, _) => self.read_event(&mut reader, tick)?,
+                (Item::Event, flag) => self.read_event(&mut reader, tick, flag.0 != 0)?,
                 (Item::Update, id) => self.read_update(&mut reader, id, tick)?,
                 (Item::Appear, id) => self.read_appearance(&mut reader, id, tick, true)?,
                 (Item::AppearAsClass, id) => self.read_appearance(&mut reader, id, tick, false)?,
@@ -142,14 +162,14 @@ impl StateDecoder {
         let has_arrived =
             |&(id, at): &(EntityId, u64)| self.known.get(&id).is_some_and(|known| known.tick >= at);
         let is_ready = |waiting: &mut WaitingEvent| {
-            waiting.awaited.iter().all(has_arrived) || waiting.tick + Self::EVENT_PATIENCE < tick
+            waiting.awaited.iter().all(has_arrived) || waiting.delivery.tick + Self::EVENT_PATIENCE < tick
         };
         while let Some(waiting) = self.events.pop_front_if(is_ready) {
-            self.snapshot.events.push(waiting.event);
+            self.snapshot.events.push(waiting.delivery);
         }
         std::mem::swap(snapshot, &mut self.snapshot);
         (self.snapshot.tick, self.snapshot.exact_tick) = (tick, None);
-        self.snapshot.input_reports.clear();
+        self.snapshot.reports.clear();
         self.snapshot.changes.clear();
         self.snapshot.events.clear();
     }
@@ -206,17 +226,18 @@ impl StateDecoder {
         Ok(())
     }
 
-    fn read_fields(&self, reader: &mut Reader, tick: u64) -> Result<Vec<(FieldId, Update)>, Malformed> {
+    fn read_fields(&mut self, reader: &mut Reader, tick: u64) -> Result<Vec<(FieldId, Update)>, Malformed> {
         let mut updates = Vec::new();
         loop {
-            let tag = reader.uint()?;
+            let (unread, tag) = (reader.0.len(), reader.uint()?);
             let field = self.numbers.field(tag)?;
             let update = match &self.schema.field(field).ty {
                 _ if field == POSITION && tag & FieldNumbers::KEY != 0 => {
                     Update::Key(Key::read(reader, tick)?)
                 }
                 Type::List(element) => {
-                    let (len, mut elements, mut next) = (read_len(reader)?, Vec::new(), 0);
+                    let len = reader.below(self.schema.field(field).bounds.max_len as u64 + 1)? as usize;
+                    let (mut elements, mut next) = (Vec::new(), 0);
                     for _ in 0..reader.count()? {
                         let at = next + reader.below((len - next) as u64)? as usize;
                         elements.push((at, read_value(reader, element)?));
@@ -226,6 +247,7 @@ impl StateDecoder {
                 }
                 ty => Update::Value(read_value(reader, ty)?),
             };
+            self.bytes_by_component[usize::from(field.component.0)] += (unread - reader.0.len()) as u64;
             updates.push((field, update));
             if tag & FieldNumbers::MORE == 0 {
                 return Ok(updates);
@@ -270,11 +292,15 @@ impl StateDecoder {
         }
     }
 
-    fn read_event(&mut self, reader: &mut Reader, tick: u64) -> Result<(), Malformed> {
+    fn read_event(&mut self, reader: &mut Reader, tick: u64, is_foreseen: bool) -> Result<(), Malformed> {
         let awaited = (0..reader.count()?)
             .map(|_| Ok((EntityId(reader.counter()? as i64), tick - reader.below(tick + 1)?)));
         let awaited = awaited.collect::<Result<_, _>>()?;
-        self.events.push_back(WaitingEvent { tick, awaited, event: read_event(reader, &self.schema)? });
+        let delivery = Delivery { event: read_event(reader, &self.schema)?, tick, is_foreseen };
+        self.events.push_back(WaitingEvent { awaited, delivery });
+        if self.events.len() > Self::MOST_WAITING_EVENTS {
+            return Err(Malformed("too many events wait for their entities"));
+        }
         Ok(())
     }
 }

@@ -27,36 +27,58 @@ impl Item {
     pub fn read(reader: &mut Reader) -> Result<(Self, EntityId), Malformed> {
         let head = reader.uint()?;
         let item = Self::ALL.get((head & 7) as usize).ok_or(Malformed("an item is of no known kind"))?;
-        Ok((*item, EntityId((head >> 3) as i64)))
+        Ok((
+            *item,
+            EntityId(Some(head >> 3).filter(|&id| id < 1 << 44).ok_or(Malformed("an id is too high"))? as i64),
+        ))
     }
+}
+
+/// What a client sets its clocks by. A snapshot's first packet has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Report {
+    /// The newest tick that the player's input has reached.
+    pub input_tick: Option<u64>,
+    /// Hundredths of real time at which the server's ticks run.
+    pub speed: u8,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Header {
     pub tick: u64,
     pub is_exact: bool,
-    pub input_tick: Option<u64>,
+    pub report: Option<Report>,
 }
 
 impl Header {
     pub const MAX_BYTES: usize = 20;
     const EXACT: u8 = 1;
-    const INPUT: u8 = 2;
+    const REPORT: u8 = 2;
+    const INPUT: u8 = 4;
+    const SLOW: u8 = 8;
 
     pub fn write(&self, out: &mut Vec<u8>) {
+        let input_tick = self.report.and_then(|report| report.input_tick);
+        let speed = self.report.map(|report| report.speed).filter(|&speed| speed != 100);
+        let flags = [
+            (self.is_exact, Self::EXACT),
+            (self.report.is_some(), Self::REPORT),
+            (input_tick.is_some(), Self::INPUT),
+            (speed.is_some(), Self::SLOW),
+        ];
         out.uint(self.tick);
-        let flag = |is_set, flag| if is_set { flag } else { 0 };
-        out.push(flag(self.is_exact, Self::EXACT) | flag(self.input_tick.is_some(), Self::INPUT));
-        if let Some(input_tick) = self.input_tick {
-            out.int(input_tick as i64 - self.tick as i64);
-        }
+        out.push(flags.iter().map(|&(is_set, flag)| u8::from(is_set) * flag).sum());
+        input_tick.into_iter().for_each(|input_tick| out.int(input_tick as i64 - self.tick as i64));
+        out.extend(speed);
     }
 
     pub fn read(reader: &mut Reader) -> Result<Self, Malformed> {
         let (tick, flags) = (reader.counter()?, reader.byte()?);
         let lead = (flags & Self::INPUT != 0).then(|| reader.int()).transpose()?;
         let input_tick = lead.map(|lead| tick.saturating_add_signed(lead).min(1 << 52));
-        Ok(Self { tick, is_exact: flags & Self::EXACT != 0, input_tick })
+        let speed = if flags & Self::SLOW != 0 { reader.byte()?.clamp(1, 100) } else { 100 };
+        let report = (flags & Self::REPORT != 0).then_some(Report { input_tick, speed });
+        Ok(Self { tick, is_exact: flags & Self::EXACT != 0, report })
     }
 }
 

@@ -4,13 +4,15 @@
 //! So any newer update replaces any older one, and loss, duplication and reordering need no other care.
 //!
 //! ```text
-//! payload = tick  flags  [input]  item*
+//! payload = tick  flags  [input]  [speed]  item*
 //! input   = the newest tick that the player's input has reached, less `tick`
+//! speed   = the server's pace in hundredths, unless that is 100
 //! item    = head (id * 8 + kind), then
 //!           update:  field+
 //!           appear:  class  owner  count  component*  field*    the components and fields in which
 //!                                                               the entity differs from its class
 //!           event:   count  (id  age)*  kind  value*            it waits for these entities to be as new
+//!                    (the head's id says whether the client may have predicted it)
 //!           out of view, despawned: nothing
 //! field   = number * 4 + key * 2 + more, then a value, a list's changes or a movement key
 //! ```
@@ -26,5 +28,6 @@ mod record;
 mod replica;
 
 pub use decoder::{Change, EntityState, Snapshot, StateDecoder};
+pub use format::Report;
 pub use publisher::Publisher;
 pub use replica::Replica;

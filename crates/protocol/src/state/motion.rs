@@ -65,9 +65,6 @@ pub(super) struct Motion {
 }
 
 impl Motion {
-    /// A step of more pixels a tick than this is a jump, and says nothing about the next.
-    const FASTEST: f32 = 128.0;
-
     pub fn new(tick: u64, position: Vec2) -> Self {
         Self { key: Key::at_rest(tick, position), last: position }
     }
@@ -84,7 +81,8 @@ impl Motion {
         }
         let velocity = (position - last) / elapsed.max(1) as f32;
         self.key = Key::at_rest(tick, position);
-        if velocity.abs().max_element() <= Self::FASTEST {
+        // A teleport says nothing about the next step.
+        if velocity.abs().max_element() <= gaggle_world::limits::TELEPORT {
             self.key.velocity = quantise(velocity, VELOCITY_STEPS);
         }
         true

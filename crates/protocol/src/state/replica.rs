@@ -2,14 +2,15 @@
 
 use std::collections::VecDeque;
 
-use gaggle_world::{EntityId, Event, Slot, World};
+use gaggle_world::{EntityId, Slot, World};
+use glam::Vec2;
 use rustc_hash::FxHashMap;
 
 use super::Publisher;
-use super::format::{Header, Item};
+use super::format::{Header, Item, Report};
 use crate::values::write_event;
 use crate::wire::Write;
-use crate::{Absence, Connection, Frame, MAX_PAYLOAD, Receipt, ServerMessage, Sight};
+use crate::{Absence, Connection, Delivery, Frame, MAX_PAYLOAD, Receipt, ServerMessage, Sight};
 
 /// The room for items in one packet.
 const ROOM: usize = MAX_PAYLOAD - Header::MAX_BYTES;
@@ -53,6 +54,7 @@ pub struct Replica {
     messages: VecDeque<Parcel>,
     /// The mark of the last message that held the exact entities.
     exact_mark: u64,
+    skipped_events: Vec<Vec<u8>>,
     payload: Vec<u8>,
     items: Vec<u8>,
     ids: Vec<EntityId>,
@@ -61,19 +63,22 @@ pub struct Replica {
 
 impl Replica {
     /// Sends one snapshot of about `budget` bytes at most. What does not fit waits, and gains priority.
+    /// With no budget the snapshot is skipped: its changes and its reliable events go with the next.
     pub fn send(
         &mut self,
         (world, publisher): (&World, &mut Publisher),
         frame: &Frame,
-        input_tick: Option<u64>,
-        budget: usize,
+        report: Report,
+        budget: Option<usize>,
         connection: &mut Connection,
     ) {
         self.read_receipts(publisher, connection);
         self.follow_frame(world, publisher, frame);
         let unreliable_events = self.send_events(world, publisher, frame, connection);
+        let Some(budget) = budget else { return self.skipped_events.extend(unreliable_events) };
+        let unreliable_events = std::mem::take(&mut self.skipped_events).into_iter().chain(unreliable_events);
 
-        let mut header = Header { tick: world.tick, is_exact: false, input_tick };
+        let mut header = Header { tick: world.tick, is_exact: false, report: Some(report) };
         let mut due = std::mem::take(&mut self.due);
         due.sort_unstable_by_key(|id| {
             self.entries.get(id).map(|e| (!e.is_exact, u32::MAX - e.priority, *id))
@@ -114,12 +119,17 @@ impl Replica {
             }
         }
         spent += self.send_packet(&mut header, connection);
-        connection.flush(budget.saturating_sub(spent).max(budget / 4));
+        connection.flush(budget.saturating_sub(spent).max(budget / 4).max(1));
 
+        let center = world.slot(frame.player()).and_then(|slot| world.position(slot));
         due.retain(|id| {
             self.entries.get_mut(id).is_some_and(|entry| {
                 entry.is_due = entry.is_due && (entry.is_exact || entry.sent != world.tick);
-                entry.priority = if entry.is_due { entry.priority.saturating_add(1) } else { 0 };
+                entry.priority = if entry.is_due {
+                    entry.priority.saturating_add(entry.urgency(world, center))
+                } else {
+                    0
+                };
                 entry.is_due
             })
         });
@@ -256,8 +266,8 @@ impl Replica {
         connection: &mut Connection,
     ) -> Vec<Vec<u8>> {
         let mut unreliable = Vec::new();
-        for event in &frame.events {
-            let item = self.event_item(world, publisher, event);
+        for delivery @ Delivery { event, .. } in &frame.events {
+            let item = self.event_item(world, publisher, delivery);
             if world.schema().event(event.kind).reliable || item.len() > ROOM {
                 self.items.extend(item);
             } else {
@@ -270,7 +280,8 @@ impl Replica {
         unreliable
     }
 
-    fn event_item(&mut self, world: &World, publisher: &Publisher, event: &Event) -> Vec<u8> {
+    fn event_item(&mut self, world: &World, publisher: &Publisher, delivery: &Delivery) -> Vec<u8> {
+        let event = &delivery.event;
         let mut awaited = Vec::new();
         for value in event.fields.iter() {
             value.each_entity(&mut |id| {
@@ -282,7 +293,7 @@ impl Replica {
             });
         }
         let mut item = Vec::new();
-        Item::Event.write(&mut item, EntityId(0));
+        Item::Event.write(&mut item, EntityId(delivery.is_foreseen.into()));
         item.uint(awaited.len() as u64);
         for (id, changed_at) in awaited {
             item.uint(id.0 as u64);
@@ -321,7 +332,7 @@ impl Replica {
     }
 
     fn send_reliably(&mut self, header: Header, connection: &mut Connection) -> u64 {
-        let ids = self.take_parcel(Header { input_tick: None, ..header });
+        let ids = self.take_parcel(Header { report: None, ..header });
         for id in &ids {
             self.entries.entry(*id).and_modify(|entry| entry.is_streaming = true);
         }
@@ -332,6 +343,15 @@ impl Replica {
 }
 
 impl Entry {
+    /// What a snapshot of waiting adds to the priority: more for what is near the player, and never nothing.
+    fn urgency(&self, world: &World, center: Option<Vec2>) -> u32 {
+        const MOST: f32 = 4.0;
+        const NEAR: f32 = 150.0;
+        let position = if let Presence::Seen(slot, _) = self.presence { world.position(slot) } else { None };
+        let distance = position.zip(center).map_or(0.0, |(position, center)| position.distance(center));
+        (MOST * NEAR / distance.max(NEAR)).max(1.0) as u32
+    }
+
     /// The tick of the latest change, unless the client is known to have it.
     fn unacked_change(&self, publisher: &Publisher) -> Option<u64> {
         let changed_at = match self.presence {

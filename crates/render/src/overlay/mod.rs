@@ -6,8 +6,10 @@ mod font;
 mod glyphs;
 mod labels;
 mod painter;
+mod status;
 
 pub use canvas::Canvas;
 pub use errors::ErrorPanel;
 pub use labels::SeatLabels;
 pub use painter::OverlayPainter;
+pub use status::draw_status;

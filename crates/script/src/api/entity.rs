@@ -9,7 +9,7 @@ use crate::vm::{Kind, Stack};
 
 /// Luau has one metatable for all light userdata.
 pub(super) fn install(stack: Stack) {
-    let methods: [fn(Stack); 5] = [
+    let methods: [fn(Stack); 7] = [
         |stack| stack.push_native(c"has", has),
         |stack| {
             stack.push_native(c"add", |stack| with_component(stack, |call, id, added| call.add(id, added)))
@@ -20,6 +20,8 @@ pub(super) fn install(stack: Stack) {
         },
         |stack| stack.push_native(c"despawn", despawn),
         |stack| stack.push_native(c"become", change_class),
+        |stack| stack.push_native(c"kick", |stack| kick(stack, false)),
+        |stack| stack.push_native(c"ban", |stack| kick(stack, true)),
     ];
     stack.host().methods.set(methods.map(|push| {
         push(stack);
@@ -180,6 +182,12 @@ fn with_component(
 fn despawn(stack: Stack) -> Result<i32, Fault> {
     let Handle { realm, id } = receiver(stack)?;
     stack.with_call(realm, |call| call.despawn(id)).map(|()| 0)
+}
+
+fn kick(stack: Stack, bans: bool) -> Result<i32, Fault> {
+    let (Handle { realm, id }, reason) =
+        (receiver(stack)?, stack.optional(2, |index| stack.text_argument(index, "the reason"))?);
+    stack.with_call(realm, |call| call.kick(id, reason.unwrap_or_default(), bans)).map(|()| 0)
 }
 
 fn change_class(stack: Stack) -> Result<i32, Fault> {

@@ -6,6 +6,7 @@ mod display;
 mod entity;
 mod events;
 mod modules;
+mod net;
 mod sandbox;
 mod testing;
 mod world;
@@ -29,6 +30,8 @@ pub(crate) fn install(stack: Stack, data: &[(String, Constant)]) {
     display::install(stack, globals);
     world::push_world(stack, Realm::HOME);
     stack.set_field(globals, "world");
+    net::push_net(stack, Realm::HOME);
+    stack.set_field(globals, "net");
     world::push_time(stack);
     stack.set_field(globals, "time");
     push_constants(stack, data);

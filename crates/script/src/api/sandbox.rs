@@ -97,10 +97,10 @@ fn charged(stack: Stack) -> Result<i32, Fault> {
 
 fn print(stack: Stack) -> Result<i32, Fault> {
     const LINE: usize = 2000;
-    let parts: Vec<_> =
-        (1..=stack.top()).map(|index| String::from_utf8_lossy(stack.push_display(index))).collect();
-    let text = parts.join("\t");
-    stack.charge(LINE + text.len())?;
+    let parts: Vec<&[u8]> = (1..=stack.top()).map(|index| stack.push_display(index)).collect();
+    stack.charge(LINE + parts.iter().map(|part| part.len()).sum::<usize>())?;
+    let text = String::from_utf8_lossy(&parts.join(&b'\t'))
+        .replace(|c: char| c.is_control() && !c.is_ascii_whitespace(), "");
     tracing::info!("{}: {text}", stack.caller_place());
     Ok(0)
 }

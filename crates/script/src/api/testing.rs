@@ -5,7 +5,7 @@ use std::time::Duration;
 use gaggle_world::{Fault, did_you_mean};
 
 use super::world::{push_world, set_native};
-use super::{attach, close, events};
+use super::{attach, close, events, net, unknown_member};
 use crate::TestStage;
 use crate::handle::Realm;
 use crate::host::Stage;
@@ -25,6 +25,8 @@ fn with_test<T>(
     stack: Stack,
     use_it: impl FnOnce(&mut dyn TestStage) -> Result<T, String>,
 ) -> Result<T, Fault> {
+    // The game's time is not the test's.
+    stack.excuse_time();
     stack.with_stage(|stage| match stage {
         Stage::Test(test, _) => use_it(*test).map_err(Fault::new),
         _ => Err(Fault::new("only a running test can do this")),
@@ -41,13 +43,13 @@ fn with_client<T>(stack: Stack, use_it: impl FnOnce(&mut dyn TestStage, usize) -
 
 fn join(stack: Stack) -> Result<i32, Fault> {
     let name = stack.text_argument(1, "the name")?;
-    let (client, player) = with_test(stack, |test| match test.world(Some(Realm::COUNT - 2)) {
+    let client = with_test(stack, |test| match test.world(Some(Realm::COUNT - 2)) {
         Some(_) => Err(format!("a test has at most {} clients", Realm::COUNT - 1)),
         None => test.join(name),
     })?;
     let (realm, table) = (Realm::of_client(client), stack.push_table(0, 5));
-    Realm::HOME.push_entity(stack, Some(player));
-    stack.set_field(table, "player");
+    net::push_net(stack, realm);
+    stack.set_field(table, "net");
     push_world(stack, realm);
     stack.set_field(table, "world");
     events::push_send(stack, realm);
@@ -55,13 +57,35 @@ fn join(stack: Stack) -> Result<i32, Fault> {
     set_native(stack, table, realm, c"client.leave", |stack| {
         with_client(stack, |test, client| test.leave(client)).map(|()| 0)
     });
+    set_native(stack, table, realm, c"client.drop", |stack| {
+        with_client(stack, |test, client| test.cut(client)).map(|()| 0)
+    });
+    set_native(stack, table, realm, c"client.reconnect", |stack| {
+        with_client(stack, |test, client| test.reconnect(client))?.map(|()| 0).map_err(Fault::new)
+    });
 
     let (input, metatable) = (stack.push_table(0, 0), stack.push_table(0, 3));
     set_native(stack, metatable, realm, c"__index", read_input);
     set_native(stack, metatable, realm, c"__newindex", write_input);
     attach(stack, input, metatable);
     stack.set_field(table, "input");
-    close(stack, table, "a client");
+    let metatable = stack.push_table(0, 2);
+    set_native(stack, metatable, realm, c"__index", read_client);
+    attach(stack, table, metatable);
+    Ok(1)
+}
+
+fn read_client(stack: Stack) -> Result<i32, Fault> {
+    match stack.text(2) {
+        Some("player") => {
+            Realm::HOME.push_entity(stack, with_client(stack, |test, client| test.world(Some(client))?.me)?)
+        }
+        Some("ended") => match with_client(stack, |test, client| test.ended(client))? {
+            Some(reason) => stack.push_text(&reason),
+            None => stack.push_nil(),
+        },
+        _ => return Err(unknown_member(stack, "a client", &["player", "ended"])),
+    }
     Ok(1)
 }
 

@@ -2,8 +2,7 @@
 
 use std::ffi::CStr;
 
-use gaggle_world::{EntityId, Fault, Query};
-use glam::Vec2;
+use gaggle_world::{Area, EntityId, Fault, Query};
 
 use super::{attach, close, unknown_member};
 use crate::handle::{Handle, Realm};
@@ -29,6 +28,7 @@ pub(super) fn push_world(stack: Stack, realm: Realm) {
     set_native(stack, world, realm, c"world.nearest", nearest);
     set_native(stack, world, realm, c"world.get", get);
     set_native(stack, world, realm, c"world.me", me);
+    set_native(stack, world, realm, c"world.as_seen_by", as_seen_by);
     for (id, resource) in schema.components() {
         if resource.name.starts_with(char::is_uppercase) && schema.find_resource(&resource.name) == Ok(id) {
             Handle { realm, id: EntityId::RESOURCES }.push_component(stack, id);
@@ -68,22 +68,48 @@ fn count(stack: Stack) -> Result<i32, Fault> {
     Ok(1)
 }
 
-fn search_arguments(stack: Stack) -> Result<(Vec2, f64, Query), Fault> {
-    Ok((
-        stack.vec2_argument(1, "the position")?,
-        stack.number_argument(2, "the radius")?,
-        stack.query_argument(3)?,
-    ))
+/// The searches of `world.as_seen_by` have captured the player too.
+fn search_arguments(stack: Stack) -> Result<(Area, Query), Fault> {
+    let area = Area::new(stack.vec2_argument(1, "the position")?, stack.number_argument(2, "the radius")?);
+    let seen_by = Handle::entity_at(stack, stack.captured(1)).map(|player| player.id);
+    Ok((Area { seen_by, ..area }, stack.query_argument(3)?))
 }
 
 fn near(stack: Stack) -> Result<i32, Fault> {
-    let (realm, (center, radius, query)) = (stack.captured_realm(), search_arguments(stack)?);
-    Ok(push_entities(stack, realm, &stack.with_call(realm, |call| call.near(center, radius, &query))?))
+    let (realm, (area, query)) = (stack.captured_realm(), search_arguments(stack)?);
+    Ok(push_entities(stack, realm, &stack.with_call(realm, |call| call.near(area, &query))?))
 }
 
 fn nearest(stack: Stack) -> Result<i32, Fault> {
-    let (realm, (center, radius, query)) = (stack.captured_realm(), search_arguments(stack)?);
-    realm.push_entity(stack, stack.with_call(realm, |call| call.nearest(center, radius, &query))?);
+    let (realm, (area, query)) = (stack.captured_realm(), search_arguments(stack)?);
+    realm.push_entity(stack, stack.with_call(realm, |call| call.nearest(area, &query))?);
+    Ok(1)
+}
+
+fn as_seen_by(stack: Stack) -> Result<i32, Fault> {
+    stack.entity_argument(1, "the viewer")?;
+    let view = stack.push_table(0, 3);
+    let capture = || [stack.captured(0), 1].into_iter().for_each(|index| stack.push_copy(index));
+    capture();
+    stack.push_closure(c"near", 2, near);
+    stack.set_field(view, "near");
+    capture();
+    stack.push_closure(c"nearest", 2, nearest);
+    stack.set_field(view, "nearest");
+    capture();
+    stack.push_closure(c"position", 2, seen_position);
+    stack.set_field(view, "position");
+    close(stack, view, "a player's view");
+    Ok(1)
+}
+
+fn seen_position(stack: Stack) -> Result<i32, Fault> {
+    let (player, entity) =
+        (stack.entity_argument(stack.captured(1), "the viewer")?, stack.entity_argument(1, "the entity")?);
+    match stack.with_call(stack.captured_realm(), |call| call.position_seen_by(player.id, entity.id))? {
+        Some(position) => stack.push_vector([position.x, position.y, 0.0]),
+        None => stack.push_nil(),
+    }
     Ok(1)
 }
 

@@ -49,7 +49,8 @@ impl Lowered {
     /// See [`gaggle_world::Body::sweep`].
     pub fn sweep(&mut self, world: &mut World, state: &CallState, slots: &[Slot], is_stale: bool) -> usize {
         if slots.len() >= self.left {
-            (self.batch, self.is_disturbed) = ((0, 0), false);
+            // A tick that starts in the VM may have disturbed its list before the first sweep.
+            (self.batch, self.is_disturbed) = ((0, 0), state.has_called());
         } else {
             self.is_disturbed |= is_stale;
         }

@@ -6,6 +6,7 @@
 mod hooks;
 mod libm;
 mod stack;
+mod watchdog;
 
 use std::cell::{Cell, RefCell};
 use std::ptr::{self, NonNull};
@@ -28,6 +29,7 @@ struct Shared {
     /// Limits are enforced only under a protected call, where an error has somewhere to go.
     protected_depth: Cell<u32>,
     is_out_of_memory: Cell<bool>,
+    watchdog: watchdog::Watchdog,
     /// The call stack of the error that is on its way up.
     trace: RefCell<Vec<String>>,
 }
@@ -40,9 +42,18 @@ pub(crate) struct Vm {
 
 impl Vm {
     pub fn new(host: Host, memory_limit: usize) -> Self {
-        let (state, stage, memory, protected_depth, is_out_of_memory, trace) = Default::default();
-        let shared =
-            Shared { host, state, stage, memory, memory_limit, protected_depth, is_out_of_memory, trace };
+        let (state, stage, memory, protected_depth, is_out_of_memory, watchdog, trace) = Default::default();
+        let shared = Shared {
+            host,
+            state,
+            stage,
+            memory,
+            memory_limit,
+            protected_depth,
+            is_out_of_memory,
+            watchdog,
+            trace,
+        };
         let shared = NonNull::from(Box::leak(Box::new(shared)));
         // SAFETY: `shared` outlives the state, as `drop` sees to, and the hooks take it for what it is.
         let state = unsafe {
@@ -83,6 +94,7 @@ impl Vm {
         let arguments = push(stack);
         let outer_state = shared.state.replace(Some(state.into()));
         let outer_stage = shared.stage.replace(Some(NonNull::from(stage).cast()));
+        shared.watchdog.reset();
         let is_ok = stack.call_protected(arguments, base + 1);
         shared.state.set(outer_state);
         shared.stage.set(outer_stage);
@@ -111,6 +123,8 @@ impl Vm {
             CallState::overrun().message
         } else if message == "attempt to modify a readonly table" {
             format!("{message}; lists, records, data, modules and globals are frozen: change a table.clone")
+        } else if message.starts_with("attempt to index vector with") {
+            format!("{message}; a vector has x and y, and cannot be changed: assign a new vec2(x, y)")
         } else {
             message.to_owned()
         };

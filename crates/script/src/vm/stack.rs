@@ -79,6 +79,11 @@ impl<'vm> Stack<'vm> {
         &self.shared.host
     }
 
+    /// The time from the watchdog's last check to its next is not charged.
+    pub fn excuse_time(self) {
+        self.shared.watchdog.reset();
+    }
+
     /// Lends the running call's state.
     #[inline]
     pub fn with_state<T>(self, use_it: impl FnOnce(&CallState) -> T) -> T {

@@ -1,6 +1,6 @@
 //! Frames, to packets.
 
-use gaggle_protocol::{Connection, Frame, Publisher, Replica};
+use gaggle_protocol::{Connection, Frame, Publisher, Replica, Report};
 use gaggle_world::{Schema, World};
 use rustc_hash::FxHashMap;
 
@@ -10,10 +10,9 @@ use crate::SeatId;
 pub struct Outgoing<'a> {
     pub seat: SeatId,
     pub frame: &'a Frame,
-    /// The newest tick that the player's input has reached, which the client sets its clock by.
-    pub input_tick: Option<u64>,
-    /// About how many bytes may be sent.
-    pub budget: usize,
+    pub report: Report,
+    /// About how many bytes may be sent. `None` means that the client wants to skip this snapshot.
+    pub budget: Option<usize>,
     pub connection: &'a mut Connection,
 }
 
@@ -21,7 +20,7 @@ pub trait Encode {
     /// Runs once for each snapshot, before the players' turns.
     fn prepare(&mut self, _world: &World) {}
 
-    /// Sends at least one packet, and takes the connection's receipts.
+    /// Sends at least one packet if there is a budget, and takes the connection's receipts.
     fn encode(&mut self, world: &World, outgoing: Outgoing);
 
     /// The seat's connection is over.
@@ -46,9 +45,9 @@ impl Encode for DeltaEncoder {
     }
 
     fn encode(&mut self, world: &World, outgoing: Outgoing) {
-        let Outgoing { seat, frame, input_tick, budget, connection } = outgoing;
+        let Outgoing { seat, frame, report, budget, connection } = outgoing;
         let replica = self.replicas.entry(seat).or_default();
-        replica.send((world, &mut self.publisher), frame, input_tick, budget, connection);
+        replica.send((world, &mut self.publisher), frame, report, budget, connection);
     }
 
     fn forget(&mut self, seat: SeatId) {

@@ -1,7 +1,7 @@
 //! Decides which entities each player sees.
 
 use gaggle_protocol::Frame;
-use gaggle_world::builtin::TRANSFORM;
+use gaggle_world::builtin::{TRANSFORM, VISIBILITY};
 use gaggle_world::{EntityId, Slot, SlotSet, World};
 use glam::Vec2;
 use rustc_hash::FxHashMap;
@@ -13,6 +13,12 @@ pub trait Framing {
 
     /// Brings one player's frame up to date.
     fn frame(&mut self, world: &World, frame: &mut Frame);
+
+    /// Whether the player would see this entity, which has ended since the last snapshot. It decides who gets
+    /// the events about one that lived too briefly to be framed.
+    fn would_show(&self, _world: &World, _player: EntityId, _slot: Slot) -> bool {
+        false
+    }
 }
 
 /// Shows a rectangle around the player, what the player owns, and what has no position. Or everything.
@@ -21,18 +27,42 @@ pub struct ViewFraming {
     /// The entities that some player sees wherever they are.
     exempt: SlotSet,
     placeless: Vec<Slot>,
+    /// With no view: what may be missing from a frame.
+    news: Vec<Slot>,
     owned: FxHashMap<EntityId, Vec<Slot>>,
 }
 
 impl ViewFraming {
+    /// What is in view stays until it is this part of the view's shorter side beyond the edge.
+    const HYSTERESIS: f32 = 1.0 / 30.0;
+
     /// `view` is the rectangle's full width and height.
     pub fn new(view: Option<Vec2>) -> Self {
-        Self { view, exempt: SlotSet::default(), placeless: Vec::new(), owned: FxHashMap::default() }
+        Self {
+            view,
+            exempt: SlotSet::default(),
+            placeless: Vec::new(),
+            news: Vec::new(),
+            owned: FxHashMap::default(),
+        }
     }
 }
 
 impl Framing for ViewFraming {
+    fn would_show(&self, world: &World, player: EntityId, slot: Slot) -> bool {
+        let is_inside =
+            |(view, position): (Vec2, Vec2)| (position - center(world, player)).abs().cmple(view / 2.0).all();
+        world.owner(slot) == Some(player) || self.view.zip(world.position(slot)).is_none_or(is_inside)
+    }
+
     fn prepare(&mut self, world: &World) {
+        if self.view.is_none() {
+            let is_news = |slot| {
+                world.is_alive(slot) && (world.reshaped().contains(slot) || world.has(slot, VISIBILITY))
+            };
+            self.news.clear();
+            return self.news.extend(world.changed().as_slice().iter().filter(|&&slot| is_news(slot)));
+        }
         let is_exempt =
             |slot| world.is_alive(slot) && (world.owner(slot).is_some() || !world.has(slot, TRANSFORM));
         let mut is_stale = false;
@@ -62,13 +92,21 @@ impl Framing for ViewFraming {
             if frame.is_first() {
                 world.entities().for_each(|slot| frame.show(slot));
             }
-            let alive = world.reshaped().as_slice().iter().filter(|&&slot| world.is_alive(slot));
-            return alive.for_each(|&slot| frame.show(slot));
+            return self.news.iter().for_each(|&slot| frame.show(slot));
         };
         frame.clear();
-        let center = world.slot(frame.player()).and_then(|slot| world.position(slot)).unwrap_or_default();
-        world.each_within(center - view / 2.0, center + view / 2.0, |slot, _| frame.show(slot));
+        let center = center(world, frame.player());
+        let (inner, outer) = (view / 2.0, view / 2.0 + view.min_element() * Self::HYSTERESIS);
+        world.each_within(center - outer, center + outer, |slot, position| {
+            if (position - center).abs().cmple(inner).all() || frame.had(slot) {
+                frame.show(slot);
+            }
+        });
         let owned = self.owned.get(&frame.player()).into_iter().flatten();
         self.placeless.iter().chain(owned).for_each(|&slot| frame.show(slot));
     }
+}
+
+fn center(world: &World, player: EntityId) -> Vec2 {
+    world.slot(player).and_then(|slot| world.position(slot)).unwrap_or_default()
 }

@@ -1,19 +1,28 @@
 //! One tick of the world.
 
 use gaggle_world::builtin::{
-    INPUT, PLAYER, PLAYER_CONNECTED, PLAYER_JOINED, PLAYER_LEFT, PLAYER_NAME, SCENE_STARTED,
+    INPUT, PLAYER, PLAYER_CONNECTED, PLAYER_JOINED, PLAYER_LAG_MS, PLAYER_LEFT, PLAYER_NAME, SCENE_STARTED,
 };
-use gaggle_world::{ClassId, EntityId, Event, Rules, Scene, Value, World};
+use gaggle_world::{ClassId, EntityId, Event, Rules, Scene, Value, World, limits};
 
 /// All that enters a tick from outside. The same game, keys and arrivals give the same world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Arrivals {
     /// The names of the players who join.
     pub joins: Vec<String>,
-    /// Each player's `Input` fields.
-    pub inputs: Vec<(EntityId, Vec<Value>)>,
+    /// Players whose link was lost, or who are back.
+    pub connections: Vec<(EntityId, bool)>,
+    pub inputs: Vec<PlayerInput>,
     pub commands: Vec<Event>,
     pub leaves: Vec<EntityId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlayerInput {
+    pub player: EntityId,
+    /// Those of `Input`. With none, every action is at rest.
+    pub fields: Vec<Value>,
+    pub lag_ms: u8,
 }
 
 pub trait Simulate {
@@ -36,14 +45,18 @@ impl Simulate for Simulation {
         }
         rules.start_tick(world);
         rules.deliver(world, &Event::new(SCENE_STARTED, [scene.name.as_str().into(), false.into()]));
+        world.record_past();
     }
 
     fn tick(&mut self, world: &mut World, rules: &mut Rules, arrivals: &Arrivals) -> Vec<EntityId> {
         rules.start_tick(world);
-        for (player, fields) in &arrivals.inputs {
-            let Some(slot) = world.slot(*player) else { continue };
-            (0..).zip(fields).for_each(|(index, value)| world.store(slot, INPUT.field(index), value.clone()));
+        for &(player, is_connected) in &arrivals.connections {
+            world
+                .slot(player)
+                .into_iter()
+                .for_each(|slot| world.store(slot, PLAYER_CONNECTED, is_connected.into()));
         }
+        arrivals.inputs.iter().for_each(|input| input.apply(world));
         let joined = arrivals.joins.iter().map(|name| self.join(world, rules, name)).collect();
         for command in &arrivals.commands {
             rules.deliver(world, command);
@@ -55,7 +68,21 @@ impl Simulate for Simulation {
             world.despawn(slot);
         }
         rules.run_tick(world);
+        world.record_past();
         joined
+    }
+}
+
+impl PlayerInput {
+    fn apply(&self, world: &mut World) {
+        let Some(slot) = world.slot(self.player) else { return };
+        for index in 0..world.schema().defaults(INPUT).len() {
+            let value = self.fields.get(index).unwrap_or(&world.schema().defaults(INPUT)[index]).clone();
+            world.store(slot, INPUT.field(index as u8), value);
+        }
+        if world.keeps_past() {
+            world.store(slot, PLAYER_LAG_MS, f64::from(limits::REWIND_MS.min(self.lag_ms.into())).into());
+        }
     }
 }
 

@@ -43,11 +43,25 @@ pub(super) struct Account {
     /// Ticks for which a single call gets only a tenth of the budget. Without this, an endless loop
     /// would burn a whole budget in every tick.
     probation: u32,
+    /// Whose command was handled last, and how many overruns this tick has forgiven.
+    sender: Option<EntityId>,
+    forgiven: u8,
 }
 
 impl Account {
     pub fn start_tick(&mut self) {
         self.probation = self.probation.saturating_sub(1);
+        self.forgiven = 0;
+    }
+
+    /// An event or a command gets no second turn, so one that overruns must not cost the others theirs.
+    /// Only the rest of the same sender's commands go with it.
+    pub fn turn_to(&mut self, sender: Option<EntityId>, budget: Budget) {
+        const MOST_FORGIVEN: u8 = 10;
+        let is_another = std::mem::replace(&mut self.sender, sender) != sender || sender.is_none();
+        if is_another && self.left < 0 && self.forgiven < MOST_FORGIVEN {
+            (self.left, self.forgiven) = (budget.steps / 10, self.forgiven + 1);
+        }
     }
 
     pub fn allowance(&self, budget: Budget) -> i64 {
@@ -80,9 +94,15 @@ impl Failing {
         self.this_tick.clear();
     }
 
+    /// Whether any entity may sit out this tick.
+    pub fn is_crowded(&self) -> bool {
+        self.last_tick.len() > Self::ALWAYS_TRIED
+    }
+
     #[inline]
     pub fn sits_out(&mut self, id: EntityId, tick: u64) -> bool {
-        let sits_out = self.this_tick.len() >= Self::ALWAYS_TRIED
+        let sits_out = self.is_crowded()
+            && self.this_tick.len() >= Self::ALWAYS_TRIED
             && id.0 as u64 % Self::TURN != tick % Self::TURN
             && self.last_tick.contains(&id);
         sits_out && self.this_tick.insert(id)

@@ -1,15 +1,14 @@
 //! What one call of a rule may do to the world. Luau and Rust rules pass the same checks.
 
 use std::cell::Cell;
-use std::sync::Arc;
 
 use glam::Vec2;
 
 use super::{Side, cost};
-use crate::builtin::{self, INPUT, PLAYER, POSITION, TRANSFORM};
+use crate::builtin::{INPUT, PLAYER, POSITION, TRANSFORM};
 use crate::{
-    Audience, ClassId, ComponentId, Draws, EntityId, Event, EventId, Fault, FieldId, FromValue, Query,
-    RandomKey, Role, Schema, SeenBy, Slot, Type, Value, World, limits,
+    ClassId, ComponentId, Draws, EntityId, Event, Fault, FieldId, FromValue, RandomKey, Role, Schema, SeenBy,
+    Slot, Type, Value, World, limits,
 };
 
 /// Who is calling, and what the call has used up.
@@ -25,6 +24,7 @@ pub struct CallState {
     /// How many handlers led to this call.
     pub(super) chain: u32,
     pub(super) draws: Cell<Draws>,
+    pub(super) emitted: Cell<u64>,
     /// Steps left. Below zero, the call has overrun and cannot succeed.
     pub steps: Cell<i64>,
     /// Whether the call changed anything but its own entity.
@@ -41,6 +41,7 @@ impl CallState {
             event: None,
             chain: 0,
             draws: Cell::new(Draws::new(key, 0, 0)),
+            emitted: Cell::new(0),
             steps: Cell::new(steps),
             reached_out: Cell::new(false),
         }
@@ -50,6 +51,15 @@ impl CallState {
     pub fn charge(&self, steps: i64) -> Result<(), Fault> {
         self.steps.set(self.steps.get().saturating_sub(steps));
         if self.steps.get() < 0 { Err(Self::overrun()) } else { Ok(()) }
+    }
+
+    /// Whether the rule has been called for an entity in this tick.
+    pub fn has_called(&self) -> bool {
+        self.subject.is_some()
+    }
+
+    pub(super) fn next_serial(&self) -> i64 {
+        self.draws.get().serial(self.emitted.replace(self.emitted.get() + 1))
     }
 
     pub fn overrun() -> Fault {
@@ -214,9 +224,9 @@ impl<'a> Call<'a> {
 
         let slot = self.world.spawn(class);
         position.into_iter().for_each(|position| self.world.store(slot, POSITION, position));
-        if let (Side::Shared, Some((_, subject))) = (self.state.side, self.state.subject) {
-            self.world.set_owner(slot, self.world.owner(subject));
-        }
+        let sender =
+            self.event().and_then(|command| command.sender).filter(|_| self.state.side == Side::Shared);
+        self.world.set_owner(slot, self.origin().map_or(sender, |origin| origin.owner));
         Ok(self.world.id(slot))
     }
 
@@ -253,130 +263,6 @@ impl<'a> Call<'a> {
         self.reshape(id, |world, slot| world.change_class(slot, class))
     }
 
-    /// In id order.
-    pub fn all(&mut self, query: &Query) -> Result<Vec<EntityId>, Fault> {
-        let count = self.count(query)?;
-        self.state.charge(count as i64)?;
-        Ok(self.world.matching(query).iter().map(|&slot| self.world.id(slot)).collect())
-    }
-
-    pub fn count(&mut self, query: &Query) -> Result<usize, Fault> {
-        self.state.charge(cost::SEARCH)?;
-        self.state.side.check_query(self.schema(), query)?;
-        Ok(self.world.count(query))
-    }
-
-    /// The matches whose position is at most `radius` away, in id order.
-    pub fn near(&mut self, center: Vec2, radius: f64, query: &Query) -> Result<Vec<EntityId>, Fault> {
-        let mut found: Vec<EntityId> = self.around(center, radius, query)?.map(|(id, _)| id).collect();
-        found.sort_unstable();
-        Ok(found)
-    }
-
-    /// Of two equally near, the one with the lower id.
-    pub fn nearest(&mut self, center: Vec2, radius: f64, query: &Query) -> Result<Option<EntityId>, Fault> {
-        let found = self.around(center, radius, query)?;
-        Ok(found.min_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0))).map(|(id, _)| id))
-    }
-
-    fn around(
-        &mut self,
-        center: Vec2,
-        radius: f64,
-        query: &Query,
-    ) -> Result<impl Iterator<Item = (EntityId, f64)>, Fault> {
-        self.state.side.check_query(self.schema(), query)?;
-        if !center.is_finite() || radius.is_nan() || radius < 0.0 {
-            return Err(Fault::new(format!("cannot search within {radius} of {center}")));
-        }
-        let mut found = Vec::new();
-        let work = self.world.each_near(center, radius, query, |slot, squared| found.push((slot, squared)));
-        self.state.charge(cost::SEARCH + work as i64)?;
-        Ok(found.into_iter().map(|(slot, squared)| (self.world.id(slot), squared)))
-    }
-
-    /// Emits an event to its declared audience, or else to the players in `to`.
-    pub fn emit(
-        &mut self,
-        kind: EventId,
-        fields: Vec<Value>,
-        to: Option<Vec<EntityId>>,
-    ) -> Result<(), Fault> {
-        let declared = self.schema().event(kind);
-        if declared.is_command() {
-            let name = declared.name();
-            return Err(Fault::new(format!("{name} is a command: a client sends it with send.{name}")));
-        }
-        if builtin::is_raised_by_engine(kind) {
-            return Err(Fault::new(format!("only the engine raises {}", declared.name())));
-        }
-        if declared.audience == Audience::Display {
-            self.state.side.require_client(declared.name())?;
-        }
-        if to.is_some() && self.state.side == Side::Client {
-            return Err(Fault::new("only the server can emit an event to players"));
-        }
-        let mut event = Event::new(kind, self.admit_fields(kind, fields)?);
-        event.to = match (to, declared.audience) {
-            (Some(mut players), _) => {
-                players.retain(|&player| self.is_alive(player));
-                players.iter().try_for_each(|&player| self.require_player(player, "everyone in `to`"))?;
-                Some(players)
-            }
-            // The owner is the one at this moment: the entity may not outlive the tick.
-            (None, Audience::Owner(about)) => {
-                let about = event.entity(about.into()).and_then(|id| self.world.last_slot(id));
-                Some(about.and_then(|slot| self.world.owner(slot)).into_iter().collect())
-            }
-            (None, _) => None,
-        };
-        self.world.raise(event);
-        Ok(())
-    }
-
-    /// Sends a command to the server.
-    pub fn send(&mut self, kind: EventId, fields: Vec<Value>) -> Result<(), Fault> {
-        let name = self.schema().event(kind).name();
-        self.state.side.require_client("send")?;
-        if !self.schema().event(kind).is_command() {
-            return Err(Fault::new(format!("{name} is an event, not a command: use emit.{name}")));
-        }
-        let fields = self.admit_fields(kind, fields)?;
-        if fields.iter().map(Value::weight).sum::<usize>() > limits::COMMAND_BYTES {
-            return Err(Fault::new(format!(
-                "{name} is over a command's limit of {} bytes",
-                limits::COMMAND_BYTES
-            )));
-        }
-        let mut names_local = false;
-        fields.iter().for_each(|value| value.each_entity(&mut |id| names_local |= id.is_local()));
-        if names_local {
-            return Err(Fault::new(format!("{name} names a local entity, which the server does not have")));
-        }
-        self.world.raise(Event::new(kind, fields));
-        Ok(())
-    }
-
-    fn admit_fields(&self, kind: EventId, values: Vec<Value>) -> Result<Arc<[Value]>, Fault> {
-        let declared = self.schema().event(kind);
-        let (name, fields) = (declared.name(), declared.fields());
-        if self.state.chain >= limits::EVENT_CHAIN {
-            return Err(Fault::new(format!(
-                "{name} ends a chain of {} events; is it endless?",
-                limits::EVENT_CHAIN
-            )));
-        }
-        if values.len() != fields.len() {
-            return Err(Fault::new(format!("{name} has {} fields, not {}", fields.len(), values.len())));
-        }
-        let weight: usize = values.iter().map(Value::weight).sum();
-        self.state.charge(cost::EVENT + (weight / cost::BYTES_PER_STEP) as i64)?;
-        let admitted = fields.iter().zip(values).map(|(field, value)| {
-            field.admit(value).map_err(|why| Fault::new(format!("{name}.{} {why}", field.name)))
-        });
-        admitted.collect()
-    }
-
     fn charge_for_memory(&self, bytes: usize) -> Result<(), Fault> {
         if bytes > 0 && self.world.out_of_line_bytes() + bytes > limits::OUT_OF_LINE_BYTES {
             let most = limits::OUT_OF_LINE_BYTES >> 20;
@@ -409,7 +295,7 @@ impl<'a> Call<'a> {
             Err(Fault::new("a client cannot change a resource; send a command"))
         } else {
             Err(Fault::new(format!(
-                "a client cannot change entity {id}, which is the server's; send a command"
+                "a client cannot change entity {id}, which the server decides on; send a command"
             )))
         }
     }
@@ -430,13 +316,13 @@ impl<'a> Call<'a> {
         Ok(self.world.has(self.slot(id)?, PLAYER))
     }
 
-    fn require_player(&self, id: EntityId, what: &str) -> Result<(), Fault> {
+    pub(super) fn require_player(&self, id: EntityId, what: &str) -> Result<(), Fault> {
         let refusal = || Fault::new(format!("{what} must be a player, and entity {id} is not"));
         self.is_player(id)?.then_some(()).ok_or_else(refusal)
     }
 
     #[inline]
-    fn slot(&self, id: EntityId) -> Result<Slot, Fault> {
+    pub(super) fn slot(&self, id: EntityId) -> Result<Slot, Fault> {
         match self.state.subject {
             Some((subject, slot)) if subject == id && self.world.is_alive(slot) => Ok(slot),
             _ => self.world.slot(id).ok_or_else(|| self.gone(id)),

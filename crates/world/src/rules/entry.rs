@@ -6,7 +6,7 @@ use super::budget::{Account, Failing};
 use super::fault::SeenFaults;
 use super::{Budget, Call, CallState, Fault, FaultHandler, Rule, RuleError, RuleStats, Side, Trigger, cost};
 use crate::builtin::SCENE_STARTED;
-use crate::{Draws, Event, Query, RandomKey, Role, World};
+use crate::{Draws, Event, Query, RandomKey, Role, Slot, World};
 
 pub(super) enum Occasion<'a> {
     Each(Query),
@@ -82,6 +82,7 @@ impl Entry {
                 self.call(world, &state, serial, budget, on_error);
             }
             Occasion::Event { event, chain, serial } => {
+                self.account.turn_to(event.sender, budget);
                 state.subject = event.sender.and_then(|id| Some((id, world.slot(id)?)));
                 (state.event, state.chain) = (Some(event.clone()), chain);
                 self.call(world, &state, serial, budget, on_error);
@@ -98,13 +99,22 @@ impl Entry {
         on_error: &mut FaultHandler,
     ) {
         let matches = world.matching(query);
-        let mut rest = matches.as_slice();
+        let (mut rest, own): (&[Slot], Vec<Slot>);
+        rest = &matches;
         if self.rule.side == Side::Shared && world.role() == Role::Client {
-            rest = &rest[..rest.partition_point(|&slot| world.id(slot).is_local())];
+            own = if world.is_predicting {
+                world.predicted().filter(|&slot| world.matches(slot, query)).collect()
+            } else {
+                let local = &rest[..rest.partition_point(|&slot| world.id(slot).is_local())];
+                local.iter().copied().filter(|&slot| !world.is_predicted(slot)).collect()
+            };
+            rest = &own;
         }
         let mut is_stale = true;
         while self.account.left >= 0 {
-            let swept = self.rule.body.sweep(world, state, rest, is_stale);
+            // A sweep knows nothing of who sits out.
+            let sweeps = !self.failing.is_crowded();
+            let swept = if sweeps { self.rule.body.sweep(world, state, rest, is_stale) } else { 0 };
             self.stats.calls += swept as u64;
             self.stats.lowered_calls += swept as u64;
             let Some((&slot, after)) = rest[swept..].split_first() else { break };
@@ -116,7 +126,7 @@ impl Entry {
                 self.call(world, state, id.0, budget, on_error);
                 self.failing.note(id, self.stats.failures > failures);
             }
-            is_stale = state.reached_out.get();
+            is_stale = state.reached_out.get() || !sweeps;
         }
     }
 
@@ -134,6 +144,7 @@ impl Entry {
         }
         let allowance = self.account.allowance(budget);
         state.steps.set(allowance);
+        state.emitted.set(0);
         state.draws.set(Draws::new(state.key, world.tick, serial));
         let result = world.transact(|world| {
             self.rule.body.call(&mut Call::new(world, state))?;

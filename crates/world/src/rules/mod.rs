@@ -4,7 +4,9 @@ mod budget;
 mod call;
 mod entry;
 mod fault;
+mod messages;
 mod rule;
+mod search;
 mod side;
 
 use std::time::Duration;
@@ -14,9 +16,10 @@ pub use call::{Call, CallState};
 use entry::{Entry, Occasion};
 pub use fault::{Fault, FaultHandler, RuleError, log_rule_error};
 pub use rule::{Body, Rule, Trigger};
+pub use search::Area;
 pub use side::Side;
 
-use crate::{Audience, Event, Role, World};
+use crate::{Audience, Event, EventId, Role, World};
 
 /// Reads a clock, for those who measure. Nothing simulated depends on it.
 pub type Stopwatch = fn() -> Duration;
@@ -100,6 +103,28 @@ impl Rules {
         }
     }
 
+    /// On a client, runs the `shared/` rules and handlers for the predicted entities. Returns the events
+    /// that they emitted, which the client's own handlers have not had.
+    pub fn run_prediction(&mut self, world: &mut World) -> Vec<Event> {
+        let waiting = (std::mem::take(&mut world.events), std::mem::take(&mut world.outbox));
+        let shared = self.entries.partition_point(|entry| entry.rule.side == Side::Shared);
+        self.entries[..shared].iter_mut().for_each(|entry| entry.renew(self.budget));
+        world.is_predicting = true;
+        for index in 0..shared {
+            if let Trigger::Each(query) = self.entries[index].rule.trigger {
+                self.run(index, world, Occasion::Each(query));
+                self.handle_raised(world);
+            }
+        }
+        world.is_predicting = false;
+        world.events = waiting.0;
+        std::mem::replace(&mut world.outbox, waiting.1)
+    }
+
+    pub fn handles(&self, kind: EventId) -> bool {
+        self.entries.iter().any(|entry| entry.rule.trigger == Trigger::On(kind))
+    }
+
     /// Runs the rules of a drawn frame, `dt` seconds after the last.
     pub fn run_frame(&mut self, world: &mut World, dt: f64) {
         for index in 0..self.entries.len() {
@@ -119,12 +144,12 @@ impl Rules {
             chain += 1;
             for event in std::mem::take(&mut world.events) {
                 let audience = world.schema().event(event.kind).audience;
-                let is_only_sent = matches!(audience, Audience::Server | Audience::Display);
+                let is_only_sent = matches!(audience, Audience::Server | Audience::Engine);
                 if !is_only_sent {
                     self.handle(world, &event, chain, true);
                 }
                 let has_audience = audience != Audience::Nobody || event.to.is_some();
-                if is_only_sent || has_audience && world.role() == Role::Server {
+                if is_only_sent || world.is_predicting || has_audience && world.role() == Role::Server {
                     world.outbox.push(event);
                 }
             }
@@ -133,12 +158,13 @@ impl Rules {
 
     fn handle(&mut self, world: &mut World, event: &Event, chain: u32, with_shared: bool) {
         self.serial += 1;
+        let serial = event.origin.map_or(self.serial, |origin| origin.serial);
         for index in 0..self.entries.len() {
             let rule = &self.entries[index].rule;
             if matches!(rule.trigger, Trigger::On(kind) if kind == event.kind)
-                && (with_shared || rule.side != Side::Shared)
+                && if rule.side == Side::Shared { with_shared } else { !world.is_predicting }
             {
-                self.run(index, world, Occasion::Event { event, chain, serial: self.serial });
+                self.run(index, world, Occasion::Event { event, chain, serial });
             }
         }
     }

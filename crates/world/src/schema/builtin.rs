@@ -3,7 +3,8 @@
 use glam::Vec2;
 
 use super::{
-    Audience, Bounds, ChoiceKind, Choices, Component, EventType, Field, Schema, SeenBy, Type, limits,
+    Audience, Bounds, ChoiceKind, Choices, Component, EventType, Field, NumberType, Schema, SeenBy, Type,
+    limits,
 };
 use crate::{Color, ComponentId, EventId, FieldId};
 
@@ -32,6 +33,8 @@ pub const SPRITE_LAYER: FieldId = SPRITE.field(2);
 pub const PLAYER: ComponentId = ComponentId(3);
 pub const PLAYER_NAME: FieldId = PLAYER.field(0);
 pub const PLAYER_CONNECTED: FieldId = PLAYER.field(1);
+/// How old the world is that the player sees. It is kept up only in a world that keeps its past.
+pub const PLAYER_LAG_MS: FieldId = PLAYER.field(2);
 
 pub const INPUT: ComponentId = ComponentId(4);
 
@@ -40,15 +43,24 @@ pub const CAMERA_POSITION: FieldId = CAMERA.field(0);
 pub const CAMERA_ZOOM: FieldId = CAMERA.field(1);
 pub const CAMERA_TARGET: FieldId = CAMERA.field(2);
 
+pub const VISIBILITY: ComponentId = ComponentId(6);
+pub const SHOWN_TO: FieldId = VISIBILITY.field(0);
+pub const HIDDEN_FROM: FieldId = VISIBILITY.field(1);
+pub const HIDDEN: FieldId = VISIBILITY.field(2);
+
 pub const PLAYER_JOINED: EventId = EventId(0);
 pub const PLAYER_LEFT: EventId = EventId(1);
 pub const SCENE_STARTED: EventId = EventId(2);
 /// One text on the HUD. Its fields are `text`, `position`, `size`, `color` and `align`.
 pub const HUD_TEXT: EventId = EventId(3);
+/// A client has lost an entity. Its fields are `entity`, `despawned`, `class` and `position`.
+pub const VANISHED: EventId = EventId(4);
+/// Its fields are `player`, `reason` and `bans`.
+pub const KICK: EventId = EventId(5);
 
 /// Whether the engine alone raises this event.
 pub fn is_raised_by_engine(event: EventId) -> bool {
-    [PLAYER_JOINED, PLAYER_LEFT, SCENE_STARTED].contains(&event)
+    [PLAYER_JOINED, PLAYER_LEFT, SCENE_STARTED, VANISHED, KICK].contains(&event)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +82,13 @@ pub(super) fn declare(schema: &mut Schema, actions: &[(&str, ActionKind)]) {
     let size = Field::new("size", Type::Vec2).default(Vec2::splat(16.0));
     let shape = [Field::new("kind", choice(&["rect", "circle"])), size, color(), layer()];
     let sprite = [Field::new("image", Type::Choice(schema.assets.clone())), color(), layer()];
-    let player = [Field::new("name", Type::Text), Field::new("connected", Type::Bool).readonly()];
+    let lag = Field::new("lag_ms", Type::Number(NumberType::U8)).readonly().seen_by(SeenBy::Server);
+    let player = [Field::new("name", Type::Text), Field::new("connected", Type::Bool).readonly(), lag];
+    let players = |name| {
+        Field::new(name, Type::List(Box::new(Type::Entity)))
+            .bounds(Bounds { max_len: 4096, ..Bounds::default() })
+    };
+    let visibility = [players("shown_to"), players("hidden_from"), Field::new("hidden", Type::Bool)];
     let zoom = Field::new("zoom", Type::F32).default(1.0).bounds(within(0.001, 1000.0));
     let camera = [position(), zoom, Field::new("target", Type::Entity)];
     let components = [
@@ -80,6 +98,7 @@ pub(super) fn declare(schema: &mut Schema, actions: &[(&str, ActionKind)]) {
         (PLAYER, Component::new("Player", player)),
         (INPUT, Component::new("Input", input_fields(schema, actions)).seen_by(SeenBy::Owner)),
         (CAMERA, Component::resource("camera", camera).seen_by(SeenBy::Client)),
+        (VISIBILITY, Component::new("Visibility", visibility).seen_by(SeenBy::Server)),
     ];
     for (id, component) in components {
         assert_eq!(schema.add_component(component), id);
@@ -94,11 +113,21 @@ pub(super) fn declare(schema: &mut Schema, actions: &[(&str, ActionKind)]) {
         color(),
         Field::new("align", choice(&["left", "center", "right"])),
     ];
+    let vanished = [
+        Field::new("entity", Type::Entity),
+        Field::new("despawned", Type::Bool),
+        Field::new("class", Type::Text),
+        position(),
+    ];
+    let reason = Field::new("reason", Type::Text).bounds(Bounds { clamp: true, ..Bounds::default() });
+    let kick = [Field::new("player", Type::Entity), reason, Field::new("bans", Type::Bool)];
     let events = [
         (PLAYER_JOINED, EventType::new("PlayerJoined", Audience::Nobody, player())),
         (PLAYER_LEFT, EventType::new("PlayerLeft", Audience::Nobody, player())),
         (SCENE_STARTED, EventType::new("SceneStarted", Audience::Nobody, scene)),
-        (HUD_TEXT, EventType::new("hud.text", Audience::Display, text)),
+        (HUD_TEXT, EventType::new("hud.text", Audience::Engine, text)),
+        (VANISHED, EventType::new("Vanished", Audience::Nobody, vanished)),
+        (KICK, EventType::new("kick", Audience::Engine, kick)),
     ];
     for (id, event) in events {
         assert_eq!(schema.add_event(event), id);

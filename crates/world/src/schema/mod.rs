@@ -27,6 +27,12 @@ pub mod limits {
     pub const COMMAND_BYTES: usize = 32 << 10;
     /// Events emitted by the handlers of events, and so on.
     pub const EVENT_CHAIN: u32 = 100;
+    /// Commands that a client has sent and the server does not have yet.
+    pub const COMMANDS_WAITING: usize = 10_000;
+    /// How far back a server rule can see the world as a player saw it.
+    pub const REWIND_MS: u32 = 250;
+    /// A step of more pixels than this in one tick is a teleport.
+    pub const TELEPORT: f32 = 128.0;
 }
 
 /// A component, or a resource: a component that only the world itself has.
@@ -80,8 +86,8 @@ pub enum Audience {
     Owner(u8),
     /// It is a command: a client sends it, and only the server handles it.
     Server,
-    /// It is for this client's own display.
-    Display,
+    /// It is for the engine on this side, as a text for the HUD is.
+    Engine,
 }
 
 /// An event or a command.

@@ -1,6 +1,7 @@
 //! Entities and their values. Nothing here asks who is writing: that is [`crate::Call`]'s job.
 
 mod hash;
+mod past;
 mod search;
 mod structure;
 mod undo;
@@ -9,6 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec2;
+use past::Past;
 use rustc_hash::FxHashMap;
 use undo::Undo;
 
@@ -17,8 +19,8 @@ use crate::query::QueryCache;
 use crate::spatial::Grid;
 use crate::table::Table;
 use crate::{
-    Cells, ClassId, ComponentId, ComponentSet, EntityId, Event, FieldId, FromValue, RandomKeys, Schema, Slot,
-    SlotSet, Value, cell,
+    Cells, ClassId, ComponentId, ComponentSet, EntityId, Event, FieldId, FromValue, Net, RandomKeys, Schema,
+    Slot, SlotSet, Value, cell,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +36,8 @@ struct Header {
     class: ClassId,
     owner: Option<EntityId>,
     is_alive: bool,
+    /// On a client: whether `shared/` rules run for it ahead of the server.
+    is_predicted: bool,
 }
 
 /// Saved fields that an entity's present class has no component for.
@@ -48,6 +52,9 @@ pub struct World {
     pub keys: RandomKeys,
     /// On a client, its own player.
     pub me: Option<EntityId>,
+    pub net: Net,
+    /// On a client: whether the rules that run now are predicting, and not running for local entities.
+    pub(crate) is_predicting: bool,
 
     ids: Vec<EntityId>,
     headers: Vec<Header>,
@@ -71,6 +78,9 @@ pub struct World {
     moved: SlotSet,
     grid: Grid,
     queries: QueryCache,
+    /// In the order that the server will have them in: its own ids, and then the predicted spawns.
+    predicted: BTreeMap<u64, Slot>,
+    past: Option<Past>,
 }
 
 impl World {
@@ -82,6 +92,10 @@ impl World {
             tick: 0,
             keys: RandomKeys::default(),
             me: None,
+            net: Net::default(),
+            is_predicting: false,
+            predicted: BTreeMap::new(),
+            past: None,
             ids: Vec::new(),
             headers: Vec::new(),
             tables: schema.components().map(|(_, component)| Table::new(component)).collect(),
@@ -151,10 +165,33 @@ impl World {
         self.slot(id).or_else(|| self.reshaped.as_slice().iter().copied().rfind(|&slot| self.id(slot) == id))
     }
 
-    /// Whether this world's rules decide the entity's values.
+    /// Whether the rules that run now decide the entity's values.
     #[inline]
     pub fn simulates(&self, slot: Slot) -> bool {
-        self.role == Role::Server || self.id(slot).is_local()
+        let is_predicted = self.headers[slot.index()].is_predicted;
+        self.role == Role::Server
+            || if self.is_predicting { is_predicted } else { self.id(slot).is_local() && !is_predicted }
+    }
+
+    /// Whether the player's client should predict the entity.
+    #[inline]
+    pub fn is_predicted_by(&self, slot: Slot, player: EntityId) -> bool {
+        self.owner(slot) == Some(player) || self.schema.class(self.class(slot)).predicted
+    }
+
+    /// On a client, whether the entity is marked as predicted.
+    #[inline]
+    pub fn is_predicted(&self, slot: Slot) -> bool {
+        self.headers[slot.index()].is_predicted
+    }
+
+    pub fn predicted(&self) -> impl Iterator<Item = Slot> {
+        self.predicted.values().copied()
+    }
+
+    /// Makes the ids of new entities start here, if that is further on.
+    pub fn skip_ids_to(&mut self, id: EntityId) {
+        self.next_id = self.next_id.max(id);
     }
 
     #[inline]

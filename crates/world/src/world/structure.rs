@@ -10,7 +10,9 @@ impl World {
         let id = self.next_id;
         self.next_id.0 += 1;
         self.log(Undo::TookId);
-        self.insert(id, class, self.schema.class(class).components())
+        let slot = self.insert(id, class, self.schema.class(class).components());
+        self.set_predicted(slot, self.is_predicting);
+        slot
     }
 
     pub fn place(&mut self, placement: &Placement) -> Slot {
@@ -22,7 +24,13 @@ impl World {
 
     /// Adds an entity whose id was chosen elsewhere, with its class's values.
     pub fn insert(&mut self, id: EntityId, class: ClassId, components: ComponentSet) -> Slot {
-        let blank = Header { components: ComponentSet::EMPTY, class, owner: None, is_alive: false };
+        let blank = Header {
+            components: ComponentSet::EMPTY,
+            class,
+            owner: None,
+            is_alive: false,
+            is_predicted: false,
+        };
         let slot = self.free_slots.pop().unwrap_or_else(|| {
             self.ids.push(id);
             self.headers.push(blank);
@@ -65,6 +73,12 @@ impl World {
     pub fn set_owner(&mut self, slot: Slot, owner: Option<EntityId>) {
         if self.owner(slot) != owner {
             self.edit_header(slot, |header| header.owner = owner);
+        }
+    }
+
+    pub fn set_predicted(&mut self, slot: Slot, is_predicted: bool) {
+        if self.is_predicted(slot) != is_predicted {
+            self.edit_header(slot, |header| header.is_predicted = is_predicted);
         }
     }
 
@@ -129,6 +143,11 @@ impl World {
             assert!(self.slots.insert(id, slot).is_none(), "entity {id} exists already");
         } else if old.is_alive && !new.is_alive {
             self.slots.remove(&id);
+        }
+        if new.is_alive && new.is_predicted {
+            self.predicted.insert(id.0 as u64, slot);
+        } else if old.is_alive && old.is_predicted {
+            self.predicted.remove(&(id.0 as u64));
         }
         if slot != Slot::RESOURCES {
             let [before, after] = [old, new].map(|header| header.is_alive.then_some(header.components));

@@ -3,6 +3,8 @@
 mod order;
 mod poses;
 
+use std::time::Duration;
+
 use gaggle_present::{Align, Batch, Camera, DrawList, Form, ImageId, Instance, Text};
 use gaggle_protocol::Snapshot;
 use gaggle_world::builtin::*;
@@ -10,9 +12,12 @@ use gaggle_world::{Choices, EntityId, Event, Value, World, cell};
 use order::DrawOrder;
 use poses::{PoseColumns, Poses};
 
+use crate::Correction;
+
 /// When a frame is, on the client's two clocks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Moment {
+    pub now: Duration,
     /// From 0 at the client's last tick to 1 at its next.
     pub phase: f32,
     /// The server's tick to show, with its fraction.
@@ -20,8 +25,11 @@ pub struct Moment {
 }
 
 pub trait Display {
-    /// Runs after a snapshot has been merged.
-    fn merged(&mut self, _world: &World, _snapshot: &Snapshot) {}
+    /// Runs after a snapshot has been merged, and the prediction corrected.
+    fn merged(&mut self, _world: &World, _snapshot: &Snapshot, _corrections: &[Correction]) {}
+
+    /// The connection is new, and the server's entities are gone.
+    fn reset(&mut self) {}
 
     /// Runs before each of the client's ticks.
     fn before_tick(&mut self, _world: &mut World) {}
@@ -39,8 +47,13 @@ pub struct SmoothDisplay {
 }
 
 impl Display for SmoothDisplay {
-    fn merged(&mut self, world: &World, snapshot: &Snapshot) {
+    fn merged(&mut self, world: &World, snapshot: &Snapshot, corrections: &[Correction]) {
+        self.poses.correct(world, corrections);
         self.poses.follow_server(world, snapshot);
+    }
+
+    fn reset(&mut self) {
+        self.poses = Poses::default();
     }
 
     fn before_tick(&mut self, world: &mut World) {

@@ -2,17 +2,21 @@
 
 use std::collections::VecDeque;
 use std::f32::consts::{PI, TAU};
+use std::time::Duration;
 
 use gaggle_protocol::{Change, Snapshot};
 use gaggle_world::builtin::{POSITION, ROTATION, SCALE, TRANSFORM};
-use gaggle_world::{Cells, EntityId, Query, Slot, World, cell};
+use gaggle_world::{Cells, EntityId, Query, Slot, World, cell, limits};
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
 use super::Moment;
+use crate::Correction;
 
-/// A step of more pixels a tick than this is a teleport, and is not slid along.
-const TELEPORT: f32 = 128.0;
+/// A correction, or a sudden step of the server's, of more pixels than this is a teleport and is not slid along.
+const JUMP: f32 = 48.0;
+/// Seconds in which what is left of a correction halves.
+const HALF_LIFE: f32 = 0.04;
 /// Seconds of snapshots that are kept when no frame is drawn.
 const HISTORY: u64 = 2;
 
@@ -25,11 +29,8 @@ pub(super) struct Pose {
 
 impl Pose {
     #[inline]
-    fn toward(self, next: Self, part: f32, ticks: f32) -> Self {
+    fn toward(self, next: Self, part: f32) -> Self {
         let step = next.position - self.position;
-        if step.abs().max_element() > TELEPORT * ticks {
-            return next;
-        }
         let mut turn = next.rotation - self.rotation;
         if turn.abs() > PI {
             turn = (turn + PI).rem_euclid(TAU) - PI;
@@ -41,16 +42,19 @@ impl Pose {
     }
 }
 
-pub(super) struct PoseColumns<'a>([Cells<'a>; 3]);
+pub(super) struct PoseColumns<'a> {
+    world: &'a World,
+    cells: [Cells<'a>; 3],
+}
 
 impl<'a> PoseColumns<'a> {
     pub fn of(world: &'a World) -> Self {
-        Self([POSITION, SCALE, ROTATION].map(|field| world.cells(field)))
+        Self { world, cells: [POSITION, SCALE, ROTATION].map(|field| world.cells(field)) }
     }
 
     #[inline]
     fn get(&self, slot: Slot) -> Option<Pose> {
-        let [position, scale, rotation] = &self.0;
+        let [position, scale, rotation] = &self.cells;
         Some(Pose {
             position: cell::to_vec2(position.get(slot)?),
             scale: cell::to_vec2(scale.get(slot)?),
@@ -66,6 +70,9 @@ pub(super) struct Poses {
     /// The server's entities that have moved lately, with their poses at its ticks.
     trails: FxHashMap<EntityId, VecDeque<(u64, Pose)>>,
     last_snapshot: u64,
+    /// How far from where they are predicted entities are still drawn, after corrections.
+    errors: FxHashMap<EntityId, Vec2>,
+    last_frame: Duration,
 }
 
 impl Poses {
@@ -73,8 +80,23 @@ impl Poses {
         let slots = world.matching(&Query::with([TRANSFORM]));
         let columns = PoseColumns::of(world);
         self.before.resize(world.slot_count(), None);
-        for &slot in &slots[..slots.partition_point(|&slot| world.id(slot).is_local())] {
+        let local = &slots[..slots.partition_point(|&slot| world.id(slot).is_local())];
+        for slot in local.iter().copied().chain(world.predicted()) {
             self.before[slot.index()] = columns.get(slot).map(|pose| (world.id(slot), pose));
+        }
+    }
+
+    pub fn correct(&mut self, world: &World, corrections: &[Correction]) {
+        self.before.resize(world.slot_count(), None);
+        for &Correction { was, is, shift } in corrections {
+            let (Some(old_slot), Some(slot)) = (world.last_slot(was), world.slot(is)) else { continue };
+            let before = self.before[old_slot.index()].take().filter(|&(known, _)| known == was);
+            let error = self.errors.remove(&was).unwrap_or_default() - shift;
+            self.before[slot.index()] =
+                before.map(|(_, pose)| (is, Pose { position: pose.position + shift, ..pose }));
+            if error.length() <= JUMP {
+                self.errors.insert(is, error);
+            }
         }
     }
 
@@ -97,17 +119,27 @@ impl Poses {
             let Some((slot, pose)) = world.slot(id).and_then(|slot| Some((slot, columns.get(slot)?))) else {
                 continue;
             };
+            if world.is_predicted(slot) {
+                self.trails.remove(&id);
+                continue;
+            }
             let before = self.before[slot.index()].replace((id, pose));
             let Some((_, old)) = before.filter(|&(known, old)| known == id && old != pose) else { continue };
             let trail = self.trails.entry(id).or_default();
-            trail.pop_back_if(|(last, _)| *last == tick);
+            while trail.pop_back_if(|(last, _)| *last == tick).is_some() {}
             // It stood still until the snapshot before this one.
             let stood_until = self.last_snapshot.min(tick.saturating_sub(1));
             if trail.back().is_none_or(|(last, _)| *last < stood_until) {
                 trail.push_back((stood_until, old));
             }
+            if is_jump(trail, tick, pose) {
+                trail.push_back((tick, old));
+            }
             trail.push_back((tick, pose));
-            trail.pop_front_if(|(first, _)| *first + HISTORY * u64::from(world.tick_rate()) < tick);
+            while trail
+                .pop_front_if(|(first, _)| *first + HISTORY * u64::from(world.tick_rate()) < tick)
+                .is_some()
+            {}
         }
         self.last_snapshot = tick;
     }
@@ -119,6 +151,11 @@ impl Poses {
                 *before = None;
             }
         }
+        let elapsed = moment.now.saturating_sub(std::mem::replace(&mut self.last_frame, moment.now));
+        self.errors.retain(|_, error| {
+            *error *= (-elapsed.as_secs_f32() / HALF_LIFE).exp2();
+            error.length() > 0.05
+        });
         self.trails.retain(|_, trail| {
             while trail.get(1).is_some_and(|(tick, _)| *tick as f64 <= moment.server_tick) {
                 trail.pop_front();
@@ -130,19 +167,36 @@ impl Poses {
     #[inline]
     pub fn at(&self, columns: &PoseColumns, id: EntityId, slot: Slot, moment: Moment) -> Pose {
         let now = columns.get(slot).unwrap_or_default();
-        if !id.is_local() {
+        if !id.is_local() && !columns.world.is_predicted(slot) {
             return self.on_trail(id, moment).unwrap_or(now);
         }
-        match self.before.get(slot.index()) {
-            Some(&Some((known, before))) if known == id => before.toward(now, moment.phase, 1.0),
+        let is_step = |before: Pose| (now.position - before.position).abs().max_element() <= limits::TELEPORT;
+        let mut pose = match self.before.get(slot.index()) {
+            Some(&Some((known, before))) if known == id && is_step(before) => {
+                before.toward(now, moment.phase)
+            }
             _ => now,
+        };
+        if !self.errors.is_empty() {
+            pose.position += self.errors.get(&id).copied().unwrap_or_default();
         }
+        pose
     }
 
     fn on_trail(&self, id: EntityId, moment: Moment) -> Option<Pose> {
         let trail = self.trails.get(&id)?;
         let (&(start, from), &(end, to)) = (trail.front()?, trail.get(1)?);
-        let (elapsed, ticks) = ((moment.server_tick - start as f64) as f32, (end - start) as f32);
-        Some(if elapsed <= 0.0 { from } else { from.toward(to, elapsed / ticks, ticks) })
+        let elapsed = (moment.server_tick - start as f64) as f32;
+        Some(if elapsed <= 0.0 { from } else { from.toward(to, elapsed / (end - start) as f32) })
     }
+}
+
+/// Whether the step to `pose` is much longer than the entity's pace so far explains.
+fn is_jump(trail: &VecDeque<(u64, Pose)>, tick: u64, pose: Pose) -> bool {
+    let mut recent = trail.iter().rev();
+    let Some(&(last_tick, last)) = recent.next() else { return false };
+    let pace = recent.find(|(earlier, _)| *earlier < last_tick).map_or(0.0, |(earlier_tick, earlier)| {
+        (earlier.position.distance(last.position) / (last_tick - earlier_tick) as f32).min(limits::TELEPORT)
+    });
+    pose.position.distance(last.position) > JUMP + 2.0 * pace * (tick - last_tick) as f32
 }

@@ -1,0 +1,68 @@
+//! `net`: what a client knows of its connection.
+
+use std::time::Duration;
+
+use gaggle_world::{Call, Fault, MessageKind, Side};
+
+use super::world::set_native;
+use super::{attach, unknown_member};
+use crate::handle::Realm;
+use crate::host::Stage;
+use crate::vm::Stack;
+
+const FIELDS: [&str; 5] = ["round_trip_ms", "loss", "delay_ms", "corrections", "mispredicted"];
+
+pub(super) fn push_net(stack: Stack, realm: Realm) {
+    let net = stack.push_table(0, 1);
+    set_native(stack, net, realm, c"net.latest", latest);
+    let metatable = stack.push_table(0, 2);
+    set_native(stack, metatable, realm, c"__index", read);
+    attach(stack, net, metatable);
+}
+
+/// It differs from run to run, so no rule of the simulation may read it.
+fn with_net<T>(stack: Stack, read: impl FnOnce(&Call) -> T) -> Result<T, Fault> {
+    let is_test = stack.with_stage(|stage| matches!(stage, Stage::Test(..)));
+    stack.with_call(stack.captured_realm(), |call| {
+        (if is_test { Side::Client } else { call.state.side }).require_client("net").map(|()| read(call))
+    })
+}
+
+fn ms(time: Duration) -> f64 {
+    time.as_secs_f64() * 1000.0
+}
+
+fn read(stack: Stack) -> Result<i32, Fault> {
+    let number = |read: fn(&gaggle_world::Net) -> f64| with_net(stack, |call| read(&call.world().net));
+    match stack.text(2) {
+        Some("round_trip_ms") => stack.push_number(number(|net| ms(net.round_trip))?),
+        Some("loss") => stack.push_number(number(|net| net.loss)?),
+        Some("delay_ms") => stack.push_number(number(|net| ms(net.delay))?),
+        Some("corrections") => stack.push_number(number(|net| net.corrections as f64)?),
+        Some("mispredicted") => match with_net(stack, |call| call.world().net.mispredicted)? {
+            Some(wrong) => stack.push_text(&wrong.describe(&stack.host().schema)),
+            None => stack.push_nil(),
+        },
+        _ => return Err(unknown_member(stack, "net", &FIELDS)),
+    }
+    Ok(1)
+}
+
+fn latest(stack: Stack) -> Result<i32, Fault> {
+    let name = stack.text_argument(1, "the message's name")?;
+    let kind = match MessageKind::NAMED.iter().find(|(known, _)| *known == name) {
+        Some(&(_, kind)) => kind,
+        None => MessageKind::Event(stack.host().schema.find_event(name)?),
+    };
+    let (stamp, table) = (with_net(stack, |call| call.world().net.stamps.get(kind))?, stack.push_table(0, 3));
+    let fields = [
+        ("queued_ms", stamp.queued.map(ms)),
+        ("received_ms", stamp.received.map(ms)),
+        ("count", Some(stamp.count as f64)),
+    ];
+    for (key, number) in fields {
+        number.map_or_else(|| stack.push_nil(), |number| stack.push_number(number));
+        stack.set_field(table, key);
+    }
+    Ok(1)
+}

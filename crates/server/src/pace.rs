@@ -1,0 +1,111 @@
+//! When ticks and snapshots are due, and what gives when there is not time for them all.
+
+use std::time::Duration;
+
+/// Time spent in each layer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LayerTimes {
+    pub decode: Duration,
+    pub validate: Duration,
+    pub simulate: Duration,
+    pub frame: Duration,
+    pub encode: Duration,
+}
+
+impl LayerTimes {
+    pub fn in_order(self) -> [Duration; 5] {
+        [self.decode, self.validate, self.simulate, self.frame, self.encode]
+    }
+
+    pub(crate) fn zip(self, other: Self, combine: impl Fn(Duration, Duration) -> Duration) -> Self {
+        let (these, those) = (self.in_order(), other.in_order());
+        let [decode, validate, simulate, frame, encode] =
+            std::array::from_fn(|at| combine(these[at], those[at]));
+        Self { decode, validate, simulate, frame, encode }
+    }
+}
+
+/// Under overload the snapshot rate falls first, and then simulated time slows. Both follow the recent cost
+/// of the layers, so both recover by themselves.
+#[derive(Clone, Debug)]
+pub struct Pace {
+    tick: Duration,
+    next_tick: Duration,
+    /// Means: of the first three layers in a tick, and of the last two in a snapshot.
+    recent: LayerTimes,
+    snapshots_per_tick: f64,
+    speed: f64,
+    snapshot_credit: f64,
+}
+
+impl Pace {
+    /// Ticks that are made up for after a stall. Beyond these, simulated time slips instead.
+    const CATCH_UP: u32 = 4;
+    /// The part of a tick's time that the layers may fill. The rest is for the transport.
+    const CAPACITY: f64 = 0.8;
+    const LEAST_SNAPSHOT_SHARE: f64 = 0.25;
+    const LEAST_SPEED: f64 = 0.05;
+
+    pub(crate) fn new(tick_rate: u32) -> Self {
+        let (tick, recent) = (Duration::from_secs(1) / tick_rate, LayerTimes::default());
+        Self {
+            tick,
+            next_tick: Duration::ZERO,
+            recent,
+            snapshots_per_tick: 1.0,
+            speed: 1.0,
+            snapshot_credit: 0.0,
+        }
+    }
+
+    /// Simulated time for each unit of real time, in whole hundredths.
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    pub fn snapshots_per_tick(&self) -> f64 {
+        self.snapshots_per_tick
+    }
+
+    pub fn recent(&self) -> LayerTimes {
+        self.recent
+    }
+
+    pub(crate) fn next_tick(&self) -> Duration {
+        self.next_tick
+    }
+
+    /// Whether a tick is due. If so, it counts as run.
+    pub(crate) fn take_tick(&mut self, now: Duration) -> bool {
+        let (is_due, step) = (self.next_tick <= now, self.tick.div_f64(self.speed));
+        if is_due {
+            self.next_tick = self.next_tick.max(now.saturating_sub(Self::CATCH_UP * step)) + step;
+        }
+        is_due
+    }
+
+    /// Whether this tick ends in a snapshot, given the snapshots a tick that the game wants.
+    pub(crate) fn take_snapshot(&mut self, wanted: f64) -> bool {
+        let LayerTimes { decode, validate, simulate, frame, encode } = self.recent;
+        let (ticking, sending) =
+            ((decode + validate + simulate).as_secs_f64(), (frame + encode).as_secs_f64());
+        let capacity = Self::CAPACITY * self.tick.as_secs_f64();
+        let affordable = (capacity - ticking) / sending.max(1e-9);
+        self.snapshots_per_tick = affordable.clamp(wanted * Self::LEAST_SNAPSHOT_SHARE, wanted);
+        let speed = capacity / (ticking + sending * self.snapshots_per_tick).max(1e-9);
+        self.speed = (speed.clamp(Self::LEAST_SPEED, 1.0) * 100.0).round() / 100.0;
+
+        self.snapshot_credit += self.snapshots_per_tick;
+        let is_due = self.snapshot_credit >= 1.0 - 1e-9;
+        self.snapshot_credit -= f64::from(u8::from(is_due));
+        is_due
+    }
+
+    pub(crate) fn note(&mut self, mut spent: LayerTimes, had_snapshot: bool) {
+        if !had_snapshot {
+            (spent.frame, spent.encode) = (self.recent.frame, self.recent.encode);
+        }
+        // One long tick is a hiccup, so it counts for little.
+        self.recent = self.recent.zip(spent, |mean, spent| (mean * 7 + spent.min(2 * mean + self.tick)) / 8);
+    }
+}

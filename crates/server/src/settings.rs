@@ -1,0 +1,59 @@
+//! What a game may choose about its server, and what it may not.
+
+use std::time::Duration;
+
+use gaggle_world::{ClassId, Scene};
+use glam::Vec2;
+
+#[derive(Clone, Debug)]
+pub struct ServerSettings {
+    pub scene: Scene,
+    pub player_class: ClassId,
+    /// The full width and height of what a player sees. `None` shows everything.
+    pub view: Option<Vec2>,
+    /// Snapshots a second. There is at most one a tick.
+    pub snapshot_rate: u32,
+    /// For each player who is not in this process. A second's worth can be saved up.
+    pub bytes_per_second: usize,
+    /// Those who are waited for count too.
+    pub max_players: usize,
+    /// How long a player whose link is lost stays in the world.
+    pub grace: Duration,
+    /// The hash of the game, which a client that is not in this process must have too.
+    pub game: [u8; 32],
+}
+
+impl ServerSettings {
+    pub fn new(scene: Scene, player_class: ClassId) -> Self {
+        Self {
+            scene,
+            player_class,
+            view: None,
+            snapshot_rate: u32::MAX,
+            bytes_per_second: 256 << 10,
+            max_players: 1000,
+            grace: Duration::from_secs(30),
+            game: [0; 32],
+        }
+    }
+}
+
+/// What a client is dropped for. An honest one stays well inside them.
+pub mod guards {
+    use std::time::Duration;
+
+    use gaggle_protocol::Allowance;
+
+    /// From connecting to saying hello.
+    pub const HANDSHAKE: Duration = Duration::from_secs(10);
+    pub const PACKETS: Allowance = Allowance::new(1000, 3000);
+    pub const COMMANDS: Allowance = Allowance::new(1000, 5000);
+    /// Packets that wait for a tick.
+    pub const INBOX: usize = 4096;
+    /// How long a client may go on talking without acknowledging anything.
+    pub const UNREAD: Duration = Duration::from_secs(10);
+    /// Reliable bytes that a client has not acknowledged.
+    pub const BACKLOG: usize = 32 << 20;
+    /// How far ahead of the server an input may be.
+    pub const INPUT_LEAD: Duration = Duration::from_secs(30);
+}

@@ -1,0 +1,121 @@
+//! A call's events and commands.
+
+use std::sync::Arc;
+
+use super::{Call, Side, cost};
+use crate::builtin::{self, KICK};
+use crate::{Audience, EntityId, Event, EventId, Fault, Origin, Value, limits};
+
+impl Call<'_> {
+    /// Emits an event to its declared audience, or else to the players in `to`.
+    pub fn emit(
+        &mut self,
+        kind: EventId,
+        fields: Vec<Value>,
+        to: Option<Vec<EntityId>>,
+    ) -> Result<(), Fault> {
+        let declared = self.schema().event(kind);
+        if declared.is_command() {
+            let name = declared.name();
+            return Err(Fault::new(format!("{name} is a command: a client sends it with send.{name}")));
+        }
+        if builtin::is_raised_by_engine(kind) {
+            return Err(Fault::new(format!("only the engine raises {}", declared.name())));
+        }
+        if declared.audience == Audience::Engine {
+            self.state.side.require_client(declared.name())?;
+        }
+        if to.is_some() && self.state.side == Side::Client {
+            return Err(Fault::new("only the server can emit an event to players"));
+        }
+        let mut event = Event::new(kind, self.admit_fields(kind, fields)?);
+        event.to = match (to, declared.audience) {
+            (Some(mut players), _) => {
+                players.retain(|&player| self.is_alive(player));
+                players.iter().try_for_each(|&player| self.require_player(player, "everyone in `to`"))?;
+                Some(players)
+            }
+            // The owner is the one at this moment: the entity may not outlive the tick.
+            (None, Audience::Owner(about)) => {
+                let about = event.entity(about.into()).and_then(|id| self.world.last_slot(id));
+                Some(about.and_then(|slot| self.world.owner(slot)).into_iter().collect())
+            }
+            (None, _) => None,
+        };
+        event.origin = self.origin().map(|origin| Origin { serial: self.state.next_serial(), ..origin });
+        self.world.raise(event);
+        Ok(())
+    }
+
+    /// The entity that a `shared/` call runs for, directly or through `shared/` handlers.
+    pub(super) fn origin(&self) -> Option<Origin> {
+        match (self.state.side, self.event(), self.state.subject) {
+            (Side::Shared, Some(event), _) => event.origin,
+            (Side::Shared, None, Some((_, slot))) => {
+                let is_predicted = self.schema().class(self.world.class(slot)).predicted;
+                Some(Origin { owner: self.world.owner(slot), is_predicted, serial: 0 })
+            }
+            _ => None,
+        }
+    }
+
+    /// Sends a command to the server.
+    pub fn send(&mut self, kind: EventId, fields: Vec<Value>) -> Result<(), Fault> {
+        let name = self.schema().event(kind).name();
+        self.state.side.require_client("send")?;
+        if !self.schema().event(kind).is_command() {
+            return Err(Fault::new(format!("{name} is an event, not a command: use emit.{name}")));
+        }
+        let fields = self.admit_fields(kind, fields)?;
+        if fields.iter().map(Value::weight).sum::<usize>() > limits::COMMAND_BYTES {
+            return Err(Fault::new(format!(
+                "{name} is over a command's limit of {} bytes",
+                limits::COMMAND_BYTES
+            )));
+        }
+        let mut names_local = false;
+        fields.iter().for_each(|value| value.each_entity(&mut |id| names_local |= id.is_local()));
+        if names_local {
+            return Err(Fault::new(format!("{name} names a local entity, which the server does not have")));
+        }
+        if self.world.net.commands_waiting + self.world.events.len() >= limits::COMMANDS_WAITING {
+            return Err(Fault::new(format!(
+                "{} commands are waiting to be sent already",
+                limits::COMMANDS_WAITING
+            )));
+        }
+        self.world.raise(Event::new(kind, fields));
+        Ok(())
+    }
+
+    /// Ends the player's connection once this tick is through. A ban also keeps them from coming back.
+    pub fn kick(&mut self, player: EntityId, reason: &str, bans: bool) -> Result<(), Fault> {
+        if self.state.side != Side::Server {
+            return Err(Fault::new("only server/ can kick or ban a player"));
+        }
+        self.require_player(player, "who is kicked")?;
+        let fields = self.admit_fields(KICK, vec![player.into(), reason.into(), bans.into()])?;
+        self.world.raise(Event::new(KICK, fields));
+        Ok(())
+    }
+
+    fn admit_fields(&self, kind: EventId, values: Vec<Value>) -> Result<Arc<[Value]>, Fault> {
+        let declared = self.schema().event(kind);
+        let (name, fields) = (declared.name(), declared.fields());
+        if self.state.chain >= limits::EVENT_CHAIN {
+            return Err(Fault::new(format!(
+                "{name} ends a chain of {} events; is it endless?",
+                limits::EVENT_CHAIN
+            )));
+        }
+        if values.len() != fields.len() {
+            return Err(Fault::new(format!("{name} has {} fields, not {}", fields.len(), values.len())));
+        }
+        let weight: usize = values.iter().map(Value::weight).sum();
+        self.state.charge(cost::EVENT + (weight / cost::BYTES_PER_STEP) as i64)?;
+        let admitted = fields.iter().zip(values).map(|(field, value)| {
+            field.admit(value).map_err(|why| Fault::new(format!("{name}.{} {why}", field.name)))
+        });
+        admitted.collect()
+    }
+}
