@@ -1,0 +1,25 @@
+//! Carries packets over WebTransport or WebSocket, and files over HTTP, all on one port number.
+//!
+//! A [`Listener`] and a [`Dialer`] each own a network thread, which only queues packets and records when they
+//! came. Nothing here knows what the bytes mean.
+
+mod connection;
+mod crypto;
+mod dialer;
+pub mod limits;
+mod link;
+mod listener;
+mod network;
+mod quic;
+#[cfg(test)]
+mod tests;
+mod websocket;
+
+pub use connection::{Connection, Ending, Packet, Transport};
+pub use dialer::{DialError, Dialer, Dialing};
+pub use link::{JoinLink, LinkError, Pin, Secret};
+pub use listener::{
+    Certificates, ListenError, Listener, Listening, Resource, local_network_address, new_server_key,
+};
+pub use network::is_network_thread;
+pub use url::Url;

@@ -1,0 +1,81 @@
+//! Counts connections, in all and by address.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::limits;
+
+#[derive(Default)]
+pub struct Door(Mutex<Counts>);
+
+#[derive(Default)]
+struct Counts {
+    all: usize,
+    by_origin: HashMap<IpAddr, usize>,
+}
+
+/// One connection's place, until it is dropped.
+pub struct Pass {
+    door: Arc<Door>,
+    origin: Option<IpAddr>,
+}
+
+impl Door {
+    pub fn enter(self: &Arc<Self>, address: Option<IpAddr>) -> Option<Pass> {
+        let origin = address.filter(|address| !address.is_loopback()).map(origin_of);
+        let mut counts = self.counts();
+        let from_there = origin.and_then(|origin| counts.by_origin.get(&origin).copied()).unwrap_or(0);
+        if counts.all >= limits::CONNECTIONS || from_there >= limits::CONNECTIONS_PER_ADDRESS {
+            return None;
+        }
+        counts.all += 1;
+        counts.by_origin.extend(origin.map(|origin| (origin, from_there + 1)));
+        Some(Pass { door: self.clone(), origin })
+    }
+
+    fn counts(&self) -> MutexGuard<'_, Counts> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Pass {
+    fn drop(&mut self) {
+        let mut counts = self.door.counts();
+        counts.all -= 1;
+        if let Some(origin) = self.origin
+            && let Some(count @ 2..) = counts.by_origin.remove(&origin)
+        {
+            counts.by_origin.insert(origin, count - 1);
+        }
+    }
+}
+
+/// One IPv6 subscriber has a whole /64.
+fn origin_of(address: IpAddr) -> IpAddr {
+    match address {
+        IpAddr::V4(_) => address,
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_address_cannot_take_every_place_and_places_come_back() {
+        let door = Arc::<Door>::default();
+        let enter = |address: &str| door.enter(address.parse().ok());
+        let mut passes: Vec<_> = (1..1000).map_while(|host| enter(&format!("2001:db8::{host}"))).collect();
+        assert_eq!(passes.len(), limits::CONNECTIONS_PER_ADDRESS);
+        assert!(enter("2001:db8:0:1::1").is_some());
+
+        passes.extend(std::iter::from_fn(|| enter("127.0.0.1")));
+        assert_eq!(passes.len(), limits::CONNECTIONS);
+        assert!(enter("192.0.2.1").is_none());
+
+        drop(passes);
+        assert!(door.counts().all == 0 && door.counts().by_origin.is_empty());
+    }
+}

@@ -1,0 +1,166 @@
+//! The TCP port: HTTP/1.1 with or without TLS, for resources and WebSockets.
+
+use std::convert::Infallible;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http_body_util::Full;
+use hyper::body::Incoming;
+use hyper::header::{self, HeaderName, HeaderValue};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, StatusCode};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::{sleep, timeout};
+use tokio_io_timeout::TimeoutStream;
+use tokio_rustls::TlsAcceptor;
+use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
+
+use super::door::Pass;
+use super::{PLAY, Site, last_part};
+use crate::connection::Side;
+use crate::{limits, websocket};
+
+/// The first byte of a TLS handshake, with which no HTTP request starts.
+const TLS_HANDSHAKE: u8 = 0x16;
+/// After a failure to accept, such as for want of file descriptors.
+const PAUSE: Duration = Duration::from_millis(100);
+
+type Response = hyper::Response<Full<Bytes>>;
+
+#[derive(Clone)]
+pub struct Resource {
+    pub body: Bytes,
+    pub content_type: &'static str,
+    pub needs_secret: bool,
+    /// Its name stands for its bytes, so it may be cached for ever.
+    pub is_immutable: bool,
+}
+
+/// One TCP connection.
+struct Visit {
+    site: Arc<Site>,
+    peer: SocketAddr,
+    _pass: Pass,
+}
+
+pub async fn serve(listener: TcpListener, site: Arc<Site>) {
+    let tls = TlsAcceptor::from(Arc::new(site.settings.certificates.tls(b"http/1.1")));
+    loop {
+        let Ok((stream, peer)) = listener.accept().await else {
+            sleep(PAUSE).await;
+            continue;
+        };
+        if let Some(pass) = site.door.enter(site.address_of(peer)) {
+            tokio::spawn(
+                Arc::new(Visit { site: site.clone(), peer, _pass: pass }).attend(stream, tls.clone()),
+            );
+        }
+    }
+}
+
+impl Visit {
+    async fn attend(self: Arc<Self>, stream: TcpStream, tls: TlsAcceptor) -> io::Result<()> {
+        stream.set_nodelay(true)?;
+        let mut first = [0];
+        timeout(limits::PATIENCE, stream.peek(&mut first)).await??;
+        let mut stream = TimeoutStream::new(stream);
+        stream.set_write_timeout(Some(limits::PATIENCE));
+        let stream = Box::pin(stream);
+        if first == [TLS_HANDSHAKE] {
+            self.converse(timeout(limits::PATIENCE, tls.accept(stream)).await??).await
+        } else {
+            self.converse(stream).await
+        }
+    }
+
+    async fn converse(
+        self: Arc<Self>,
+        stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+    ) -> io::Result<()> {
+        let service =
+            service_fn(move |request| std::future::ready(Ok::<_, Infallible>(self.answer(request))));
+        let mut http = http1::Builder::new();
+        http.timer(TokioTimer::new())
+            .header_read_timeout(limits::PATIENCE)
+            .max_buf_size(limits::REQUEST_BYTES);
+        http.serve_connection(TokioIo::new(stream), service).with_upgrades().await.map_err(io::Error::other)
+    }
+
+    fn answer(self: &Arc<Self>, request: Request<Incoming>) -> Response {
+        let name = last_part(request.uri().path());
+        if name == PLAY {
+            return self.upgrade(request);
+        }
+        let offered = text_of(&request, header::AUTHORIZATION).strip_prefix("Bearer ");
+        let is_invited = self.site.admits(offered);
+        let mut response = match self.site.settings.resources.get(name) {
+            _ if ![Method::GET, Method::HEAD].contains(request.method()) => {
+                refuse(StatusCode::METHOD_NOT_ALLOWED)
+            }
+            Some(resource) if is_invited || !resource.needs_secret => give(resource.clone()),
+            None if name == "certificates" => give(self.certificate_hashes()),
+            None if is_invited => refuse(StatusCode::NOT_FOUND),
+            // Whether a file exists is secret too.
+            _ => refuse(StatusCode::FORBIDDEN),
+        };
+        if !is_invited {
+            set(&mut response, header::CONNECTION, "close");
+        }
+        response
+    }
+
+    fn certificate_hashes(&self) -> Resource {
+        let body = format!("{:?}", self.site.settings.certificates.hashes()).into();
+        Resource { body, content_type: "application/json", needs_secret: false, is_immutable: false }
+    }
+
+    fn upgrade(self: &Arc<Self>, request: Request<Incoming>) -> Response {
+        let mut protocols = text_of(&request, header::SEC_WEBSOCKET_PROTOCOL).split(',').map(str::trim);
+        if !self.site.admits(protocols.find_map(|protocol| protocol.strip_prefix(websocket::SECRET_PREFIX))) {
+            return refuse(StatusCode::FORBIDDEN);
+        }
+        let Ok(mut response) = create_response_with_body(&request, Full::default) else {
+            return refuse(StatusCode::UPGRADE_REQUIRED);
+        };
+        set(&mut response, header::SEC_WEBSOCKET_PROTOCOL, websocket::PROTOCOL);
+        let visit = self.clone();
+        tokio::spawn(async move {
+            if let Ok(stream) = hyper::upgrade::on(request).await {
+                let (connection, work) = websocket::open(stream, Side::Server, &visit.site.open);
+                visit.site.hand_over(connection, visit.peer);
+                work.await;
+            }
+        });
+        response
+    }
+}
+
+fn text_of(request: &Request<Incoming>, name: HeaderName) -> &str {
+    request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+}
+
+fn give(resource: Resource) -> Response {
+    let mut response = Response::new(resource.body.into());
+    let caching = if resource.is_immutable { "private, max-age=31536000, immutable" } else { "no-store" };
+    set(&mut response, header::CACHE_CONTROL, caching);
+    set(&mut response, header::CONTENT_TYPE, resource.content_type);
+    set(&mut response, header::X_CONTENT_TYPE_OPTIONS, "nosniff");
+    response
+}
+
+fn refuse(status: StatusCode) -> Response {
+    let mut response = Response::new(status.to_string().into());
+    *response.status_mut() = status;
+    set(&mut response, header::CONNECTION, "close");
+    response
+}
+
+fn set(response: &mut Response, name: HeaderName, value: &'static str) {
+    response.headers_mut().insert(name, HeaderValue::from_static(value));
+}

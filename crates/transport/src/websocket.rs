@@ -1,0 +1,103 @@
+//! Packets as a WebSocket's binary messages.
+
+use std::pin::pin;
+
+use bytes::Bytes;
+use futures_util::stream::{SplitSink, SplitStream};
+use futures_util::{SinkExt, StreamExt};
+use hyper::upgrade::Upgraded;
+use hyper_util::rt::TokioIo;
+use tokio::sync::mpsc;
+use tokio::time::timeout;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
+use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::{Error, Message};
+
+use crate::connection::{self, Connection, Ending, Intake, Outlet, Side};
+use crate::limits;
+use crate::network::{LINGER, OpenConnections};
+
+/// What a client offers as `Sec-WebSocket-Protocol`, and the server picks.
+pub(crate) const PROTOCOL: &str = "gaggle";
+/// Starts a second protocol on offer, which is the secret: a browser can set no other header, and proxies log
+/// URLs.
+pub(crate) const SECRET_PREFIX: &str = "secret.";
+const BUFFER_BYTES: usize = 4 << 10;
+
+type Socket = WebSocketStream<TokioIo<Upgraded>>;
+
+/// The connection, and the work that serves it until it has closed.
+pub(crate) fn open(
+    stream: Upgraded,
+    side: Side,
+    open: &OpenConnections,
+) -> (Connection, impl Future<Output = ()> + use<>) {
+    let (outbox, mut queued) = mpsc::channel(limits::OUTBOX);
+    let (connection, mut intake, closing) = connection::open(Outlet::WebSocket(outbox), side, open);
+    let work = async move {
+        let role = if side == Side::Server { Role::Server } else { Role::Client };
+        let socket = WebSocketStream::from_raw_socket(TokioIo::new(stream), role, Some(config())).await;
+        let (mut sink, mut stream) = socket.split();
+        let reason = {
+            let mut writing = pin!(write(&mut sink, &mut queued));
+            let mut closing = pin!(async { closing.await.unwrap_or_default() });
+            tokio::select! {
+                ending = read(&mut stream, &mut intake) => intake.end(ending),
+                written = &mut writing => if written.is_ok() { closing.await } else { intake.end(Ending::Lost) },
+                reason = &mut closing => {
+                    timeout(LINGER, writing).await.ok();
+                    reason
+                }
+            }
+        };
+        timeout(LINGER, close(sink, stream, reason)).await.ok();
+    };
+    (connection, work)
+}
+
+fn config() -> WebSocketConfig {
+    WebSocketConfig::default()
+        .read_buffer_size(BUFFER_BYTES)
+        .write_buffer_size(BUFFER_BYTES)
+        .max_write_buffer_size(16 * BUFFER_BYTES)
+        .max_frame_size(Some(limits::PACKET_BYTES))
+        .max_message_size(Some(limits::PACKET_BYTES))
+}
+
+async fn read(stream: &mut SplitStream<Socket>, intake: &mut Intake) -> Ending {
+    loop {
+        let handled = match stream.next().await {
+            Some(Ok(Message::Binary(bytes))) => intake.queue(&bytes),
+            Some(Ok(Message::Ping(_) | Message::Pong(_))) => intake.count().map(drop),
+            Some(Ok(Message::Text(_))) => Err(Ending::NOT_A_PACKET),
+            Some(Ok(Message::Close(Some(frame)))) => Err(Ending::told(frame.reason.as_bytes())),
+            Some(Err(Error::Capacity(_))) => Err(Ending::TOO_LARGE),
+            _ => Err(Ending::Lost),
+        };
+        if let Err(ending) = handled {
+            return ending;
+        }
+    }
+}
+
+/// Ends well once the game has let go of the connection and all is written.
+async fn write(
+    sink: &mut SplitSink<Socket, Message>,
+    queued: &mut mpsc::Receiver<Bytes>,
+) -> Result<(), Error> {
+    while let Some(packet) = queued.recv().await {
+        sink.feed(Message::Binary(packet)).await?;
+        if queued.is_empty() {
+            sink.flush().await?;
+        }
+    }
+    Ok(())
+}
+
+/// Reads to the end, because to close a socket with bytes unread resets it, and the reason could be lost.
+async fn close(mut sink: SplitSink<Socket, Message>, mut stream: SplitStream<Socket>, reason: String) {
+    let frame = CloseFrame { code: CloseCode::Normal, reason: reason.into() };
+    sink.send(Message::Close(Some(frame))).await.ok();
+    while let Some(Ok(_)) = stream.next().await {}
+}
