@@ -118,4 +118,10 @@ impl Source for Folder {
         check_path(path)?;
         self.read_file(path, max_bytes).map_err(|why| why.of(path))
     }
+
+    fn link_target(&self, path: &str) -> Option<String> {
+        let place = self.root.join(path).canonicalize().ok()?;
+        let names = place.strip_prefix(&self.root).ok()?.iter().map(|name| name.to_string_lossy());
+        Some(names.collect::<Vec<_>>().join("/")).filter(|target| target != path)
+    }
 }

@@ -2,7 +2,9 @@
 //!
 //! Every file comes through a [`Source`], and no path leads out of one.
 
+mod cache;
 mod folder;
+mod manifest;
 mod memory;
 mod path;
 mod picture;
@@ -10,7 +12,9 @@ mod source;
 #[cfg(test)]
 mod tests;
 
+pub use cache::Cache;
 pub use folder::{Folder, MAX_FILES};
+pub use manifest::{BUNDLE_FORMAT, Entry, MAX_FILE_BYTES, MAX_MANIFEST_BYTES, Manifest, ManifestError};
 pub use memory::Memory;
 pub use path::check_path;
 pub use picture::{AssetError, MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, load_image};

@@ -17,6 +17,11 @@ pub trait Source: Send + Sync {
 
     /// A whole file, unless it is larger than `max_bytes`.
     fn read(&self, path: &str, max_bytes: usize) -> Result<Vec<u8>, SourceError>;
+
+    /// The file's own path in the game, if this path reaches it through a link.
+    fn link_target(&self, _path: &str) -> Option<String> {
+        None
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -4,6 +4,7 @@
 //! reader that returns `None` has already reported why, and what it was reading is left out.
 
 mod assignment;
+mod bundle;
 mod classes;
 mod components;
 mod data;
@@ -13,6 +14,7 @@ mod input;
 mod layout;
 mod names;
 mod project;
+mod redact;
 mod report;
 mod scenes;
 mod schema;
@@ -23,6 +25,7 @@ mod tests;
 mod text;
 mod values;
 
+pub use bundle::Bundle;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use project::{Project, ScriptFile};
 pub use settings::Settings;

@@ -18,7 +18,7 @@ use crate::scenes::read_scene;
 use crate::schema::{Types, read_schema};
 use crate::text::read_text;
 use crate::values::ValueReader;
-use crate::{Diagnostics, Settings};
+use crate::{Diagnostics, Settings, redact};
 
 #[derive(Clone)]
 pub struct Project {
@@ -33,6 +33,8 @@ pub struct Project {
     pub scripts: Vec<ScriptFile>,
     pub warnings: Diagnostics,
     pub source: Arc<dyn Source>,
+    /// The path and the text of each TOML file as players get it, made from the very values that were loaded.
+    pub(crate) public_toml: Arc<[(String, String)]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,11 +71,21 @@ impl Project {
     fn read(source: Arc<dyn Source>, layout: &Layout, report: &Report) -> Self {
         let load = |path: &str| Node::load(&*source, path, report);
 
-        let settings = Settings::read(load(GAME_FILE).as_ref(), layout, report);
+        let mut public_toml = Vec::new();
+        let mut publish = |path: &str, text: Option<String>| {
+            public_toml.extend(text.map(|text| (path.to_owned(), text)));
+        };
+
+        let game = load(GAME_FILE);
+        let settings = Settings::read(game.as_ref(), layout, report);
+        publish(GAME_FILE, game.as_ref().map(redact::whole));
         let is_player_in_doubt = report.has_errors();
 
         let tables: Vec<_> = layout.data.iter().map(|file| (file.name.as_str(), load(&file.path))).collect();
         let data = tables.iter().filter_map(read_table).collect();
+        for (file, (_, root)) in layout.data.iter().zip(&tables) {
+            publish(&file.path, root.as_ref().map(redact::whole));
+        }
 
         let actions = Vec::from_iter(settings.actions.iter().map(|action| (&*action.name, kind_of(action))));
         let mut schema = Schema::new(&layout.assets, &actions);
@@ -81,7 +93,10 @@ impl Project {
         if layout.has_schema {
             let types = Types::new(schema.assets().clone(), &layout.classes, &tables);
             match load(SCHEMA_FILE) {
-                Some(root) => read_schema(&root, &mut schema, types, &mut values),
+                Some(root) => {
+                    read_schema(&root, &mut schema, types, &mut values);
+                    publish(SCHEMA_FILE, Some(redact::schema(&root, &schema)));
+                }
                 None => values.broken.is_whole_schema = true,
             }
         }
@@ -90,8 +105,13 @@ impl Project {
         let roots: Vec<_> = layout.classes.iter().map(|file| load(&file.path)).collect();
         let may_be_player = |class| is_player_in_doubt || class == settings.player;
         let classes = read_classes(&layout.classes, &roots, may_be_player, &mut reader);
+        for (file, root) in layout.classes.iter().zip(&roots) {
+            publish(&file.path, root.as_ref().map(|root| redact::class(root, &schema)));
+        }
         let scenes = layout.scenes.iter().filter_map(|file| {
-            Some(read_scene(&file.name, &load(&file.path)?, &layout.classes, &mut reader))
+            let root = load(&file.path)?;
+            publish(&file.path, Some(redact::scene(&root)));
+            Some(read_scene(&file.name, &root, &layout.classes, &mut reader))
         });
         let scenes = scenes.collect();
         for class in classes {
@@ -103,7 +123,7 @@ impl Project {
         });
         let scripts = scripts.collect();
         let (schema, warnings) = (Arc::new(schema), Diagnostics::default());
-        Self { settings, schema, scenes, data, scripts, warnings, source }
+        Self { settings, schema, scenes, data, scripts, warnings, source, public_toml: public_toml.into() }
     }
 }
 

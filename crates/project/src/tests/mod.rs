@@ -1,6 +1,7 @@
 //! A test writes a whole game as one text, in which `== PATH` starts each file. An empty `game.toml` and an
 //! empty `scenes/main.toml` are there unless it says otherwise.
 
+mod bundle;
 mod classes;
 mod files;
 mod scenes;

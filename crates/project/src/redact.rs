@@ -1,0 +1,107 @@
+//! The TOML files as players get them: written anew from their values, without what only the server knows.
+//!
+//! Whatever has a number keeps its place, so that ids and choices come out the same on both sides.
+
+use gaggle_world::{Component, Field, Schema, SeenBy, Type};
+use toml_writer::{ToTomlKey, ToTomlValue};
+
+use crate::document::{Content, Node};
+
+/// Stands for every hidden field, since even a type's choices or bounds can give a value away.
+const HIDDEN_FIELD: &str = r#"{ type = "bool", seen_by = "server" }"#;
+
+/// A file that holds no secrets but its comments.
+pub fn whole(root: &Node) -> String {
+    lines(root.entries().iter().map(entry))
+}
+
+pub fn scene(root: &Node) -> String {
+    lines(root.get("background").map(entry))
+}
+
+pub fn class(root: &Node, schema: &Schema) -> String {
+    let component = |name: &str| schema.find_component(name).ok().map(|id| schema.component(id));
+    let is_hidden = |name: &str| component(name).is_some_and(|one| one.seen_by == SeenBy::Server);
+    lines(root.entries().iter().filter_map(|node| match node.key() {
+        "saved" => None,
+        "without" => {
+            let names = node.one_or_many().iter().filter(|name| !name.as_text().is_some_and(is_hidden));
+            Some(assign(node, &list(names.map(value))))
+        }
+        name if is_hidden(name) => None,
+        name => Some(component(name).map_or_else(
+            || entry(node),
+            |component| {
+                let fields = node.entries().iter().filter(|field| !hides(component, field));
+                assign(node, &table(fields.map(entry)))
+            },
+        )),
+    }))
+}
+
+pub fn schema(root: &Node, schema: &Schema) -> String {
+    let sections = root.entries().iter();
+    let mut declarations: Vec<_> =
+        sections.flat_map(|section| section.entries().iter().map(move |node| (section, node))).collect();
+    declarations.sort_by_key(|(_, node)| node.offset());
+    declarations.retain(|(section, node)| section.key() != "records" || is_record_seen(node.key(), schema));
+    let declare = |(section, node): (&Node, &Node)| {
+        let id = schema.find_component(node.key()).or_else(|_| schema.find_resource(node.key()));
+        let fields = node.entries().iter().map(|field| match id {
+            Ok(id) if hides(schema.component(id), field) => assign(field, HIDDEN_FIELD),
+            _ => entry(field),
+        });
+        format!("[{}.{}]\n{}", section.key(), node.key(), lines(fields))
+    };
+    declarations.into_iter().map(declare).collect()
+}
+
+fn hides(component: &Component, node: &Node) -> bool {
+    component.fields.iter().any(|field| field.name == node.key() && field.seen_by == SeenBy::Server)
+}
+
+/// The defaults of a record that only hidden fields use are hidden values too.
+fn is_record_seen(name: &str, schema: &Schema) -> bool {
+    fn holds(ty: &Type, name: &str) -> bool {
+        match ty {
+            Type::Record(record) => record.name == name,
+            Type::List(element) => holds(element, name),
+            _ => false,
+        }
+    }
+    let stored = schema.components().flat_map(|(_, component)| &component.fields);
+    let mut fields = stored.chain(schema.events().flat_map(|(_, event)| event.fields()));
+    fields.any(|field: &Field| field.seen_by != SeenBy::Server && holds(&field.ty, name))
+}
+
+fn value(node: &Node) -> String {
+    match &node.content {
+        Content::Bool(flag) => flag.to_toml_value(),
+        Content::Number(number) => format!("{number:?}"),
+        Content::Text(text) => text.to_toml_value(),
+        Content::List(elements) => list(elements.iter().map(value)),
+        Content::Table(entries) => table(entries.iter().map(entry)),
+        // A game that has one does not load.
+        Content::Unusable(_) => String::new(),
+    }
+}
+
+fn entry(node: &Node) -> String {
+    assign(node, &value(node))
+}
+
+fn assign(node: &Node, value: &str) -> String {
+    format!("{}={value}", node.key().to_toml_key())
+}
+
+fn list(values: impl Iterator<Item = String>) -> String {
+    format!("[{}]", Vec::from_iter(values).join(","))
+}
+
+fn table(entries: impl Iterator<Item = String>) -> String {
+    format!("{{{}}}", Vec::from_iter(entries).join(","))
+}
+
+fn lines(entries: impl IntoIterator<Item = String>) -> String {
+    entries.into_iter().map(|entry| entry + "\n").collect()
+}
