@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
 
+use gaggle::host::StartError;
 use gaggle::project::Diagnostics;
 
 pub enum Failure {
@@ -27,6 +28,15 @@ impl Failure {
         };
         writeln!(std::io::stderr(), "{text}").ok();
         ExitCode::from(status)
+    }
+}
+
+impl From<StartError> for Failure {
+    fn from(error: StartError) -> Self {
+        match error {
+            StartError::Game(diagnostics) => diagnostics.into(),
+            error => Self::fault(error),
+        }
     }
 }
 

@@ -1,11 +1,16 @@
 //! Parses the arguments, runs a command, and turns its outcome into an exit status.
 
 mod bench;
+mod bots;
 mod failure;
 mod game;
+mod host;
+mod join;
 mod new;
 mod process;
 mod run;
+mod screen;
+mod serve;
 mod test;
 
 use std::process::ExitCode;
@@ -30,6 +35,14 @@ enum Command {
     New(new::Arguments),
     /// Play a game, opening no socket
     Run(run::Arguments),
+    /// Play a game, and let others in
+    Host(host::Arguments),
+    /// Run a dedicated server
+    Serve(serve::Arguments),
+    /// Play on a server, fetching the game from it
+    Join(join::Arguments),
+    /// Load a server with simulated players, over real sockets
+    Bots(bots::Arguments),
     /// Run a game's tests
     Test(test::Arguments),
     /// Measure CPU time per layer and per rule, with simulated players
@@ -43,6 +56,10 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::New(arguments) => new::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Host(arguments) => host::run(&arguments),
+        Command::Serve(arguments) => serve::run(&arguments),
+        Command::Join(arguments) => join::run(&arguments),
+        Command::Bots(arguments) => bots::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
     };

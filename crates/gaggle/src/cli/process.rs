@@ -1,9 +1,13 @@
-//! What is set up once for the whole process: logs, results, and the end of a run that meets a bug.
+//! What is set up once for the whole process: logs, results, signals, and the end of a run that meets a bug.
 
 use std::backtrace::Backtrace;
 use std::fmt::Display;
 use std::io::{IsTerminal, Write, stderr, stdout};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
+use gaggle::transport::{is_network_thread, limits};
+use signal_hook::consts::{SIGINT, SIGTERM};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -11,6 +15,10 @@ use tracing_subscriber::prelude::*;
 /// A panic is a broken invariant. Unwinding could leave it for a script's `pcall` or a dead thread to hide.
 pub fn abort_on_bugs() {
     std::panic::set_hook(Box::new(|panic| {
+        // There a peer's bytes can reach a library's panic, which must end no more than that connection.
+        if is_network_thread() {
+            return tracing::error!("a connection has failed: {panic}");
+        }
         let backtrace = Backtrace::force_capture();
         writeln!(
             stderr(),
@@ -20,6 +28,19 @@ pub fn abort_on_bugs() {
         .ok();
         std::process::abort();
     }));
+}
+
+/// SIGTERM and Ctrl-C set the flag. A second Ctrl-C does not wait for the goodbyes.
+pub fn stop_on_signals(stops: &Arc<AtomicBool>) {
+    let registered = signal_hook::flag::register_conditional_default(SIGINT, stops.clone())
+        .and_then(|_| signal_hook::flag::register(SIGINT, stops.clone()))
+        .and_then(|_| signal_hook::flag::register(SIGTERM, stops.clone()));
+    registered.expect("these signals can be caught");
+}
+
+/// The usual limit of 1,024 open files is too low for a full server.
+pub fn allow_many_sockets() {
+    rlimit::increase_nofile_limit(2 * limits::CONNECTIONS as u64).ok();
 }
 
 pub fn log_to_stderr(with_debug: bool) {

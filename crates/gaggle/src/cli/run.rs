@@ -1,13 +1,17 @@
 //! `gaggle run`.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use gaggle::host::{LocalGame, Pacing, StartError};
-use gaggle::player::{MOST_SEATS, Options, play_headless, play_in_window};
+use gaggle::host::{Pacing, Session};
+use gaggle::player::MOST_SEATS;
+use gaggle::protocol::Conditions;
 
 use super::Failure;
 use super::game::GameArguments;
+use super::screen::{Screen, ScreenArguments};
+
+/// With much more, joining would all but never end.
+const MOST_LOSS: f64 = 0.9;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,45 +20,27 @@ pub struct Arguments {
     /// Local players, each with a view of their own
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=MOST_SEATS as i64))]
     players: u8,
-    /// Open no window, and render offscreen; with --frames, a tick a frame and as fast as can be
-    #[arg(long)]
-    headless: bool,
-    /// Stop after this many frames
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    frames: Option<u64>,
-    /// Save the last frame as a PNG
-    #[arg(long, value_name = "FILE")]
-    screenshot: Option<PathBuf>,
+    /// Delay every packet by this much, each way
+    #[arg(long, value_name = "MS", default_value_t = 0, value_parser = clap::value_parser!(u16).range(..=2000))]
+    latency_ms: u16,
+    /// Lose this share of the packets, each way: 0.1 is one in ten
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = parse_loss)]
+    loss: f64,
+    #[command(flatten)]
+    screen: ScreenArguments,
+}
+
+fn parse_loss(text: &str) -> Result<f64, String> {
+    let share = text.parse().ok().filter(|share| (0.0..=MOST_LOSS).contains(share));
+    share.ok_or_else(|| format!("must be a number from 0 to {MOST_LOSS}"))
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    if arguments.headless && arguments.screenshot.is_some() && arguments.frames.is_none() {
-        return Err(Failure::Usage(
-            "with --headless, --screenshot needs --frames to say which frame is the last".into(),
-        ));
-    }
-    let game = arguments.game.load(None)?;
-    let settings = &game.project.settings;
-    tracing::info!("Gaggle {} plays {}", env!("CARGO_PKG_VERSION"), settings.title);
-    let options = Options {
-        title: settings.title.clone(),
-        size: settings.window_size,
-        actions: settings.actions.clone(),
-        seats: arguments.players.into(),
-        frames: arguments.frames,
-        screenshot: arguments.screenshot.clone(),
-    };
-    let tick = Duration::from_secs(1) / settings.tick_rate;
-    let pacing =
-        if arguments.headless && arguments.frames.is_some() { Pacing::InStep } else { Pacing::RealTime };
-    let mut local = LocalGame::start(game, options.seats, pacing).map_err(|error| match error {
-        StartError::Game(diagnostics) => diagnostics.into(),
-        error => Failure::fault(error),
-    })?;
-    let played = if arguments.headless {
-        play_headless(&options, tick, &mut local)
-    } else {
-        play_in_window(&options, &mut local)
-    };
-    played.map_err(Failure::fault)
+    arguments.screen.check()?;
+    let (game, players) = (arguments.game.load(None)?, arguments.players.into());
+    let screen = Screen::new(&arguments.screen, &game, players);
+    let pacing = if arguments.screen.is_unwatched() { Pacing::InStep } else { Pacing::RealTime };
+    let latency = Duration::from_millis(arguments.latency_ms.into());
+    let conditions = Conditions { latency, loss: arguments.loss, ..Conditions::default() };
+    screen.play(Session::alone(game, players, pacing, conditions)?)
 }

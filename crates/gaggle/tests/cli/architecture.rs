@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::*;
 
 const DEVICES: &str = "wgpu winit gilrs gaggle-render gaggle-player";
-const SOCKETS: &str = "tokio quinn";
+const SOCKETS: &str = "tokio quinn gaggle-transport";
 const VM: &str = "mlua-sys gaggle-script";
 
 /// What each crate may not depend on, however indirectly.
-const NEVER: [(&str, &[&str]); 13] = [
+const NEVER: [(&str, &[&str]); 14] = [
     ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
     ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
     ("assets", &[DEVICES, SOCKETS, VM, "gaggle-world"]),
@@ -22,6 +22,7 @@ const NEVER: [(&str, &[&str]); 13] = [
     ("player", &[SOCKETS, VM, "gaggle-world"]),
     ("runtime", &[DEVICES, SOCKETS]),
     ("harness", &[DEVICES, SOCKETS]),
+    ("transport", &[DEVICES, VM, "gaggle-world gaggle-assets gaggle-protocol"]),
     ("host", &[DEVICES]),
 ];
 

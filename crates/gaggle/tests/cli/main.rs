@@ -2,6 +2,14 @@
 
 mod architecture;
 mod commands;
+#[cfg(unix)]
+mod downloads;
+#[cfg(unix)]
+mod online;
+#[cfg(unix)]
+mod processes;
+#[cfg(unix)]
+mod routes;
 mod window;
 
 use std::path::{Path, PathBuf};

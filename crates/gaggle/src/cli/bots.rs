@@ -1,0 +1,53 @@
+//! `gaggle bots`.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use gaggle::host::{BotsReport, Home, run_bots};
+
+use super::Failure;
+use super::join::ServerArguments;
+use super::process::{allow_many_sockets, say, stop_on_signals};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    server: ServerArguments,
+    /// Simulated players
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=4000))]
+    count: u16,
+    /// How long to play, once all have joined
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    seconds: u32,
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    allow_many_sockets();
+    let (remote, stops) = (arguments.server.fetch(&Home::of_user()?)?, Arc::default());
+    stop_on_signals(&stops);
+    let report =
+        run_bots(&remote, arguments.count.into(), Duration::from_secs(arguments.seconds.into()), &stops);
+    if arguments.json {
+        say(serde_json::to_string(&report).expect("a report is plain data"));
+    } else {
+        print_summary(&report);
+    }
+    if report.stayed == report.count { Ok(()) } else { Err(Failure::Reported) }
+}
+
+fn print_summary(report: &BotsReport) {
+    let BotsReport { count, joined, stayed, reconnects, transport, seconds, .. } = report;
+    say(format_args!(
+        "{joined} of {count} bots joined and {stayed} stayed {seconds:.1} s, with {reconnects} reconnects"
+    ));
+    say(format_args!("transport   {transport}"));
+    say(format_args!("snapshots   {:.1} a second each", report.snapshots_per_second));
+    say(format_args!("received    {:.0} bytes a second each", report.bytes_per_second));
+    say(format_args!("round trip  {:.1} ms", report.round_trip_ms));
+    for (reason, bots) in &report.ended {
+        say(format_args!("{bots} ended: {reason}"));
+    }
+}

@@ -1,0 +1,56 @@
+//! `gaggle join`, and the arguments that `bots` shares with it.
+
+use gaggle::host::{Home, RemoteGame, Session};
+use gaggle::transport::{JoinLink, Transport};
+
+use super::Failure;
+use super::screen::{Screen, ScreenArguments};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    server: ServerArguments,
+    /// Your name in the game; the same name comes back as the same player [default: Guest 1, Guest 2, ...]
+    #[arg(long)]
+    name: Option<String>,
+    #[command(flatten)]
+    screen: ScreenArguments,
+}
+
+#[derive(clap::Args)]
+pub struct ServerArguments {
+    /// The link that `host` or `serve` printed
+    // Parsed later, since the parser's errors would repeat it, secret and all.
+    link: String,
+    /// What to play over
+    #[arg(long, value_enum, default_value = "auto")]
+    transport: TransportChoice,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum TransportChoice {
+    /// QUIC, or a WebSocket where UDP does not get through
+    Auto,
+    Quic,
+    Websocket,
+}
+
+impl ServerArguments {
+    pub fn fetch(&self, home: &Home) -> Result<RemoteGame, Failure> {
+        let link = self.link.parse::<JoinLink>().map_err(|error| Failure::Usage(error.to_string()))?;
+        let transport = match self.transport {
+            TransportChoice::Auto => None,
+            TransportChoice::Quic => Some(Transport::Quic),
+            TransportChoice::Websocket => Some(Transport::WebSocket),
+        };
+        Ok(RemoteGame::fetch(link, transport, home)?)
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    arguments.screen.check()?;
+    let home = Home::of_user()?;
+    let remote = arguments.server.fetch(&home)?;
+    let screen = Screen::new(&arguments.screen, &remote.game, 1);
+    screen.play(Session::join(&remote, arguments.name.as_deref(), &home)?)
+}

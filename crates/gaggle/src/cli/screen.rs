@@ -1,0 +1,79 @@
+//! The arguments and the main loop of every command that shows a game.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use gaggle::Game;
+use gaggle::host::Session;
+use gaggle::player::{Options, PlayError, play_headless, play_in_window};
+
+use super::Failure;
+use super::process::stop_on_signals;
+
+#[derive(clap::Args)]
+pub struct ScreenArguments {
+    /// Open no window, and render offscreen
+    #[arg(long)]
+    headless: bool,
+    /// Stop after this many frames
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    frames: Option<u64>,
+    /// Save the last frame as a PNG
+    #[arg(long, value_name = "FILE")]
+    screenshot: Option<PathBuf>,
+}
+
+impl ScreenArguments {
+    pub fn check(&self) -> Result<(), Failure> {
+        if self.headless && self.screenshot.is_some() && self.frames.is_none() {
+            let advice = "with --headless, --screenshot needs --frames to say which frame is the last";
+            return Err(Failure::Usage(advice.into()));
+        }
+        Ok(())
+    }
+
+    /// Whether no one watches, so that a game with no other players need not follow the wall clock.
+    pub fn is_unwatched(&self) -> bool {
+        self.headless && self.frames.is_some()
+    }
+}
+
+pub struct Screen {
+    options: Options,
+    /// The length of a frame, if there is no display to set it.
+    headless_frame: Option<Duration>,
+}
+
+impl Screen {
+    pub fn new(arguments: &ScreenArguments, game: &Game, seats: usize) -> Self {
+        let settings = &game.project.settings;
+        // It may be a stranger's text, and goes to a terminal.
+        let title = settings.title.replace(char::is_control, " ");
+        tracing::info!("Gaggle {} plays {title}", env!("CARGO_PKG_VERSION"));
+        let options = Options {
+            title,
+            size: settings.window_size,
+            actions: settings.actions.clone(),
+            seats,
+            frames: arguments.frames,
+            screenshot: arguments.screenshot.clone(),
+        };
+        Self {
+            options,
+            headless_frame: arguments.headless.then(|| Duration::from_secs(1) / settings.tick_rate),
+        }
+    }
+
+    pub fn play(&self, mut session: Session) -> Result<(), Failure> {
+        stop_on_signals(&session.stops);
+        let played = match self.headless_frame {
+            Some(frame) => play_headless(&self.options, frame, &mut session),
+            None => play_in_window(&self.options, &mut session),
+        };
+        match played {
+            Err(PlayError::Game(reason)) if session.has_ended_well() => tracing::info!("{reason}"),
+            played => played.map_err(Failure::fault)?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,30 @@
+//! The wall clock, as the pipelines take it: time since a start.
+
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Clock(Instant);
+
+impl Clock {
+    pub fn start() -> Self {
+        Self(Instant::now())
+    }
+
+    pub fn now(self) -> Duration {
+        self.0.elapsed()
+    }
+
+    pub fn at(self, instant: Instant) -> Duration {
+        instant.saturating_duration_since(self.0)
+    }
+
+    pub fn sleep_until(self, time: Duration) {
+        std::thread::sleep(time.saturating_sub(self.now()));
+    }
+}
+
+pub(crate) fn stopwatch() -> Duration {
+    static CLOCK: LazyLock<Clock> = LazyLock::new(Clock::start);
+    CLOCK.now()
+}

@@ -1,0 +1,145 @@
+//! What Gaggle keeps for its user: keys, and downloaded games.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+use gaggle_assets::Cache;
+use gaggle_transport::{Secret, new_server_key};
+use tempfile::NamedTempFile;
+
+use crate::StartError;
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    pub data: PathBuf,
+    pub cache: PathBuf,
+}
+
+impl Home {
+    pub fn of_user() -> Result<Self, StartError> {
+        let folders = etcetera::choose_base_strategy().map_err(|_| StartError::NoHome)?;
+        Ok(Self { data: folders.data_dir().join("gaggle"), cache: folders.cache_dir().join("gaggle") })
+    }
+
+    pub(crate) fn open_cache(&self) -> Result<Cache, StartError> {
+        Cache::open(self.cache.join("files")).map_err(at(&self.cache))
+    }
+
+    pub(crate) fn server_key(&self) -> Result<String, StartError> {
+        self.keep("server.key", new_server_key)
+    }
+
+    /// Each title has its own, so that the link to one game does not open the next.
+    pub(crate) fn link_secret(&self, title: &str) -> Result<Secret, StartError> {
+        let mut secret = [0; 16];
+        self.keyed("link.secret")?.update(title.as_bytes()).finalize_xof().fill(&mut secret);
+        Ok(Secret(secret))
+    }
+
+    /// It is worth nothing on another server, or under another name.
+    pub(crate) fn guest_key(&self, server: &[u8], name: &str) -> Result<[u8; 32], StartError> {
+        let mut hasher = self.keyed("guest.secret")?;
+        Ok(hasher.update(blake3::hash(server).as_bytes()).update(name.as_bytes()).finalize().into())
+    }
+
+    /// The first of `Guest 1`, `Guest 2` and so on that no one here is using on that server. It is taken for as
+    /// long as the file is open, which ends with the process however that ends.
+    pub(crate) fn take_free_name(&self, server: &[u8]) -> Result<(String, File), StartError> {
+        let folder = self.cache.join("names");
+        fs::create_dir_all(&folder).map_err(at(&folder))?;
+        let mut number = 0;
+        loop {
+            number += 1;
+            let path = folder.join(format!("{}-{number}", blake3::hash(server)));
+            let file = File::create(&path).map_err(at(&path))?;
+            match file.try_lock() {
+                Ok(()) => return Ok((format!("Guest {number}"), file)),
+                Err(TryLockError::WouldBlock) => {}
+                Err(TryLockError::Error(cause)) => return Err(at(&path)(cause)),
+            }
+        }
+    }
+
+    fn keyed(&self, name: &str) -> Result<blake3::Hasher, StartError> {
+        let text = self.keep(name, || {
+            let mut key = [0; 32];
+            getrandom::fill(&mut key).expect("the system gives random numbers");
+            format!("{}\n", blake3::Hash::from(key))
+        })?;
+        let damaged =
+            |_| at(&self.data.join(name))(io::Error::other("it is damaged; delete it to get a new one"));
+        Ok(blake3::Hasher::new_keyed(blake3::Hash::from_hex(text.trim()).map_err(damaged)?.as_bytes()))
+    }
+
+    /// A file's text, which is made if there is none. Of two processes that race, both get the winner's.
+    fn keep(&self, name: &str, make: impl FnOnce() -> String) -> Result<String, StartError> {
+        let path = self.data.join(name);
+        let create = || {
+            fs::create_dir_all(&self.data)?;
+            // Only its owner can read a temporary file.
+            let mut file = NamedTempFile::new_in(&self.data)?;
+            file.write_all(make().as_bytes())?;
+            file.as_file().sync_all()?;
+            file.persist_noclobber(&path).map(drop).map_err(io::Error::from)
+        };
+        if !path.exists()
+            && let Err(cause) = create()
+            && cause.kind() != io::ErrorKind::AlreadyExists
+        {
+            return Err(at(&path)(cause));
+        }
+        fs::read_to_string(&path).map_err(at(&path))
+    }
+}
+
+fn at(path: &Path) -> impl FnOnce(io::Error) -> StartError + use<> {
+    let path = path.to_owned();
+    |cause| StartError::File { path, cause }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn home(folder: &tempfile::TempDir) -> Home {
+        Home { data: folder.path().join("data"), cache: folder.path().join("cache") }
+    }
+
+    #[test]
+    fn a_key_lasts_and_differs_by_user_server_and_name() {
+        let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let key = |user: usize, server: &str, name| {
+            home(&folders[user]).guest_key(server.as_bytes(), name).unwrap()
+        };
+        assert_eq!(key(0, "here", "Ann"), key(0, "here", "Ann"));
+        for other in
+            [key(1, "here", "Ann"), key(0, "there", "Ann"), key(0, "here", "Bo"), key(0, "hereA", "nn")]
+        {
+            assert_ne!(key(0, "here", "Ann"), other);
+        }
+        let secret = |title| home(&folders[0]).link_secret(title).unwrap().0;
+        assert!(secret("Geese") == secret("Geese") && secret("Geese") != secret("Arena"));
+    }
+
+    #[test]
+    fn a_free_name_is_free_again_once_its_holder_is_gone() {
+        let folder = tempfile::tempdir().unwrap();
+        let take = || home(&folder).take_free_name(b"here").unwrap();
+        let (first, second) = (take(), take());
+        assert_eq!([&*first.0, &*second.0], ["Guest 1", "Guest 2"]);
+        drop(first);
+        assert_eq!(take().0, "Guest 1");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn only_their_owner_reads_the_keys() {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = tempfile::tempdir().unwrap();
+        home(&folder).server_key().unwrap();
+        let mode = fs::metadata(folder.path().join("data/server.key")).unwrap().permissions().mode();
+        assert_eq!(mode & 0o777, 0o600);
+    }
+}

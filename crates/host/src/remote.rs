@@ -1,0 +1,90 @@
+//! A game on someone else's server, fetched into the cache.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::sync::Arc;
+use std::thread;
+
+use gaggle_assets::{Cache, Entry, MAX_MANIFEST_BYTES, Manifest};
+use gaggle_protocol::Identity;
+use gaggle_runtime::Game;
+use gaggle_transport::{Dialer, JoinLink, Transport};
+
+use crate::clock::Clock;
+use crate::line::NetworkLine;
+use crate::venue::MANIFEST;
+use crate::version::Version;
+use crate::{Home, StartError};
+
+/// Downloads at a time, so that many small files do not cost a round trip each.
+const LANES: usize = 6;
+
+pub struct RemoteGame {
+    /// A stranger's, so it has passed every check that a game in a folder does.
+    pub game: Game,
+    hash: [u8; 32],
+    dialer: Arc<Dialer>,
+    transport: Option<Transport>,
+}
+
+impl RemoteGame {
+    /// With no `transport`, play is over QUIC where UDP gets through.
+    pub fn fetch(link: JoinLink, transport: Option<Transport>, home: &Home) -> Result<Self, StartError> {
+        let (server, cache) = (Box::new(link.base().clone()), home.open_cache()?);
+        let failed = |cause: String| StartError::Join { server: server.clone(), cause };
+        let dialer = Dialer::new(link).map_err(text).map_err(failed)?;
+        let manifest = download(&dialer, &cache).map_err(failed)?;
+        let hash = manifest.hash();
+        Ok(Self {
+            game: Game::load(Arc::new(cache.into_source(manifest)))?,
+            hash,
+            dialer: dialer.into(),
+            transport,
+        })
+    }
+
+    pub(crate) fn server_identity(&self) -> &[u8] {
+        self.dialer.link().identity()
+    }
+
+    /// With a fresh key.
+    pub(crate) fn new_guest(&self, name: &str) -> Identity {
+        Identity { game: self.hash, ..name.into() }
+    }
+
+    pub(crate) fn dial(&self, clock: Clock) -> NetworkLine {
+        NetworkLine::new(self.dialer.clone(), self.transport, clock)
+    }
+}
+
+fn download(dialer: &Dialer, cache: &Cache) -> Result<Manifest, String> {
+    Version::check_servers(&dialer.fetch(Version::RESOURCE, Version::MAX_BYTES).map_err(text)?)?;
+    let manifest =
+        Manifest::parse(&dialer.fetch(MANIFEST, MAX_MANIFEST_BYTES).map_err(text)?).map_err(text)?;
+
+    let mut seen = HashSet::new();
+    let missing: Vec<_> =
+        manifest.entries().iter().filter(|entry| seen.insert(entry.hash) && !cache.has(entry)).collect();
+    if !missing.is_empty() {
+        let bytes: usize = missing.iter().map(|entry| entry.size).sum();
+        tracing::info!("downloading {} of the game's files, {} KiB", missing.len(), bytes.div_ceil(1024));
+    }
+    let fetch = |entry: &&Entry| {
+        let bytes = dialer.fetch(&entry.hash.to_string(), entry.size).map_err(text);
+        let stored = bytes.and_then(|bytes| cache.store(entry, &bytes).map_err(text));
+        stored.map_err(|cause| format!("`{}` was not downloaded: {cause}", entry.path))
+    };
+    thread::scope(|scope| {
+        let shares = missing.chunks(missing.len().div_ceil(LANES).max(1));
+        let lanes = shares
+            .map(|share| thread::Builder::new().spawn_scoped(scope, || share.iter().try_for_each(fetch)));
+        Vec::from_iter(lanes)
+            .into_iter()
+            .try_for_each(|lane| lane.map_err(text)?.join().expect("a lane does not panic"))
+    })?;
+    Ok(manifest)
+}
+
+fn text(error: impl Display) -> String {
+    error.to_string()
+}

@@ -1,0 +1,214 @@
+//! The players at this machine: alone, hosting or joined. Only the line to the server differs.
+
+use std::fs::File;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use gaggle_client::Client;
+use gaggle_present::{Controls, DrawList, ImageId, Notice, Pixels, Play};
+use gaggle_protocol::{Conditions, Identity};
+use gaggle_runtime::Game;
+
+use crate::clock::{Clock, stopwatch};
+use crate::line::{Line, MemoryLine};
+use crate::notices::{Notices, Reporter};
+use crate::room::{FAREWELL, Room, RoomThread, SHUT_DOWN};
+use crate::{Home, RemoteGame, StartError, Venue};
+
+/// Between exchanges, while there are no frames to set the pace.
+const POLL: Duration = Duration::from_millis(2);
+
+/// Where the time comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pacing {
+    /// From the wall clock. The server has a thread, and a frame that comes early waits.
+    RealTime,
+    /// From the caller, in whose loop the server runs, so that a run can be repeated.
+    InStep,
+}
+
+enum Backend {
+    InStep(Box<Room>),
+    Thread { _running: RoomThread },
+    Remote { _name_in_use: Option<File> },
+}
+
+/// Each way to make one returns once every player is in, so that the first frame shows the game.
+/// Dropping it says goodbye.
+pub struct Session {
+    /// Once it is set, from any thread or a signal, the next frame ends the game.
+    pub stops: Arc<AtomicBool>,
+    game: Game,
+    backend: Backend,
+    seats: Vec<(Client, Box<dyn Line>)>,
+    notices: Notices,
+    clock: Clock,
+    now: Duration,
+    first_frame: Option<Duration>,
+}
+
+impl Session {
+    /// Opens no socket. `conditions` hold in each direction.
+    pub fn alone(
+        game: Game,
+        players: usize,
+        pacing: Pacing,
+        conditions: Conditions,
+    ) -> Result<Self, StartError> {
+        let names = Vec::from_iter((1..=players).map(|number| format!("Player {number}")));
+        Self::with_own_server(game, &names, pacing, conditions, None)
+    }
+
+    pub fn host(game: Game, name: &str, venue: Venue) -> Result<Self, StartError> {
+        Self::with_own_server(game, &[name.into()], Pacing::RealTime, Conditions::default(), Some(venue))
+    }
+
+    /// The same user under the same name is the same player. No name takes one that is free on this machine.
+    pub fn join(remote: &RemoteGame, name: Option<&str>, home: &Home) -> Result<Self, StartError> {
+        let (name, lock) = match name {
+            Some(name) => (name.to_owned(), None),
+            None => home.take_free_name(remote.server_identity()).map(|(name, lock)| (name, Some(lock)))?,
+        };
+        let identity =
+            Identity { key: home.guest_key(remote.server_identity(), &name)?, ..remote.new_guest(&name) };
+        let ((notices, reporter), clock) = (Notices::new(), Clock::start());
+        let client = new_client(&remote.game, identity, Pacing::RealTime, reporter)?;
+        let seats = vec![(client, Box::new(remote.dial(clock)) as _)];
+        Self::enter(remote.game.clone(), Backend::Remote { _name_in_use: lock }, seats, notices, clock)
+    }
+
+    /// Whether the game is over by the player's wish or the host's, which is no failure.
+    pub fn has_ended_well(&self) -> bool {
+        self.stops.load(Ordering::Relaxed)
+            || self.seats.iter().any(|(client, _)| client.ended() == Some(SHUT_DOWN))
+    }
+
+    fn with_own_server(
+        game: Game,
+        names: &[String],
+        pacing: Pacing,
+        conditions: Conditions,
+        venue: Option<Venue>,
+    ) -> Result<Self, StartError> {
+        let (notices, reporter) = Notices::new();
+        let (mut seats, mut links) = (Vec::new(), Vec::new());
+        for (name, seed) in names.iter().zip(0..) {
+            let mut client = new_client(&game, name.as_str().into(), pacing, reporter.clone())?;
+            client.timeout = None;
+            let (line, far) = MemoryLine::new(seed, conditions);
+            seats.push((client, Box::new(line) as _));
+            links.push(far);
+        }
+        let servers_game = game.clone();
+        let make_room = move || {
+            let mut server = servers_game.server()?;
+            server.rules.on_error = reporter.into_handler();
+            Ok(Room::new(server, links, venue))
+        };
+        let backend = match pacing {
+            Pacing::RealTime => Backend::Thread { _running: RoomThread::spawn(make_room)? },
+            Pacing::InStep => Backend::InStep(Box::new(make_room()?)),
+        };
+        Self::enter(game, backend, seats, notices, Clock::start())
+    }
+
+    fn enter(
+        game: Game,
+        backend: Backend,
+        seats: Vec<(Client, Box<dyn Line>)>,
+        notices: Notices,
+        clock: Clock,
+    ) -> Result<Self, StartError> {
+        let tick = Duration::from_secs(1) / game.project.settings.tick_rate;
+        let (stops, now, first_frame) = Default::default();
+        let mut session = Self { stops, game, backend, seats, notices, clock, now, first_frame };
+        while !session.seats.iter().all(|(client, _)| client.is_playing()) {
+            let step = if matches!(session.backend, Backend::InStep(_)) { tick } else { POLL };
+            session.exchange(session.now + step, &[]).map_err(StartError::Refused)?;
+        }
+        Ok(session)
+    }
+
+    /// Moves on to this time or, by the wall clock, a later one.
+    fn exchange(&mut self, time: Duration, controls: &[Controls]) -> Result<(), String> {
+        self.now = if let Backend::InStep(_) = self.backend {
+            time
+        } else {
+            self.clock.sleep_until(time);
+            self.clock.now()
+        };
+        for (seat, (client, line)) in self.seats.iter_mut().enumerate() {
+            line.exchange(client, self.now, controls.get(seat).map_or(&[], Vec::as_slice));
+        }
+        if let Backend::InStep(room) = &mut self.backend {
+            while room.advance(self.now) {}
+        }
+        self.seats
+            .iter()
+            .find_map(|(client, _)| client.ended())
+            .map_or(Ok(()), |reason| Err(reason.to_owned()))
+    }
+
+    fn leave(&mut self) {
+        self.seats.iter_mut().for_each(|(client, _)| client.leave());
+        let deadline = self.clock.now() + FAREWELL;
+        while self.now < deadline && !self.seats.iter().all(|(client, _)| client.is_settled()) {
+            self.exchange(self.now + POLL, &[]).ok();
+        }
+    }
+}
+
+fn new_client(
+    game: &Game,
+    identity: Identity,
+    pacing: Pacing,
+    reporter: Reporter,
+) -> Result<Client, StartError> {
+    let mut client = game.client(identity)?;
+    client.rules.on_error = reporter.into_handler();
+    client.stopwatch = (pacing == Pacing::RealTime).then_some(stopwatch);
+    Ok(client)
+}
+
+impl Play for Session {
+    fn advance(&mut self, now: Duration, seats: &[Controls]) -> Result<(), String> {
+        if self.stops.load(Ordering::Relaxed) {
+            return Err("the game is stopped".into());
+        }
+        let start = if let Backend::InStep(_) = self.backend { self.now } else { self.clock.now() };
+        let time = *self.first_frame.get_or_insert(start) + now;
+        self.exchange(time, seats)?;
+        for (client, _) in &mut self.seats {
+            client.draw(self.now);
+        }
+        self.notices.collect();
+        Ok(())
+    }
+
+    fn view(&self, seat: usize) -> &DrawList {
+        self.seats[seat].0.view()
+    }
+
+    fn notices(&self) -> &[Notice] {
+        &self.notices.list
+    }
+
+    fn toggle_stats(&mut self) {
+        self.seats.iter_mut().for_each(|(client, _)| client.shows_stats ^= true);
+    }
+
+    fn image(&mut self, image: ImageId) -> Option<Pixels> {
+        self.game.image(image)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if let Backend::Remote { .. } = self.backend {
+            self.leave();
+        }
+        self.notices.collect();
+        self.seats.iter().take(1).for_each(|(client, _)| client.rules.log_failure_counts());
+    }
+}

@@ -1,0 +1,97 @@
+//! Opens a game to the network: its port, its files and its link.
+
+use std::collections::HashMap;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use bytes::Bytes;
+use gaggle_project::Bundle;
+use gaggle_runtime::Game;
+use gaggle_transport::{Certificates, JoinLink, Listener, Listening, Resource, Url, local_network_address};
+
+use crate::version::Version;
+use crate::{Home, StartError};
+
+pub(crate) const MANIFEST: &str = "manifest";
+
+#[derive(Clone, Debug)]
+pub struct Hosting {
+    /// Port 0 picks one.
+    pub address: SocketAddr,
+    /// Where players reach the server, if not at `address`. With `https` they check it by their system's roots.
+    pub public_url: Option<Url>,
+    /// The files of a certificate and its key, in place of the server key that a link pins.
+    pub certificate: Option<[PathBuf; 2]>,
+    /// The link has no secret.
+    pub is_open: bool,
+    /// In place of the game's own setting.
+    pub max_players: Option<usize>,
+}
+
+/// Already listening. Those who connect wait until a room takes it over.
+pub struct Venue {
+    pub link: JoinLink,
+    pub(crate) listener: Listener,
+    pub(crate) game_hash: [u8; 32],
+    pub(crate) max_players: Option<usize>,
+}
+
+impl Venue {
+    pub fn open(game: &Game, hosting: Hosting, home: &Home) -> Result<Self, StartError> {
+        let Hosting { address, public_url, certificate, is_open, max_players } = hosting;
+        let (title, bundle) = (&game.project.settings.title, game.project.bundle()?);
+        bundle.warnings.iter().for_each(|warning| tracing::warn!("{}", warning.message));
+        let certificates = match &certificate {
+            Some([chain, key]) => Certificates::from_files(chain, key)?,
+            None => Certificates::pinned(&home.server_key()?)?,
+        };
+        // An `https` URL with no certificate here means that something in front of the server has one.
+        let is_proxied =
+            certificate.is_none() && public_url.as_ref().is_some_and(|url| url.scheme() == "https");
+        let pin = certificates.pin().filter(|_| !is_proxied);
+        let secret = (!is_open).then(|| home.link_secret(title)).transpose()?;
+
+        let (game_hash, resources) = (bundle.manifest.hash(), resources(title, bundle));
+        let listener = Listener::open(Listening { address, certificates, secret, is_proxied, resources })?;
+        let base = public_url.unwrap_or_else(|| own_url(listener.address(), certificate.is_some()));
+        Ok(Self { link: JoinLink::new(base, pin, secret)?, listener, game_hash, max_players })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.listener.address()
+    }
+}
+
+/// A browser would balk at a pinned certificate, so such a link opens over plain HTTP.
+fn own_url(address: SocketAddr, is_certified: bool) -> Url {
+    let ip = match address.ip() {
+        any if any.is_unspecified() => local_network_address().unwrap_or(Ipv4Addr::LOCALHOST.into()),
+        ip => ip,
+    };
+    let scheme = if is_certified { "https" } else { "http" };
+    format!("{scheme}://{}/", SocketAddr::new(ip, address.port())).parse().expect("an address makes a URL")
+}
+
+fn resources(title: &str, bundle: Bundle) -> HashMap<String, Resource> {
+    let public =
+        |body: Bytes, content_type| Resource { body, content_type, needs_secret: false, is_immutable: false };
+    let manifest =
+        Resource { needs_secret: true, ..public(bundle.manifest.to_json().into(), "application/json") };
+    let fixed = [
+        ("", public(page(title).into(), "text/html; charset=utf-8")),
+        (Version::RESOURCE, public(Version::ours_as_json().into(), "application/json")),
+        (MANIFEST, manifest),
+    ];
+    let files = bundle.manifest.entries().iter().zip(bundle.files).map(|(entry, bytes)| {
+        let content_type = "application/octet-stream";
+        (
+            entry.hash.to_string(),
+            Resource { body: bytes.into(), content_type, needs_secret: true, is_immutable: true },
+        )
+    });
+    files.chain(fixed.map(|(name, resource)| (name.to_owned(), resource))).collect()
+}
+
+fn page(title: &str) -> String {
+    include_str!("page.html").replace("{title}", &title.replace('&', "&amp;").replace('<', "&lt;"))
+}
