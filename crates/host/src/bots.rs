@@ -59,7 +59,7 @@ struct Flock {
     draws: Draws,
 }
 
-/// Joins, plays for that long unless `stops` is set, and leaves. Each bot is a new guest, and runs no scripts.
+/// Joins, plays for that long unless `stops` is set, and leaves. Each bot is a new guest with no scripts.
 pub fn run_bots(remote: &RemoteGame, count: usize, duration: Duration, stops: &AtomicBool) -> BotsReport {
     let (clock, settings) = (Clock::start(), &remote.game.project.settings);
     let draws = Draws::new(RandomKey::from_seed(0), 0, 0);

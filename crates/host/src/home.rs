@@ -44,8 +44,8 @@ impl Home {
         Ok(hasher.update(blake3::hash(server).as_bytes()).update(name.as_bytes()).finalize().into())
     }
 
-    /// The first of `Guest 1`, `Guest 2` and so on that no one here is using on that server. It is taken for as
-    /// long as the file is open, which ends with the process however that ends.
+    /// The first of `Guest 1`, `Guest 2` and so on that no one here is using on that server. It is taken for
+    /// as long as the file is open, which ends with the process however that ends.
     pub(crate) fn take_free_name(&self, server: &[u8]) -> Result<(String, File), StartError> {
         let folder = self.cache.join("names");
         fs::create_dir_all(&folder).map_err(at(&folder))?;

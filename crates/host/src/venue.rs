@@ -18,7 +18,7 @@ pub(crate) const MANIFEST: &str = "manifest";
 pub struct Hosting {
     /// Port 0 picks one.
     pub address: SocketAddr,
-    /// Where players reach the server, if not at `address`. With `https` they check it by their system's roots.
+    /// Where players reach the server, if not at `address`. With `https` they check it by their roots.
     pub public_url: Option<Url>,
     /// The files of a certificate and its key, in place of the server key that a link pins.
     pub certificate: Option<[PathBuf; 2]>,

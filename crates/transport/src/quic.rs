@@ -17,7 +17,7 @@ const WINDOW_BYTES: u32 = 64 << 10;
 const FLUSH: Duration = Duration::from_millis(50);
 
 pub(crate) fn config() -> TransportConfig {
-    // The sender keeps to a budget of its own. Halving the window at each loss would choke it on a lossy link.
+    // The sender keeps to a budget of its own. Halving the window at each loss would choke a lossy link.
     let mut congestion = NewRenoConfig::default();
     congestion.initial_window(WINDOW_BYTES.into()).loss_reduction_factor(0.95);
 

@@ -44,7 +44,10 @@ pub(crate) fn open(
             let mut closing = pin!(async { closing.await.unwrap_or_default() });
             tokio::select! {
                 ending = read(&mut stream, &mut intake) => intake.end(ending),
-                written = &mut writing => if written.is_ok() { closing.await } else { intake.end(Ending::Lost) },
+                written = &mut writing => match written {
+                    Ok(()) => closing.await,
+                    Err(_) => intake.end(Ending::Lost),
+                },
                 reason = &mut closing => {
                     timeout(LINGER, writing).await.ok();
                     reason

@@ -22,7 +22,7 @@ const SIGNAL_POLL: Duration = Duration::from_millis(100);
 pub struct Arguments {
     #[command(flatten)]
     pub game: GameArguments,
-    /// Where to listen; port 0 picks one [default: port 7460, of loopback to serve and the local network to host]
+    /// Where to listen; port 0 picks one [default: port 7460, on loopback or, for `host`, the local network]
     #[arg(long, value_name = "ADDRESS:PORT")]
     bind: Option<SocketAddr>,
     /// Where players reach the server, through a proxy, a tunnel or a name

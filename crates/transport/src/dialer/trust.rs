@@ -28,7 +28,7 @@ fn system_roots() -> Result<RootCertStore, DialError> {
     if roots.is_empty() { Err(DialError::NoRoots) } else { Ok(roots) }
 }
 
-/// Trusts whoever signs the handshake with one key. Names and dates do not matter, so neither do wrong clocks.
+/// Trusts whoever signs the handshake with one key. Names and dates do not matter, nor do wrong clocks.
 #[derive(Debug)]
 struct PinnedKey {
     pin: Pin,
