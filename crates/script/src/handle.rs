@@ -29,17 +29,27 @@ pub(crate) struct Handle {
 }
 
 impl Handle {
-    /// From the top: 45 bits of id, 10 of realm, 8 of component, and a 1.
+    /// Room for the local ids, and for three years of 10,000 spawns a second.
+    const ID_BITS: u32 = 41;
+    /// All that a handle into the home realm needs, and so all that a browser keeps.
+    pub const HOME_BITS: u32 = Self::ID_BITS + u8::BITS;
+
+    /// From the top: a 1, the realm, the id and the component. Luau hashes the low 32 bits, so a table with
+    /// entities for keys has the same order in a browser.
     #[inline]
-    fn pack(self, component: u8) -> usize {
-        const { assert!(usize::BITS == 64, "a handle needs 64 bits") };
-        (self.id.0 as usize) << 19 | usize::from(self.realm.0) << 9 | usize::from(component) << 1 | 1
+    fn pack(self, component: u8) -> u64 {
+        const LIMIT: i64 = 1 << (Handle::ID_BITS - 1);
+        // An id that does not fit must not pass for another, so it becomes one that no entity ever has.
+        let id = if (-LIMIT..LIMIT).contains(&self.id.0) { self.id.0 } else { -LIMIT };
+        let id = id as u64 % (1 << Self::ID_BITS);
+        1 << 63 | u64::from(self.realm.0) << Self::HOME_BITS | id << u8::BITS | u64::from(component)
     }
 
     #[inline]
-    fn unpack(bits: usize) -> (Self, ComponentId) {
-        let realm = Realm(((bits >> 9) % Realm::COUNT) as u16);
-        (Self { realm, id: EntityId(bits as i64 >> 19) }, ComponentId((bits >> 1) as u8))
+    fn unpack(bits: u64) -> (Self, ComponentId) {
+        let realm = Realm((bits >> Self::HOME_BITS) as u16 % Realm::COUNT as u16);
+        let id = (bits << (u64::BITS - Self::HOME_BITS)) as i64 >> (u64::BITS - Self::ID_BITS);
+        (Self { realm, id: EntityId(id) }, ComponentId(bits as u8))
     }
 
     #[inline]
@@ -66,5 +76,20 @@ impl Realm {
             Some(id) => stack.push_handle(Tag::Entity, Handle { realm: self, id }.pack(0)),
             None => stack.push_nil(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_handle_comes_back_as_itself_or_as_nobody() {
+        let back = |realm, id| Handle::unpack(Handle { realm, id: EntityId(id) }.pack(255));
+        for id in [0, 1, -1, 1 << 32, (1 << 40) - 1, -999_999_999_999] {
+            let realm = Realm::of_client(1022);
+            assert_eq!(back(realm, id), (Handle { realm, id: EntityId(id) }, ComponentId(255)));
+        }
+        assert!(back(Realm::HOME, (1 << 41) + 1).0.id.0 < -999_999_999_999);
     }
 }

@@ -4,7 +4,7 @@ use gaggle_world::{Fault, Side, did_you_mean};
 use rustc_hash::FxHashSet;
 
 use crate::host::Folder;
-use crate::vm::{Kind, Stack};
+use crate::vm::{Kind, Stack, holding};
 
 /// A native that runs the script whose path is its argument, unless it has run.
 pub(crate) fn load_script(stack: Stack) -> Result<i32, Fault> {
@@ -15,7 +15,7 @@ pub(crate) fn load_script(stack: Stack) -> Result<i32, Fault> {
 fn require(stack: Stack) -> Result<i32, Fault> {
     let from = stack.text(stack.captured(0)).expect("`require` captured a path");
     let path = resolve(stack, from, stack.text_argument(1, "the path")?)?;
-    push_module(stack, &path)
+    holding(path, |path| push_module(stack, path))
 }
 
 fn resolve(stack: Stack, from: &str, wanted: &str) -> Result<String, Fault> {
@@ -52,12 +52,16 @@ fn resolve(stack: Stack, from: &str, wanted: &str) -> Result<String, Fault> {
 }
 
 fn push_module(stack: Stack, path: &str) -> Result<i32, Fault> {
-    let host = stack.host();
-    if let Some(module) = host.modules.borrow().get(path).copied() {
-        stack.push_ref(module);
-        return Ok(1);
+    let loaded = stack.host().modules.borrow().get(path).copied();
+    match loaded {
+        Some(module) => stack.push_ref(module),
+        None => holding(Loading::start(stack, path)?, |_| run_module(stack, path))?,
     }
-    let _loading = Loading::start(stack, path)?;
+    Ok(1)
+}
+
+fn run_module(stack: Stack, path: &str) -> Result<(), Fault> {
+    let host = stack.host();
     stack.push_ref(host.globals.get());
     let globals = stack.push_clone(stack.top());
     stack.push_text(path);
@@ -74,8 +78,9 @@ fn push_module(stack: Stack, path: &str) -> Result<i32, Fault> {
     stack.freeze(globals);
     freeze_deeply(stack, stack.top());
     stack.push_copy(-1);
-    host.modules.borrow_mut().insert(path.to_owned(), stack.pop_ref());
-    Ok(1)
+    let module = stack.pop_ref();
+    host.modules.borrow_mut().insert(path.to_owned(), module);
+    Ok(())
 }
 
 /// Marks a script as loading until it is done, or an error unwinds through it.

@@ -97,7 +97,12 @@ fn charged(stack: Stack) -> Result<i32, Fault> {
 
 fn print(stack: Stack) -> Result<i32, Fault> {
     const LINE: usize = 2000;
-    let parts: Vec<&[u8]> = (1..=stack.top()).map(|index| stack.push_display(index)).collect();
+    let count = stack.top();
+    // A `__tostring` may raise, so nothing is owned until all have run.
+    for index in 1..=count {
+        stack.push_display(index);
+    }
+    let parts: Vec<&[u8]> = (count + 1..=stack.top()).filter_map(|index| stack.bytes(index)).collect();
     stack.charge(LINE + parts.iter().map(|part| part.len()).sum::<usize>())?;
     let text = String::from_utf8_lossy(&parts.join(&b'\t'))
         .replace(|c: char| c.is_control() && !c.is_ascii_whitespace(), "");

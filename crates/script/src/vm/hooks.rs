@@ -9,7 +9,15 @@ use mlua_sys as ffi;
 
 use super::{Shared, Stack};
 
-/// Counts memory, refuses it past the limit, and charges for it, so that no single call can do much work.
+/// Past the limit the call is ended at its next step, and only this much further is memory refused. So a native
+/// can finish its pushes, and let go of what it owns.
+const OVERDRAFT: usize = 32 << 20;
+#[cfg(not(target_family = "wasm"))]
+const UNCOUNTED: usize = 0;
+#[cfg(target_family = "wasm")]
+const UNCOUNTED: usize = super::wasm::TAG_NAMES_BYTES;
+
+/// Counts memory, holds it to the limit, and charges for it, so that no single call can do much work.
 pub(super) unsafe extern "C" fn allocate(
     shared: *mut c_void,
     block: *mut c_void,
@@ -21,9 +29,12 @@ pub(super) unsafe extern "C" fn allocate(
     let total = (shared.memory.get() - old).saturating_add(new);
     if let Some(state) = shared.metered().filter(|_| new > old) {
         state.steps.update(|steps| steps.saturating_sub(((new - old) / cost::BYTES_PER_STEP) as i64));
-        if total > shared.memory_limit {
+        let excess = total.saturating_sub(shared.memory_limit.saturating_add(UNCOUNTED));
+        if excess > 0 {
             shared.is_out_of_memory.set(true);
             state.steps.set(-1);
+        }
+        if excess > OVERDRAFT {
             return ptr::null_mut();
         }
     }

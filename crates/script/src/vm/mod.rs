@@ -1,11 +1,14 @@
 //! A Luau VM with limits. All of the crate's `unsafe` is in this module.
 //!
 //! Luau's errors are C++ exceptions. They unwind through the natives' Rust frames, whose destructors run,
-//! and stop at [`Stack::call_protected`].
+//! and stop at [`Stack::call_protected`]. In a browser those destructors do not run. So a native that runs a
+//! script's code owns nothing meanwhile, except through [`holding`], and other calls into Luau do not raise.
 
 mod hooks;
 mod libm;
 mod stack;
+#[cfg(target_family = "wasm")]
+mod wasm;
 mod watchdog;
 
 use std::cell::{Cell, RefCell};
@@ -14,6 +17,8 @@ use std::ptr::{self, NonNull};
 use gaggle_world::{CallState, Fault};
 use mlua_sys as ffi;
 pub(crate) use stack::{Kind, Ref, Stack, Tag};
+#[cfg(target_family = "wasm")]
+pub(crate) use wasm::holding;
 
 use crate::host::{Host, Stage};
 
@@ -42,6 +47,8 @@ pub(crate) struct Vm {
 
 impl Vm {
     pub fn new(host: Host, memory_limit: usize) -> Self {
+        #[cfg(target_family = "wasm")]
+        wasm::prepare();
         let (state, stage, memory, protected_depth, is_out_of_memory, watchdog, trace) = Default::default();
         let shared = Shared {
             host,
@@ -64,8 +71,9 @@ impl Vm {
             callbacks.interrupt = Some(hooks::interrupt);
             callbacks.useratom = Some(hooks::atom);
             ffi::luaL_openlibs(state);
-            ffi::lua_setlightuserdataname(state, Tag::Entity as i32, c"Entity".as_ptr());
-            ffi::lua_setlightuserdataname(state, Tag::Component as i32, c"Component".as_ptr());
+            for tag in [Tag::Entity, Tag::Component] {
+                ffi::lua_setlightuserdataname(state, tag as i32, tag.name().as_ptr());
+            }
             state
         };
         let mut vm = Self { state, shared, error_handler: Ref::NONE };
@@ -140,6 +148,12 @@ impl Drop for Vm {
             drop(Box::from_raw(self.shared.as_ptr()));
         }
     }
+}
+
+/// Runs `work`, and drops `held` even if a Luau error passes through.
+#[cfg(not(target_family = "wasm"))]
+pub(crate) fn holding<H, T>(held: H, mut work: impl FnMut(&H) -> T) -> T {
+    work(&held)
 }
 
 /// Splits Luau's `file.luau:12: message`.

@@ -6,7 +6,7 @@
 #![allow(clippy::undocumented_unsafe_blocks, reason = "argued once, above")]
 
 use std::ffi::{CStr, CString, c_char, c_int};
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 
 use gaggle_world::{CallState, Fault};
 use mlua_sys as ffi;
@@ -34,6 +34,16 @@ pub(crate) enum Tag {
     Component = 2,
 }
 
+impl Tag {
+    /// What `typeof` says.
+    pub(super) fn name(self) -> &'static CStr {
+        match self {
+            Self::Entity => c"Entity",
+            Self::Component => c"Component",
+        }
+    }
+}
+
 /// A value that is kept for as long as its VM lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Ref(c_int);
@@ -52,7 +62,7 @@ pub(crate) struct FunctionInfo {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Stack<'vm> {
-    state: *mut ffi::lua_State,
+    pub(super) state: *mut ffi::lua_State,
     shared: &'vm Shared,
 }
 
@@ -188,9 +198,10 @@ impl<'vm> Stack<'vm> {
     }
 
     /// A handle's bits are never zero.
+    #[cfg(not(target_family = "wasm"))]
     #[inline]
-    pub fn handle(self, index: i32, tag: Tag) -> Option<usize> {
-        Some(unsafe { ffi::lua_tolightuserdatatagged(self.state, index, tag as c_int) }.addr())
+    pub fn handle(self, index: i32, tag: Tag) -> Option<u64> {
+        Some(unsafe { ffi::lua_tolightuserdatatagged(self.state, index, tag as c_int) }.addr() as u64)
             .filter(|&bits| bits != 0)
     }
 
@@ -228,11 +239,12 @@ impl<'vm> Stack<'vm> {
         unsafe { ffi::lua_pushlstring_(self.state, text.as_ptr().cast(), text.len()) }
     }
 
+    #[cfg(not(target_family = "wasm"))]
     #[inline]
-    pub fn push_handle(self, tag: Tag, bits: usize) {
-        unsafe {
-            ffi::lua_pushlightuserdatatagged(self.state, ptr::without_provenance_mut(bits), tag as c_int)
-        }
+    pub fn push_handle(self, tag: Tag, bits: u64) {
+        const { assert!(usize::BITS == 64, "a handle needs 64 bits") };
+        let pointer = std::ptr::without_provenance_mut(bits as usize);
+        unsafe { ffi::lua_pushlightuserdatatagged(self.state, pointer, tag as c_int) }
     }
 
     pub fn push_copy(self, index: i32) {
