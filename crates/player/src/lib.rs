@@ -1,13 +1,13 @@
-//! The window, the input devices and the main loop.
+//! The window or the canvas, the input devices and the main loop.
 
-mod error;
-mod headless;
+#[cfg(target_family = "wasm")]
+mod canvas;
 mod input;
-mod options;
-mod picture;
-mod window;
+#[cfg(not(target_family = "wasm"))]
+mod native;
 
-pub use error::PlayError;
-pub use headless::play_headless;
-pub use options::{MOST_SEATS, Options};
-pub use window::play_in_window;
+#[cfg(target_family = "wasm")]
+pub use canvas::Canvas;
+pub use input::Mapping;
+#[cfg(not(target_family = "wasm"))]
+pub use native::{MOST_SEATS, Options, PlayError, play_headless, play_in_window};

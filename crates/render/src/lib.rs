@@ -17,10 +17,14 @@ mod pipeline;
 mod renderer;
 mod sprites;
 mod surface;
+#[cfg_attr(target_family = "wasm", path = "target/canvas.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "target/window.rs")]
+mod target;
 #[cfg(test)]
 mod tests;
 
 pub use error::RenderError;
 pub use layout::{Layout, Viewport};
 pub use renderer::{Renderer, Screen};
-pub use surface::{Surface, Window};
+pub use surface::Surface;
+pub use target::Target;

@@ -1,24 +1,16 @@
-//! Shows pictures in a window.
-
-use std::fmt::Debug;
-use std::sync::Arc;
+//! Shows pictures in a window, or in a page's canvas.
 
 use gaggle_present::{ImageId, Pixels};
 use glam::UVec2;
-use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 
 use crate::gpu::{Gpu, no_adapter};
+use crate::target::{self, Target};
 use crate::{RenderError, Renderer};
-
-/// A window of any windowing library.
-pub trait Window: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static {}
-
-impl<T: HasWindowHandle + HasDisplayHandle + Debug + Send + Sync + 'static> Window for T {}
 
 pub struct Surface {
     instance: wgpu::Instance,
-    window: Arc<dyn Window>,
+    target: Target,
     format: TextureFormat,
     /// `None` from its loss until the next picture.
     surface: Option<wgpu::Surface<'static>>,
@@ -27,18 +19,16 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// The window's surface, and a renderer that can draw to it.
-    pub async fn new(window: Arc<dyn Window>) -> Result<(Self, Renderer), RenderError> {
-        let display = Box::new(Arc::clone(&window));
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+    /// The target's surface, and a renderer that can draw to it.
+    pub async fn new(target: Target) -> Result<(Self, Renderer), RenderError> {
+        let instance = target::instance(&target).await;
         // With no driver installed, this is the first thing to fail.
-        let surface = instance.create_surface(Arc::clone(&window)).map_err(no_adapter)?;
+        let surface = target::surface(&instance, &target).map_err(no_adapter)?;
         let gpu = Gpu::open(&instance, Some(&surface)).await?;
         let format = choose_format(&surface.get_capabilities(&gpu.adapter).formats)
             .ok_or_else(|| RenderError::Surface("it has no format with 8 bits a colour".into()))?;
         let renderer = Renderer::new(gpu, format.remove_srgb_suffix())?;
-        Ok((Self { instance, window, format, surface: Some(surface), size: None }, renderer))
+        Ok((Self { instance, target, format, surface: Some(surface), size: None }, renderer))
     }
 
     /// Shows the renderer's prepared picture in step with the monitor, or skips it if the window cannot
@@ -66,8 +56,7 @@ impl Surface {
         let surface = match &mut self.surface {
             Some(surface) => surface,
             lost => lost.insert(
-                self.instance
-                    .create_surface(Arc::clone(&self.window))
+                target::surface(&self.instance, &self.target)
                     .map_err(|cause| RenderError::Surface(cause.to_string()))?,
             ),
         };

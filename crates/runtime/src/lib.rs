@@ -1,5 +1,7 @@
 //! Turns a project into a server or a client: the one place where the parts are wired.
 
+mod rehearsal;
+
 use std::sync::Arc;
 use std::time::Duration;
 

@@ -16,7 +16,7 @@ pub fn at_rest(actions: &[Action]) -> Controls {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Device {
-    /// The keyboard and the mouse.
+    /// The keyboard, the mouse and the touch screen.
     Desk,
     Pad(usize),
 }
@@ -26,6 +26,8 @@ enum Device {
 struct Seat {
     held: Vec<(Device, ButtonSource)>,
     tilted: Vec<(Device, Stick, Vec2)>,
+    /// The actions whose controls on a touch screen have a finger on them, and where a stick is pushed.
+    touched: Vec<(usize, Vec2)>,
     /// Virtual pixels from the centre of the view.
     pointer: Vec2,
 }
@@ -48,8 +50,8 @@ impl Seat {
     }
 }
 
-pub struct Mapping<'a> {
-    actions: &'a [Action],
+pub struct Mapping {
+    actions: Vec<Action>,
     seats: Vec<Seat>,
     controls: Vec<Controls>,
     keyboard_seat: usize,
@@ -59,10 +61,10 @@ pub struct Mapping<'a> {
     focused: bool,
 }
 
-impl<'a> Mapping<'a> {
-    pub fn new(actions: &'a [Action], seats: usize) -> Self {
+impl Mapping {
+    pub fn new(actions: &[Action], seats: usize) -> Self {
         Self {
-            actions,
+            actions: actions.to_vec(),
             seats: vec![Seat::default(); seats],
             controls: vec![at_rest(actions); seats],
             keyboard_seat: 0,
@@ -75,6 +77,11 @@ impl<'a> Mapping<'a> {
     /// The seat that the keyboard and the mouse drive.
     pub fn keyboard_seat(&self) -> usize {
         self.keyboard_seat
+    }
+
+    /// Whether any action listens to the key.
+    pub fn binds(&self, key: Key) -> bool {
+        self.actions.iter().any(|action| binds(action, key))
     }
 
     /// Each seat's controls, with pointers placed in the world by each seat's camera.
@@ -132,6 +139,14 @@ impl<'a> Mapping<'a> {
         });
     }
 
+    /// A finger is on an action's own button or stick, at this tilt, or has left it.
+    pub fn touch(&mut self, action: usize, tilt: Option<Vec2>) {
+        self.change(Device::Desk, |seat| {
+            seat.touched.retain(|&(other, _)| other != action);
+            seat.touched.extend(tilt.map(|tilt| (action, tilt)));
+        });
+    }
+
     pub fn lose_pad(&mut self, pad: usize) {
         self.release(Device::Pad(pad));
     }
@@ -143,6 +158,7 @@ impl<'a> Mapping<'a> {
             for seat in 0..self.seats.len() {
                 self.seats[seat].held.clear();
                 self.seats[seat].tilted.clear();
+                self.seats[seat].touched.clear();
                 self.update_controls(seat);
             }
         }
@@ -183,17 +199,20 @@ impl<'a> Mapping<'a> {
     /// Runs after each change, not each frame, so that a tap within a frame counts.
     fn update_controls(&mut self, index: usize) {
         let seat = &self.seats[index];
-        for (action, state) in self.actions.iter().zip(&mut self.controls[index]) {
+        for (number, (action, state)) in self.actions.iter().zip(&mut self.controls[index]).enumerate() {
+            let touch = seat.touched.iter().find(|&&(touched, _)| touched == number).map(|&(_, tilt)| tilt);
             match (&action.bindings, state) {
                 (Bindings::Axes(sources), ActionState::Axes(axes)) => {
                     *axes = sources
                         .iter()
                         .map(|source| seat.direction(source))
+                        .chain(touch)
                         .sum::<Vec2>()
                         .clamp_length_max(1.0);
                 }
                 (Bindings::Button(sources), ActionState::Button { down, presses }) => {
-                    let was_down = std::mem::replace(down, sources.iter().any(|&source| seat.holds(source)));
+                    let is_down = touch.is_some() || sources.iter().any(|&source| seat.holds(source));
+                    let was_down = std::mem::replace(down, is_down);
                     *presses = presses.wrapping_add(u8::from(*down && !was_down));
                 }
                 _ => {}

@@ -1,11 +1,11 @@
 //! From devices to each seat's controls.
 
-mod desk;
-mod gamepads;
+mod keys;
 mod mapping;
 #[cfg(test)]
 mod tests;
 
-pub use desk::{key, mouse_button};
-pub use gamepads::Gamepads;
-pub use mapping::{Mapping, at_rest};
+pub use keys::key;
+pub use mapping::Mapping;
+#[cfg(not(target_family = "wasm"))]
+pub use mapping::at_rest;

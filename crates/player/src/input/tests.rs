@@ -28,7 +28,7 @@ fn action(bindings: Bindings) -> Action {
     Action { name: "action".into(), bindings }
 }
 
-fn mapping(seats: usize) -> Mapping<'static> {
+fn mapping(seats: usize) -> Mapping {
     Mapping::new(&*ACTIONS, seats)
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use gaggle_present::{Key, Play};
+use gaggle_present::{Key, MouseButton, Play};
 use gaggle_render::{Layout, Renderer, Surface};
 use glam::{UVec2, Vec2};
 use winit::event::{KeyEvent, WindowEvent};
@@ -12,8 +12,10 @@ use winit::keyboard::PhysicalKey;
 use winit::window::Window;
 
 use super::desktop;
-use crate::input::{self, Gamepads, Mapping};
-use crate::{Options, PlayError, picture};
+use super::gamepads::Gamepads;
+use crate::input::{self, Mapping};
+use crate::native::picture;
+use crate::{Options, PlayError};
 
 /// The shortest frame, as a share of the monitor's. Just under one, so that vsync sets the pace where there
 /// is vsync, and the loop still sleeps where there is none.
@@ -28,7 +30,7 @@ pub struct Session<'a> {
     window: Arc<Window>,
     /// For the last size that was not empty.
     layout: Layout,
-    mapping: Mapping<'a>,
+    mapping: Mapping,
     gamepads: Option<Gamepads>,
     occluded: bool,
     closed: bool,
@@ -101,7 +103,7 @@ impl<'a> Session<'a> {
                 self.mapping.cursor(Vec2::new(position.x as f32, position.y as f32));
             }
             WindowEvent::MouseInput { button, state, .. } => {
-                if let Some(button) = input::mouse_button(button) {
+                if let Some(button) = mouse_button(button) {
                     self.mapping.mouse_button(button, state.is_pressed(), &self.layout);
                 }
             }
@@ -167,5 +169,14 @@ impl<'a> Session<'a> {
 
     fn prepare(&mut self, game: &dyn Play) -> Result<(), PlayError> {
         Ok(picture::prepare(&mut self.renderer, game, self.layout, Some(self.mapping.keyboard_seat()))?)
+    }
+}
+
+fn mouse_button(button: winit::event::MouseButton) -> Option<MouseButton> {
+    match button {
+        winit::event::MouseButton::Left => Some(MouseButton::Left),
+        winit::event::MouseButton::Right => Some(MouseButton::Right),
+        winit::event::MouseButton::Middle => Some(MouseButton::Middle),
+        _ => None,
     }
 }

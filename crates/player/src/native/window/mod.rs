@@ -1,6 +1,7 @@
 //! The main loop in a window.
 
 mod desktop;
+mod gamepads;
 mod session;
 
 use gaggle_present::Play;

@@ -6,7 +6,8 @@ use gaggle_present::{Controls, Play};
 use gaggle_render::Renderer;
 
 use crate::input::at_rest;
-use crate::{Options, PlayError, picture};
+use crate::native::picture;
+use crate::{Options, PlayError};
 
 /// Plays offscreen, with nothing pressed. Only the last frame is rendered.
 ///

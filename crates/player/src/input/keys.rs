@@ -1,26 +1,37 @@
-//! winit's keys and mouse buttons under the names that games use.
+//! Keys' positions under the names that games use. winit takes its names for them from the browsers.
 
-use gaggle_present::{Key, MouseButton};
+use gaggle_present::Key;
+#[cfg(not(target_family = "wasm"))]
 use winit::keyboard::KeyCode;
 
-pub fn mouse_button(button: winit::event::MouseButton) -> Option<MouseButton> {
-    match button {
-        winit::event::MouseButton::Left => Some(MouseButton::Left),
-        winit::event::MouseButton::Right => Some(MouseButton::Right),
-        winit::event::MouseButton::Middle => Some(MouseButton::Middle),
-        _ => None,
-    }
-}
-
-pub fn key(code: KeyCode) -> Option<Key> {
-    KEYS.iter().find(|&&(known, _)| known == code).map(|&(_, key)| key)
-}
-
 macro_rules! keys {
-    ($($code:ident => $key:ident),* $(,)?) => { &[$((KeyCode::$code, Key::$key)),*] };
+    ($($code:ident => $key:ident),* $(,)?) => {
+        #[cfg(not(target_family = "wasm"))]
+        pub fn key(code: KeyCode) -> Option<Key> {
+            match code {
+                $(KeyCode::$code => Some(Key::$key),)*
+                _ => None,
+            }
+        }
+
+        #[cfg(target_family = "wasm")]
+        pub fn key(code: &str) -> Option<Key> {
+            match code {
+                $(stringify!($code) => Some(Key::$key),)*
+                _ => None,
+            }
+        }
+
+        #[test]
+        fn every_key_that_a_game_can_name_has_one_position() {
+            for &(name, named) in Key::NAMED {
+                assert_eq!([$(Key::$key),*].iter().filter(|&&key| key == named).count(), 1, "{name}");
+            }
+        }
+    };
 }
 
-const KEYS: &[(KeyCode, Key)] = keys! {
+keys! {
     KeyA => A, KeyB => B, KeyC => C, KeyD => D, KeyE => E, KeyF => F, KeyG => G, KeyH => H, KeyI => I,
     KeyJ => J, KeyK => K, KeyL => L, KeyM => M, KeyN => N, KeyO => O, KeyP => P, KeyQ => Q, KeyR => R,
     KeyS => S, KeyT => T, KeyU => U, KeyV => V, KeyW => W, KeyX => X, KeyY => Y, KeyZ => Z,
@@ -36,16 +47,4 @@ const KEYS: &[(KeyCode, Key)] = keys! {
     Minus => Minus, Equal => Equal, BracketLeft => LeftBracket, BracketRight => RightBracket,
     Backslash => Backslash, Semicolon => Semicolon, Quote => Quote, Backquote => Backquote,
     Comma => Comma, Period => Period, Slash => Slash,
-};
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_key_that_a_game_can_name_has_one_position() {
-        for &(name, named) in Key::NAMED {
-            assert_eq!(KEYS.iter().filter(|&&(code, _)| key(code) == Some(named)).count(), 1, "{name}");
-        }
-    }
 }

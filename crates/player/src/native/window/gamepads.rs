@@ -5,7 +5,7 @@ use gilrs::ev::filter::{Filter, axis_dpad_to_button};
 use gilrs::{Axis, Button, Event, EventType, GamepadId, Gilrs, GilrsBuilder};
 use glam::Vec2;
 
-use super::Mapping;
+use crate::input::Mapping;
 
 const STICKS: [(Stick, Axis, Axis); 2] =
     [(Stick::Left, Axis::LeftStickX, Axis::LeftStickY), (Stick::Right, Axis::RightStickX, Axis::RightStickY)];

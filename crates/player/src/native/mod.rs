@@ -1,0 +1,12 @@
+//! Playing outside a browser: in a window, or with none.
+
+mod error;
+mod headless;
+mod options;
+mod picture;
+mod window;
+
+pub use error::PlayError;
+pub use headless::play_headless;
+pub use options::{MOST_SEATS, Options};
+pub use window::play_in_window;

@@ -1,0 +1,13 @@
+//! A surface in a page's canvas: with WebGPU where the browser has an adapter for it, else with WebGL2.
+
+use wgpu::{CreateSurfaceError, Instance, InstanceDescriptor, Surface, SurfaceTarget};
+
+pub type Target = wgpu::web_sys::HtmlCanvasElement;
+
+pub async fn instance(_: &Target) -> Instance {
+    wgpu::util::new_instance_with_webgpu_detection(InstanceDescriptor::new_without_display_handle()).await
+}
+
+pub fn surface(instance: &Instance, canvas: &Target) -> Result<Surface<'static>, CreateSurfaceError> {
+    instance.create_surface(SurfaceTarget::Canvas(canvas.clone()))
+}

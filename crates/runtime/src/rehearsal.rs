@@ -1,0 +1,20 @@
+//! A run with no players, whose outcome must be the same on every machine.
+
+use std::sync::mpsc::channel;
+use std::time::Duration;
+
+use gaggle_project::Diagnostics;
+
+use crate::Game;
+
+impl Game {
+    /// Runs a server for so many ticks. Gives its world's hash in a line, then each distinct script error.
+    pub fn rehearse(&self, ticks: u32) -> Result<String, Diagnostics> {
+        let (mut server, (report, errors)) = (self.server()?, channel());
+        server.rules.on_error = Box::new(move |error| drop(report.send(format!("{error}\n"))));
+        for tick in 0..ticks {
+            server.tick(Duration::from_secs(tick.into()) / self.project.settings.tick_rate);
+        }
+        Ok(format!("{:016x}\n{}", server.world.hash(), String::from_iter(errors.try_iter())))
+    }
+}

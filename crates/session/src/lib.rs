@@ -1,0 +1,13 @@
+//! The players at one screen, and their lines to a server: what playing natively and in a browser have in common.
+
+mod line;
+mod notices;
+mod pack;
+mod party;
+mod version;
+
+pub use line::{DirectLine, Line, MemoryLine, NetworkLine, News, Wire};
+pub use notices::Reporter;
+pub use pack::{pack, unpack};
+pub use party::Party;
+pub use version::Version;

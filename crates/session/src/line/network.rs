@@ -1,0 +1,124 @@
+//! A line over the network, which dials again when it is lost.
+
+use std::time::Duration;
+
+use gaggle_client::{Client, Status};
+use gaggle_present::ActionState;
+
+use super::Line;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(4);
+const GIVE_UP: Duration = Duration::from_secs(120);
+
+/// One connection at a time to one server. No call waits.
+pub trait Wire {
+    fn dial(&mut self);
+
+    /// Nothing more is heard of the last dial.
+    fn hang_up(&mut self);
+
+    fn poll(&mut self) -> Option<News>;
+
+    fn send(&mut self, packet: &[u8]);
+}
+
+/// A dial fails, or it opens, brings packets and closes.
+pub enum News {
+    /// It is final if trying again would only fail in the same way.
+    Failed {
+        cause: String,
+        is_final: bool,
+    },
+    Opened,
+    /// The time is by the clock that the client's updates follow.
+    Packet {
+        arrived: Duration,
+        bytes: Vec<u8>,
+    },
+    /// With the server's reason, if it gave one.
+    Closed(Option<String>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Dialing,
+    Open,
+    Paused { until: Duration },
+}
+
+pub struct NetworkLine<W> {
+    pub wire: W,
+    /// How often an open connection was lost.
+    pub losses: usize,
+    state: State,
+    pause: Duration,
+    /// When it last carried play or, before that, when it first opened.
+    last_good: Option<Duration>,
+}
+
+impl<W: Wire> NetworkLine<W> {
+    pub fn new(mut wire: W) -> Self {
+        wire.dial();
+        Self { wire, losses: 0, state: State::Dialing, pause: FIRST_PAUSE, last_good: None }
+    }
+
+    fn hear(&mut self, news: News, client: &mut Client, now: Duration) {
+        match news {
+            News::Packet { arrived, bytes } => client.receive(arrived.min(now), &bytes),
+            _ if client.ended().is_some() => {}
+            News::Failed { cause, is_final } if is_final || self.last_good.is_none() => client.end(&cause),
+            News::Failed { cause, .. } => self.back_off(client, now, &cause),
+            News::Opened => {
+                client.reconnect();
+                self.last_good.get_or_insert(now);
+                self.state = State::Open;
+            }
+            News::Closed(Some(reason)) => client.end(&reason),
+            News::Closed(None) => self.lose(client, now),
+        }
+    }
+
+    fn lose(&mut self, client: &mut Client, now: Duration) {
+        client.reconnect();
+        self.losses += 1;
+        // A machine that slept has not yet tried at all.
+        if self.pause == FIRST_PAUSE {
+            self.last_good = Some(now);
+        }
+        self.back_off(client, now, "the server does not answer");
+    }
+
+    fn back_off(&mut self, client: &mut Client, now: Duration, cause: &str) {
+        self.wire.hang_up();
+        if self.last_good.is_some_and(|last| now > last + GIVE_UP) {
+            client.end(&format!("the connection is lost, and cannot be made again: {cause}"));
+        }
+        // By chance, so that a server that comes back is not met by everyone at once.
+        let share = 0.5 + f64::from(getrandom::u32().unwrap_or_default()) / f64::from(u32::MAX) / 2.0;
+        self.state = State::Paused { until: now + self.pause.mul_f64(share) };
+        self.pause = LONGEST_PAUSE.min(2 * self.pause);
+    }
+}
+
+impl<W: Wire> Line for NetworkLine<W> {
+    fn exchange(&mut self, client: &mut Client, now: Duration, controls: &[ActionState]) {
+        if matches!(self.state, State::Paused { until } if now >= until) && client.ended().is_none() {
+            self.wire.dial();
+            self.state = State::Dialing;
+        }
+        while let Some(news) = self.wire.poll() {
+            self.hear(news, client, now);
+        }
+        if self.state != State::Open {
+            return;
+        }
+        client.update(now, controls);
+        client.drain_packets(|packet| self.wire.send(packet));
+        match client.status() {
+            Status::Lost => self.lose(client, now),
+            Status::Playing => (self.last_good, self.pause) = (Some(now), FIRST_PAUSE),
+            Status::Joining | Status::Ended(_) => {}
+        }
+    }
+}

@@ -1,0 +1,64 @@
+// Who the visitor is in one game. As natively, the same name comes back as the same player.
+
+import { fromHex, toHex } from "./hex.js";
+
+export class Guest {
+  #scope;
+
+  /**
+   * A portal has all its games on one origin, and one address may serve one game after another.
+   * @param {string} place
+   * @param {string} title
+   */
+  constructor(place, title) {
+    this.#scope = ["gaggle", place, title];
+  }
+
+  /** It outlasts a refresh. */
+  get nameInThisTab() {
+    return this.#read("sessionStorage", "name");
+  }
+
+  get lastName() {
+    return this.#read("localStorage", "name") ?? "";
+  }
+
+  /** @param {string} name */
+  rememberName(name) {
+    this.#write("sessionStorage", "name", name);
+    this.#write("localStorage", "name", name);
+  }
+
+  /** @param {string} name */
+  keyFor(name) {
+    const key = this.#read("localStorage", `key of ${name}`) ?? toHex(crypto.getRandomValues(new Uint8Array(32)));
+    this.#write("localStorage", `key of ${name}`, key);
+    return fromHex(key);
+  }
+
+  /**
+   * A frame may be denied storage. Its visitor is then new each time.
+   * @param {"localStorage" | "sessionStorage"} storage
+   * @param {string} item
+   */
+  #read(storage, item) {
+    try {
+      return window[storage].getItem(JSON.stringify([...this.#scope, item]));
+    } catch {
+      return null;
+    }
+  }
+
+  /**
+   * @param {"localStorage" | "sessionStorage"} storage
+   * @param {string} item
+   * @param {string} value
+   */
+  #write(storage, item, value) {
+    try {
+      window[storage].setItem(JSON.stringify([...this.#scope, item]), value);
+    } catch (denial) {
+      console.debug(denial);
+    }
+  }
+}

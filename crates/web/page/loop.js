@@ -1,0 +1,70 @@
+// The main loop: animation frames, and a heartbeat for while there are none.
+
+import { readGamepads } from "./devices.js";
+import { canvas } from "./screens.js";
+
+const HEARTBEAT_MS = 50;
+
+/**
+ * Runs until the game ends, which is always an error.
+ * @param {import("./engine.js").Player} player
+ * @param {() => number} clock
+ * @param {() => void} onPlaying Called once, when the first picture of the game is drawn.
+ */
+export async function run(player, clock, onPlaying) {
+  // A hidden page gets no frames, and its own timers slow to a crawl. A worker's do not.
+  const beat = new Blob([`setInterval(() => postMessage(0), ${HEARTBEAT_MS})`], { type: "text/javascript" });
+  const heart = new Worker(URL.createObjectURL(beat));
+  const size = watchSize(player);
+
+  let hasPlayed = false;
+  let lastAdvance = 0;
+  const advance = () => {
+    player.advance(clock());
+    lastAdvance = clock();
+  };
+
+  await new Promise((_, reject) => {
+    let isOver = false;
+    const end = (/** @type {unknown} */ error) => {
+      isOver = true;
+      heart.terminate();
+      size.disconnect();
+      reject(error);
+    };
+    const guarded = (/** @type {() => void} */ step) => () => {
+      try {
+        if (!isOver) step();
+      } catch (error) {
+        end(error);
+      }
+    };
+    const frame = guarded(() => {
+      readGamepads(player);
+      advance();
+      player.draw();
+      if (!hasPlayed && player.isPlaying) {
+        hasPlayed = true;
+        onPlaying();
+      }
+      requestAnimationFrame(frame);
+    });
+    requestAnimationFrame(frame);
+    heart.onmessage = guarded(() => {
+      if (clock() - lastAdvance > HEARTBEAT_MS / 2) advance();
+    });
+    canvas.addEventListener("webglcontextlost", () => end(new Error("the graphics device was lost")));
+  });
+}
+
+/** @param {import("./engine.js").Player} player */
+function watchSize(player) {
+  const observer = new ResizeObserver(() => {
+    const { width, height } = canvas.getBoundingClientRect();
+    player.resize(Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio));
+  });
+  // That box also changes on a move to a monitor of another density, but not every browser has it.
+  const hasPixelBox = "devicePixelContentBoxSize" in ResizeObserverEntry.prototype;
+  observer.observe(canvas, { box: hasPixelBox ? "device-pixel-content-box" : "content-box" });
+  return observer;
+}

@@ -1,0 +1,61 @@
+// From a blank page to play: the engine, the game, a name, and the main loop.
+
+import { listenToDevices } from "./devices.js";
+import { download, inflate } from "./download.js";
+import startEngine, { Game, Player } from "./engine.js";
+import { Guest } from "./guest.js";
+import { run } from "./loop.js";
+import { askName, canvas, offerFullScreen, showFailure, showGame, showProgress } from "./screens.js";
+import { Server } from "./server.js";
+import { offerTouchControls } from "./touch.js";
+import { Wire } from "./wire.js";
+
+const { pack, server: link, engineBytes } = document.body.dataset;
+
+async function loadEngine() {
+  const onProgress = showProgress("Loading the player…", Number(engineBytes));
+  const deflated = await download(new URL("engine.zlib", import.meta.url), { onProgress });
+  await startEngine({ module_or_path: await inflate(deflated) });
+}
+
+/** @param {string} name */
+async function loadPack(name) {
+  const onProgress = showProgress("Loading the game…");
+  return Game.unpack(await inflate(await download(new URL(name, location.href), { onProgress })));
+}
+
+async function play() {
+  const server = pack ? null : new Server(link || location.href);
+  await loadEngine();
+  const game = server ? await server.fetchGame() : await loadPack(pack ?? "");
+  const player = await Player.open(game, canvas);
+
+  const guest = new Guest(server?.base.href ?? location.pathname, game.title);
+  const name = guest.nameInThisTab ?? (await askName(guest.lastName));
+  guest.rememberName(name);
+
+  showProgress(server ? "Joining…" : "Starting…");
+  const start = performance.now();
+  const clock = () => performance.now() - start;
+  const wire = server && new Wire(server, clock);
+  if (wire) player.join(game, name, guest.keyFor(name), wire);
+  else player.playAlone(game, name);
+
+  const stop = new AbortController();
+  const onPlaying = () => {
+    showGame();
+    listenToDevices(player, stop.signal);
+    offerTouchControls(game, player);
+  };
+  try {
+    await run(player, clock, onPlaying);
+  } finally {
+    stop.abort();
+    wire?.hangUp();
+  }
+}
+
+// A browser does not load a page again for a link that differs only in its fragment.
+if (!pack && !link) addEventListener("hashchange", () => location.reload());
+offerFullScreen();
+play().catch(showFailure);

@@ -1,0 +1,80 @@
+// What the page shows around the game. Other people's words only ever go in as text.
+
+/**
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} type
+ */
+export function element(selector, type) {
+  const found = document.querySelector(selector);
+  if (!(found instanceof type)) throw new Error(`the page has no ${selector}`);
+  return found;
+}
+
+export const canvas = element("canvas", HTMLCanvasElement);
+
+/** @param {"loading" | "naming" | "playing" | "failed"} stage */
+function show(stage) {
+  document.body.dataset.stage = stage;
+}
+
+/**
+ * Returns a function that counts the bytes that have come. Without a total, the bar only shows life.
+ * @param {string} step
+ */
+export function showProgress(step, totalBytes = 0) {
+  const bar = element("progress", HTMLProgressElement);
+  element("#step", HTMLElement).textContent = step;
+  bar.removeAttribute("value");
+  show("loading");
+  let done = 0;
+  return (/** @type {number} */ bytes) => {
+    done += bytes;
+    if (totalBytes > 0) bar.value = done / totalBytes;
+  };
+}
+
+/**
+ * It is no form, since a sandboxed frame may not submit one.
+ * @param {string} suggestion
+ * @returns {Promise<string>}
+ */
+export function askName(suggestion) {
+  const input = element("#name", HTMLInputElement);
+  input.value = suggestion;
+  show("naming");
+  input.focus();
+  input.select();
+  return new Promise((resolve) => {
+    const accept = () => resolve(input.value.trim() || input.placeholder);
+    element("#play", HTMLElement).onclick = accept;
+    input.onkeydown = (event) => {
+      if (event.key === "Enter" && !event.isComposing) accept();
+    };
+  });
+}
+
+export function showGame() {
+  show("playing");
+  canvas.focus();
+}
+
+/** @param {unknown} error */
+export function showFailure(error) {
+  console.error(error);
+  const cause = error instanceof Error ? error.message : String(error);
+  const reason = error instanceof WebAssembly.RuntimeError ? `the player has crashed (${cause})` : cause;
+  element("#failure", HTMLElement).textContent = `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`;
+  element("#retry", HTMLElement).onclick = () => location.reload();
+  show("failed");
+}
+
+export function offerFullScreen() {
+  const button = element("#fullscreen", HTMLElement);
+  button.hidden = !document.fullscreenEnabled;
+  button.onclick = async () => {
+    // Or else the space bar would press the button again.
+    canvas.focus();
+    await (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
+  };
+}

@@ -1,0 +1,59 @@
+// A server, by its link: its game, and the two ways to connect to it.
+
+import { download } from "./download.js";
+import { checkVersion, Download } from "./engine.js";
+import { fromHex } from "./hex.js";
+import { showProgress } from "./screens.js";
+
+/** Downloads at a time, so that many small files do not cost a round trip each. */
+const LANES = 6;
+
+export class Server {
+  /** @param {string} link */
+  constructor(link) {
+    const url = new URL(link);
+    this.base = new URL(url.pathname.replace(/\/?$/, "/"), url);
+    this.secret = url.hash.match(/[#,]secret=([\w-]+)/)?.[1];
+  }
+
+  async fetchGame() {
+    checkVersion(await this.#fetch("version"));
+    const game = new Download(await this.#fetch("manifest"));
+    const files = game.wanted();
+    const onProgress = showProgress(
+      "Loading the game…",
+      files.reduce((sum, file) => sum + file.size, 0),
+    );
+    const waiting = files.entries();
+    const lane = async () => {
+      for (const [index, file] of waiting) game.add(index, await this.#fetch(file.hash, onProgress));
+    };
+    await Promise.all(Array.from({ length: LANES }, lane));
+    return game.finish();
+  }
+
+  async openWebTransport() {
+    const url = new URL(this.secret ? `play?secret=${this.secret}` : "play", this.base);
+    url.protocol = "https:";
+    url.port = this.base.port || (this.base.protocol === "http:" ? "80" : "443");
+    // They change weekly, so each dial asks.
+    /** @type {string[]} */
+    const hashes = JSON.parse(new TextDecoder().decode(await this.#fetch("certificates")));
+    const serverCertificateHashes = hashes.map((hash) => ({ algorithm: "sha-256", value: fromHex(hash) }));
+    return new WebTransport(url, hashes.length > 0 ? { serverCertificateHashes } : {});
+  }
+
+  openWebSocket() {
+    const url = new URL("play", this.base);
+    url.protocol = url.protocol.replace("http", "ws");
+    return new WebSocket(url, this.secret ? ["gaggle", `secret.${this.secret}`] : ["gaggle"]);
+  }
+
+  /**
+   * @param {string} name
+   * @param {(bytes: number) => void} [onProgress]
+   */
+  #fetch(name, onProgress) {
+    return download(new URL(name, this.base), { secret: this.secret, onProgress });
+  }
+}

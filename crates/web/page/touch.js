@@ -1,0 +1,59 @@
+// A stick for each of the game's axes and a button for each of its buttons, on a touch screen.
+
+import { element } from "./screens.js";
+
+/** The share of a stick's radius at which it is fully tilted. */
+const REACH = 0.65;
+
+/**
+ * @param {import("./engine.js").Game} game
+ * @param {import("./engine.js").Player} player
+ */
+export function offerTouchControls(game, player) {
+  const panel = element("#touch", HTMLElement);
+  const controls = game.touchControls().sort((a, b) => Number(b.isStick) - Number(a.isStick));
+  panel.append(...controls.map((control) => makeControl(control, player)));
+
+  // On a machine that has both, they follow what was used last.
+  panel.hidden = !matchMedia("(pointer: coarse)").matches;
+  addEventListener("touchstart", () => panel.toggleAttribute("hidden", false));
+  addEventListener("keydown", () => panel.toggleAttribute("hidden", true));
+}
+
+/**
+ * @param {import("./engine.js").TouchControl} control
+ * @param {import("./engine.js").Player} player
+ */
+function makeControl({ action, name, isStick }, player) {
+  const control = document.createElement("div");
+  const label = name.replaceAll("_", " ");
+  control.className = isStick ? "stick" : "button";
+  control.title = label;
+  if (!isStick) control.textContent = label;
+
+  const show = (/** @type {boolean} */ isHeld, x = 0, y = 0) => {
+    control.classList.toggle("held", isHeld);
+    control.style.setProperty("--x", String(x));
+    control.style.setProperty("--y", String(y));
+  };
+  const follow = (/** @type {PointerEvent} */ event) => {
+    const radius = control.clientWidth / 2;
+    const [dx, dy] = [event.offsetX - radius, event.offsetY - radius];
+    const scale = Math.max(Math.hypot(dx, dy), radius * REACH);
+    show(true, dx / scale, dy / scale);
+    player.touch(action, dx / scale, dy / scale);
+  };
+  control.onpointerdown = (event) => {
+    control.setPointerCapture(event.pointerId);
+    control.onpointermove = follow;
+    follow(event);
+  };
+  const letGo = () => {
+    control.onpointermove = null;
+    show(false);
+    player.lift(action);
+  };
+  control.onpointerup = letGo;
+  control.onpointercancel = letGo;
+  return control;
+}

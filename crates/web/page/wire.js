@@ -1,0 +1,130 @@
+// One connection at a time to a server. The engine polls it, and decides when to dial again.
+
+/** How long WebTransport is tried alone, before a WebSocket races it. */
+const HEAD_START_MS = 1500;
+const PATIENCE_MS = 10_000;
+
+/**
+ * @typedef {{ kind: "opened" } | { kind: "failed" | "closed", text: string }
+ *   | { kind: "packet", bytes: Uint8Array, arrived: number }} News
+ * @typedef {{ onPacket(bytes: Uint8Array): void, onClose(reason: string): void, signal: AbortSignal }} Listener
+ * @typedef {(packet: Uint8Array<ArrayBuffer>) => void} Send
+ * @typedef {import("./server.js").Server} Server
+ */
+
+export class Wire {
+  #server;
+  #clock;
+  /** @type {News[]} */
+  #news = [];
+  /** @type {Send | null} */
+  #send = null;
+  /** One for each transport that the last dial has tried. @type {AbortController[]} */
+  #attempts = [];
+
+  /**
+   * @param {Server} server
+   * @param {() => number} clock
+   */
+  constructor(server, clock) {
+    this.#server = server;
+    this.#clock = clock;
+  }
+
+  async dial() {
+    this.hangUp();
+    const attempts = this.#attempts;
+    const isWanted = () => this.#attempts === attempts && !this.#send;
+    // It exists only in a secure context.
+    if ("WebTransport" in globalThis) await within(HEAD_START_MS, this.#attempt(overWebTransport));
+    if (isWanted()) await within(PATIENCE_MS, this.#attempt(overWebSocket));
+    if (isWanted()) this.#news.push({ kind: "failed", text: "the server does not answer" });
+  }
+
+  hangUp() {
+    for (const attempt of this.#attempts) attempt.abort();
+    this.#attempts = [];
+    this.#news = [];
+    this.#send = null;
+  }
+
+  poll() {
+    return this.#news.shift();
+  }
+
+  /** @param {Uint8Array} packet A view of the engine's memory, which is about to change. */
+  send(packet) {
+    this.#send?.(packet.slice());
+  }
+
+  /**
+   * The first attempt that opens ends the others.
+   * @param {(server: Server, listener: Listener) => Promise<Send>} open
+   */
+  async #attempt(open) {
+    const attempt = new AbortController();
+    const { signal } = attempt;
+    this.#attempts.push(attempt);
+    let isOpen = false;
+    const tell = (/** @type {News} */ news) => {
+      if (isOpen && !signal.aborted) this.#news.push(news);
+    };
+    const send = await open(this.#server, {
+      onPacket: (bytes) => tell({ kind: "packet", bytes, arrived: this.#clock() }),
+      onClose: (text) => tell({ kind: "closed", text }),
+      signal,
+    });
+    signal.throwIfAborted();
+    for (const other of this.#attempts) if (other !== attempt) other.abort();
+    this.#send = send;
+    isOpen = true;
+    tell({ kind: "opened" });
+  }
+}
+
+/**
+ * Waits until the work has ended in any way, or for so long.
+ * @param {number} ms
+ * @param {Promise<void>} work
+ */
+function within(ms, work) {
+  return Promise.race([work.catch(console.debug), new Promise((resolve) => setTimeout(resolve, ms))]);
+}
+
+/**
+ * @param {Server} server
+ * @param {Listener} listener
+ * @returns {Promise<Send>}
+ */
+async function overWebTransport(server, { onPacket, onClose, signal }) {
+  const session = await server.openWebTransport();
+  session.closed.then(
+    ({ reason }) => onClose(reason ?? ""),
+    () => onClose(""),
+  );
+  signal.addEventListener("abort", () => session.close());
+  if (signal.aborted) session.close();
+  await session.ready;
+  // A stream that breaks has nothing to add to `closed`.
+  const ignore = () => {};
+  const writer = session.datagrams.writable.getWriter();
+  session.datagrams.readable.pipeTo(new WritableStream({ write: onPacket })).catch(ignore);
+  return (packet) => writer.write(packet).catch(ignore);
+}
+
+/**
+ * @param {Server} server
+ * @param {Listener} listener
+ * @returns {Promise<Send>}
+ */
+function overWebSocket(server, { onPacket, onClose, signal }) {
+  const socket = server.openWebSocket();
+  socket.binaryType = "arraybuffer";
+  socket.onmessage = ({ data }) => onPacket(new Uint8Array(data));
+  socket.onclose = ({ reason }) => onClose(reason);
+  signal.addEventListener("abort", () => socket.close());
+  return new Promise((resolve, reject) => {
+    socket.onopen = () => resolve((packet) => socket.send(packet));
+    socket.onerror = reject;
+  });
+}

@@ -1,0 +1,107 @@
+//! From what the page has downloaded to a loaded game.
+
+use std::sync::Arc;
+
+use gaggle_assets::{Manifest, Memory};
+use gaggle_present::Bindings;
+use gaggle_session::Version;
+use wasm_bindgen::prelude::*;
+
+/// Fails unless this player understands the server that says this of its version.
+#[wasm_bindgen(js_name = checkVersion)]
+pub fn check_version(json: &[u8]) -> Result<(), JsError> {
+    Version::check_servers(json).map_err(JsError::new)
+}
+
+/// A server's game, as its files come in.
+#[wasm_bindgen]
+pub struct Download {
+    manifest: Manifest,
+    files: Memory,
+}
+
+#[wasm_bindgen(getter_with_clone)]
+pub struct WantedFile {
+    pub hash: String,
+    pub size: usize,
+}
+
+#[wasm_bindgen]
+impl Download {
+    #[wasm_bindgen(constructor)]
+    pub fn new(manifest: &[u8]) -> Result<Self, JsError> {
+        Ok(Self { manifest: Manifest::parse(manifest)?, files: Memory::default() })
+    }
+
+    pub fn wanted(&self) -> Vec<WantedFile> {
+        let entries = self.manifest.entries().iter();
+        entries.map(|entry| WantedFile { hash: entry.hash.to_string(), size: entry.size }).collect()
+    }
+
+    /// `index` is the file's place among those wanted.
+    pub fn add(&mut self, index: usize, bytes: Vec<u8>) -> Result<(), JsError> {
+        let entry = &self.manifest.entries()[index];
+        if !entry.describes(&bytes) {
+            return Err(JsError::new(&format!("`{}` was damaged on its way", entry.path)));
+        }
+        self.files = std::mem::take(&mut self.files).with(&entry.path, bytes);
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Game, JsError> {
+        Game::load(self.files, self.manifest.hash())
+    }
+}
+
+#[wasm_bindgen]
+pub struct Game {
+    pub(crate) loaded: gaggle_runtime::Game,
+    /// By which a server knows it.
+    pub(crate) hash: [u8; 32],
+}
+
+/// An action that has a control of its own on a touch screen.
+#[wasm_bindgen(getter_with_clone)]
+pub struct TouchControl {
+    pub action: usize,
+    pub name: String,
+    #[wasm_bindgen(js_name = isStick)]
+    pub is_stick: bool,
+}
+
+#[wasm_bindgen]
+impl Game {
+    /// A whole game, server and all, as `gaggle export` packs it.
+    pub fn unpack(pack: &[u8]) -> Result<Self, JsError> {
+        Self::load(
+            gaggle_session::unpack(pack).ok_or_else(|| JsError::new("the game's file is damaged"))?,
+            [0; 32],
+        )
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn title(&self) -> String {
+        self.loaded.project.settings.title.clone()
+    }
+
+    #[wasm_bindgen(js_name = touchControls)]
+    pub fn touch_controls(&self) -> Vec<TouchControl> {
+        let actions = self.loaded.project.settings.actions.iter().enumerate();
+        (actions.filter(|(_, action)| action.bindings != Bindings::Pointer))
+            .map(|(number, action)| TouchControl {
+                action: number,
+                name: action.name.clone(),
+                is_stick: matches!(action.bindings, Bindings::Axes(_)),
+            })
+            .collect()
+    }
+
+    /// The outcome of a seeded run with no players, to compare with a native one.
+    pub fn rehearse(&self, seed: u32, ticks: u32) -> Result<String, JsError> {
+        Ok(self.loaded.clone().with_seed(seed.into()).rehearse(ticks)?)
+    }
+
+    fn load(files: Memory, hash: [u8; 32]) -> Result<Self, JsError> {
+        Ok(Self { loaded: gaggle_runtime::Game::load(Arc::new(files))?, hash })
+    }
+}
