@@ -17,6 +17,8 @@ fn link_for_browser() {
     let flags = env::var("LUAU_CXXFLAGS").expect("build for the browser with scripts/build-web");
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").flags(flags.split_whitespace()).files(SUPPORT).warnings_into_errors(true);
+    // Debian has its libraries under the target's older name.
+    build.flag("-Wno-deprecated");
     build.link_lib_modifier("+whole-archive").compile("gaggle_luau_support");
 
     for query in ["-print-file-name=libc.a", "-print-libgcc-file-name"] {

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use gaggle_client::Client;
 use gaggle_present::{ActionState, Controls};
+use gaggle_session::{Line, NetworkLine};
 use gaggle_transport::Transport;
 use gaggle_world::{Draws, RandomKey};
 use glam::Vec2;
@@ -14,8 +15,8 @@ use serde::Serialize;
 
 use crate::RemoteGame;
 use crate::clock::Clock;
-use crate::line::{Line, NetworkLine};
 use crate::room::FAREWELL;
+use crate::wire::DialedWire;
 
 /// More handshakes than this would slow each other until they fell back or timed out.
 const JOINING_AT_ONCE: usize = 32;
@@ -44,7 +45,7 @@ pub struct BotsReport {
 
 struct Bot {
     client: Client,
-    line: NetworkLine,
+    line: NetworkLine<DialedWire>,
     controls: Controls,
     has_joined: bool,
     /// Snapshots and bytes, when measuring began.
@@ -123,7 +124,7 @@ impl Flock {
         };
         let rate =
             |at: usize| mean(&|bot| (bot.totals()[at] - bot.before[at]) as f64) / seconds.max(f64::EPSILON);
-        let uses = |transport| stayed.iter().any(|bot| bot.line.transport() == Some(transport));
+        let uses = |transport| stayed.iter().any(|bot| bot.line.wire.transport() == Some(transport));
         let mut ended = BTreeMap::new();
         for reason in self.bots.iter().filter_map(|bot| bot.client.ended()) {
             *ended.entry(reason.to_owned()).or_default() += 1;

@@ -3,17 +3,18 @@
 mod bots;
 mod clock;
 mod error;
+mod export;
 mod home;
-mod line;
-mod notices;
 mod remote;
 mod room;
 mod session;
 mod venue;
-mod version;
+mod web_player;
+mod wire;
 
 pub use bots::{BotsReport, run_bots};
 pub use error::StartError;
+pub use export::{ExportError, export_for_web};
 pub use home::Home;
 pub use remote::RemoteGame;
 pub use room::RoomThread;

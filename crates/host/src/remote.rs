@@ -8,12 +8,12 @@ use std::thread;
 use gaggle_assets::{Cache, Entry, MAX_MANIFEST_BYTES, Manifest};
 use gaggle_protocol::Identity;
 use gaggle_runtime::Game;
+use gaggle_session::{NetworkLine, Version};
 use gaggle_transport::{Dialer, JoinLink, Transport};
 
 use crate::clock::Clock;
-use crate::line::NetworkLine;
 use crate::venue::MANIFEST;
-use crate::version::Version;
+use crate::wire::DialedWire;
 use crate::{Home, StartError};
 
 /// Downloads at a time, so that many small files do not cost a round trip each.
@@ -52,8 +52,8 @@ impl RemoteGame {
         Identity { game: self.hash, ..name.into() }
     }
 
-    pub(crate) fn dial(&self, clock: Clock) -> NetworkLine {
-        NetworkLine::new(self.dialer.clone(), self.transport, clock)
+    pub(crate) fn dial(&self, clock: Clock) -> NetworkLine<DialedWire> {
+        NetworkLine::new(DialedWire::new(self.dialer.clone(), self.transport, clock))
     }
 }
 

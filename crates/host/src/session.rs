@@ -9,10 +9,9 @@ use gaggle_client::Client;
 use gaggle_present::{Controls, DrawList, ImageId, Notice, Pixels, Play};
 use gaggle_protocol::{Conditions, Identity};
 use gaggle_runtime::Game;
+use gaggle_session::{MemoryLine, Party};
 
 use crate::clock::{Clock, stopwatch};
-use crate::line::{Line, MemoryLine};
-use crate::notices::{Notices, Reporter};
 use crate::room::{FAREWELL, Room, RoomThread, SHUT_DOWN};
 use crate::{Home, RemoteGame, StartError, Venue};
 
@@ -39,10 +38,8 @@ enum Backend {
 pub struct Session {
     /// Once it is set, from any thread or a signal, the next frame ends the game.
     pub stops: Arc<AtomicBool>,
-    game: Game,
     backend: Backend,
-    seats: Vec<(Client, Box<dyn Line>)>,
-    notices: Notices,
+    party: Party,
     clock: Clock,
     now: Duration,
     first_frame: Option<Duration>,
@@ -72,16 +69,15 @@ impl Session {
         };
         let identity =
             Identity { key: home.guest_key(remote.server_identity(), &name)?, ..remote.new_guest(&name) };
-        let ((notices, reporter), clock) = (Notices::new(), Clock::start());
-        let client = new_client(&remote.game, identity, Pacing::RealTime, reporter)?;
-        let seats = vec![(client, Box::new(remote.dial(clock)) as _)];
-        Self::enter(remote.game.clone(), Backend::Remote { _name_in_use: lock }, seats, notices, clock)
+        let (mut party, clock) = (Party::new(remote.game.clone()), Clock::start());
+        party.seat(identity, remote.dial(clock))?.stopwatch = Some(stopwatch);
+        Self::enter(&remote.game, Backend::Remote { _name_in_use: lock }, party, clock)
     }
 
     /// Whether the game is over by the player's wish or the host's, which is no failure.
     pub fn has_ended_well(&self) -> bool {
         self.stops.load(Ordering::Relaxed)
-            || self.seats.iter().any(|(client, _)| client.ended() == Some(SHUT_DOWN))
+            || self.party.clients().any(|client| client.ended() == Some(SHUT_DOWN))
     }
 
     fn with_own_server(
@@ -91,16 +87,15 @@ impl Session {
         conditions: Conditions,
         venue: Option<Venue>,
     ) -> Result<Self, StartError> {
-        let (notices, reporter) = Notices::new();
-        let (mut seats, mut links) = (Vec::new(), Vec::new());
+        let (mut party, mut links) = (Party::new(game.clone()), Vec::new());
         for (name, seed) in names.iter().zip(0..) {
-            let mut client = new_client(&game, name.as_str().into(), pacing, reporter.clone())?;
-            client.timeout = None;
             let (line, far) = MemoryLine::new(seed, conditions);
-            seats.push((client, Box::new(line) as _));
+            let client = party.seat(name.as_str().into(), line)?;
+            client.timeout = None;
+            client.stopwatch = (pacing == Pacing::RealTime).then_some(stopwatch);
             links.push(far);
         }
-        let servers_game = game.clone();
+        let (servers_game, reporter) = (game.clone(), party.reporter());
         let make_room = move || {
             let mut server = servers_game.server()?;
             server.rules.on_error = reporter.into_handler();
@@ -110,20 +105,14 @@ impl Session {
             Pacing::RealTime => Backend::Thread { _running: RoomThread::spawn(make_room)? },
             Pacing::InStep => Backend::InStep(Box::new(make_room()?)),
         };
-        Self::enter(game, backend, seats, notices, Clock::start())
+        Self::enter(&game, backend, party, Clock::start())
     }
 
-    fn enter(
-        game: Game,
-        backend: Backend,
-        seats: Vec<(Client, Box<dyn Line>)>,
-        notices: Notices,
-        clock: Clock,
-    ) -> Result<Self, StartError> {
+    fn enter(game: &Game, backend: Backend, party: Party, clock: Clock) -> Result<Self, StartError> {
         let tick = Duration::from_secs(1) / game.project.settings.tick_rate;
         let (stops, now, first_frame) = Default::default();
-        let mut session = Self { stops, game, backend, seats, notices, clock, now, first_frame };
-        while !session.seats.iter().all(|(client, _)| client.is_playing()) {
+        let mut session = Self { stops, backend, party, clock, now, first_frame };
+        while !session.party.is_playing() {
             let step = if matches!(session.backend, Backend::InStep(_)) { tick } else { POLL };
             session.exchange(session.now + step, &[]).map_err(StartError::Refused)?;
         }
@@ -138,37 +127,20 @@ impl Session {
             self.clock.sleep_until(time);
             self.clock.now()
         };
-        for (seat, (client, line)) in self.seats.iter_mut().enumerate() {
-            line.exchange(client, self.now, controls.get(seat).map_or(&[], Vec::as_slice));
-        }
+        let outcome = self.party.exchange(self.now, controls);
         if let Backend::InStep(room) = &mut self.backend {
             while room.advance(self.now) {}
         }
-        self.seats
-            .iter()
-            .find_map(|(client, _)| client.ended())
-            .map_or(Ok(()), |reason| Err(reason.to_owned()))
+        outcome
     }
 
     fn leave(&mut self) {
-        self.seats.iter_mut().for_each(|(client, _)| client.leave());
+        self.party.leave();
         let deadline = self.clock.now() + FAREWELL;
-        while self.now < deadline && !self.seats.iter().all(|(client, _)| client.is_settled()) {
+        while self.now < deadline && !self.party.clients().all(Client::is_settled) {
             self.exchange(self.now + POLL, &[]).ok();
         }
     }
-}
-
-fn new_client(
-    game: &Game,
-    identity: Identity,
-    pacing: Pacing,
-    reporter: Reporter,
-) -> Result<Client, StartError> {
-    let mut client = game.client(identity)?;
-    client.rules.on_error = reporter.into_handler();
-    client.stopwatch = (pacing == Pacing::RealTime).then_some(stopwatch);
-    Ok(client)
 }
 
 impl Play for Session {
@@ -179,27 +151,24 @@ impl Play for Session {
         let start = if let Backend::InStep(_) = self.backend { self.now } else { self.clock.now() };
         let time = *self.first_frame.get_or_insert(start) + now;
         self.exchange(time, seats)?;
-        for (client, _) in &mut self.seats {
-            client.draw(self.now);
-        }
-        self.notices.collect();
+        self.party.draw(self.now);
         Ok(())
     }
 
     fn view(&self, seat: usize) -> &DrawList {
-        self.seats[seat].0.view()
+        self.party.view(seat)
     }
 
     fn notices(&self) -> &[Notice] {
-        &self.notices.list
+        self.party.notices()
     }
 
     fn toggle_stats(&mut self) {
-        self.seats.iter_mut().for_each(|(client, _)| client.shows_stats ^= true);
+        self.party.toggle_stats();
     }
 
     fn image(&mut self, image: ImageId) -> Option<Pixels> {
-        self.game.image(image)
+        self.party.image(image)
     }
 }
 
@@ -208,7 +177,5 @@ impl Drop for Session {
         if let Backend::Remote { .. } = self.backend {
             self.leave();
         }
-        self.notices.collect();
-        self.seats.iter().take(1).for_each(|(client, _)| client.rules.log_failure_counts());
     }
 }

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
-use bytes::Bytes;
 use gaggle_project::Bundle;
 use gaggle_runtime::Game;
+use gaggle_session::Version;
 use gaggle_transport::{Certificates, JoinLink, Listener, Listening, Resource, Url, local_network_address};
 
-use crate::version::Version;
+use crate::web_player::{Page, WebPlayer};
 use crate::{Home, StartError};
 
 pub(crate) const MANIFEST: &str = "manifest";
@@ -73,25 +73,26 @@ fn own_url(address: SocketAddr, is_certified: bool) -> Url {
 }
 
 fn resources(title: &str, bundle: Bundle) -> HashMap<String, Resource> {
-    let public =
-        |body: Bytes, content_type| Resource { body, content_type, needs_secret: false, is_immutable: false };
-    let manifest =
-        Resource { needs_secret: true, ..public(bundle.manifest.to_json().into(), "application/json") };
+    let (player, page) = (WebPlayer::built_in(), Page { title, pack: "", server: "" });
+    let page = player.map_or_else(|| page.without_player(), |player| player.page(&page));
     let fixed = [
-        ("", public(page(title).into(), "text/html; charset=utf-8")),
-        (Version::RESOURCE, public(Version::ours_as_json().into(), "application/json")),
-        (MANIFEST, manifest),
+        ("", Resource::new(page, "text/html; charset=utf-8")),
+        (Version::RESOURCE, Resource::new(Version::ours_as_json(), "application/json")),
+        (MANIFEST, Resource::new(bundle.manifest.to_json(), "application/json").secret()),
     ];
-    let files = bundle.manifest.entries().iter().zip(bundle.files).map(|(entry, bytes)| {
-        let content_type = "application/octet-stream";
-        (
-            entry.hash.to_string(),
-            Resource { body: bytes.into(), content_type, needs_secret: true, is_immutable: true },
-        )
+    let players_files = (player.iter().flat_map(WebPlayer::files))
+        .map(|(name, bytes)| (name, Resource::new(bytes, content_type(name)).immutable()));
+    let games_files = bundle.manifest.entries().iter().zip(bundle.files).map(|(entry, bytes)| {
+        (entry.hash.to_string(), Resource::new(bytes, "application/octet-stream").secret().immutable())
     });
-    files.chain(fixed.map(|(name, resource)| (name.to_owned(), resource))).collect()
+    let named = players_files.chain(fixed).map(|(name, resource)| (name.to_owned(), resource));
+    games_files.chain(named).collect()
 }
 
-fn page(title: &str) -> String {
-    include_str!("page.html").replace("{title}", &title.replace('&', "&amp;").replace('<', "&lt;"))
+fn content_type(name: &str) -> &'static str {
+    match name.rsplit('.').next() {
+        Some("js") => "text/javascript",
+        Some("css") => "text/css",
+        _ => "application/octet-stream",
+    }
 }

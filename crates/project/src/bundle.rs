@@ -1,11 +1,11 @@
-//! What a joining player downloads.
+//! What a player downloads: to join a server, or to play alone.
 
 use std::collections::BTreeMap;
 
 use gaggle_assets::{Entry, MAX_FILE_BYTES, Manifest, ManifestError};
 use gaggle_world::Choices;
 
-use crate::layout::{ASSET_FOLDER, GAME_FILE};
+use crate::layout::{ASSET_FOLDER, GAME_FILE, SCHEMA_FILE, TOML_FOLDERS};
 use crate::report::Report;
 use crate::{Diagnostics, Project};
 
@@ -27,12 +27,12 @@ impl Project {
         let mut files = BTreeMap::new();
         files.extend(self.public_toml.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes())));
         for script in self.scripts.iter().filter(|script| is_public(&script.path)) {
-            self.check_origin(&script.path, &report);
+            self.check_origin(&script.path, is_public, &report);
             files.insert(script.path.clone(), script.text.clone().into_bytes());
         }
         for name in self.schema.assets().names().skip(Choices::MISSING_ASSET as usize + 1) {
             let path = format!("{ASSET_FOLDER}/{name}");
-            self.check_origin(&path, &report);
+            self.check_origin(&path, is_public, &report);
             // An asset that cannot be read keeps its place, which the later ones' numbers depend on.
             let bytes = self.source.read(&path, MAX_FILE_BYTES).unwrap_or_else(|error| {
                 report.warn(&path, format_args!("{error}, so players get an empty file"));
@@ -50,9 +50,34 @@ impl Project {
         }
     }
 
+    /// All that a server of the game needs, secrets included. That leaves out `tests/`.
+    pub fn whole(&self) -> Result<Vec<(String, Vec<u8>)>, Diagnostics> {
+        let report = Report::default();
+        let folders = || TOML_FOLDERS.into_iter().chain(PUBLIC_FOLDERS).chain(["server"]);
+        let is_part = |path: &str| {
+            let is_listed =
+                path.split_once('/').is_some_and(|(top, _)| folders().any(|folder| folder == top));
+            (is_listed || [GAME_FILE, SCHEMA_FILE].contains(&path)) && !is_hidden(path)
+        };
+        let mut paths = report.check(self.source.top_level()).unwrap_or_default();
+        paths.retain(|path| is_part(path));
+        paths.extend(folders().filter_map(|folder| report.check(self.source.list(folder))).flatten());
+        // Notes beside the scripts and the classes are not the game's.
+        paths.retain(|path| {
+            path.ends_with(".toml") || path.ends_with(".luau") || path.starts_with(ASSET_FOLDER)
+        });
+
+        let read = |path: String| {
+            self.check_origin(&path, is_part, &report);
+            report.check(self.source.read(&path, MAX_FILE_BYTES)).map(|bytes| (path, bytes))
+        };
+        let files = paths.into_iter().filter_map(read).collect();
+        if report.has_errors() { Err(report.finish()) } else { Ok(files) }
+    }
+
     /// A link could give a private file a public name.
-    fn check_origin(&self, path: &str, report: &Report) {
-        if let Some(target) = self.source.link_target(path).filter(|target| !is_public(target)) {
+    fn check_origin(&self, path: &str, goes_out: impl Fn(&str) -> bool, report: &Report) {
+        if let Some(target) = self.source.link_target(path).filter(|target| !goes_out(target)) {
             let advice = "which players do not get; put the file itself here";
             report.error(path, format_args!("`{path}` is a link to `{target}`, {advice}"));
         }
@@ -60,8 +85,11 @@ impl Project {
 }
 
 fn is_public(path: &str) -> bool {
-    let is_hidden = path.split('/').any(|name| name.starts_with('.'));
-    path.split_once('/').is_some_and(|(folder, _)| PUBLIC_FOLDERS.contains(&folder)) && !is_hidden
+    path.split_once('/').is_some_and(|(folder, _)| PUBLIC_FOLDERS.contains(&folder)) && !is_hidden(path)
+}
+
+fn is_hidden(path: &str) -> bool {
+    path.split('/').any(|name| name.starts_with('.'))
 }
 
 fn culprit(error: &ManifestError) -> &str {

@@ -2,12 +2,10 @@
 
 mod line;
 mod notices;
-mod pack;
 mod party;
 mod version;
 
 pub use line::{DirectLine, Line, MemoryLine, NetworkLine, News, Wire};
 pub use notices::Reporter;
-pub use pack::{pack, unpack};
 pub use party::Party;
 pub use version::Version;

@@ -11,6 +11,7 @@ mod link;
 mod listener;
 mod network;
 mod quic;
+mod resource;
 #[cfg(test)]
 mod tests;
 mod websocket;
@@ -18,8 +19,7 @@ mod websocket;
 pub use connection::{Connection, Ending, Packet, Transport};
 pub use dialer::{DialError, Dialer, Dialing};
 pub use link::{JoinLink, LinkError, Pin, Secret};
-pub use listener::{
-    Certificates, ListenError, Listener, Listening, Resource, local_network_address, new_server_key,
-};
+pub use listener::{Certificates, ListenError, Listener, Listening, local_network_address, new_server_key};
 pub use network::is_network_thread;
+pub use resource::Resource;
 pub use url::Url;

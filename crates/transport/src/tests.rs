@@ -20,14 +20,11 @@ impl Served {
     fn new() -> Self {
         let certificates = Certificates::pinned(&new_server_key()).unwrap();
         let pin = certificates.pin().unwrap();
-        let resource = |body: &'static str, needs_secret| Resource {
-            body: body.into(),
-            content_type: "text/plain",
-            needs_secret,
-            is_immutable: false,
-        };
-        let resources =
-            [("".into(), resource("welcome", false)), ("file".into(), resource("contents", true))];
+        let resources = [
+            ("".into(), Resource::new("welcome", "text/plain")),
+            ("file".into(), Resource::new("contents", "text/plain").secret()),
+            ("long".into(), Resource::new("a".repeat(50_000), "text/plain").immutable()),
+        ];
         let (address, secret) = ((Ipv4Addr::LOCALHOST, 0).into(), Some(SECRET));
         let settings =
             Listening { address, certificates, secret, is_proxied: false, resources: resources.into() };
@@ -156,6 +153,22 @@ fn plain_http_gives_the_page_and_the_certificates_hashes() {
     assert!(get("/").ends_with("welcome"));
     assert_eq!(get("/certificates").split('"').filter(|hash| hash.len() == 64).count(), 2);
     assert!(get("/file").starts_with("HTTP/1.1 403"));
+}
+
+#[test]
+fn what_compresses_is_sent_compressed_to_those_who_ask_and_stays_within_bounds() {
+    let served = Served::new();
+    let head = |headers| answer(served.raw(format!("HEAD /long HTTP/1.1\r\n{headers}\r\n").as_bytes()));
+    let (plain, compressed) = (head(""), head("Accept-Encoding: br, gzip\r\n"));
+    assert!(plain.contains("content-length: 50000") && !plain.contains("gzip"), "{plain}");
+    assert!(
+        compressed.contains("content-encoding: gzip") && compressed.contains("immutable"),
+        "{compressed}"
+    );
+
+    let dialer = served.dialer(served.pin, Some(SECRET));
+    assert_eq!(dialer.fetch("long", 50_000).unwrap(), [b'a'; 50_000]);
+    assert!(matches!(dialer.fetch("long", 49_999), Err(DialError::TooLarge(_))));
 }
 
 #[test]

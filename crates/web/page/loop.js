@@ -19,6 +19,7 @@ export async function run(player, clock, onPlaying) {
 
   let hasPlayed = false;
   let lastAdvance = 0;
+  let lastFrame = 0;
   const advance = () => {
     player.advance(clock());
     lastAdvance = clock();
@@ -43,6 +44,7 @@ export async function run(player, clock, onPlaying) {
       readGamepads(player);
       advance();
       player.draw();
+      lastFrame = clock();
       if (!hasPlayed && player.isPlaying) {
         hasPlayed = true;
         onPlaying();
@@ -51,7 +53,8 @@ export async function run(player, clock, onPlaying) {
     });
     requestAnimationFrame(frame);
     heart.onmessage = guarded(() => {
-      if (clock() - lastAdvance > HEARTBEAT_MS / 2) advance();
+      // Beats that have piled up behind slow work count as one.
+      if (clock() - lastFrame > 2 * HEARTBEAT_MS && clock() - lastAdvance > HEARTBEAT_MS / 2) advance();
     });
     canvas.addEventListener("webglcontextlost", () => end(new Error("the graphics device was lost")));
   });

@@ -10,7 +10,10 @@ use wasm_bindgen::prelude::*;
 /// Fails unless this player understands the server that says this of its version.
 #[wasm_bindgen(js_name = checkVersion)]
 pub fn check_version(json: &[u8]) -> Result<(), JsError> {
-    Version::check_servers(json).map_err(JsError::new)
+    Version::check_servers(json).map_err(|cause| {
+        tracing::error!("{cause}");
+        JsError::new("this page and its server are not of the same Gaggle; tell whoever runs them")
+    })
 }
 
 /// A server's game, as its files come in.
@@ -74,7 +77,7 @@ impl Game {
     /// A whole game, server and all, as `gaggle export` packs it.
     pub fn unpack(pack: &[u8]) -> Result<Self, JsError> {
         Self::load(
-            gaggle_session::unpack(pack).ok_or_else(|| JsError::new("the game's file is damaged"))?,
+            gaggle_assets::unpack(pack).ok_or_else(|| JsError::new("the game's file is damaged"))?,
             [0; 32],
         )
     }

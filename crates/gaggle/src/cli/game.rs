@@ -1,7 +1,7 @@
 //! The arguments of every command that starts a world.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gaggle::Game;
@@ -27,10 +27,7 @@ pub struct GameArguments {
 
 impl GameArguments {
     pub fn load(&self, default_seed: Option<u64>) -> Result<Game, Failure> {
-        let mut game = Game::load(Arc::new(Folder::open(&self.dir).map_err(Failure::fault)?))?;
-        if !game.project.warnings.is_empty() {
-            writeln!(std::io::stderr(), "{}", game.project.warnings).ok();
-        }
+        let mut game = load(&self.dir)?;
         for setting in &self.set {
             let preset = game.project.parse_setting(setting);
             game.presets.push(preset.map_err(|why| Failure::Usage(format!("--set {setting}: {why}")))?);
@@ -40,4 +37,13 @@ impl GameArguments {
             None => game,
         })
     }
+}
+
+/// Prints the game's warnings.
+pub fn load(dir: &Path) -> Result<Game, Failure> {
+    let game = Game::load(Arc::new(Folder::open(dir).map_err(Failure::fault)?))?;
+    if !game.project.warnings.is_empty() {
+        writeln!(std::io::stderr(), "{}", game.project.warnings).ok();
+    }
+    Ok(game)
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod bots;
+mod export;
 mod failure;
 mod game;
 mod host;
@@ -47,6 +48,8 @@ enum Command {
     Test(test::Arguments),
     /// Measure CPU time per layer and per rule, with simulated players
     Bench(bench::Arguments),
+    /// Make a folder that runs without Gaggle installed
+    Export(export::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -62,6 +65,7 @@ pub fn main() -> ExitCode {
         Command::Bots(arguments) => bots::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ const SOCKETS: &str = "tokio quinn gaggle-transport";
 const VM: &str = "mlua-sys gaggle-script";
 
 /// What each crate may not depend on, however indirectly.
-const NEVER: [(&str, &[&str]); 14] = [
+const NEVER: [(&str, &[&str]); 16] = [
     ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
     ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
     ("assets", &[DEVICES, SOCKETS, VM, "gaggle-world"]),
@@ -21,6 +21,8 @@ const NEVER: [(&str, &[&str]); 14] = [
     ("render", &[SOCKETS, VM, "gaggle-world winit"]),
     ("player", &[SOCKETS, VM, "gaggle-world"]),
     ("runtime", &[DEVICES, SOCKETS]),
+    ("session", &[DEVICES, SOCKETS]),
+    ("web", &[SOCKETS]),
     ("harness", &[DEVICES, SOCKETS]),
     ("transport", &[DEVICES, VM, "gaggle-world gaggle-assets gaggle-protocol"]),
     ("host", &[DEVICES]),

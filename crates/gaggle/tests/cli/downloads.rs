@@ -80,10 +80,8 @@ fn the_cache_spares_a_second_download_and_mends_itself() {
 /// What a client says of a server that has these resources and no others.
 fn refusal_of(resources: &[(&str, &[u8])]) -> String {
     let certificates = Certificates::pinned(&new_server_key()).unwrap();
-    let resources = resources.iter().map(|&(name, body)| {
-        let (body, content_type) = (body.to_vec().into(), "text/plain");
-        (name.to_owned(), Resource { body, content_type, needs_secret: false, is_immutable: false })
-    });
+    let resources =
+        resources.iter().map(|&(name, body)| (name.to_owned(), Resource::new(body.to_vec(), "text/plain")));
     let (pin, address, resources) = (certificates.pin(), "127.0.0.1:0".parse().unwrap(), resources.collect());
     let listener =
         Listener::open(Listening { address, certificates, secret: None, is_proxied: false, resources })

@@ -5,6 +5,7 @@ mod commands;
 #[cfg(unix)]
 mod downloads;
 #[cfg(unix)]
+mod exports;
 mod online;
 #[cfg(unix)]
 mod processes;

@@ -52,6 +52,17 @@ fn jump(mapping: &mut Mapping, seat: usize) -> (bool, u8) {
 }
 
 #[test]
+fn a_touch_screens_controls_drive_their_own_actions_until_focus_is_lost() {
+    let input = &mut mapping(1);
+    input.touch(0, Some(vec2(0.5, 0.0)));
+    input.touch(1, Some(Vec2::ZERO));
+    input.touch(1, None);
+    assert_eq!((walk(input, 0), jump(input, 0)), (vec2(0.5, 0.0), (false, 1)));
+    input.focus(false);
+    assert_eq!(walk(input, 0), Vec2::ZERO);
+}
+
+#[test]
 fn axes_sum_their_sources_to_at_most_one_unit_with_y_down() {
     let input = &mut mapping(1);
     input.key(Key::S, true);

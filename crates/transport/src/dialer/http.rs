@@ -18,17 +18,19 @@ use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 use super::{DialError, Route, locked, patiently};
 use crate::connection::Side;
 use crate::listener::PLAY;
+use crate::resource::{GZIP, gunzip};
 use crate::{Connection, websocket};
 
 pub type Sender = http1::SendRequest<Empty<Bytes>>;
 
 impl Route {
     pub async fn fetch(&self, name: &str, max_bytes: usize) -> Result<Vec<u8>, DialError> {
-        let request = || match self.link.secret {
-            Some(secret) => {
-                self.get(name).header(header::AUTHORIZATION, format!("Bearer {}", secret.to_text()))
+        let request = || {
+            let request = self.get(name).header(header::ACCEPT_ENCODING, GZIP);
+            match self.link.secret {
+                Some(secret) => request.header(header::AUTHORIZATION, format!("Bearer {}", secret.to_text())),
+                None => request,
             }
-            None => self.get(name),
         };
         // The server may have closed an idle connection, in which case a new one is due.
         let idle = locked(&self.idle).pop();
@@ -50,7 +52,10 @@ impl Route {
             }
         }
         locked(&self.idle).push(sender);
-        Ok(bytes)
+        if response.headers().get(header::CONTENT_ENCODING).is_some_and(|coding| coding == GZIP) {
+            bytes = gunzip(&bytes, max_bytes.saturating_add(1)).map_err(DialError::broken)?;
+        }
+        if bytes.len() > max_bytes { Err(DialError::TooLarge(max_bytes)) } else { Ok(bytes) }
     }
 
     pub async fn dial_websocket(&self) -> Result<Connection, DialError> {

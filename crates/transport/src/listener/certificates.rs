@@ -98,7 +98,8 @@ impl Rotation {
 
     fn issue(&self, turn: u32) -> Arc<CertifiedKey> {
         let start = UNIX_EPOCH + TURN * turn;
-        let mut params = CertificateParams::default();
+        // Chromium refuses a certificate with no extension, such as a name.
+        let mut params = CertificateParams::new(["gaggle.invalid".into()]).expect("the name is valid");
         (params.not_before, params.not_after) = ((start - MARGIN).into(), (start + TURN + MARGIN).into());
         params.distinguished_name.push(DnType::CommonName, "Gaggle");
         // Firefox refuses two certificates with one issuer and one number.

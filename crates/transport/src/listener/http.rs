@@ -24,7 +24,8 @@ use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body
 use super::door::Pass;
 use super::{PLAY, Site, last_part};
 use crate::connection::Side;
-use crate::{limits, websocket};
+use crate::resource::GZIP;
+use crate::{Resource, limits, websocket};
 
 /// The first byte of a TLS handshake, with which no HTTP request starts.
 const TLS_HANDSHAKE: u8 = 0x16;
@@ -32,15 +33,6 @@ const TLS_HANDSHAKE: u8 = 0x16;
 const PAUSE: Duration = Duration::from_millis(100);
 
 type Response = hyper::Response<Full<Bytes>>;
-
-#[derive(Clone)]
-pub struct Resource {
-    pub body: Bytes,
-    pub content_type: &'static str,
-    pub needs_secret: bool,
-    /// Its name stands for its bytes, so it may be cached for ever.
-    pub is_immutable: bool,
-}
 
 /// One TCP connection.
 struct Visit {
@@ -100,15 +92,18 @@ impl Visit {
         let offered = text_of(&request, header::AUTHORIZATION).strip_prefix("Bearer ");
         let is_invited = self.site.admits(offered);
         let mut response = match self.site.settings.resources.get(name) {
+            _ if request.method() == Method::OPTIONS => allow_the_secret(),
             _ if ![Method::GET, Method::HEAD].contains(request.method()) => {
                 refuse(StatusCode::METHOD_NOT_ALLOWED)
             }
-            Some(resource) if is_invited || !resource.needs_secret => give(resource.clone()),
-            None if name == "certificates" => give(self.certificate_hashes()),
+            Some(resource) if is_invited || !resource.needs_secret => give(resource, &request),
+            None if name == "certificates" => give(&self.certificate_hashes(), &request),
             None if is_invited => refuse(StatusCode::NOT_FOUND),
             // Whether a file exists is secret too.
             _ => refuse(StatusCode::FORBIDDEN),
         };
+        // An exported page is on another origin. No cookie is in play, so that origin gains only what its link gives.
+        set(&mut response, header::ACCESS_CONTROL_ALLOW_ORIGIN, "*");
         if !is_invited {
             set(&mut response, header::CONNECTION, "close");
         }
@@ -116,8 +111,7 @@ impl Visit {
     }
 
     fn certificate_hashes(&self) -> Resource {
-        let body = format!("{:?}", self.site.settings.certificates.hashes()).into();
-        Resource { body, content_type: "application/json", needs_secret: false, is_immutable: false }
+        Resource::new(format!("{:?}", self.site.settings.certificates.hashes()), "application/json")
     }
 
     fn upgrade(self: &Arc<Self>, request: Request<Incoming>) -> Response {
@@ -145,8 +139,22 @@ fn text_of(request: &Request<Incoming>, name: HeaderName) -> &str {
     request.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
 }
 
-fn give(resource: Resource) -> Response {
-    let mut response = Response::new(resource.body.into());
+/// A browser asks this before it sends the secret to another origin.
+fn allow_the_secret() -> Response {
+    let mut response = Response::default();
+    set(&mut response, header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization");
+    set(&mut response, header::ACCESS_CONTROL_MAX_AGE, "86400");
+    response
+}
+
+fn give(resource: &Resource, request: &Request<Incoming>) -> Response {
+    let takes_gzip = text_of(request, header::ACCEPT_ENCODING).split(',').any(|coding| coding.trim() == GZIP);
+    let gzipped = resource.gzipped.as_ref().filter(|_| takes_gzip);
+    let mut response = Response::new(gzipped.unwrap_or(&resource.body).clone().into());
+    if gzipped.is_some() {
+        set(&mut response, header::CONTENT_ENCODING, GZIP);
+    }
+    set(&mut response, header::VARY, "accept-encoding");
     let caching = if resource.is_immutable { "private, max-age=31536000, immutable" } else { "no-store" };
     set(&mut response, header::CACHE_CONTROL, caching);
     set(&mut response, header::CONTENT_TYPE, resource.content_type);

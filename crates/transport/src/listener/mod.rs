@@ -16,10 +16,9 @@ use tokio::task::JoinHandle;
 
 pub use self::certificates::{Certificates, new_server_key};
 use self::door::Door;
-pub use self::http::Resource;
 pub use self::sockets::local_network_address;
 use crate::network::{Network, OpenConnections};
-use crate::{Connection, Secret, limits};
+use crate::{Connection, Resource, Secret, limits};
 
 /// The last part of the path at which a connection is opened, over either transport.
 pub(crate) const PLAY: &str = "play";

@@ -11,14 +11,14 @@
 // The tag that compiled code throws and catches.
 asm(".globl __cpp_exception\n.tagtype __cpp_exception i32\n__cpp_exception:\n");
 
-namespace {
-
 // The layout of libc++abi's private base of every `type_info`, which knows about base classes.
 struct TypeInfo : std::type_info {
   virtual void reserved1() const;
   virtual void reserved2() const;
   virtual bool can_catch(const TypeInfo* thrown, void*& object) const;
 };
+
+namespace {
 
 // The thrown object follows this header in one allocation.
 struct alignas(16) Exception {

@@ -1,6 +1,6 @@
 //! A whole game as one run of bytes: a line of JSON with each file's path and size, then the files.
 
-use gaggle_assets::Memory;
+use crate::Memory;
 
 pub fn pack(files: &[(String, Vec<u8>)]) -> Vec<u8> {
     let index = Vec::from_iter(files.iter().map(|(path, bytes)| (path, bytes.len())));
@@ -23,7 +23,7 @@ pub fn unpack(pack: &[u8]) -> Option<Memory> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use gaggle_assets::Source;
+    use crate::Source;
 
     #[test]
     fn a_pack_gives_its_files_back_unless_it_is_cut_short() {

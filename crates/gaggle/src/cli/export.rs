@@ -1,0 +1,54 @@
+//! `gaggle export`.
+
+use std::path::PathBuf;
+
+use gaggle::host::{ExportError, export_for_web};
+use gaggle::transport::JoinLink;
+
+use super::process::say;
+use super::{Failure, game};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The game's folder
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// What it is to run on
+    #[arg(long, value_enum)]
+    target: Target,
+    /// The folder to make, an empty one, or an earlier export
+    #[arg(short, long, value_name = "OUT")]
+    out: PathBuf,
+    /// Join the server of this https link, instead of playing alone
+    // Parsed later, since the parser's errors would repeat it, secret and all.
+    #[arg(long, value_name = "LINK")]
+    server: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Target {
+    /// A folder for any static web host
+    Web,
+}
+
+pub fn run(Arguments { dir, target: Target::Web, out, server }: &Arguments) -> Result<(), Failure> {
+    let server = server.as_deref().map(str::parse::<JoinLink>).transpose();
+    let server = server.map_err(|error| Failure::Usage(error.to_string()))?;
+    export_for_web(&game::load(dir)?, server.as_ref(), out).map_err(|error| match error {
+        ExportError::InsecureLink => Failure::Usage(error.to_string()),
+        ExportError::Game(diagnostics) => diagnostics.into(),
+        error => Failure::fault(error),
+    })?;
+    let out = out.display();
+    match server {
+        Some(link) => say(format_args!(
+            "Exported to {out}. It joins {}, and holds none of the game's files. Anyone who opens it has the link.",
+            link.base()
+        )),
+        None => say(format_args!(
+            "Exported to {out}. It plays alone, so it includes the server/ scripts and every hidden value, \
+             for any visitor to read. To keep them private, use --server."
+        )),
+    }
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! A game as a folder for any static web host.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use gaggle_project::Diagnostics;
+use gaggle_runtime::Game;
+use gaggle_transport::JoinLink;
+
+use crate::web_player::{PAGE, Page, WebPlayer};
+
+/// In the player's page, and so in every export.
+const SIGNATURE: &str = r#"<meta name="generator" content="Gaggle">"#;
+const HASH_DIGITS: usize = 16;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {
+    #[error(
+        "this gaggle was built without the browser's player. In Gaggle's source folder, run:\n\
+         scripts/build-web && cargo install --locked --path crates/gaggle"
+    )]
+    NoPlayer,
+    #[error("a page can join only an https:// link; serve with --cert, or behind a proxy with --public-url")]
+    InsecureLink,
+    #[error("{} is neither empty nor an earlier export, so it is left as it is", .0.display())]
+    Occupied(PathBuf),
+    #[error("cannot write to {}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Game(#[from] Diagnostics),
+}
+
+/// With a `server`, the page fetches the game from there, and the folder holds only its title.
+/// With none, the folder holds the whole game, and each visitor plays alone.
+pub fn export_for_web(game: &Game, server: Option<&JoinLink>, out: &Path) -> Result<(), ExportError> {
+    if server.is_some_and(|link| link.base().scheme() != "https") {
+        return Err(ExportError::InsecureLink);
+    }
+    let player = WebPlayer::built_in().ok_or(ExportError::NoPlayer)?;
+    let pack = server.is_none().then(|| pack(game)).transpose()?;
+    let page = player.page(&Page {
+        title: &game.project.settings.title,
+        pack: pack.as_ref().map_or("", |(name, _)| name),
+        server: &server.map(JoinLink::to_string).unwrap_or_default(),
+    });
+
+    let failed = |cause| ExportError::File { path: out.into(), cause };
+    if !clear(out).map_err(failed)? {
+        return Err(ExportError::Occupied(out.into()));
+    }
+    let write = || {
+        // First, so that an export that is cut short is known for one.
+        fs::write(out.join(PAGE), page)?;
+        let folder = out.join(player.folder());
+        fs::create_dir(&folder)?;
+        player.files().try_for_each(|(name, bytes)| fs::write(folder.join(name), bytes))?;
+        pack.iter().try_for_each(|(name, bytes)| fs::write(out.join(name), bytes))
+    };
+    write().map_err(failed)
+}
+
+/// One file, since portals limit their number. Gives its name and its bytes.
+fn pack(game: &Game) -> Result<(String, Vec<u8>), Diagnostics> {
+    // A script that cannot load is for the author to hear of, not the visitor.
+    game.server()?;
+    game.client("Guest")?;
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::best());
+    let written = encoder.write_all(&gaggle_assets::pack(&game.project.whole()?));
+    let bytes = written.and_then(|()| encoder.finish()).expect("memory can be written");
+    Ok((format!("game-{}.zlib", &blake3::hash(&bytes).to_hex()[..HASH_DIGITS]), bytes))
+}
+
+/// Makes the folder, or takes an earlier export's own files out of it. Says whether it may be written to.
+fn clear(out: &Path) -> io::Result<bool> {
+    fs::create_dir_all(out)?;
+    let names: Vec<_> = fs::read_dir(out)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?;
+    if !fs::read_to_string(out.join(PAGE)).is_ok_and(|page| page.contains(SIGNATURE)) {
+        // A fresh repository, with only `.git` in it, counts as empty.
+        return Ok(names.iter().all(|name| name.as_encoded_bytes().starts_with(b".")));
+    }
+    for name in names.iter().filter_map(|name| name.to_str()) {
+        if is_hashed(name, "player-", "") {
+            fs::remove_dir_all(out.join(name))?;
+        } else if is_hashed(name, "game-", ".zlib") {
+            fs::remove_file(out.join(name))?;
+        }
+    }
+    Ok(true)
+}
+
+fn is_hashed(name: &str, prefix: &str, suffix: &str) -> bool {
+    let hash = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix));
+    hash.is_some_and(|hash| hash.len() == HASH_DIGITS && hash.bytes().all(|digit| digit.is_ascii_hexdigit()))
+}
