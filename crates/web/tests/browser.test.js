@@ -1,0 +1,5 @@
+// One after another, since each draws with the CPU.
+
+import "./joining.js";
+import "./page.js";
+import "./exports.js";

@@ -1,0 +1,65 @@
+// The page around the game, and what it costs to load.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { giveName, openBrowser, outcome, picture, sees, visit } from "./support/browser.js";
+import { onTheLeft, onTheRight, RED, TITLE, WHITE } from "./support/squares.js";
+import { serve } from "./support/system.js";
+
+test("the player is at most 2.5 MB over the wire, and is downloaded once", async (t) => {
+  const [server, context] = [await serve(t), await openBrowser(t)];
+  const page = await visit(context, server.link);
+  const load = async () => {
+    assert.equal(await outcome(page), "naming");
+    const entries = () => ["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type));
+    const sizes = await page.evaluate(`(${entries})().map((entry) => entry.transferSize)`);
+    return sizes.reduce((sum, size) => sum + size);
+  };
+  const first = await load();
+  t.diagnostic(`${first} bytes over the wire`);
+  assert.ok(first > 1e6 && first <= 2.5e6, `${first} bytes`);
+  await page.reload();
+  assert.ok((await load()) < 10_000);
+
+  assert.deepEqual([await page.title(), await page.locator("h1").textContent()], [TITLE, TITLE]);
+});
+
+test("the picture has the screen's real pixels, at any size and in full screen", async (t) => {
+  const [server, context] = [await serve(t), await openBrowser(t, { deviceScaleFactor: 2 })];
+  const page = await visit(context, server.link);
+  assert.equal(await giveName(page, "Red"), "playing");
+  // A stretched picture would have soft edges, and so fewer pixels of the very colour.
+  const hasSide = (side) => (found) => found.count === side ** 2;
+  await sees(() => picture(page), RED, hasSide(40));
+  await page.setViewportSize({ width: 480, height: 300 });
+  await sees(() => picture(page), RED, hasSide(60));
+  await page.getByRole("button", { name: "Full screen" }).click();
+  await page.waitForFunction("document.fullscreenElement");
+});
+
+test("a touch screen has a stick and buttons", async (t) => {
+  const phone = { hasTouch: true, isMobile: true, viewport: { width: 640, height: 360 } };
+  const [server, context] = [await serve(t), await openBrowser(t, phone)];
+  const page = await visit(context, server.link);
+  assert.equal(await giveName(page, "Red"), "playing");
+
+  const [stick, screen] = [await page.getByTitle("move").boundingBox(), await context.newCDPSession(page)];
+  const touchPoints = [{ x: stick.x + stick.width - 10, y: stick.y + stick.height / 2 }];
+  await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints });
+  await sees(() => picture(page), RED, onTheRight);
+  await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  await page.getByText("turn white").tap();
+  await sees(() => picture(page), WHITE, onTheRight);
+});
+
+test("a gamepad plays", async (t) => {
+  const [server, context] = [await serve(t), await openBrowser(t)];
+  const page = await visit(context, server.link);
+  assert.equal(await giveName(page, "Red"), "playing");
+  await page.evaluate(() => {
+    const gamepad = { index: 0, buttons: [], axes: [-1, 0, 0, 0] };
+    navigator.getGamepads = () => [gamepad];
+    dispatchEvent(Object.assign(new Event("gamepadconnected"), { gamepad }));
+  });
+  await sees(() => picture(page), RED, onTheLeft);
+});
