@@ -1,18 +1,21 @@
 //! `gaggle bench`: CPU time per layer and per rule, with simulated players.
 
+use std::f32::consts::TAU;
 use std::time::Duration;
 
-use gaggle_present::{ActionState, Bindings};
+use gaggle_present::ActionState;
 use gaggle_project::Diagnostics;
+use gaggle_protocol::{ActionValue, Frame};
 use gaggle_runtime::Game;
 use gaggle_server::LayerTimes;
-use gaggle_world::{Draws, RuleStats, Rules};
+use gaggle_world::{ActionKind, Draws, RuleStats, Rules};
 use glam::Vec2;
 use serde::Serialize;
 
-use crate::{Harness, cpu};
+use crate::stand_in::StandIn;
+use crate::{Harness, cpu, difference};
 
-/// Unmeasured ticks after everyone has joined.
+/// Unmeasured ticks in which everyone joins.
 const WARM_UP: u64 = 30;
 
 #[derive(Debug, thiserror::Error)]
@@ -64,23 +67,24 @@ pub struct RuleReport {
     pub failures: u64,
 }
 
-/// The first player runs the game's scripts and draws. The others decode, merge and acknowledge.
+/// The first player runs the game's scripts and draws. The others send input and acks, and decode in turn.
 pub fn bench(game: &Game, players: usize, ticks: u64) -> Result<BenchReport, BenchError> {
     let mut server = game.server()?;
     (server.settings.snapshot_rate, server.settings.bytes_per_second) = (u32::MAX, usize::MAX);
     (server.settings.max_players, server.sheds_load) = (players, false);
     let mut harness = Harness::new(server, 0);
-    for player in 0..players {
-        let name = format!("Player {}", player + 1);
-        harness.add(if player == 0 { game.client(&*name)? } else { game.bot(&*name) });
-        harness.guests[player].draws = player == 0;
+    if players > 0 {
+        harness.add(game.client("Player 1")?);
+        harness.guests[0].controls =
+            game.project.settings.actions.iter().map(|action| action.bindings.at_rest()).collect();
     }
-    (0..players).try_for_each(|player| {
-        harness.step_until_playing(player).map_err(|why| BenchError::Player(player + 1, why))
-    })?;
-
-    let mut run =
-        Run { game, harness, draws: Draws::new(game.key.derive("bench"), 0, 0), totals: Totals::default() };
+    let (now, at_rest) =
+        (harness.now(), harness.guests.first().map(|guest| sample(&guest.controls)).unwrap_or_default());
+    let stand_ins = (2..=players).map(|player| {
+        StandIn::connect(&mut harness.server, now, &format!("Player {player}"), at_rest.clone())
+    });
+    let (stand_ins, draws) = (stand_ins.collect(), Draws::new(game.key.derive("bench"), 0, 0));
+    let mut run = Run { harness, stand_ins, draws, totals: Totals::default() };
     (0..WARM_UP).try_for_each(|_| run.step())?;
     let before = run.start_measuring();
     (0..ticks).try_for_each(|_| run.step())?;
@@ -95,67 +99,92 @@ struct Totals {
     visible: usize,
 }
 
-struct Run<'a> {
-    game: &'a Game,
+struct Run {
     harness: Harness,
+    stand_ins: Vec<StandIn>,
     draws: Draws,
     totals: Totals,
 }
 
-impl Run<'_> {
+impl Run {
     fn step(&mut self) -> Result<(), BenchError> {
         self.move_players();
-        let (harness, totals) = (&mut self.harness, &mut self.totals);
-        let now = harness.next_moment();
-        let measured = harness.guests.len().min(1);
-        harness.guests[measured..].iter_mut().for_each(|guest| guest.act(now));
-        timed(&mut totals.client, || harness.guests[..measured].iter_mut().for_each(|guest| guest.act(now)));
+        let Self { harness, stand_ins, totals, .. } = self;
+        let (now, mut fault) = (harness.next_moment(), Ok(()));
+        timed(&mut totals.client, || harness.guests.iter_mut().for_each(|guest| guest.act(now)));
         harness.deliver_to_server();
+        stand_ins.iter_mut().for_each(|stand_in| stand_in.act(now, &mut harness.server));
         timed(&mut totals.server, || harness.server.tick(now));
-        harness.take_from_server();
-        timed(&mut totals.client, || {
-            harness.guests[..measured].iter_mut().for_each(|guest| guest.listen(now))
+        harness.take_from_server_or(|seat, packet| {
+            let Ok(at) = stand_ins.binary_search_by_key(&seat, |stand_in| stand_in.seat) else { return };
+            fault = fault.and(stand_ins[at].receive(now, packet).map_err(|why| (at + 2, why)));
         });
-        harness.guests[measured..].iter_mut().for_each(|guest| guest.listen(now));
+        fault.map_err(|(player, why)| BenchError::Player(player, why.to_string()))?;
+        timed(&mut totals.client, || harness.guests.iter_mut().for_each(|guest| guest.listen(now)));
 
-        let frames = harness.guests.iter().filter_map(|guest| harness.server.frame(guest.seat));
-        // The resources are in every frame, but are no entity.
-        totals.visible += frames.map(|frame| frame.visible().len() - 1).sum::<usize>();
+        let seats = harness
+            .guests
+            .iter()
+            .map(|guest| guest.seat)
+            .chain(stand_ins.iter().map(|stand_in| stand_in.seat));
+        totals.visible +=
+            seats.filter_map(|seat| harness.server.frame(seat)).map(Frame::population).sum::<usize>();
         // Each player in turn, so that checking does not dwarf what is measured.
-        let turn = (harness.server.world.tick as usize).checked_rem(harness.guests.len());
-        turn.map_or(Ok(()), |player| self.verify(player))
+        let turn = (harness.server.world.tick as usize).checked_rem(self.players());
+        turn.filter(|_| self.harness.server.world.tick > WARM_UP).map_or(Ok(()), |player| self.verify(player))
+    }
+
+    fn players(&self) -> usize {
+        self.harness.guests.len() + self.stand_ins.len()
     }
 
     /// Each of a player's actions changes about once a second.
     fn move_players(&mut self) {
-        let settings = &self.game.project.settings;
-        for guest in &mut self.harness.guests {
-            if guest.controls.is_empty() {
-                guest.controls =
-                    settings.actions.iter().map(|action| Bindings::at_rest(&action.bindings)).collect();
-            }
-            for control in &mut guest.controls {
-                if self.draws.unit() * f64::from(settings.tick_rate) >= 1.0 {
-                    continue;
-                }
-                let direction = Vec2::from_angle(self.draws.unit() as f32 * std::f32::consts::TAU);
-                *control = match *control {
-                    ActionState::Axes(_) => ActionState::Axes(direction),
-                    ActionState::Pointer(_) => {
-                        ActionState::Pointer(guest.client.view().camera.position + 200.0 * direction)
+        let (world, draws) = (&self.harness.server.world, &mut self.draws);
+        let mut change = |value: &mut ActionValue, kind: ActionKind| {
+            if draws.unit() * f64::from(world.tick_rate()) < 1.0 {
+                let reach = if kind == ActionKind::Pointer { 200.0 } else { 1.0 };
+                *value = match *value {
+                    ActionValue::Vector(_) => {
+                        ActionValue::Vector(reach * Vec2::from_angle(draws.unit() as f32 * TAU))
                     }
-                    ActionState::Button { down, presses } => {
-                        ActionState::Button { down: !down, presses: presses.wrapping_add((!down).into()) }
+                    ActionValue::Button { down, presses } => {
+                        ActionValue::Button { down: !down, presses: presses.wrapping_add((!down).into()) }
                     }
                 };
             }
+        };
+        let kinds = || world.schema().actions().iter().map(|&(kind, _)| kind);
+        for guest in &mut self.harness.guests {
+            let values = sample(&guest.controls).into_iter().zip(kinds()).map(|(mut value, kind)| {
+                change(&mut value, kind);
+                match (value, kind) {
+                    (ActionValue::Vector(point), ActionKind::Pointer) => ActionState::Pointer(point),
+                    (ActionValue::Vector(axes), _) => ActionState::Axes(axes),
+                    (ActionValue::Button { down, presses }, _) => ActionState::Button { down, presses },
+                }
+            });
+            guest.controls = values.collect();
+        }
+        for stand_in in &mut self.stand_ins {
+            stand_in.sample.iter_mut().zip(kinds()).for_each(|(value, kind)| change(value, kind));
         }
     }
 
-    fn verify(&self, player: usize) -> Result<(), BenchError> {
-        let differs =
-            |why| Err(BenchError::Player(player + 1, format!("its world differs from its frame: {why}")));
-        self.harness.difference(player).map_or(Ok(()), differs)
+    /// `player` counts from 0.
+    fn verify(&mut self, player: usize) -> Result<(), BenchError> {
+        let server = &self.harness.server;
+        let difference = match player.checked_sub(1).map(|at| &mut self.stand_ins[at]) {
+            None => self.harness.difference(player),
+            Some(stand_in) => match (server.frame(stand_in.seat), stand_in.catch_up()) {
+                (Some(frame), Ok(world)) => difference(&server.world, frame, world),
+                (None, _) => Some("it is not in the game".into()),
+                (_, Err(why)) => Some(why.to_string()),
+            },
+        };
+        difference.map_or(Ok(()), |why| {
+            Err(BenchError::Player(player + 1, format!("its world differs from its frame: {why}")))
+        })
     }
 
     fn all_rules(&mut self) -> impl Iterator<Item = (&'static str, &mut Rules)> {
@@ -170,6 +199,7 @@ impl Run<'_> {
     /// Returns the rules' counts so far.
     fn start_measuring(&mut self) -> Vec<(&'static str, RuleStats)> {
         self.totals = Totals::default();
+        self.stand_ins.iter_mut().for_each(|stand_in| stand_in.bytes_received = 0);
         self.harness.guests.iter_mut().for_each(|guest| guest.bytes_received = 0);
         self.harness.server.stopwatch = Some(cpu::quick);
         self.all_rules().for_each(|(_, rules)| rules.stopwatch = Some(cpu::quick));
@@ -196,18 +226,20 @@ impl Run<'_> {
             })
         });
         let (Harness { server, guests, .. }, totals) = (&self.harness, &self.totals);
-        let per_player = |amount: f64| per_tick(amount) / guests.len().max(1) as f64;
+        let per_player = |amount: f64| per_tick(amount) / self.players().max(1) as f64;
         let LayerTimes { decode, validate, simulate, frame, encode } = server.times;
         let [decode, validate, simulate, frame, encode] =
             [decode, validate, simulate, frame, encode].map(ms_per_tick);
+        let bytes = guests
+            .iter()
+            .map(|guest| guest.bytes_received)
+            .chain(self.stand_ins.iter().map(|it| it.bytes_received));
         BenchReport {
-            players: guests.len(),
+            players: self.players(),
             ticks,
             entities: server.world.population(),
             server_cpu_ms_per_tick: ms_per_tick(totals.server),
-            bytes_per_player_per_tick: per_player(
-                guests.iter().map(|guest| guest.bytes_received as f64).sum(),
-            ),
+            bytes_per_player_per_tick: per_player(bytes.sum::<u64>() as f64),
             visible_per_player: per_player(totals.visible as f64),
             client_cpu_ms_per_frame: ms_per_tick(totals.client),
             server_layers_ms_per_tick: LayerReport { decode, validate, simulate, frame, encode },
@@ -215,6 +247,14 @@ impl Run<'_> {
             world_hash: format!("{:016x}", server.world.hash()),
         }
     }
+}
+
+fn sample(controls: &[ActionState]) -> Vec<ActionValue> {
+    let values = controls.iter().map(|control| match *control {
+        ActionState::Axes(vector) | ActionState::Pointer(vector) => ActionValue::Vector(vector),
+        ActionState::Button { down, presses } => ActionValue::Button { down, presses },
+    });
+    values.collect()
 }
 
 fn timed(total: &mut Duration, work: impl FnOnce()) {

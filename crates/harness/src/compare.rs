@@ -11,7 +11,7 @@ pub fn difference(server: &World, frame: &Frame, client: &World) -> Option<Strin
     let stray = client.entities().find(|&slot| !client.id(slot).is_local() && !is_framed(slot));
     let stray = stray.map(|slot| format!("entity {} should not be there", client.id(slot)));
     stray.or_else(|| {
-        frame.visible().iter().find_map(|&slot| {
+        frame.visible().find_map(|slot| {
             let why = entity_difference(server, frame, client, slot)?;
             Some(format!("entity {} {why}", server.id(slot)))
         })

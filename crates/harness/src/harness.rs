@@ -184,11 +184,16 @@ impl Harness {
     }
 
     pub(crate) fn take_from_server(&mut self) {
+        self.take_from_server_or(|_, _| {});
+    }
+
+    /// `other` gets the packets of seats that are no guest's.
+    pub(crate) fn take_from_server_or(&mut self, mut other: impl FnMut(SeatId, &[u8])) {
         let now = self.now();
         let mut by_seat: BTreeMap<SeatId, &mut Guest> =
             self.guests.iter_mut().map(|guest| (guest.seat, guest)).collect();
         self.server.drain_packets(|seat, packet| {
-            let Some(guest) = by_seat.get_mut(&seat) else { return };
+            let Some(guest) = by_seat.get_mut(&seat) else { return other(seat, packet) };
             guest.bytes_received += packet.len() as u64;
             guest.wiretap.iter_mut().for_each(|wiretap| wiretap.extend_from_slice(packet));
             guest.down.send(now, packet);

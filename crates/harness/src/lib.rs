@@ -5,6 +5,7 @@ mod compare;
 mod cpu;
 mod game_tests;
 mod harness;
+mod stand_in;
 #[cfg(test)]
 mod tests;
 

@@ -1,7 +1,8 @@
 //! What one player may see. Framing fills it in, and encoding sends nothing else.
 
 use gaggle_world::builtin::{INPUT, PLAYER};
-use gaggle_world::{ComponentSet, EntityId, Event, FieldId, SeenBy, Slot, SlotSet, World};
+use gaggle_world::{ComponentSet, EntityId, Event, FieldId, SeenBy, Slot, SlotBits, World};
+use glam::Vec2;
 
 /// How much of an entity a player sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,29 +58,50 @@ pub struct Delivery {
     pub is_foreseen: bool,
 }
 
-/// An entity stays in the frame from `show` until `clear`, or until it is despawned. The resources and the
-/// player itself are always in it.
+/// A framing says what it wants shown, and that holds until it says otherwise or the entity ends. The
+/// resources and the player itself are always shown.
 pub struct Frame {
     player: EntityId,
-    visible: SlotSet,
-    /// What was visible before this snapshot's `clear`.
-    previous: SlotSet,
+    player_slot: Slot,
+    wanted: SlotBits,
+    visible: SlotBits,
+    len: usize,
+    /// The entities whose case has to be judged at the seal.
+    touched: Vec<Slot>,
     entered: Vec<Slot>,
     left: Vec<Slot>,
-    is_cleared: bool,
     is_first: bool,
+    /// For a framing's own use: where the view was.
+    pub center: Option<Vec2>,
     /// The events of this snapshot that the player gets, in order.
     pub events: Vec<Delivery>,
 }
 
 impl Frame {
-    pub fn new(player: EntityId) -> Self {
-        let (visible, previous, entered, left, events) = Default::default();
-        Self { player, visible, previous, entered, left, is_cleared: false, is_first: true, events }
+    pub fn new(player: EntityId, player_slot: Slot) -> Self {
+        let (wanted, visible, entered, left, events) = Default::default();
+        let touched = vec![Slot::RESOURCES, player_slot];
+        Self {
+            player,
+            player_slot,
+            wanted,
+            visible,
+            len: 0,
+            touched,
+            entered,
+            left,
+            is_first: true,
+            center: None,
+            events,
+        }
     }
 
     pub fn player(&self) -> EntityId {
         self.player
+    }
+
+    pub fn player_slot(&self) -> Slot {
+        self.player_slot
     }
 
     /// Whether nothing has been sent from this frame yet.
@@ -87,33 +109,38 @@ impl Frame {
         self.is_first
     }
 
-    /// Empties the frame, to be filled afresh. It must come before this snapshot's first `show`.
-    pub fn clear(&mut self) {
-        assert!(!self.is_cleared && self.entered.is_empty(), "a frame is cleared once, before it is filled");
-        self.is_cleared = true;
-        std::mem::swap(&mut self.visible, &mut self.previous);
-    }
-
     #[inline]
     pub fn show(&mut self, slot: Slot) {
-        if self.visible.insert(slot) && !self.previous.contains(slot) {
-            self.entered.push(slot);
+        if self.wanted.set(slot, true) {
+            self.touched.push(slot);
         }
     }
 
+    #[inline]
+    pub fn hide(&mut self, slot: Slot) {
+        if self.wanted.set(slot, false) {
+            self.touched.push(slot);
+        }
+    }
+
+    /// Hides everything, for a framing that starts afresh in each snapshot.
+    pub fn clear(&mut self) {
+        self.touched.extend(std::mem::take(&mut self.wanted).iter());
+    }
+
+    /// As of the last seal.
     #[inline]
     pub fn contains(&self, slot: Slot) -> bool {
         self.visible.contains(slot)
     }
 
-    /// After `clear`, or once sealed: whether the entity was in the last snapshot's frame and may have left.
-    #[inline]
-    pub fn had(&self, slot: Slot) -> bool {
-        self.previous.contains(slot)
+    pub fn visible(&self) -> impl Iterator<Item = Slot> {
+        self.visible.iter()
     }
 
-    pub fn visible(&self) -> &[Slot] {
-        self.visible.as_slice()
+    /// The visible entities, without the resources.
+    pub fn population(&self) -> usize {
+        self.len.saturating_sub(1)
     }
 
     #[inline]
@@ -121,21 +148,29 @@ impl Frame {
         if world.owner(slot) == Some(self.player) { Sight::Owner } else { Sight::Public }
     }
 
-    /// Ends the framing of entities, and takes out those that are `barred`, such as the dead.
-    pub fn seal(&mut self, world: &World, barred: impl Iterator<Item = Slot>) {
-        world.slot(self.player).into_iter().chain([Slot::RESOURCES]).for_each(|slot| self.show(slot));
-        let mut barred: Vec<Slot> = barred.filter(|&slot| self.visible.contains(slot)).collect();
-        if !barred.is_empty() {
-            barred.sort_unstable();
-            let is_barred = |slot: &Slot| barred.binary_search(slot).is_ok();
-            let mut never_seen: Vec<Slot> = self.entered.extract_if(.., |slot| is_barred(slot)).collect();
-            never_seen.sort_unstable();
-            for &slot in barred.iter().filter(|slot| never_seen.binary_search(slot).is_err()) {
-                self.previous.insert(slot);
+    /// Ends the framing of entities. `dead` have ended since the last snapshot. `forced` overrules the
+    /// framing, and is asked about those that it has touched and those in `reviewed`.
+    pub fn seal(
+        &mut self,
+        world: &World,
+        dead: &[Slot],
+        reviewed: &[Slot],
+        forced: impl Fn(Slot) -> Option<bool>,
+    ) {
+        for &slot in dead {
+            self.wanted.set(slot, false);
+            if self.visible.set(slot, false) {
+                self.left.push(slot);
             }
-            self.visible.retain(|slot| !is_barred(&slot));
         }
-        self.left.extend(self.previous.as_slice().iter().filter(|&&slot| !self.visible.contains(slot)));
+        for slot in self.touched.drain(..).chain(reviewed.iter().copied()) {
+            let is_own = slot == self.player_slot || slot == Slot::RESOURCES;
+            let is_shown = is_own || forced(slot).unwrap_or_else(|| self.wanted.contains(slot));
+            if world.is_alive(slot) && self.visible.set(slot, is_shown) {
+                if is_shown { &mut self.entered } else { &mut self.left }.push(slot);
+            }
+        }
+        self.len = self.len + self.entered.len() - self.left.len();
     }
 
     pub fn entered(&self) -> &[Slot] {
@@ -148,10 +183,9 @@ impl Frame {
 
     /// Starts the next snapshot.
     pub fn advance(&mut self) {
-        self.previous.clear();
         self.entered.clear();
         self.left.clear();
         self.events.clear();
-        (self.is_cleared, self.is_first) = (false, false);
+        self.is_first = false;
     }
 }

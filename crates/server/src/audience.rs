@@ -1,9 +1,10 @@
 //! What holds after any framing: `Visibility`, the end of the dead, and who gets which event.
 
+use std::sync::Arc;
+
 use gaggle_protocol::{Delivery, Frame};
 use gaggle_world::builtin::{HIDDEN, HIDDEN_FROM, SHOWN_TO, VISIBILITY};
 use gaggle_world::{Audience, EntityId, Event, Query, Slot, Value, World};
-use rustc_hash::FxHashMap;
 
 use crate::Framing;
 
@@ -13,34 +14,27 @@ enum Recipients {
     ViewersOf(Slot),
 }
 
-/// Worked out once for a snapshot.
+/// Worked out once for each snapshot.
 #[derive(Default)]
 pub(crate) struct Audiences {
     dead: Vec<Slot>,
-    /// Hidden from all who are not shown it.
-    hidden: Vec<Slot>,
-    shown_to: FxHashMap<EntityId, Vec<Slot>>,
-    hidden_from: FxHashMap<EntityId, Vec<Slot>>,
+    /// The entities that have a `Visibility`, and those whose `Visibility` may have changed.
+    overridden: Arc<Vec<Slot>>,
+    reviewed: Vec<Slot>,
     events: Vec<(Event, Recipients)>,
 }
 
 impl Audiences {
     /// Takes the world's outgoing events.
-    pub fn of(world: &mut World) -> Self {
-        let dead =
-            world.reshaped().as_slice().iter().copied().filter(|&slot| !world.is_alive(slot)).collect();
-        let mut audiences = Self { dead, ..Self::default() };
-        for &slot in world.matching(&Query::with([VISIBILITY])).iter() {
-            audiences
-                .hidden
-                .extend(Some(slot).filter(|_| world.value(slot, HIDDEN) == Some(Value::Bool(true))));
-            for (field, by_player) in
-                [(SHOWN_TO, &mut audiences.shown_to), (HIDDEN_FROM, &mut audiences.hidden_from)]
-            {
-                let mut add = |player| by_player.entry(player).or_default().push(slot);
-                world.value(slot, field).iter().for_each(|players| players.each_entity(&mut add));
-            }
-        }
+    pub fn gather(&mut self, world: &mut World) {
+        let before = std::mem::replace(&mut self.overridden, world.matching(&Query::with([VISIBILITY])));
+        self.dead.clear();
+        self.dead.extend(world.reshaped().as_slice().iter().filter(|&&slot| !world.is_alive(slot)));
+        self.reviewed.clear();
+        let lost =
+            before.iter().filter(|&&slot| world.reshaped().contains(slot) && !world.has(slot, VISIBILITY));
+        self.reviewed
+            .extend(self.overridden.iter().filter(|&&slot| world.changed().contains(slot)).chain(lost));
         let events = std::mem::take(&mut world.outbox).into_iter().map(|mut event| {
             let recipients = match (event.to.take(), world.schema().event(event.kind).audience) {
                 (Some(players), _) => Recipients::Players(players),
@@ -53,26 +47,26 @@ impl Audiences {
             };
             (event, recipients)
         });
-        Self { events: events.collect(), ..audiences }
+        self.events = events.collect();
     }
 
     /// `past_events` came before the player joined.
     pub fn complete(&self, world: &World, framing: &dyn Framing, frame: &mut Frame, past_events: usize) {
         let player = frame.player();
-        let [shown, hidden_from] =
-            [&self.shown_to, &self.hidden_from].map(|map| map.get(&player).map_or(&[][..], Vec::as_slice));
-        shown.iter().for_each(|&slot| frame.show(slot));
-        let hidden = self.hidden.iter().filter(|slot| !shown.contains(slot)).chain(hidden_from);
-        let hidden = hidden.filter(|&&slot| world.owner(slot) != Some(player));
-        frame.seal(world, hidden.chain(&self.dead).copied());
+        let reviewed = if frame.is_first() { &self.overridden } else { &self.reviewed };
+        let has_overrides = !self.overridden.is_empty();
+        frame.seal(world, &self.dead, reviewed, |slot| {
+            has_overrides.then(|| forced(world, slot, player)).flatten()
+        });
 
         for (event, recipients) in &self.events[past_events.min(self.events.len())..] {
             let gets_it = match recipients {
                 Recipients::All => true,
                 Recipients::Players(players) => players.contains(&player),
                 &Recipients::ViewersOf(slot) if world.is_alive(slot) => frame.contains(slot),
-                &Recipients::ViewersOf(slot) => forced(world, slot, player)
-                    .unwrap_or_else(|| frame.had(slot) || framing.would_show(world, player, slot)),
+                &Recipients::ViewersOf(slot) => forced(world, slot, player).unwrap_or_else(|| {
+                    frame.left().contains(&slot) || framing.would_show(world, player, slot)
+                }),
             };
             if gets_it {
                 let is_foreseen =

@@ -33,6 +33,7 @@ pub struct Server {
     pace: Pace,
     seats: BTreeMap<SeatId, Seat>,
     roster: Roster,
+    audiences: Audiences,
     next_seat: u64,
     now: Duration,
     is_started: bool,
@@ -53,6 +54,7 @@ impl Server {
             times: LayerTimes::default(),
             seats: BTreeMap::new(),
             roster: Roster::default(),
+            audiences: Audiences::default(),
             next_seat: 0,
             now: Duration::ZERO,
             is_started: false,
@@ -256,7 +258,8 @@ impl Server {
             joined.into_iter().zip(self.roster.guests.values_mut().filter(|guest| guest.player.is_none()))
         {
             guest.player = Some(player);
-            if guest.address.is_some() {
+            if !matches!(guest.presence, Presence::Seated(id) if self.seats.get(&id).is_some_and(|seat| seat.is_local))
+            {
                 tracing::info!("{:?} has joined as entity {player}", guest.name);
             }
         }
@@ -281,6 +284,7 @@ impl Server {
             else {
                 continue;
             };
+            let slot = self.world.slot(player).expect("a player lives until they leave");
             let Scene { name, background, .. } = &self.settings.scene;
             let (tick, public_key, resumed) =
                 (self.world.tick, self.world.keys.public, is_back.then_some(guest.commands_received));
@@ -290,7 +294,7 @@ impl Server {
             seat.connection.send(&[]);
             self.world.net.stamps.queued(MessageKind::Welcome, self.now);
             let rate = if seat.is_local { usize::MAX } else { self.settings.bytes_per_second };
-            let (frame, bytes) = (Frame::new(player), Allowance::new(rate, rate));
+            let (frame, bytes) = (Frame::new(player, slot), Allowance::new(rate, rate));
             seat.stage = Stage::Playing(Box::new(Playing {
                 frame,
                 past_events,
@@ -302,16 +306,15 @@ impl Server {
     }
 
     fn frame_players(&mut self) {
-        self.world.index_moves();
         for event in &self.world.outbox {
             self.world.net.stamps.queued(MessageKind::Event(event.kind), self.now);
         }
-        let audiences = Audiences::of(&mut self.world);
-        self.layers.frame.prepare(&self.world);
+        self.audiences.gather(&mut self.world);
+        self.layers.frame.prepare(&mut self.world);
         for seat in self.seats.values_mut() {
             let Stage::Playing(playing) = &mut seat.stage else { continue };
             self.layers.frame.frame(&self.world, &mut playing.frame);
-            audiences.complete(
+            self.audiences.complete(
                 &self.world,
                 self.layers.frame.as_ref(),
                 &mut playing.frame,

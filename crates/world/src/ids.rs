@@ -15,6 +15,7 @@ impl EntityId {
     pub(crate) const FIRST_LOCAL: Self = Self(-999_999_999_999);
 
     /// Whether a client made this entity for itself.
+    #[inline]
     pub fn is_local(self) -> bool {
         self.0 < 0
     }
@@ -45,6 +46,7 @@ impl Slot {
 pub struct ComponentId(pub u8);
 
 impl ComponentId {
+    #[inline]
     pub const fn field(self, index: u8) -> FieldId {
         FieldId { component: self, index }
     }

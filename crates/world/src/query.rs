@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{ComponentId, ComponentSet, Slot};
+use crate::{ComponentId, ComponentSet, Slot, SlotBits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Query {
@@ -31,6 +31,7 @@ impl Query {
 pub(crate) struct Matches {
     query: Query,
     pub count: usize,
+    pub members: SlotBits,
     list: Arc<Vec<Slot>>,
     entered: Vec<Slot>,
     is_stale: bool,
@@ -83,7 +84,11 @@ impl QueryCache {
         let entered = scan();
         self.by_query.insert(*query, self.all.len());
         let (query, count, list) = (*query, entered.len(), Arc::default());
-        self.all.push(Matches { query, count, list, entered, is_stale: true });
+        let mut members = SlotBits::default();
+        for &slot in &entered {
+            members.set(slot, true);
+        }
+        self.all.push(Matches { query, count, members, list, entered, is_stale: true });
         self.all.last_mut().expect("just pushed")
     }
 
@@ -95,6 +100,7 @@ impl QueryCache {
                 continue;
             }
             matches.is_stale = true;
+            matches.members.set(slot, is);
             if was {
                 matches.count -= 1;
                 continue;

@@ -78,49 +78,63 @@ impl FromIterator<ComponentId> for ComponentSet {
     }
 }
 
+/// One bit for each slot.
+#[derive(Clone, Debug, Default)]
+pub struct SlotBits(Vec<u64>);
+
+impl SlotBits {
+    #[inline]
+    pub fn contains(&self, slot: Slot) -> bool {
+        self.0.get(slot.index() / 64).is_some_and(|word| word >> (slot.index() % 64) & 1 == 1)
+    }
+
+    /// Returns whether that changed anything.
+    #[inline]
+    pub fn set(&mut self, slot: Slot, is_in: bool) -> bool {
+        if self.contains(slot) == is_in {
+            return false;
+        }
+        let word = slot.index() / 64;
+        if word >= self.0.len() {
+            self.0.resize(word + 1, 0);
+        }
+        self.0[word] ^= 1 << (slot.index() % 64);
+        true
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Slot> {
+        (0..).zip(&self.0).flat_map(|(at, &word)| {
+            let rest = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rest.take_while(|&rest| rest != 0).map(move |rest| Slot(at * 64 + rest.trailing_zeros()))
+        })
+    }
+}
+
 /// Slots in the order of their insertion. Clearing costs what was inserted, not the size of the world.
 #[derive(Clone, Debug, Default)]
 pub struct SlotSet {
-    bits: Vec<u64>,
+    bits: SlotBits,
     slots: Vec<Slot>,
 }
 
 impl SlotSet {
     #[inline]
     pub fn contains(&self, slot: Slot) -> bool {
-        self.bits.get(slot.index() / 64).is_some_and(|word| word >> (slot.index() % 64) & 1 == 1)
+        self.bits.contains(slot)
     }
 
-    /// Returns whether the slot is new to the set.
     #[inline]
-    pub fn insert(&mut self, slot: Slot) -> bool {
-        if self.contains(slot) {
-            return false;
+    pub fn insert(&mut self, slot: Slot) {
+        if self.bits.set(slot, true) {
+            self.slots.push(slot);
         }
-        let word = slot.index() / 64;
-        if word >= self.bits.len() {
-            self.bits.resize(word + 1, 0);
-        }
-        self.bits[word] |= 1 << (slot.index() % 64);
-        self.slots.push(slot);
-        true
-    }
-
-    pub fn retain(&mut self, mut keep: impl FnMut(Slot) -> bool) {
-        self.slots.retain(|&slot| {
-            let kept = keep(slot);
-            if !kept {
-                self.bits[slot.index() / 64] &= !(1 << (slot.index() % 64));
-            }
-            kept
-        });
     }
 
     pub fn clear(&mut self) {
-        if self.slots.len() > self.bits.len() / 8 {
-            self.bits.fill(0);
+        if self.slots.len() > self.bits.0.len() / 8 {
+            self.bits.0.fill(0);
         } else {
-            self.slots.iter().for_each(|slot| self.bits[slot.index() / 64] = 0);
+            self.slots.iter().for_each(|slot| self.bits.0[slot.index() / 64] = 0);
         }
         self.slots.clear();
     }

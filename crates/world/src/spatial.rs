@@ -10,6 +10,7 @@ const CELL_SIZE: f32 = 128.0;
 
 type CellKey = (i32, i32);
 
+#[inline]
 fn key_of(position: Vec2) -> CellKey {
     let axis = |axis: f32| {
         let cells = axis / CELL_SIZE;
@@ -36,6 +37,7 @@ pub(crate) struct Grid {
     free_cells: Vec<u32>,
     by_key: FxHashMap<CellKey, u32>,
     places: Vec<Option<Place>>,
+    len: usize,
 }
 
 impl Grid {
@@ -61,6 +63,7 @@ impl Grid {
         let cell = &mut self.cells[place.cell as usize];
         cell.entries.swap_remove(place.entry as usize);
         self.places[slot.index()] = None;
+        self.len -= 1;
         if let Some((swapped, _)) = cell.entries.get(place.entry as usize) {
             self.places[swapped.index()] = Some(place);
         } else if cell.entries.is_empty() {
@@ -81,6 +84,12 @@ impl Grid {
         cell.key = key;
         self.places[slot.index()] = Some(Place { cell: index, entry: cell.entries.len() as u32 });
         cell.entries.push((slot, position));
+        self.len += 1;
+    }
+
+    /// The entities in an occupied cell, on average.
+    pub fn crowding(&self) -> u64 {
+        (self.len / self.by_key.len().max(1)).max(1) as u64
     }
 
     /// How many cells a rectangle touches, occupied or not.
@@ -93,9 +102,18 @@ impl Grid {
     #[inline]
     pub fn each_within(&self, min: Vec2, max: Vec2, mut visit: impl FnMut(Slot, Vec2)) {
         let mut scan = |cell: &Cell| {
-            for &(slot, at) in &cell.entries {
-                if (at.x >= min.x) & (at.x <= max.x) & (at.y >= min.y) & (at.y <= max.y) {
+            // Testing a run of entries first leaves no branch that the processor must guess.
+            for entries in cell.entries.chunks(32) {
+                let is_inside =
+                    |at: Vec2| (at.x >= min.x) & (at.x <= max.x) & (at.y >= min.y) & (at.y <= max.y);
+                let mut inside = entries
+                    .iter()
+                    .rev()
+                    .fold(0u32, |inside, &(_, at)| inside << 1 | u32::from(is_inside(at)));
+                while inside != 0 {
+                    let (slot, at) = entries[inside.trailing_zeros() as usize];
                     visit(slot, at);
+                    inside &= inside - 1;
                 }
             }
         };

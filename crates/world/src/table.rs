@@ -1,5 +1,7 @@
 //! One component's storage: a column for each field, a row for each entity that has it.
 
+use std::ops::Range;
+
 use crate::{Component, Slot, Type, Value};
 
 const NO_ROW: u32 = u32::MAX;
@@ -98,18 +100,40 @@ impl Table {
 
     /// Stores cells for many entities, and tells `changed` of each whose value is new.
     #[inline]
-    pub fn scatter(&mut self, column: usize, slots: &[Slot], new: &[u64], mut changed: impl FnMut(Slot)) {
+    pub fn scatter(
+        &mut self,
+        column: usize,
+        slots: &[Slot],
+        new: &[u64],
+        mut changed: Option<impl FnMut(Slot)>,
+    ) {
         let Column::Inline(cells) = &mut self.columns[column] else {
             panic!("the field is stored out of line")
         };
+        if let Some(rows) = changed.is_none().then(|| adjacent_rows(&self.row_of, slots)).flatten() {
+            return cells[rows].copy_from_slice(new);
+        }
         for (&slot, &new) in slots.iter().zip(new) {
             let cell = self.row_of.get(slot.index()).and_then(|&row| cells.get_mut(row as usize));
             if let Some(cell) = cell.filter(|cell| **cell != new) {
                 *cell = new;
-                changed(slot);
+                changed.iter_mut().for_each(|changed| changed(slot));
             }
         }
     }
+}
+
+/// The rows of these entities, if they lie side by side in order, as those spawned together do.
+#[inline]
+fn adjacent_rows(row_of: &[u32], slots: &[Slot]) -> Option<Range<usize>> {
+    let (first, last) = (slots.first()?.0, slots.last()?.0);
+    let rows = row_of
+        .get(first as usize..=last as usize)
+        .filter(|rows| rows.len() == slots.len() && rows[0] != NO_ROW)?;
+    let pairs = slots.iter().zip(rows).zip(0..);
+    let strays =
+        pairs.fold(0, |strays, ((slot, row), at)| strays | (slot.0 ^ (first + at)) | (row ^ (rows[0] + at)));
+    (strays == 0).then_some(rows[0] as usize..rows[0] as usize + rows.len())
 }
 
 /// One fixed-size field of every entity, for loops that cannot afford a [`Value`] each. See [`crate::cell`].
@@ -120,6 +144,28 @@ pub struct Cells<'a> {
 }
 
 impl Cells<'_> {
+    /// Fills `out` with the entities' cells, taking 0 for one that lacks the component.
+    #[inline]
+    pub fn gather<T>(&self, slots: &[Slot], out: &mut [T], convert: impl Fn(u64) -> T) {
+        match adjacent_rows(self.row_of, slots) {
+            Some(rows) => out.iter_mut().zip(&self.cells[rows]).for_each(|(out, &cell)| *out = convert(cell)),
+            None => {
+                out.iter_mut().zip(slots).for_each(|(out, &slot)| *out = convert(self.get(slot).unwrap_or(0)))
+            }
+        }
+    }
+
+    /// For reading several fields of one component with [`Cells::at`].
+    #[inline]
+    pub fn row(&self, slot: Slot) -> Option<usize> {
+        self.row_of.get(slot.index()).map(|&row| row as usize).filter(|&row| row < self.cells.len())
+    }
+
+    #[inline]
+    pub fn at(&self, row: usize) -> u64 {
+        self.cells[row]
+    }
+
     /// `None` if the entity lacks the component.
     #[inline]
     pub fn get(&self, slot: Slot) -> Option<u64> {

@@ -135,7 +135,7 @@ fn the_hash_is_pinned_and_follows_every_kind_of_change() {
         assert!(!hashes.contains(&game.world.hash()), "{edit:?} went unnoticed");
         hashes.push(game.world.hash());
     }
-    assert_eq!(hashes[6], 3_086_152_345_133_232_852);
+    assert_eq!(hashes[6], 7_436_263_552_876_534_897);
 }
 
 #[test]

@@ -84,7 +84,7 @@ impl Rogue {
     }
 
     #[track_caller]
-    fn is_dropped_for(mut self, reason: &str) {
+    fn assert_dropped_for(mut self, reason: &str) {
         self.run(70);
         assert!(
             self.closed.clone().flatten().is_some_and(|given| given.contains(reason)),
@@ -106,29 +106,29 @@ impl Rogue {
 fn floods_garbage_and_time_travel_end_the_connection() {
     let mut rogue = Rogue::join();
     (0..4000).for_each(|_| rogue.steer(1, Vec2::X));
-    rogue.is_dropped_for("packets too fast");
+    rogue.assert_dropped_for("packets too fast");
 
     let mut rogue = Rogue::join();
     (0..6000).for_each(|_| rogue.say(1.0));
     rogue.run(1);
     assert_eq!(rogue.commands_run(), 0.0);
-    rogue.is_dropped_for("commands too fast");
+    rogue.assert_dropped_for("commands too fast");
 
     let mut rogue = Rogue::join();
     rogue.connection.send_message(&vec![2; ClientMessage::MAX_BYTES + 1]);
-    rogue.is_dropped_for("too long");
+    rogue.assert_dropped_for("too long");
 
     let mut rogue = Rogue::join();
     rogue.server.receive(rogue.seat, rogue.now, vec![0; 1151]);
-    rogue.is_dropped_for("over 1150 bytes");
+    rogue.assert_dropped_for("over 1150 bytes");
 
     let mut rogue = Rogue::join();
     rogue.connection.send(&[0xff; 20]);
-    rogue.is_dropped_for("could not understand");
+    rogue.assert_dropped_for("could not understand");
 
     let mut rogue = Rogue::join();
     rogue.steer(100_000, Vec2::X);
-    rogue.is_dropped_for("faster than time");
+    rogue.assert_dropped_for("faster than time");
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn a_mismatch_says_which_side_to_update() {
     ] {
         let mut rogue = Rogue::connect();
         rogue.connection.send_message(&hello.to_bytes());
-        rogue.is_dropped_for(reason);
+        rogue.assert_dropped_for(reason);
     }
 }
 

@@ -12,6 +12,7 @@ local LIMIT, HALF = 40, 40 / 2
 local WIND = vec2(0.3, -1.7)
 local TUNING = table.freeze({ drag = 0.93, twice = function(x) return x * 2 end })
 local abs = math.abs
+local THINGS = { "Shape" }
 local function wrap(x, size)
 	if x < 0 then return x + size elseif x > size then return x - size end
 	return x
@@ -33,7 +34,7 @@ end)
 on.Inner(function() world.Round.count += 1 end)
 "#;
 
-/// Writes random rules. In a template, a capital after `$` asks for a number, vector, condition, text or block.
+/// Writes random rules. In a template, a capital after `$` asks for a number, a vector, and so on.
 struct Author(Draws);
 
 impl Author {
@@ -106,6 +107,11 @@ impl Author {
             "wrap($N, LIMIT)",
             "TUNING.twice($N)",
             "math.max(split($V))",
+            "($E).Stats.single",
+            "($E).Transform.position.x",
+            "($E).id",
+            "#$L",
+            "world.count($Q)",
             "e.Purse.coins",
             "#world.near($V, 9, {})",
         ],
@@ -128,7 +134,19 @@ impl Author {
     ];
     const CONDITIONS: [&[&str]; 2] = [
         &["e.Stats.flag", "e:has('Bag')", "e.id % 5 == 0", "e.id % 31 == time.tick", "true", "nil"],
-        &["$N < $N", "$N >= $N", "$N == $N", "$V ~= $V", "$T == $T", "not ($C)", "($C and $C)", "($C or $C)"],
+        &[
+            "$N < $N",
+            "$N >= $N",
+            "$N == $N",
+            "$V ~= $V",
+            "$T == $T",
+            "not ($C)",
+            "$E",
+            "$E == $E",
+            "($E):has('Bag')",
+            "($C and $C)",
+            "($C or $C)",
+        ],
     ];
     const TEXTS: [&[&str]; 2] =
         [&["'calm'", "'asleep'", "'#f80'", "e.Stats.mood"], &["(if $C then $T else $T)"]];
@@ -149,6 +167,8 @@ impl Author {
             "e.Stats.reach = $V",
             "e.Stats.flag = not ($C)",
             "e.Stats.mood = $T",
+            "best = $E",
+            "e.Bag.friend = $E",
             "hurt(e, math.random(3))",
             "local own = e.Stats own.double *= $N",
         ],
@@ -159,10 +179,34 @@ impl Author {
             "if $C then\n$S\nelseif $C then\n$S\nelse\n$S\nend",
             "if $C then\n$S\nreturn\nend",
             "do\n$S\nend",
+            "for i, other in $L do\n$S\n$B\n$S\nend",
+            "for _, other in ipairs($L) do\nm += other.Stats.single\n$S\nend",
+            "for i = $N, 3 do\n$S\n$B\nn += i\nend",
+            "for i = 4, 0, -2 do\n$S\nend",
+            "do local k = 0 while k < 3 and $C do\nk += 1\n$B\n$S\nend end",
+            "for _, other in $L do\nif other ~= e and $C then best = other end\nend",
             "if $C then\n$X\nend",
             "if $C then\n$S\n$X\n$S\nend",
         ],
     ];
+    const ENTITIES: [&[&str]; 2] = [
+        &["e", "other", "other", "best", "(best or e)", "e.owner"],
+        &[
+            "world.nearest($V, 30, $Q)",
+            "($L)[$N]",
+            "($L)[1]",
+            "(e:has('Bag') and e.Bag.friend or e)",
+            "(if $C then $E else $E)",
+        ],
+    ];
+    const LISTS: &[&str] = &[
+        "world.near(e.Transform.position, 3, $Q)",
+        "world.near($V, $N % 5, $Q)",
+        "world.all({ 'Bag', 'Tag' })",
+    ];
+    const QUERIES: &[&str] =
+        &["{ 'Stats' }", "{ 'Stats' }", "{ 'Tag' }", "{ 'Stats', without = { 'Bag' } }", "THINGS"];
+    const JUMPS: &[&str] = &["", "if $C then break end", "if $C then continue end"];
     /// What only the VM can do, or what fails.
     const EXITS: &[&str] = &[
         "error('no')",
@@ -194,6 +238,10 @@ impl Author {
                 "C" => Self::CONDITIONS,
                 "T" => Self::TEXTS,
                 "S" => Self::STATEMENTS,
+                "E" => Self::ENTITIES,
+                "L" => [Self::LISTS; 2],
+                "Q" => [Self::QUERIES; 2],
+                "B" => [Self::JUMPS; 2],
                 _ => [Self::EXITS; 2],
             };
             let choices = if self.0.unit() * 6.0 < f64::from(depth) + 0.5 { leaves } else { branches };
@@ -227,7 +275,7 @@ fn generated_rules_give_the_same_worlds_and_errors_on_both_paths() {
     let (mut calls, mut lowered_calls) = (0, 0);
     for _ in 0..1000 {
         let rule = author
-            .write("local n, m, v = 1, e.id, WIND\n$S\n$S\ne.Stats.long = math.floor(n + m + v.x) % 9", 1);
+            .write("local n, m, v, other, best = 1, e.id, WIND, e\n$S\n$S\ne.Stats.long = math.floor(n + m + v.x) % 9", 1);
         let (hashes, errors, stats) = play(&rule, Options::default());
         let (vm_hashes, vm_errors, vm_stats) = play(&rule, Options { lowers: false, ..Options::default() });
         assert_eq!((hashes, errors, stats.failures), (vm_hashes, vm_errors, vm_stats.failures), "\n{rule}\n");
@@ -244,7 +292,15 @@ fn ordinary_rules_are_lowered_and_others_say_why_not() {
         ("e.Stats.mood = e.Stats.byte > 9 and 'angry' or 'calm'", None),
         ("if e.Stats.long > 0 then emit.Inner({}) e:despawn() end", None),
         ("emit.Inner({})", Some("it calls emit")),
-        ("for _ = 1, e.Stats.byte do end", Some("it has a loop")),
+        (
+            "for _, other in world.near(e.Transform.position, 5, THINGS) do e.Transform.position += other.Stats.vector end",
+            None,
+        ),
+        (
+            "local prey = world.nearest(e.Transform.position, 50, { 'Tag' }) if prey then e.Stats.long = prey.id end",
+            None,
+        ),
+        ("for _, x in TUNING do end", Some("it has a loop over a table")),
     ] {
         let (.., stats) = play(rule, Options::default());
         let why = stats.why_not_lowered.as_deref().map(|why| why.split_once(": ").unwrap().1);

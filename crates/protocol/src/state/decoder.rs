@@ -8,7 +8,7 @@ use gaggle_world::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Schema
 use rustc_hash::FxHashMap;
 
 use super::format::{FieldNumbers, Header, Item, Report};
-use super::motion::Key;
+use super::motion::{Key, Nudge, Steps};
 use crate::connection::REORDER_WINDOW;
 use crate::values::{read_entity, read_event, read_value};
 use crate::wire::{Malformed, Reader};
@@ -58,6 +58,7 @@ struct Known {
     tick: u64,
     class: ClassId,
     lists: Vec<(FieldId, Arc<[Value]>)>,
+    last_key: Steps,
     /// An entity that left is remembered until no older update can still arrive.
     has_left: bool,
 }
@@ -70,6 +71,7 @@ struct WaitingEvent {
 enum Update {
     Value(Value),
     Key(Key),
+    Nudge(Nudge, u32),
     List { len: usize, elements: Vec<(usize, Value)> },
 }
 
@@ -129,14 +131,20 @@ impl StateDecoder {
         if is_exact && tick > self.exact_tick {
             (self.exact_tick, self.snapshot.exact_tick) = (tick, Some(tick));
         }
+        let mut id = EntityId(0);
         while !reader.is_empty() {
-            match Item::read(&mut reader)? {
-                (Item::Event, flag) => self.read_event(&mut reader, tick, flag.0 != 0)?,
-                (Item::Update, id) => self.read_update(&mut reader, id, tick)?,
-                (Item::Appear, id) => self.read_appearance(&mut reader, id, tick, true)?,
-                (Item::AppearAsClass, id) => self.read_appearance(&mut reader, id, tick, false)?,
-                (Item::OutOfView, id) => self.leave(id, tick, packet, Absence::OutOfView),
-                (Item::Despawned, id) => self.leave(id, tick, packet, Absence::Despawned),
+            match Item::read(&mut reader, &mut id)? {
+                Item::Event => self.read_event(&mut reader, tick)?,
+                Item::Update => {
+                    let updates = self.read_fields(&mut reader, tick)?;
+                    self.update(id, tick, updates)?;
+                }
+                Item::Nudge => self.read_nudge(&mut reader, id, tick, Nudge::NARROW)?,
+                Item::WideNudge => self.read_nudge(&mut reader, id, tick, Nudge::WIDE)?,
+                Item::Appear => self.read_appearance(&mut reader, id, tick, true)?,
+                Item::AppearAsClass => self.read_appearance(&mut reader, id, tick, false)?,
+                Item::OutOfView => self.leave(id, tick, packet, Absence::OutOfView),
+                Item::Despawned => self.leave(id, tick, packet, Absence::Despawned),
             }
         }
         while let Some((id, tick, _)) = self.departures.pop_front_if(|(.., at)| *at + REORDER_WINDOW < packet)
@@ -180,7 +188,8 @@ impl StateDecoder {
 
     fn leave(&mut self, id: EntityId, tick: u64, packet: u64, why: Absence) {
         if self.is_news(id, tick) {
-            let left = Known { tick, class: ClassId::EMPTY, lists: Vec::new(), has_left: true };
+            let left =
+                Known { tick, class: ClassId::EMPTY, lists: Vec::new(), last_key: None, has_left: true };
             if self.known.insert(id, left).is_some_and(|known| !known.has_left) {
                 self.moving.remove(&id);
                 self.snapshot.changes.push(Change::Leave { id, why });
@@ -203,7 +212,7 @@ impl StateDecoder {
         let components = self.schema.class(class).components().intersection(allowed).toggled(toggled);
         let updates = if has_fields { self.read_fields(reader, tick)? } else { Vec::new() };
         if self.is_news(id, tick) {
-            self.known.insert(id, Known { tick, class, lists: Vec::new(), has_left: false });
+            self.known.insert(id, Known { tick, class, lists: Vec::new(), last_key: None, has_left: false });
             self.moving.remove(&id);
             let values =
                 updates.into_iter().map(|(field, update)| Ok((field, self.resolve(id, field, update)?)));
@@ -213,8 +222,24 @@ impl StateDecoder {
         Ok(())
     }
 
-    fn read_update(&mut self, reader: &mut Reader, id: EntityId, tick: u64) -> Result<(), Malformed> {
-        let updates = self.read_fields(reader, tick)?;
+    fn read_nudge(
+        &mut self,
+        reader: &mut Reader,
+        id: EntityId,
+        tick: u64,
+        nudge: Nudge,
+    ) -> Result<(), Malformed> {
+        let (unread, low) = (reader.0.len(), nudge.read(reader)?);
+        self.bytes_by_component[usize::from(POSITION.component.0)] += (unread - reader.0.len()) as u64;
+        self.update(id, tick, [(POSITION, Update::Nudge(nudge, low))])
+    }
+
+    fn update(
+        &mut self,
+        id: EntityId,
+        tick: u64,
+        updates: impl IntoIterator<Item = (FieldId, Update)>,
+    ) -> Result<(), Malformed> {
         if self.is_news(id, tick) {
             let known = self.known.get_mut(&id).filter(|known| !known.has_left);
             known.ok_or(Malformed("an update is for an entity that never appeared"))?.tick = tick;
@@ -258,7 +283,16 @@ impl StateDecoder {
     fn resolve(&mut self, id: EntityId, field: FieldId, update: Update) -> Result<Value, Malformed> {
         match update {
             Update::Value(value) => Ok(value),
+            Update::Nudge(nudge, low) => {
+                let last = self
+                    .known
+                    .get(&id)
+                    .and_then(|known| known.last_key)
+                    .ok_or(Malformed("a nudge has no key before it"))?;
+                self.resolve(id, field, Update::Key(nudge.key(low, 0, last)))
+            }
             Update::Key(key) => {
+                self.known.entry(id).and_modify(|known| known.last_key = key.steps());
                 if key.moves() {
                     self.moving.insert(id, key)
                 } else {
@@ -292,7 +326,8 @@ impl StateDecoder {
         }
     }
 
-    fn read_event(&mut self, reader: &mut Reader, tick: u64, is_foreseen: bool) -> Result<(), Malformed> {
+    fn read_event(&mut self, reader: &mut Reader, tick: u64) -> Result<(), Malformed> {
+        let is_foreseen = reader.below(2)? == 1;
         let awaited = (0..reader.count()?)
             .map(|_| Ok((EntityId(reader.counter()? as i64), tick - reader.below(tick + 1)?)));
         let awaited = awaited.collect::<Result<_, _>>()?;

@@ -13,24 +13,36 @@ pub(super) enum Item {
     OutOfView,
     Despawned,
     Event,
+    Nudge,
+    WideNudge,
 }
 
 impl Item {
-    const ALL: [Self; 6] =
-        [Self::Update, Self::Appear, Self::AppearAsClass, Self::OutOfView, Self::Despawned, Self::Event];
+    pub const MAX_HEAD: usize = 8;
+    const ALL: [Self; 8] = [
+        Self::Update,
+        Self::Appear,
+        Self::AppearAsClass,
+        Self::OutOfView,
+        Self::Despawned,
+        Self::Event,
+        Self::Nudge,
+        Self::WideNudge,
+    ];
 
+    /// `step` is the item's id less that of the one before.
     #[inline]
-    pub fn write(self, out: &mut Vec<u8>, id: EntityId) {
-        out.uint((id.0 as u64) << 3 | self as u64);
+    pub fn write(self, out: &mut Vec<u8>, step: i64) {
+        out.int(step << 3 | self as i64);
     }
 
-    pub fn read(reader: &mut Reader) -> Result<(Self, EntityId), Malformed> {
-        let head = reader.uint()?;
-        let item = Self::ALL.get((head & 7) as usize).ok_or(Malformed("an item is of no known kind"))?;
-        Ok((
-            *item,
-            EntityId(Some(head >> 3).filter(|&id| id < 1 << 44).ok_or(Malformed("an id is too high"))? as i64),
-        ))
+    /// Moves `id` on to the item's.
+    pub fn read(reader: &mut Reader, id: &mut EntityId) -> Result<Self, Malformed> {
+        let head = reader.int()?;
+        id.0 = Some(id.0 + (head >> 3))
+            .filter(|id| (0..1 << 44).contains(id))
+            .ok_or(Malformed("an id is out of range"))?;
+        Ok(Self::ALL[(head & 7) as usize])
     }
 }
 

@@ -7,12 +7,12 @@
 //! payload = tick  flags  [input]  [speed]  item*
 //! input   = the newest tick that the player's input has reached, less `tick`
 //! speed   = the server's pace in hundredths, unless that is 100
-//! item    = head (id * 8 + kind), then
+//! item    = head ((the id less the last item's) * 8 + kind), then
 //!           update:  field+
 //!           appear:  class  owner  count  component*  field*    the components and fields in which
 //!                                                               the entity differs from its class
-//!           event:   count  (id  age)*  kind  value*            it waits for these entities to be as new
-//!                    (the head's id says whether the client may have predicted it)
+//!           nudge:   the low 8 or 12 bits of a key at rest, whose rest the client's last key gives
+//!           event:   foreseen  count  (id  age)*  kind  value*            it waits for these entities to be as new
 //!           out of view, despawned: nothing
 //! field   = number * 4 + key * 2 + more, then a value, a list's changes or a movement key
 //! ```
@@ -22,7 +22,9 @@
 
 mod decoder;
 mod format;
+mod ledger;
 mod motion;
+mod packer;
 mod publisher;
 mod record;
 mod replica;

@@ -5,8 +5,12 @@
 //! key = age * 2 + moves  x  y  [vx  vy]    each coordinate is fixed-point * 2, or 1 and then an f32
 //! ```
 
+use std::collections::VecDeque;
+
+use gaggle_world::limits;
 use glam::Vec2;
 
+use super::format::Item;
 use crate::wire::{Malformed, Reader, Write};
 
 /// How far, in pixels, a position that a client does not predict may be from the truth.
@@ -27,6 +31,11 @@ pub(super) struct Key {
 impl Key {
     pub fn at_rest(tick: u64, position: Vec2) -> Self {
         Self { tick, position: quantise(position, POSITION_STEPS), velocity: Vec2::ZERO }
+    }
+
+    pub fn steps(&self) -> Steps {
+        let steps = self.position * POSITION_STEPS;
+        steps.abs().cmplt(Vec2::splat(MOST_STEPS)).all().then_some([steps.x as i32, steps.y as i32])
     }
 
     pub fn moves(&self) -> bool {
@@ -56,36 +65,98 @@ impl Key {
     }
 }
 
-/// The server's view of one entity's movement.
+/// A key's position in whole steps, unless it is too far out to have them.
+pub(super) type Steps = Option<[i32; 2]>;
+
+/// A key at rest, as the low bits of its steps. It is the same for every viewer, and means the one position
+/// with those bits that is nearest to the viewer's last key.
 #[derive(Clone, Copy)]
+pub(super) struct Nudge {
+    pub item: Item,
+    bits: u32,
+}
+
+impl Nudge {
+    pub const NARROW: Self = Self { item: Item::Nudge, bits: 8 };
+    pub const WIDE: Self = Self { item: Item::WideNudge, bits: 12 };
+
+    pub fn write(self, out: &mut Vec<u8>, steps: [i32; 2]) {
+        let [x, y] = steps.map(|axis| axis as u32 % (1 << self.bits));
+        out.extend_from_slice(&(x | y << self.bits).to_le_bytes()[..self.bits as usize / 4]);
+    }
+
+    pub fn read(self, reader: &mut Reader) -> Result<u32, Malformed> {
+        (0..self.bits / 4).try_fold(0, |low, at| Ok(low | u32::from(reader.byte()?) << (8 * at)))
+    }
+
+    pub fn key(self, low: u32, tick: u64, [x, y]: [i32; 2]) -> Key {
+        let unused = 32 - self.bits;
+        let axis =
+            |low: u32, last: i32| (last + ((low as i32 - last) << unused >> unused)) as f32 / POSITION_STEPS;
+        Key { tick, position: Vec2::new(axis(low, x), axis(low >> self.bits, y)), velocity: Vec2::ZERO }
+    }
+}
+
+/// The server's view of one entity's movement.
+#[derive(Clone)]
 pub(super) struct Motion {
     pub key: Key,
-    /// The true position at the last snapshot.
+    /// The true position and velocity at the last snapshot.
     last: Vec2,
+    last_velocity: Option<Vec2>,
+    /// The keys before this one, newest first. A viewer may hold any since its last ack.
+    earlier: VecDeque<(u64, Steps)>,
 }
 
 impl Motion {
+    const EARLIER_KEYS: usize = 32;
+
     pub fn new(tick: u64, position: Vec2) -> Self {
-        Self { key: Key::at_rest(tick, position), last: position }
+        Self {
+            key: Key::at_rest(tick, position),
+            last: position,
+            last_velocity: None,
+            earlier: VecDeque::new(),
+        }
     }
 
     /// Follows the entity to where it is `elapsed` ticks after the last snapshot. Returns whether that
     /// took a new key.
     #[inline]
     pub fn follow(&mut self, tick: u64, elapsed: u64, position: Vec2) -> bool {
-        let last = std::mem::replace(&mut self.last, position);
+        let (last, elapsed) = (std::mem::replace(&mut self.last, position), elapsed.max(1) as u32 as f32);
+        let velocity = (position - last) / elapsed;
+        let last_velocity = self.last_velocity.replace(velocity);
         // Within 1/16 px as a distance, and not only along each axis.
         let is_close = self.key.position_at(tick).distance_squared(position) <= TOLERANCE * TOLERANCE;
         if is_close && (position != last || !self.key.moves()) {
             return false;
         }
-        let velocity = (position - last) / elapsed.max(1) as f32;
+        self.earlier.truncate(Self::EARLIER_KEYS - 1);
+        self.earlier.push_front((self.key.tick, self.key.steps()));
         self.key = Key::at_rest(tick, position);
-        // A teleport says nothing about the next step.
-        if velocity.abs().max_element() <= gaggle_world::limits::TELEPORT {
+        // A velocity is worth its bytes only if it is likely to hold for the next snapshot.
+        let is_steady = last_velocity.is_none_or(|last| last.distance(velocity) * elapsed <= TOLERANCE / 2.0);
+        if is_steady && velocity.abs().max_element() <= limits::TELEPORT {
             self.key.velocity = quantise(velocity, VELOCITY_STEPS);
         }
         true
+    }
+
+    /// The key as a nudge, if that is unmistakable for a viewer who has all up to `baseline`.
+    pub fn nudge(&self, baseline: u64) -> Option<(Nudge, [i32; 2])> {
+        let (steps @ [x, y], mut farthest) = (self.key.steps().filter(|_| !self.key.moves())?, 0);
+        for &(tick, earlier) in &self.earlier {
+            let [earlier_x, earlier_y] = earlier?;
+            farthest = farthest.max(x.abs_diff(earlier_x)).max(y.abs_diff(earlier_y));
+            if tick <= baseline {
+                let nudge = [Nudge::NARROW, Nudge::WIDE]
+                    .into_iter()
+                    .find(|nudge| farthest < 1 << (nudge.bits - 1))?;
+                return Some((nudge, steps));
+            }
+        }
+        None
     }
 }
 

@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use gaggle_world::{Schema, Slot, SlotSet, World};
 
-use super::format::FieldNumbers;
+use super::format::{FieldNumbers, Item};
+use super::packer::Packer;
 use super::record::Record;
 use crate::Sight;
 
 struct Published {
     record: Record,
     viewers: u32,
-    /// The item last written: its tick, its baseline and its place in the publisher's bytes.
-    written: Option<(u64, Option<u64>, Range<usize>)>,
+    /// The item last written: its tick, its baseline, its kind and its place in the publisher's bytes.
+    written: Option<(u64, Option<u64>, Item, Range<usize>)>,
 }
 
 /// Only entities that someone sees have a record, so the rest cost nothing.
@@ -20,18 +21,32 @@ pub struct Publisher {
     numbers: FieldNumbers,
     /// By slot, then by sight.
     published: Vec<[Option<Box<Published>>; 2]>,
-    /// The entities with a record that changed in this snapshot.
+    /// The entities whose public record changed in this snapshot.
     fresh: SlotSet,
     /// The entities whose key says that they move, which is wrong as soon as they stop.
     moving: Vec<Slot>,
+    spare: Vec<Slot>,
     previous_tick: u64,
     bytes: Vec<u8>,
+    /// Room to work in, which the replicas share so that it stays in the cache.
+    pub(super) packer: Packer,
+    pub(super) found: Vec<u32>,
 }
 
 impl Publisher {
     pub fn new(schema: &Schema) -> Self {
-        let (published, fresh, moving, bytes) = Default::default();
-        Self { numbers: FieldNumbers::new(schema), published, fresh, moving, previous_tick: 0, bytes }
+        let (published, fresh, moving, spare, bytes, packer, found) = Default::default();
+        Self {
+            numbers: FieldNumbers::new(schema),
+            published,
+            fresh,
+            moving,
+            spare,
+            previous_tick: 0,
+            bytes,
+            packer,
+            found,
+        }
     }
 
     /// Starts a snapshot, with the world's changes since the last one.
@@ -42,14 +57,15 @@ impl Publisher {
             let Some(both) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot)) else {
                 continue;
             };
-            for published in both.iter_mut().flatten() {
-                published.record.refresh(world, slot);
-                if published.record.changed_at == world.tick {
-                    self.fresh.insert(slot);
-                }
+            both.iter_mut().flatten().for_each(|published| published.record.refresh(world, slot));
+            if both[Sight::Public as usize]
+                .as_ref()
+                .is_some_and(|public| public.record.changed_at == world.tick)
+            {
+                self.fresh.insert(slot);
             }
         }
-        let was_moving = std::mem::take(&mut self.moving);
+        let mut was_moving = std::mem::replace(&mut self.moving, std::mem::take(&mut self.spare));
         let not_displaced = |slot: &&Slot| !world.displaced().contains(**slot);
         // Adding a Transform moves an entity without a write to its position.
         let reshaped = world.reshaped().as_slice().iter().filter(not_displaced);
@@ -58,28 +74,31 @@ impl Publisher {
         for &slot in world.displaced().as_slice().iter().chain(reshaped).chain(stopped) {
             self.follow(world, slot);
         }
-        self.previous_tick = world.tick;
+        was_moving.clear();
+        (self.spare, self.previous_tick) = (was_moving, world.tick);
     }
 
     #[inline]
     fn follow(&mut self, world: &World, slot: Slot) {
-        let Some(both) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot)) else {
+        let Some([public, owners]) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot))
+        else {
             return;
         };
-        for Published { record, .. } in both.iter_mut().flatten().map(Box::as_mut) {
-            if let Some((motion, position)) = record.motion.as_mut().zip(world.position(slot)) {
-                if motion.follow(world.tick, world.tick - self.previous_tick, position) {
-                    record.changed_at = world.tick;
-                }
-                if motion.key.moves() {
-                    self.moving.push(slot);
-                }
-            } else {
-                record.refresh(world, slot);
+        owners.iter_mut().for_each(|owners| owners.record.refresh_position(world, slot));
+        let Some(Published { record, .. }) = public.as_deref_mut() else { return };
+        if let Some((motion, position)) = record.motion.as_mut().zip(world.position(slot)) {
+            let has_new_key = motion.follow(world.tick, world.tick - self.previous_tick, position);
+            if motion.key.moves() {
+                self.moving.push(slot);
             }
-            if record.changed_at == world.tick {
-                self.fresh.insert(slot);
+            if has_new_key {
+                record.mark_changed(world.tick);
             }
+        } else {
+            record.refresh_position(world, slot);
+        }
+        if record.changed_at == world.tick {
+            self.fresh.insert(slot);
         }
     }
 
@@ -111,16 +130,23 @@ impl Publisher {
     }
 
     /// The item that brings a viewer up to date from the tick that it has acknowledged.
-    pub(super) fn item(&mut self, world: &World, slot: Slot, sight: Sight, acked: Option<u64>) -> &[u8] {
+    #[inline]
+    pub(super) fn item(
+        &mut self,
+        world: &World,
+        slot: Slot,
+        sight: Sight,
+        acked: Option<u64>,
+    ) -> (Item, &[u8]) {
         let published =
             self.published[slot.index()][sight as usize].as_mut().expect("a viewer keeps its record");
         let baseline = published.record.baseline(acked);
-        published.written.take_if(|(tick, written_for, _)| (*tick, *written_for) != (world.tick, baseline));
-        let (.., range) = published.written.get_or_insert_with(|| {
+        published.written.take_if(|(tick, written_for, ..)| (*tick, *written_for) != (world.tick, baseline));
+        let (.., item, range) = published.written.get_or_insert_with(|| {
             let start = self.bytes.len();
-            published.record.write(&mut self.bytes, world, world.id(slot), baseline, &self.numbers);
-            (world.tick, baseline, start..self.bytes.len())
+            let item = published.record.write(&mut self.bytes, world, baseline, &self.numbers);
+            (world.tick, baseline, item, start..self.bytes.len())
         });
-        &self.bytes[range.clone()]
+        (*item, &self.bytes[range.clone()])
     }
 }

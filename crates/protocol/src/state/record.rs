@@ -25,20 +25,30 @@ impl Shape {
 struct Entry {
     field: FieldId,
     value: Value,
-    changed_at: u64,
     /// For a list, when each element changed.
     elements_changed_at: Vec<u64>,
+}
+
+/// What decides whether an entry is sent. They are kept apart, so that the search for news stays in the cache.
+#[derive(Clone, Copy)]
+struct Mark {
+    changed_at: u64,
+    is_as_class: bool,
 }
 
 pub(super) struct Record {
     sight: Sight,
     shape: Shape,
-    shaped_at: u64,
+    pub shaped_at: u64,
     pub changed_at: u64,
+    /// The change before that one, and the last change of any entry.
+    changed_before: u64,
+    entries_changed_at: u64,
     pub is_exact: bool,
     /// The position, unless it is exact and so among the entries.
     pub motion: Option<Motion>,
     entries: Vec<Entry>,
+    marks: Vec<Mark>,
 }
 
 impl Record {
@@ -47,21 +57,45 @@ impl Record {
         let motion = world.position(slot).filter(|_| !is_exact).map(|position| Motion::new(tick, position));
         let fields = sight.fields(world, slot).filter(|&field| is_exact || field != POSITION);
         let entries = fields.filter_map(|field| {
-            let value = world.value(slot, field)?;
-            Some(Entry { field, value, changed_at: tick, elements_changed_at: Vec::new() })
+            Some(Entry { field, value: world.value(slot, field)?, elements_changed_at: Vec::new() })
         });
-        let (shape, entries) = (Shape::of(world, slot, sight), entries.collect());
-        Self { sight, shape, shaped_at: tick, changed_at: tick, is_exact, motion, entries }
+        let (shape, entries): (Shape, Vec<Entry>) = (Shape::of(world, slot, sight), entries.collect());
+        let marks = entries.iter().map(|entry| Mark::of(world, slot, entry)).collect();
+        Self {
+            sight,
+            shape,
+            shaped_at: tick,
+            changed_at: tick,
+            changed_before: tick,
+            entries_changed_at: tick,
+            is_exact,
+            motion,
+            entries,
+            marks,
+        }
+    }
+
+    /// Catches up with an exact position alone. `Transform` comes first, if at all.
+    #[inline]
+    pub fn refresh_position(&mut self, world: &World, slot: Slot) {
+        let Some((entry, position)) = self.entries.first_mut().zip(world.position(slot)) else { return };
+        if entry.value != position.into() {
+            // Comparing with the class would cost more than sending it.
+            (entry.value, self.marks[0]) =
+                (position.into(), Mark { changed_at: world.tick, is_as_class: false });
+            self.entries_changed_at = world.tick;
+            self.mark_changed(world.tick);
+        }
     }
 
     /// Catches up with all but the movement key.
     pub fn refresh(&mut self, world: &World, slot: Slot) {
         if world.reshaped().contains(slot) && self.shape != Shape::of(world, slot, self.sight) {
-            let (motion, renewed) = (self.motion, Self::new(world, slot, self.sight));
+            let (motion, renewed) = (self.motion.take(), Self::new(world, slot, self.sight));
             *self = Self { motion: renewed.motion.map(|fresh| motion.unwrap_or(fresh)), ..renewed };
             return;
         }
-        for entry in &mut self.entries {
+        for (entry, mark) in self.entries.iter_mut().zip(&mut self.marks) {
             let value = world.value(slot, entry.field).expect("the shape is unchanged");
             if value == entry.value {
                 continue;
@@ -74,48 +108,64 @@ impl Record {
                     }
                 }
             }
-            (entry.value, entry.changed_at, self.changed_at) = (value, world.tick, world.tick);
+            entry.value = value;
+            (*mark, self.entries_changed_at) = (Mark::of(world, slot, entry), world.tick);
+        }
+        if self.entries_changed_at == world.tick {
+            self.mark_changed(world.tick);
         }
     }
 
-    /// The latest tick that gives the same item as `acked` does. Viewers that agree on it share bytes.
-    pub fn baseline(&self, acked: Option<u64>) -> Option<u64> {
-        let acked = acked.filter(|&acked| acked >= self.shaped_at)?;
-        let has_lists = self.entries.iter().any(|entry| !entry.elements_changed_at.is_empty());
-        let changes =
-            self.entries.iter().map(|entry| entry.changed_at).chain(self.motion.map(|m| m.key.tick));
-        Some(if has_lists {
-            acked
-        } else {
-            changes.filter(|&at| at <= acked).max().unwrap_or(self.shaped_at)
-        })
+    #[inline]
+    pub fn mark_changed(&mut self, tick: u64) {
+        if self.changed_at != tick {
+            self.changed_before = std::mem::replace(&mut self.changed_at, tick);
+        }
     }
 
-    /// Writes all that changed after `baseline`, or with none, all that differs from the class.
+    /// A tick that gives the same item as `acked` does. Viewers that agree on it share bytes.
+    #[inline]
+    pub fn baseline(&self, acked: Option<u64>) -> Option<u64> {
+        acked.filter(|&acked| acked >= self.shaped_at).map(|acked| acked.min(self.changed_before))
+    }
+
+    /// Writes the body of an item with all that changed after `baseline`, or with none, all that differs from
+    /// the class.
     pub fn write(
         &self,
         out: &mut Vec<u8>,
         world: &World,
-        id: EntityId,
         baseline: Option<u64>,
         numbers: &FieldNumbers,
-    ) {
+    ) -> Item {
         let schema = world.schema();
-        let is_news = |entry: &&Entry| match baseline {
-            Some(baseline) => entry.changed_at > baseline,
-            None => {
-                entry.value
-                    != schema.initial(self.shape.class, entry.field.component)[usize::from(entry.field.index)]
-            }
-        };
-        let mut entries = self.entries.iter().filter(is_news).peekable();
-        let key = self.motion.map(|motion| motion.key).filter(|key| baseline.is_none_or(|at| key.tick > at));
+        let has_only_moved = baseline.filter(|&baseline| self.entries_changed_at <= baseline);
+        if let Some((nudge, steps)) =
+            has_only_moved.and_then(|baseline| self.motion.as_ref()?.nudge(baseline))
+        {
+            nudge.write(out, steps);
+            return nudge.item;
+        }
+        let is_news = |mark: &Mark| baseline.map_or(!mark.is_as_class, |baseline| mark.changed_at > baseline);
+        let marks = if has_only_moved.is_some() { &[] } else { &self.marks[..] };
+        let mut entries = marks
+            .iter()
+            .zip(&self.entries)
+            .filter(|(mark, _)| is_news(mark))
+            .map(|(_, entry)| entry)
+            .peekable();
+        let key = self
+            .motion
+            .as_ref()
+            .map(|motion| motion.key)
+            .filter(|key| baseline.is_none_or(|at| key.tick > at));
 
-        if baseline.is_some() {
-            Item::Update.write(out, id);
-        } else {
-            let has_fields = key.is_some() || entries.peek().is_some();
-            if has_fields { Item::Appear } else { Item::AppearAsClass }.write(out, id);
+        let item = match baseline {
+            Some(_) => Item::Update,
+            None if key.is_some() || entries.peek().is_some() => Item::Appear,
+            None => Item::AppearAsClass,
+        };
+        if baseline.is_none() {
             out.uint(self.shape.class.0.into());
             write_entity(out, self.shape.owner);
             let usual = schema.class(self.shape.class).components().intersection(self.sight.allowed(world));
@@ -131,6 +181,14 @@ impl Record {
             out.uint(numbers.tag(entry.field) | u64::from(entries.peek().is_some()));
             entry.write(out, schema, baseline);
         }
+        item
+    }
+}
+
+impl Mark {
+    fn of(world: &World, slot: Slot, Entry { field, value, .. }: &Entry) -> Self {
+        let initial = &world.schema().initial(world.class(slot), field.component)[usize::from(field.index)];
+        Self { changed_at: world.tick, is_as_class: value == initial }
     }
 }
 

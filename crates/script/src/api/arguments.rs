@@ -56,32 +56,34 @@ impl<'vm> Stack<'vm> {
     }
 
     pub(super) fn query_argument(self, index: i32) -> Result<Query, Fault> {
+        self.query_in(self.table_argument(index, "the query")?)
+    }
+
+    pub(crate) fn query_in(self, table: i32) -> Result<Query, Fault> {
         let mut query = Query::default();
-        self.each_pair(self.table_argument(index, "the query")?, |key, value| {
-            match self.text(key) {
-                None => query.with.insert(self.component_argument(value)?),
-                Some("without") => {
-                    query.without = self.components(self.table_argument(value, "`without`")?)?
-                }
-                Some(wrong) => {
-                    return Err(Fault::new(format!(
-                        "a query has no `{wrong}`{}",
-                        did_you_mean(wrong, ["without"])
-                    )));
-                }
+        self.each_pair(table, |key, value| match self.text(key) {
+            None => self.add_component(&mut query.with, value),
+            Some("without") => self.each_pair(self.table_argument(value, "`without`")?, |_, name| {
+                self.add_component(&mut query.without, name)
+            }),
+            Some(wrong) => {
+                Err(Fault::new(format!("a query has no `{wrong}`{}", did_you_mean(wrong, ["without"]))))
             }
-            self.charge(1)
         })?;
         Ok(query)
     }
 
-    fn components(self, table: i32) -> Result<ComponentSet, Fault> {
-        let mut components = ComponentSet::EMPTY;
-        self.each_pair(table, |_, name| {
-            components.insert(self.component_argument(name)?);
-            self.charge(1)
-        })?;
-        Ok(components)
+    /// No component may come twice, which also bounds the work.
+    fn add_component(self, set: &mut ComponentSet, name: i32) -> Result<(), Fault> {
+        let component = self.component_argument(name)?;
+        if set.contains(component) {
+            return Err(Fault::new(format!(
+                "a query names {} twice",
+                self.host().schema.component(component).name
+            )));
+        }
+        set.insert(component);
+        Ok(())
     }
 
     /// Fails if the table of options has any key but these.

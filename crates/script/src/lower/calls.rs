@@ -3,7 +3,7 @@
 use luau_syntax::ast::{Expression, ExpressionKind};
 use rustc_hash::FxHashMap;
 
-use super::program::{Function, Op, Reg};
+use super::program::{Function, Op, Reg, SearchKind};
 use super::translator::{Translator, Unsupported, unsupported};
 use super::value::Val;
 use crate::vm::Stack;
@@ -24,9 +24,12 @@ pub(super) enum Intrinsic {
     Normalize,
     Dot,
     Assert,
+    Search(SearchKind),
+    /// `pairs` or `ipairs`.
+    Iterate,
 }
 
-const LIBRARY: [(&str, Intrinsic); 29] = [
+const LIBRARY: [(&str, Intrinsic); 35] = [
     ("math.abs", Intrinsic::Cheap(Function::Abs, 1)),
     ("math.sign", Intrinsic::Cheap(Function::Sign, 1)),
     ("math.floor", Intrinsic::Cheap(Function::Floor, 1)),
@@ -56,6 +59,12 @@ const LIBRARY: [(&str, Intrinsic); 29] = [
     ("vector.normalize", Intrinsic::Normalize),
     ("vector.dot", Intrinsic::Dot),
     ("assert", Intrinsic::Assert),
+    ("world.all", Intrinsic::Search(SearchKind::All)),
+    ("world.count", Intrinsic::Search(SearchKind::Count)),
+    ("world.near", Intrinsic::Search(SearchKind::Near)),
+    ("world.nearest", Intrinsic::Search(SearchKind::Nearest)),
+    ("pairs", Intrinsic::Iterate),
+    ("ipairs", Intrinsic::Iterate),
 ];
 
 /// Knows the library by identity rather than by name, so `local abs = math.abs` lowers, and a game's own
@@ -81,7 +90,8 @@ impl<'ast> Translator<'ast, '_> {
             ExpressionKind::IndexName { expr, index, .. } if is_method => {
                 let name = String::from_utf8_lossy(index.bytes());
                 match self.expression(expr)? {
-                    Val::Subject if name == "has" => return self.call_has(arguments),
+                    Val::Subject if name == "has" => return self.call_has(None, arguments),
+                    Val::Entity(entity) if name == "has" => return self.call_has(Some(entity), arguments),
                     table @ Val::Table(_) => (self.index(table.clone(), &name)?, vec![table]),
                     _ => return unsupported(format!("calls `:{name}`")),
                 }
@@ -104,12 +114,34 @@ impl<'ast> Translator<'ast, '_> {
         }
     }
 
-    fn call_has(&mut self, arguments: &[Expression<'ast>]) -> Result<Vec<Val>, Unsupported> {
+    /// With no `entity`, it is the rule's own.
+    fn call_has(
+        &mut self,
+        entity: Option<Reg>,
+        arguments: &[Expression<'ast>],
+    ) -> Result<Vec<Val>, Unsupported> {
         let arguments = self.list(arguments)?;
-        match arguments.first().and_then(|name| self.constant_text(name)).map(str::to_owned) {
-            Some(name) => Ok(vec![Val::Bool(self.has(&name)?.1)]),
-            None => unsupported("calls `:has` with a computed name"),
+        let Some(name) = arguments.first().and_then(|name| self.constant_text(name)).map(str::to_owned)
+        else {
+            return unsupported("calls `:has` with a computed name");
+        };
+        let (_, has) = match entity {
+            Some(entity) => self.index_entity(entity, "alive").and_then(|_| self.has_of(entity, &name))?,
+            None => self.has(&name)?,
+        };
+        Ok(vec![Val::Bool(has)])
+    }
+
+    /// `pairs(list)`, as the head of a `for`, is the list.
+    pub fn iterated(&mut self, values: &[Expression<'ast>]) -> Result<Vec<Val>, Unsupported> {
+        if let [only] = values
+            && let ExpressionKind::Call { func, args, self_call: false, .. } = only.kind()
+            && matches!(func.kind(), ExpressionKind::Global(_))
+            && self.expression(func)? == Val::Intrinsic(Intrinsic::Iterate)
+        {
+            return self.list(args);
         }
+        self.list(values)
     }
 
     fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: Vec<Val>) -> Result<Vec<Val>, Unsupported> {
@@ -150,6 +182,9 @@ impl<'ast> Translator<'ast, '_> {
                 return Ok(vec![Val::Vector(
                     vector.map(|axis| self.code.apply(Function::MultiplySingle, &[axis, inverse])),
                 )]);
+            }
+            (Intrinsic::Search(kind), arguments, _) => {
+                return self.search(kind, arguments).map(|found| vec![found]);
             }
             (Intrinsic::Assert, [condition, rest @ ..], _) => {
                 let holds = self.code.truth(condition);

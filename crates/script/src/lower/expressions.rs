@@ -60,6 +60,9 @@ impl<'ast> Translator<'ast, '_> {
             }
             ExpressionKind::IndexExpr { expr, index } => {
                 let (owner, key) = (self.expression(expr)?, self.expression(index)?);
+                if let (&Val::List { search, count }, &Val::Number(position)) = (&owner, &key) {
+                    return Ok(self.element(search, count, position));
+                }
                 let Some(key) = self.constant_text(&key).map(str::to_owned) else {
                     return unsupported("indexes with a computed key");
                 };
@@ -92,7 +95,7 @@ impl<'ast> Translator<'ast, '_> {
                     this.expression(if holds { then_expression } else { else_expression })
                 })?
             }
-            ExpressionKind::Table { .. } => return unsupported("makes a table"),
+            ExpressionKind::Table { items } => self.query_literal(items)?,
             ExpressionKind::InterpString { .. } => return unsupported("makes a string"),
             _ => return unsupported("makes a function, or takes `...`"),
         })
@@ -119,11 +122,12 @@ impl<'ast> Translator<'ast, '_> {
         if let Some(index) =
             function.and_then(|function| self.stack.push_upvalue(function, local.name.bytes()))
         {
-            return self.import(index, &name);
+            let is_only_read = self.stack.kind(index) == Kind::Table && outline.is_only_read(local_id(local));
+            return if is_only_read { Ok(Val::Table(index)) } else { self.import(index, &name) };
         }
         // Luau's compiler has folded it, and so kept no upvalue.
         let Some(&initialiser) = outline.initialisers.get(&local_id(local)) else { return Ok(Val::Nil) };
-        self.frames.push(Frame { function: None, outline, returns: Vec::new() });
+        self.frames.push(Frame { function: None, outline, exits: Vec::new(), loops: 0 });
         let value = self.expression(initialiser);
         self.frames.pop();
         value
@@ -170,6 +174,14 @@ impl<'ast> Translator<'ast, '_> {
                 self.bail_unless(has);
                 Ok(Val::Component(component))
             }
+            (Val::Subject, "owner") => {
+                let subject = self.code.push(Op::Subject);
+                self.index_entity(subject, name)
+            }
+            (Val::Entity(entity), _) => self.index_entity(entity, name),
+            (Val::ComponentOf(entity, component), _) => {
+                self.find_field(component, name).and_then(|field| self.read_other(entity, field))
+            }
             (Val::Component(component), _) => {
                 self.find_field(component, name).and_then(|field| self.read_own(field))
             }
@@ -193,6 +205,7 @@ impl<'ast> Translator<'ast, '_> {
                 let truth = self.code.truth(&operand);
                 Val::Bool(self.code.apply(Function::Not, &[truth]))
             }
+            (UnaryOp::Length, Val::List { count, .. }) => Val::Number(count),
             (UnaryOp::Negate, Val::Number(number)) => {
                 Val::Number(self.code.apply(Function::Negate, &[number]))
             }
@@ -277,6 +290,9 @@ impl<'ast> Translator<'ast, '_> {
     }
 
     fn equal(&mut self, left: &Val, right: &Val) -> Result<Reg, Unsupported> {
+        if let (Some(a), Some(b)) = (self.code.as_entity(left), self.code.as_entity(right)) {
+            return Ok(self.code.apply(Function::Equal, &[a, b]));
+        }
         Ok(match (left, right) {
             (Val::Bool(a), Val::Bool(b))
             | (Val::Number(a), Val::Number(b))
@@ -291,7 +307,6 @@ impl<'ast> Translator<'ast, '_> {
                 let (a, b) = (self.equal(&both[0], other)?, self.equal(&both[1], other)?);
                 self.code.apply(Function::Select, &[*condition, a, b])
             }
-            (Val::Nil, Val::Nil) | (Val::Subject, Val::Subject) => self.code.constant(1.0),
             (Val::Nil | Val::Bool(_) | Val::Number(_) | Val::Text(_) | Val::Vector(_), _)
             | (_, Val::Nil | Val::Bool(_) | Val::Number(_) | Val::Text(_) | Val::Vector(_)) => {
                 self.code.constant(0.0)

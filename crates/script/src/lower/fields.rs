@@ -1,12 +1,12 @@
 //! Reads and writes of fields. They make the checks of `Call`, and bail where it would fail.
 
-use gaggle_world::{Color, ComponentId, Fault, FieldId, Type, Value};
+use gaggle_world::{Color, ComponentId, Fault, FieldId, NumberType, Type, Value};
 
-use super::program::{Function, Op, Part, Reg, Stored};
+use super::program::{Function, Op, Reg, Stored};
 use super::translator::{Translator, Unsupported, unsupported};
 use super::value::Val;
 
-fn or_refuse<T>(result: Result<T, Fault>) -> Result<T, Unsupported> {
+pub(super) fn or_refuse<T>(result: Result<T, Fault>) -> Result<T, Unsupported> {
     result.or_else(|fault| unsupported(format!("fails: {}", fault.message)))
 }
 
@@ -25,40 +25,52 @@ impl Translator<'_, '_> {
         let field = component.field(or_refuse(self.schema.component(component).find_field(name))?);
         or_refuse(self.side.check_field(self.schema, field))?;
         match &self.schema.field(field).ty {
-            Type::Bool | Type::Number(_) | Type::Vec2 | Type::Color | Type::Choice(_) => Ok(field),
+            Type::Bool | Type::Number(_) | Type::Vec2 | Type::Color | Type::Choice(_) | Type::Entity => {
+                Ok(field)
+            }
             ty => unsupported(format!("uses {}, which is {}", self.schema.field_name(field), ty.describe())),
         }
     }
 
     /// The field as it was before the call.
     pub fn load(&mut self, field: FieldId) -> Stored {
-        self.load_with(field, Op::Field)
+        let cell = self.code.push(Op::Field(field));
+        self.unpack(field, cell)
     }
 
-    fn load_with(&mut self, field: FieldId, op: fn(FieldId, Part) -> Op) -> Stored {
+    /// The field as it is on the present path.
+    pub fn own(&mut self, field: FieldId) -> Stored {
+        self.path.written.get(&field).copied().unwrap_or_else(|| self.load(field))
+    }
+
+    pub fn unpack(&mut self, field: FieldId, cell: Reg) -> Stored {
         match self.schema.field(field).ty {
-            Type::Number(_) => Stored::Number(self.code.push(op(field, Part::Number))),
-            Type::Vec2 => Stored::Vec2([Part::X, Part::Y].map(|part| self.code.push(op(field, part)))),
-            _ => Stored::Integer(self.code.push(op(field, Part::Integer))),
+            Type::Number(_) => Stored::Number(cell),
+            Type::Vec2 => {
+                Stored::Vec2([Function::CellX, Function::CellY].map(|axis| self.code.apply(axis, &[cell])))
+            }
+            _ => Stored::Integer(self.code.apply(Function::CellInteger, &[cell])),
         }
     }
 
     pub fn read_own(&mut self, field: FieldId) -> Result<Val, Unsupported> {
-        let stored = self.path.written.get(&field).copied().unwrap_or_else(|| self.load(field));
+        let stored = self.own(field);
         self.read(field, stored)
     }
 
     pub fn read_resource(&mut self, field: FieldId) -> Result<Val, Unsupported> {
-        let stored = self.load_with(field, Op::Resource);
+        let cell = self.code.push(Op::Resource(field));
+        let stored = self.unpack(field, cell);
         self.read(field, stored)
     }
 
-    fn read(&mut self, field: FieldId, stored: Stored) -> Result<Val, Unsupported> {
+    pub fn read(&mut self, field: FieldId, stored: Stored) -> Result<Val, Unsupported> {
         const MOST_CHOICES: usize = 1000;
         Ok(match (stored, &self.schema.field(field).ty) {
             (Stored::Number(number), _) => Val::Number(number),
             (Stored::Vec2([x, y]), _) => Val::Vector([x, y, self.code.constant(0.0)]),
             (Stored::Integer(flag), Type::Bool) => Val::Bool(flag),
+            (Stored::Integer(id), Type::Entity) => self.find(id),
             (Stored::Integer(choice), Type::Choice(choices)) if choices.names().len() <= MOST_CHOICES => {
                 let strings = choices.names().map(|name| self.string(name)).collect();
                 Val::Text(self.code.lookup(strings, choice))
@@ -70,25 +82,29 @@ impl Translator<'_, '_> {
     pub fn write_own(&mut self, id: FieldId, value: Val) -> Result<(), Unsupported> {
         or_refuse(self.side.check_write(self.schema, id))?;
         let field = self.schema.field(id);
-        let is_bounded = field.bounds.min.is_finite() || field.bounds.max.is_finite();
-        let mut stored = match (&field.ty, value) {
-            (Type::Bool, Val::Bool(flag)) => {
-                self.path.written.insert(id, Stored::Integer(flag));
-                return Ok(());
+        let is_bounded = !field.bounds.is_open();
+        let entity = self.code.as_entity(&value);
+        let stored = match (&field.ty, value, entity) {
+            (Type::Bool, Val::Bool(flag), _) => Stored::Integer(flag),
+            (Type::Entity, _, Some(entity)) => Stored::Integer(self.code.push(Op::IdOf(entity))),
+            (Type::Number(kind), Val::Number(number), _) => Stored::Number(self.admit(id, *kind, number)),
+            (Type::Vec2, Val::Vector([x, y, _]), _) if is_bounded => {
+                Stored::Vec2([x, y].map(|axis| self.admit(id, NumberType::F32, axis)))
             }
-            (Type::Number(_), Val::Number(number)) => Stored::Number(self.admit(id, number)),
-            (Type::Vec2, Val::Vector([x, y, _])) if is_bounded => {
-                Stored::Vec2([x, y].map(|axis| self.admit(id, axis)))
+            (Type::Vec2, Val::Vector([x, y, _]), _) => {
+                self.check(Function::EitherNotFinite, &[x, y]);
+                Stored::Vec2([x, y])
             }
-            (Type::Vec2, Val::Vector([x, y, _])) => Stored::Vec2([x, y]),
-            (Type::Color | Type::Choice(_), Val::Text(text)) => {
+            (Type::Color | Type::Choice(_), Val::Text(text), _) => {
                 let cell = |text: &String| match &field.ty {
                     Type::Choice(choices) => choices.find(text).map(u64::from),
                     _ => Color::parse(text).and_then(|color| Value::Color(color).cell()),
                 };
                 let cells =
                     self.strings.iter().map(|text| cell(text).map_or(f64::NAN, |cell| cell as f64)).collect();
-                Stored::Integer(self.code.lookup(cells, text))
+                let cell = self.code.lookup(cells, text);
+                self.check(Function::EitherNotFinite, &[cell]);
+                Stored::Integer(cell)
             }
             _ => {
                 return unsupported(format!(
@@ -97,13 +113,37 @@ impl Translator<'_, '_> {
                 ));
             }
         };
-        let is_refused = self.code.apply(Function::EitherNotFinite, stored.regs_mut());
-        self.bail_if(is_refused);
         self.path.written.insert(id, stored);
         Ok(())
     }
 
-    fn admit(&mut self, field: FieldId, number: Reg) -> Reg {
-        self.code.push(Op::Admit { field, number, when: self.path.mask })
+    /// [`gaggle_world::Bounds::admit_number`], without its branches.
+    fn admit(&mut self, field: FieldId, kind: NumberType, number: Reg) -> Reg {
+        let bounds = self.schema.field(field).bounds;
+        let ((least, greatest), zero) = (bounds.range(kind), self.code.constant(0.0));
+        let [least, greatest] = [least, greatest].map(|bound| self.code.constant(bound));
+        let rounded = match kind {
+            NumberType::F64 => number,
+            NumberType::F32 => self.code.apply(Function::Single, &[number]),
+            _ => {
+                self.check(Function::HasFraction, &[number]);
+                self.code.apply(Function::Add, &[number, zero])
+            }
+        };
+        if !bounds.clamp {
+            self.check(Function::Outside, &[rounded, least, greatest]);
+            return rounded;
+        }
+        self.check(Function::EitherNotFinite, &[number]);
+        let raised = self.code.apply(Function::Max, &[rounded, least]);
+        self.code.apply(Function::Min, &[raised, greatest])
+    }
+
+    /// Bails where a write would be refused.
+    fn check(&mut self, is_wrong: Function, inputs: &[Reg]) {
+        if gaggle_world::CHECKS {
+            let is_wrong = self.code.apply(is_wrong, inputs);
+            self.bail_if(is_wrong);
+        }
     }
 }

@@ -1,14 +1,18 @@
 //! Lowering: a plain rule runs as arithmetic on columns, for a batch of entities at a time, outside the VM.
 //!
-//! The rule's syntax tree is turned into a straight-line [`program`]: both arms of a branch are computed, and
-//! each entity picks its own. Wherever an entity would do anything else (fail, emit, spawn, touch another
+//! The rule's syntax tree is turned into a [`program`] with no jumps but loops: both arms of a branch are computed, and
+//! each entity picks its own. Wherever an entity would do anything else (fail, emit, spawn, change another
 //! entity), it *bails*: its results are thrown away and the VM runs the rule for it, in its turn. So errors,
 //! their lines and their order are the VM's own, and bailing too often costs only time.
 
 mod calls;
 mod expressions;
 mod fields;
+mod loops;
+mod machine;
+mod others;
 mod program;
+mod registers;
 mod sources;
 mod statements;
 mod sweep;

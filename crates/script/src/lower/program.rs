@@ -1,9 +1,9 @@
 //! A lowered rule: operations that each fill one register with an `f64` for every entity of a batch.
 //!
-//! A boolean is 0 or 1. A vector is three registers whose arithmetic is rounded to `f32`, which gives the
+//! A boolean is 0 or 1, and an entity is its slot's index. A vector is three registers whose arithmetic is rounded to `f32`, which gives the
 //! same bits as `f32` arithmetic does.
 
-use gaggle_world::{ComponentId, FieldId};
+use gaggle_world::{ComponentId, FieldId, Query, cell};
 use rustc_hash::FxHashMap;
 
 /// The result of the operation at this index.
@@ -23,6 +23,7 @@ macro_rules! functions {
             }
 
             /// One tight loop for each function, which the compiler vectorises.
+            #[inline(always)]
             pub fn apply_all(self, out: &mut [f64], a: &[f64], b: &[f64], c: &[f64]) {
                 let lanes = out.iter_mut().zip(a).zip(b).zip(c);
                 match self { $(Self::$name => for (((out, &$a), &$b), &$c) in lanes { *out = $body; },)* }
@@ -31,18 +32,18 @@ macro_rules! functions {
     };
 }
 
-#[inline]
+#[inline(always)]
 fn flag(condition: bool) -> f64 {
     if condition { 1.0 } else { 0.0 }
 }
 
-#[inline]
+#[inline(always)]
 fn single(number: f64) -> f64 {
     (number as f32).into()
 }
 
 /// `f64::floor` is a library call on the x86-64 baseline, which no loop around it survives.
-#[inline]
+#[inline(always)]
 fn floor(number: f64) -> f64 {
     const WHOLE: f64 = (1u64 << 52) as f64;
     let nearest = ((number.abs() + WHOLE) - WHOLE).copysign(number);
@@ -57,6 +58,10 @@ functions! {
     Divide |a, b, _| a / b,
     FloorDivide |a, b, _| floor(a / b),
     Modulo |a, b, _| a - floor(a / b) * b,
+    /// These three take a cell, whose bits the register holds.
+    CellX |a, _, _| cell::to_vec2(a.to_bits()).x.into(),
+    CellY |a, _, _| cell::to_vec2(a.to_bits()).y.into(),
+    CellInteger |a, _, _| a.to_bits() as i64 as f64,
     Negate |a, _, _| -a,
     Single |a, _, _| single(a),
     AddSingle |a, b, _| single(a + b),
@@ -71,6 +76,8 @@ functions! {
     Or |a, b, _| if a > b { a } else { b },
     Select |condition, a, b| if condition != 0.0 { a } else { b },
     EitherNotFinite |a, b, _| flag(a * 0.0 + b * 0.0 != 0.0),
+    HasFraction |a, _, _| flag(floor(a) != a),
+    Outside |a, least, greatest| flag(!((a >= least) & (a <= greatest))),
     Abs |a, _, _| a.abs(),
     Sign |a, _, _| flag(a > 0.0) - flag(a < 0.0),
     Floor |a, _, _| floor(a),
@@ -93,16 +100,21 @@ functions! {
     RandomBetween |unit, least, greatest| crate::api::random_between(unit, least, greatest),
 }
 
-/// How a column's cell becomes a register, and back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Part {
-    Number,
-    /// A boolean, a choice or a colour.
-    Integer,
-    X,
-    Y,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum SearchKind {
+    All,
+    Count,
+    Near,
+    Nearest,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Search {
+    pub kind: SearchKind,
+    pub query: Query,
+}
+
+/// An operation with a `when` is computed only where that holds. Elsewhere its result is some number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Op {
     /// An `f64`'s bits.
@@ -110,27 +122,63 @@ pub(super) enum Op {
     Dt,
     Tick,
     SceneMs,
-    Resource(FieldId, Part),
+    /// A cell's bits, as are `Field` and `FieldOf`.
+    Resource(FieldId),
+    /// Of the matches of one of the program's searches.
+    Count(usize),
+    /// The rule's own entity, and its id, components and fields.
+    Subject,
     Id,
     Has(ComponentId),
-    Field(FieldId, Part),
+    Field(FieldId),
     Apply(Function, [Reg; 3]),
-    /// For a costly function: only where `when` holds. Elsewhere the result is some number.
     ApplyWhen(Function, [Reg; 3], Reg),
     /// The call's random draw of this number.
     Draw {
         number: Reg,
         when: Reg,
     },
-    /// A number as the field stores it, or NaN if the field refuses it.
-    Admit {
-        field: FieldId,
-        number: Reg,
-        when: Reg,
-    },
     /// An element of one of the program's tables, or NaN.
     Lookup {
         table: usize,
+        index: Reg,
+    },
+    /// `initial` in a loop's first turn, and after that what `next` was in the turn before.
+    Carry {
+        initial: Reg,
+        next: Reg,
+    },
+    /// Moves on the carries from the operation at `first_carry`, and goes back to `body` if anyone is active.
+    Repeat {
+        first_carry: usize,
+        body: usize,
+        active: Reg,
+    },
+    /// A carry's last value.
+    After(Reg),
+    Find {
+        id: Reg,
+        when: Reg,
+    },
+    IdOf(Reg),
+    /// The owner's id.
+    OwnerOf(Reg),
+    HasOf(ComponentId, Reg),
+    FieldOf {
+        field: FieldId,
+        entity: Reg,
+        when: Reg,
+    },
+    /// Takes x, y, the radius, the entity's own x and y, and a `when`. Gives how many it found, or the nearest,
+    /// or NaN for wrong arguments.
+    Search {
+        search: usize,
+        inputs: [Reg; 6],
+    },
+    /// One of the `count` that a search has found, from 0.
+    Found {
+        search: usize,
+        count: Reg,
         index: Reg,
     },
 }
@@ -140,13 +188,37 @@ impl Op {
         let (first, last): (&mut [Reg], _) = match self {
             Self::Apply(_, inputs) => (inputs, None),
             Self::ApplyWhen(_, inputs, when) => (inputs, Some(when)),
-            Self::Draw { number, when } | Self::Admit { number, when, .. } => {
-                (std::slice::from_mut(number), Some(when))
-            }
-            Self::Lookup { index, .. } => (&mut [], Some(index)),
+            Self::Search { inputs, .. } => (inputs, None),
+            Self::Draw { number: a, when: b }
+            | Self::Carry { initial: a, next: b }
+            | Self::Find { id: a, when: b }
+            | Self::FieldOf { entity: a, when: b, .. }
+            | Self::Found { count: a, index: b, .. } => (std::slice::from_mut(a), Some(b)),
+            Self::Lookup { index: a, .. }
+            | Self::Repeat { active: a, .. }
+            | Self::After(a)
+            | Self::IdOf(a)
+            | Self::OwnerOf(a)
+            | Self::HasOf(_, a) => (&mut [], Some(a)),
             _ => (&mut [], None),
         };
         first.iter_mut().chain(last)
+    }
+
+    /// Whether it gives the same for every entity, if its inputs do.
+    fn keeps_uniform(self) -> bool {
+        matches!(
+            self,
+            Self::Constant(_)
+                | Self::Dt
+                | Self::Tick
+                | Self::SceneMs
+                | Self::Resource(_)
+                | Self::Count(_)
+                | Self::Apply(..)
+                | Self::ApplyWhen(..)
+                | Self::Lookup { .. }
+        )
     }
 }
 
@@ -169,7 +241,11 @@ impl Stored {
 
 pub(super) struct Program {
     pub ops: Vec<Op>,
+    /// Whether each operation gives the same for every entity, so that batches can share it.
+    pub is_uniform: Vec<bool>,
+    pub looks_at_others: bool,
     pub tables: Vec<Vec<f64>>,
+    pub searches: Vec<Search>,
     /// True for the entities that the VM must run.
     pub bail: Reg,
     pub stores: Vec<(FieldId, Stored)>,
@@ -181,6 +257,7 @@ pub(super) struct Builder {
     ops: Vec<Op>,
     known: FxHashMap<Op, Reg>,
     tables: Vec<Vec<f64>>,
+    searches: Vec<Search>,
 }
 
 impl Builder {
@@ -193,6 +270,23 @@ impl Builder {
             self.ops.push(op);
             Reg(self.ops.len() as u32 - 1)
         })
+    }
+
+    /// Its next value is not known until [`Builder::close_carry`].
+    pub fn carry(&mut self, initial: Reg) -> Reg {
+        self.ops.push(Op::Carry { initial, next: initial });
+        Reg(self.ops.len() as u32 - 1)
+    }
+
+    pub fn close_carry(&mut self, carry: Reg, value: Reg) {
+        if let Op::Carry { next, .. } = &mut self.ops[carry.0 as usize] {
+            *next = value;
+        }
+    }
+
+    pub fn search(&mut self, search: Search) -> usize {
+        self.searches.push(search);
+        self.searches.len() - 1
     }
 
     pub fn constant(&mut self, number: f64) -> Reg {
@@ -234,9 +328,10 @@ impl Builder {
 
     fn is_single(&self, reg: Reg) -> bool {
         use Function::*;
-        let op = self.ops[reg.0 as usize];
-        matches!(op, Op::Field(_, Part::X | Part::Y) | Op::Resource(_, Part::X | Part::Y))
-            || matches!(op, Op::Apply(Single | AddSingle | SubtractSingle | MultiplySingle | DivideSingle, _))
+        matches!(
+            self.ops[reg.0 as usize],
+            Op::Apply(CellX | CellY | Single | AddSingle | SubtractSingle | MultiplySingle | DivideSingle, _)
+        )
     }
 
     pub fn lookup(&mut self, table: Vec<f64>, index: Reg) -> Reg {
@@ -252,21 +347,39 @@ impl Builder {
         let mut is_used = vec![false; self.ops.len()];
         let outputs = stores.iter_mut().flat_map(|(_, stored)| stored.regs_mut()).chain([&mut bail]);
         let mut outputs: Vec<&mut Reg> = outputs.collect();
-        outputs.iter().for_each(|reg| is_used[reg.0 as usize] = true);
-        for at in (0..self.ops.len()).rev() {
-            if is_used[at] {
-                self.ops[at].inputs_mut().for_each(|input| is_used[input.0 as usize] = true);
+        let jumps =
+            (0..).zip(&self.ops).filter(|(_, op)| matches!(op, Op::Repeat { .. })).map(|(at, _)| Reg(at));
+        let mut needed: Vec<Reg> = outputs.iter().map(|reg| **reg).chain(jumps).collect();
+        while let Some(Reg(at)) = needed.pop() {
+            if !std::mem::replace(&mut is_used[at as usize], true) {
+                needed.extend(self.ops[at as usize].inputs_mut().map(|input| *input));
             }
         }
-        let (mut ops, mut renamed) = (Vec::new(), Vec::new());
-        for (mut op, is_used) in self.ops.into_iter().zip(is_used) {
-            renamed.push(Reg(ops.len() as u32));
-            if is_used {
-                op.inputs_mut().for_each(|input| *input = renamed[input.0 as usize]);
-                ops.push(op);
+        let renamed: Vec<usize> = is_used
+            .iter()
+            .scan(0, |kept, &is_used| Some(std::mem::replace(kept, *kept + usize::from(is_used))))
+            .collect();
+        let rename = |reg: &mut Reg| *reg = Reg(renamed[reg.0 as usize] as u32);
+        let (mut ops, mut is_uniform) = (Vec::new(), Vec::<bool>::new());
+        for (mut op, _) in self.ops.into_iter().zip(is_used).filter(|&(_, is_used)| is_used) {
+            op.inputs_mut().for_each(rename);
+            if let Op::Repeat { first_carry, body, .. } = &mut op {
+                (*first_carry, *body) = (renamed[*first_carry], renamed[*body]);
             }
+            is_uniform.push(op.keeps_uniform() && op.inputs_mut().all(|input| is_uniform[input.0 as usize]));
+            ops.push(op);
         }
-        outputs.iter_mut().for_each(|reg| **reg = renamed[reg.0 as usize]);
-        Program { ops, tables: self.tables, bail, stores }
+        outputs.iter_mut().for_each(|reg| rename(reg));
+        let looks_at_others =
+            ops.iter().any(|op| matches!(op, Op::Search { .. } | Op::Find { .. } | Op::Count(_)));
+        Program {
+            ops,
+            is_uniform,
+            looks_at_others,
+            tables: self.tables,
+            searches: self.searches,
+            bail,
+            stores,
+        }
     }
 }

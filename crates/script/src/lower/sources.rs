@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use luau_syntax::ast::{AstVisitor, Expression, ExpressionKind, Function, Local, Statement, StatementView};
+use luau_syntax::ast::{
+    AstVisitor, Expression, ExpressionKind, Function, IndexNameOp, Local, Statement, StatementView,
+};
 use luau_syntax::parser::{ParseOptions, ParsedSource};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -41,12 +43,31 @@ pub(super) struct Outline<'ast> {
     /// The locals that are assigned after their declaration.
     pub variables: FxHashSet<LocalId>,
     pub initialisers: FxHashMap<LocalId, Expression<'ast>>,
+    /// How often each local is used other than to read a field of it, or as a query.
+    other_uses: FxHashMap<LocalId, i32>,
 }
 
 impl<'ast> Outline<'ast> {
+    /// Whether the local is a table written out in place that nothing can change, frozen or not.
+    pub fn is_only_read(&self, local: LocalId) -> bool {
+        let is_literal = self
+            .initialisers
+            .get(&local)
+            .is_some_and(|value| matches!(value.kind(), ExpressionKind::Table { .. }));
+        is_literal && self.other_uses.get(&local) == Some(&0)
+    }
+
+    fn count_use(&mut self, expression: Expression, count: i32) {
+        if let ExpressionKind::Local { local, .. } = expression.kind() {
+            *self.other_uses.entry(local_id(local)).or_default() += count;
+        }
+    }
+
     fn note_assignment(&mut self, target: Expression<'ast>) {
-        if let ExpressionKind::Local { local, .. } = target.kind() {
-            self.variables.insert(local_id(local));
+        match target.kind() {
+            ExpressionKind::Local { local, .. } => drop(self.variables.insert(local_id(local))),
+            ExpressionKind::IndexName { expr, .. } => self.count_use(expr, 1),
+            _ => {}
         }
     }
 }
@@ -65,6 +86,28 @@ impl<'ast> AstVisitor<'ast> for Outline<'ast> {
                 );
             }
             _ => {}
+        }
+        true
+    }
+
+    fn visit_local_expression(&mut self, expression: Expression<'ast>) -> bool {
+        self.count_use(expression, 1);
+        true
+    }
+
+    fn visit_index_name_expression(&mut self, expression: Expression<'ast>) -> bool {
+        if let ExpressionKind::IndexName { expr, op: IndexNameOp::Dot, .. } = expression.kind() {
+            self.count_use(expr, -1);
+        }
+        true
+    }
+
+    fn visit_call_expression(&mut self, expression: Expression<'ast>) -> bool {
+        if let ExpressionKind::Call { func, args, .. } = expression.kind() {
+            let owner = if let ExpressionKind::IndexName { expr, .. } = func.kind() { expr } else { func };
+            if matches!(owner.kind(), ExpressionKind::Global(name) if name == "world" || name == "rule") {
+                args.iter().for_each(|&argument| self.count_use(argument, -1));
+            }
         }
         true
     }

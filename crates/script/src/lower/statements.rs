@@ -3,7 +3,7 @@
 use luau_syntax::ast::{Block, Expression, ExpressionKind, IndexNameOp, Statement, StatementView};
 
 use super::sources::{LocalId, local_id};
-use super::translator::{Flow, Frame, Translator, Unsupported, unsupported};
+use super::translator::{Exit, Flow, Frame, Translator, Unsupported, unsupported};
 use super::value::Val;
 
 const GOES_ON: Flow = Ok(Some(Vec::new()));
@@ -43,9 +43,10 @@ impl<'ast> Translator<'ast, '_> {
         let parameters = tree.self_parameter.iter().chain(tree.args).map(|local| local_id(local));
         let locals = parameters.zip(arguments.into_iter().chain(std::iter::repeat(Val::Nil))).collect();
         let (mask, outer_locals) = (self.path.mask, std::mem::replace(&mut self.path.locals, locals));
-        self.frames.push(Frame { function: Some(function), outline, returns: Vec::new() });
+        self.frames.push(Frame { function: Some(function), outline, exits: Vec::new(), loops: 0 });
         let end = self.block(tree.body);
-        let mut ends = self.frames.pop().expect("pushed above").returns;
+        let returns = self.frames.pop().expect("pushed above").exits;
+        let mut ends: Vec<_> = returns.into_iter().map(|(_, path, values)| (path, values)).collect();
         match end {
             Ok(values) => ends.extend(values.map(|values| (self.path.clone(), values))),
             Err(refusal) if ends.is_empty() => {
@@ -66,7 +67,7 @@ impl<'ast> Translator<'ast, '_> {
         values.map(Option::unwrap_or_default)
     }
 
-    fn block(&mut self, block: Block<'ast>) -> Flow {
+    pub fn block(&mut self, block: Block<'ast>) -> Flow {
         for &statement in block.as_slice() {
             if self.at(statement.location(), |this| this.statement(statement))?.is_none() {
                 return Ok(None);
@@ -88,9 +89,19 @@ impl<'ast> Translator<'ast, '_> {
                     (false, None) => GOES_ON,
                 });
             }
+            StatementView::Return(_) if self.frame().loops > 0 => {
+                return unsupported("returns from within a loop");
+            }
             StatementView::Return(exit) => {
-                let end = (self.list(exit.expressions)?, self.path.clone());
-                self.frame().returns.push((end.1, end.0));
+                let values = self.list(exit.expressions)?;
+                self.exit(Exit::Return, values);
+                return Ok(None);
+            }
+            view @ (StatementView::Break | StatementView::Continue) => {
+                self.exit(
+                    if matches!(view, StatementView::Break) { Exit::Break } else { Exit::Continue },
+                    Vec::new(),
+                );
                 return Ok(None);
             }
             StatementView::Local(locals) => {
@@ -115,12 +126,10 @@ impl<'ast> Translator<'ast, '_> {
             }
             StatementView::Expression(call) => drop(self.list(&[call.expr])?),
             StatementView::TypeAlias(_) => {}
-            StatementView::NumericFor(_)
-            | StatementView::GenericFor(_)
-            | StatementView::While(_)
-            | StatementView::Repeat(_) => {
-                return unsupported("has a loop");
-            }
+            StatementView::NumericFor(tree) => self.numeric_for(tree)?,
+            StatementView::GenericFor(tree) => self.generic_for(tree)?,
+            StatementView::While(tree) => self.while_loop(tree.condition, tree.body)?,
+            StatementView::Repeat(_) => return unsupported("has a `repeat` loop"),
             _ => return unsupported("declares a function"),
         }
         GOES_ON

@@ -1,23 +1,21 @@
-//! Runs a program over batches of entities.
+//! Takes a lowered rule through its entities, batch by batch, up to each one that bails.
 
-use gaggle_world::{CallState, NumberType, Query, Role, Slot, Type, World, cell};
+use gaggle_world::{CallState, Query, Role, Slot, World, cell};
 use glam::Vec2;
+use multiversion::multiversion;
 
-use super::program::{Op, Part, Program, Reg, Stored};
-
-/// Enough to spread an operation's dispatch thin, and few enough for the registers to stay in the cache.
-const LANES: usize = 64;
-
-type Register = [f64; LANES];
+use super::machine::Machine;
+use super::program::{Program, Stored};
+use super::registers::{LANES, Register};
 
 pub(crate) struct Lowered {
-    program: Program,
+    machine: Machine,
     query: Query,
-    /// Whether each operation gives the same for every entity, so that batches can share it.
-    is_uniform: Vec<bool>,
-    registers: Vec<Register>,
+    bails: Box<Register>,
     /// The batch in the registers: how many entities were left at its start, and how many it has.
     batch: (usize, usize),
+    /// How many entities the next batch is tried for. It follows how much of the last one was of use.
+    width: usize,
     /// How many entities were left at the last sweep.
     left: usize,
     /// Whether the world has changed under the registers.
@@ -28,18 +26,13 @@ pub(crate) struct Lowered {
 
 impl Lowered {
     pub(super) fn new(program: Program, query: Query) -> Self {
-        let mut is_uniform: Vec<bool> = Vec::new();
-        for mut op in program.ops.iter().copied() {
-            let is_own = matches!(op, Op::Id | Op::Has(_) | Op::Field(..) | Op::Draw { .. });
-            is_uniform.push(!is_own && op.inputs_mut().all(|input| is_uniform[input.0 as usize]));
-        }
-        let registers = vec![[0.0; LANES]; program.ops.len()];
+        let (machine, bails) = (Machine::new(program), Box::new([0.0; LANES]));
         Self {
-            program,
+            machine,
             query,
-            is_uniform,
-            registers,
+            bails,
             batch: (0, 0),
+            width: LANES,
             left: 0,
             is_stale: true,
             is_disturbed: false,
@@ -54,24 +47,29 @@ impl Lowered {
         } else {
             self.is_disturbed |= is_stale;
         }
-        self.is_stale |= is_stale;
+        self.is_stale |= is_stale || self.machine.program.looks_at_others;
         let mut rest = slots;
         while !rest.is_empty() {
-            let lane = self.batch.0.checked_sub(rest.len()).filter(|&lane| lane < self.batch.1);
+            let used = self.batch.0.checked_sub(rest.len());
             // The VM is always right, so an entity that was going to bail is not worth a fresh batch.
-            let lane = match lane.filter(|&lane| !self.is_stale || self.bails()[lane] != 0.0) {
+            let lane = match used
+                .filter(|&lane| lane < self.batch.1 && (!self.is_stale || self.bails[lane] != 0.0))
+            {
                 Some(lane) => lane,
                 None => {
+                    self.width = used.map_or(self.width, |used| (2 * used + 4).min(LANES));
                     self.compute(world, state, rest);
                     0
                 }
             };
-            let bails = &self.bails()[lane..self.batch.1];
-            let plain = bails.iter().position(|&bails| bails != 0.0);
-            let (done, after) = rest.split_at(plain.unwrap_or(bails.len()));
-            self.store(world, done, lane);
+            let bails = &self.bails[lane..self.batch.1];
+            let has_bails = bails.iter().fold(false, |any, &bails| any | (bails != 0.0));
+            let plain =
+                if has_bails { bails.iter().take_while(|&&bails| bails == 0.0).count() } else { bails.len() };
+            let (done, after) = rest.split_at(plain);
+            store(&self.machine, world, done, lane);
             rest = after;
-            if plain.is_some() {
+            if has_bails || plain == 0 {
                 break;
             }
         }
@@ -79,26 +77,16 @@ impl Lowered {
         slots.len() - rest.len()
     }
 
-    fn bails(&self) -> &Register {
-        self.registers.last().expect("a program ends with its bails")
-    }
-
-    fn compute(&mut self, world: &World, state: &CallState, rest: &[Slot]) {
-        let slots = &rest[..rest.len().min(LANES)];
-        self.batch = (rest.len(), slots.len());
-        self.registers.resize(self.program.ops.len() + 1, [0.0; LANES]);
+    fn compute(&mut self, world: &mut World, state: &CallState, rest: &[Slot]) {
         let is_stale = std::mem::take(&mut self.is_stale);
-        for (at, (&op, &is_uniform)) in self.program.ops.iter().zip(&self.is_uniform).enumerate() {
-            if is_stale || !is_uniform {
-                let (inputs, outputs) = self.registers.split_at_mut(at);
-                let out = &mut outputs[0][..if is_uniform { LANES } else { slots.len() }];
-                run(op, out, inputs, &Batch { world, state, slots, tables: &self.program.tables });
-            }
-        }
-        let mut bails = self.registers[self.program.bail.0 as usize];
-        let needs_right = world.role() == Role::Client && !self.program.stores.is_empty();
+        let slots = &rest[..self.machine.run(world, state, &rest[..rest.len().min(self.width)], is_stale)];
+        let Machine { program, registers, .. } = &self.machine;
+        self.batch = (rest.len(), slots.len());
+        self.bails[..slots.len()].copy_from_slice(&registers.get(program.bail)[..slots.len()]);
+        let needs_right =
+            world.role() == Role::Client && !program.stores.is_empty() && !world.simulates_all(slots);
         if self.is_disturbed || needs_right {
-            for (bails, &slot) in bails.iter_mut().zip(slots) {
+            for (bails, &slot) in self.bails.iter_mut().zip(slots) {
                 if self.is_disturbed && !world.matches(slot, &self.query)
                     || needs_right && !world.simulates(slot)
                 {
@@ -106,107 +94,28 @@ impl Lowered {
                 }
             }
         }
-        self.registers[self.program.ops.len()] = bails;
     }
+}
 
-    fn store(&self, world: &mut World, slots: &[Slot], first_lane: usize) {
-        let lanes = |reg: Reg| self.registers[reg.0 as usize][first_lane..][..slots.len()].iter();
-        let mut cells = [0; LANES];
-        for &(field, stored) in &self.program.stores {
-            match stored {
-                Stored::Number(reg) => fill(&mut cells, lanes(reg).map(|number| number.to_bits())),
-                Stored::Integer(reg) => fill(&mut cells, lanes(reg).map(|&number| (number as u32).into())),
-                Stored::Vec2([x, y]) => {
-                    let vectors = lanes(x).zip(lanes(y)).map(|(&x, &y)| Vec2::new(x as f32, y as f32));
-                    fill(&mut cells, vectors.map(cell::from_vec2));
-                }
+#[multiversion(targets("x86_64+avx2"))]
+fn store(machine: &Machine, world: &mut World, slots: &[Slot], first_lane: usize) {
+    if slots.is_empty() {
+        return;
+    }
+    let lanes = |reg| machine.registers.get(reg)[first_lane..][..slots.len()].iter();
+    let mut cells = [0; LANES];
+    for &(field, stored) in &machine.program.stores {
+        let out = cells.iter_mut();
+        match stored {
+            Stored::Number(reg) => out.zip(lanes(reg)).for_each(|(cell, number)| *cell = number.to_bits()),
+            Stored::Integer(reg) => {
+                out.zip(lanes(reg)).for_each(|(cell, &number)| *cell = number as i64 as u64)
             }
-            world.store_cells(field, slots, &cells);
-        }
-    }
-}
-
-#[inline]
-fn fill<T>(out: &mut [T], values: impl Iterator<Item = T>) {
-    out.iter_mut().zip(values).for_each(|(out, value)| *out = value);
-}
-
-struct Batch<'a> {
-    world: &'a World,
-    state: &'a CallState,
-    slots: &'a [Slot],
-    tables: &'a [Vec<f64>],
-}
-
-impl Part {
-    #[inline]
-    fn of(self, bits: u64) -> f64 {
-        match self {
-            Self::Number => f64::from_bits(bits),
-            Self::Integer => (bits as u32).into(),
-            Self::X => cell::to_vec2(bits).x.into(),
-            Self::Y => cell::to_vec2(bits).y.into(),
-        }
-    }
-}
-
-fn run(op: Op, out: &mut [f64], registers: &[Register], batch: &Batch) {
-    let Batch { world, state, slots, tables } = *batch;
-    let get = |reg: Reg| &registers[reg.0 as usize];
-    match op {
-        Op::Constant(bits) => out.fill(f64::from_bits(bits)),
-        Op::Dt => out.fill(state.dt),
-        Op::Tick => out.fill(world.tick as f64),
-        Op::SceneMs => out.fill(world.scene_ms()),
-        Op::Resource(field, part) => {
-            out.fill(part.of(world.cells(field).get(Slot::RESOURCES).unwrap_or_default()))
-        }
-        Op::Id => fill(out, slots.iter().map(|&slot| world.id(slot).0 as f64)),
-        Op::Has(component) => fill(out, slots.iter().map(|&slot| world.has(slot, component).into())),
-        Op::Field(field, part) => {
-            let column = world.cells(field);
-            let cells = slots.iter().map(|&slot| column.get(slot).unwrap_or_default());
-            // A loop for each part, so that none has a branch in it.
-            match part {
-                Part::Number => fill(out, cells.map(|bits| Part::Number.of(bits))),
-                Part::Integer => fill(out, cells.map(|bits| Part::Integer.of(bits))),
-                Part::X => fill(out, cells.map(|bits| Part::X.of(bits))),
-                Part::Y => fill(out, cells.map(|bits| Part::Y.of(bits))),
+            Stored::Vec2([x, y]) => {
+                out.zip(lanes(x).zip(lanes(y)))
+                    .for_each(|(cell, (&x, &y))| *cell = cell::from_vec2(Vec2::new(x as f32, y as f32)));
             }
         }
-        Op::Apply(function, [a, b, c]) => function.apply_all(out, get(a), get(b), get(c)),
-        Op::ApplyWhen(function, [a, b, c], when) => {
-            fill_when(out, get(when), |lane| function.apply(get(a)[lane], get(b)[lane], get(c)[lane]));
-        }
-        Op::Draw { number, when } => {
-            fill_when(out, get(when), |lane| {
-                state.key.unit(world.tick, world.id(slots[lane]).0, get(number)[lane] as u64)
-            });
-        }
-        Op::Admit { field, number, when } => {
-            let field = world.schema().field(field);
-            let kind = if let Type::Number(kind) = field.ty { kind } else { NumberType::F32 };
-            fill_when(out, get(when), |lane| {
-                field.bounds.admit_number(kind, get(number)[lane]).unwrap_or(f64::NAN)
-            });
-        }
-        Op::Lookup { table, index } => {
-            fill(
-                out,
-                get(index)
-                    .iter()
-                    .map(|&index| tables[table].get(index as usize).copied().unwrap_or(f64::NAN)),
-            );
-        }
-    }
-}
-
-/// Leaves the other lanes as they are: nothing that an entity on another path keeps depends on them.
-#[inline]
-fn fill_when(out: &mut [f64], when: &Register, mut compute: impl FnMut(usize) -> f64) {
-    for (lane, (out, &when)) in out.iter_mut().zip(when).enumerate() {
-        if when != 0.0 {
-            *out = compute(lane);
-        }
+        world.store_cells(field, slots, &cells[..slots.len()]);
     }
 }

@@ -47,10 +47,20 @@ pub(super) struct Frame<'ast> {
     /// Its index on the VM's stack. `None` while a constant's initialiser is read.
     pub function: Option<i32>,
     pub outline: Rc<Outline<'ast>>,
-    pub returns: Vec<(Path, Vec<Val>)>,
+    /// The paths that have left their block, with what they return.
+    pub exits: Vec<(Exit, Path, Vec<Val>)>,
+    /// How many of its loops the translation is in.
+    pub loops: usize,
 }
 
-/// The values that a path carries on with, or `None` if it has returned.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exit {
+    Return,
+    Break,
+    Continue,
+}
+
+/// The values that a path carries on with, or `None` if it has left its block.
 pub(super) type Flow = Result<Option<Vec<Val>>, Unsupported>;
 
 pub(super) struct Translator<'ast, 'vm> {
@@ -66,7 +76,9 @@ pub(super) struct Translator<'ast, 'vm> {
     pub strings: Vec<String>,
     pub path: Path,
     pub frames: Vec<Frame<'ast>>,
-    bail: Reg,
+    pub bail: Reg,
+    /// How many loops of all frames the translation is in.
+    pub loops: usize,
     depth: usize,
     work: usize,
 }
@@ -93,6 +105,7 @@ impl<'ast, 'vm> Translator<'ast, 'vm> {
             path: Path { mask: one, locals: BTreeMap::new(), written: BTreeMap::new(), draws: zero },
             frames: Vec::new(),
             bail: zero,
+            loops: 0,
             depth: 0,
             work: 0,
         }
@@ -109,6 +122,11 @@ impl<'ast, 'vm> Translator<'ast, 'vm> {
 
     pub fn frame(&mut self) -> &mut Frame<'ast> {
         self.frames.last_mut().expect("code is translated within a function")
+    }
+
+    pub fn exit(&mut self, exit: Exit, values: Vec<Val>) {
+        let path = self.path.clone();
+        self.frame().exits.push((exit, path, values));
     }
 
     /// Translates one node of the tree. It keeps the work bounded, and gives a refusal its line.
@@ -147,7 +165,7 @@ impl<'ast, 'vm> Translator<'ast, 'vm> {
         if let Some(constant) = self.code.as_constant(condition) {
             return arm(self, constant != 0.0);
         }
-        let (before, returns) = (self.path.clone(), self.frame().returns.len());
+        let (before, exits) = (self.path.clone(), self.frame().exits.len());
         let (mut ends, mut refusals, mut is_whole) = (Vec::new(), Vec::new(), true);
         for (holds, condition) in [(true, condition), (false, self.code.apply(Function::Not, &[condition]))] {
             let mask = self.code.apply(Function::And, &[before.mask, condition]);
@@ -166,11 +184,11 @@ impl<'ast, 'vm> Translator<'ast, 'vm> {
                 }
             }
         }
-        if ends.is_empty() && self.frame().returns.len() == returns {
+        if ends.is_empty() && self.frame().exits.len() == exits {
             self.path = before;
             return Err(refusals.swap_remove(0));
         }
-        let is_whole = is_whole && self.frame().returns.len() == returns;
+        let is_whole = is_whole && self.frame().exits.len() == exits;
         let joined = self.join(ends, is_whole.then_some((condition, before.mask)));
         // A refusal here is for all who entered the fork.
         joined.inspect_err(|_| self.path = before)

@@ -1,9 +1,10 @@
 //! What an expression is known to be.
 
-use gaggle_world::ComponentId;
+use gaggle_world::{ComponentId, Query};
 
 use super::calls::Intrinsic;
-use super::program::{Builder, Function, Reg};
+use super::machine::NOBODY;
+use super::program::{Builder, Function, Op, Reg};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Val {
@@ -16,6 +17,15 @@ pub(super) enum Val {
     /// The rule's own entity.
     Subject,
     Component(ComponentId),
+    /// Any entity, or nil.
+    Entity(Reg),
+    ComponentOf(Reg, ComponentId),
+    /// What one of the program's searches has found.
+    List {
+        search: usize,
+        count: Reg,
+    },
+    Query(Query),
     Resource(ComponentId),
     Time,
     Intrinsic(Intrinsic),
@@ -28,11 +38,16 @@ pub(super) enum Val {
 
 impl Builder {
     pub fn select(&mut self, condition: Reg, a: Val, b: Val) -> Val {
+        let (a, b) = match (self.as_entity(&a), self.as_entity(&b)) {
+            (Some(one), Some(other)) if a != b => (Val::Entity(one), Val::Entity(other)),
+            _ => (a, b),
+        };
         let mut pick = |a, b| self.apply(Function::Select, &[condition, a, b]);
         match (a, b) {
             (a, b) if a == b => a,
             (Val::Bool(a), Val::Bool(b)) => Val::Bool(pick(a, b)),
             (Val::Number(a), Val::Number(b)) => Val::Number(pick(a, b)),
+            (Val::Entity(a), Val::Entity(b)) => Val::Entity(pick(a, b)),
             (Val::Text(a), Val::Text(b)) => Val::Text(pick(a, b)),
             (Val::Vector(a), Val::Vector(b)) => {
                 Val::Vector(std::array::from_fn(|axis| pick(a[axis], b[axis])))
@@ -41,10 +56,24 @@ impl Builder {
         }
     }
 
+    /// The register of an entity or of nil.
+    pub fn as_entity(&mut self, value: &Val) -> Option<Reg> {
+        match value {
+            Val::Nil => Some(self.constant(NOBODY)),
+            Val::Subject => Some(self.push(Op::Subject)),
+            Val::Entity(reg) => Some(*reg),
+            _ => None,
+        }
+    }
+
     pub fn truth(&mut self, value: &Val) -> Reg {
         match value {
             Val::Nil => self.constant(0.0),
             Val::Bool(reg) => *reg,
+            Val::Entity(reg) => {
+                let nobody = self.constant(NOBODY);
+                self.apply(Function::Less, &[nobody, *reg])
+            }
             Val::Either(condition, both) => {
                 let (a, b) = (self.truth(&both[0]), self.truth(&both[1]));
                 self.apply(Function::Select, &[*condition, a, b])
@@ -57,6 +86,7 @@ impl Builder {
     pub fn narrow(&mut self, value: Val, is_true: bool) -> Val {
         match value {
             Val::Bool(_) => Val::Bool(self.constant(is_true.into())),
+            Val::Entity(_) if !is_true => Val::Nil,
             Val::Either(condition, both) => {
                 let can_be = both.each_ref().map(|value| {
                     let truth = self.truth(value);
@@ -75,6 +105,17 @@ impl Builder {
 }
 
 impl Val {
+    /// Empty unless the value is wholly in registers.
+    pub fn regs_mut(&mut self) -> &mut [Reg] {
+        match self {
+            Self::Bool(reg) | Self::Number(reg) | Self::Text(reg) | Self::Entity(reg) => {
+                std::slice::from_mut(reg)
+            }
+            Self::Vector(regs) => regs,
+            _ => &mut [],
+        }
+    }
+
     /// How many alternatives it has.
     pub fn breadth(&self) -> usize {
         if let Self::Either(_, both) = self { both[0].breadth() + both[1].breadth() } else { 1 }

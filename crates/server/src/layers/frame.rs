@@ -1,15 +1,19 @@
 //! Decides which entities each player sees.
 
 use gaggle_protocol::Frame;
-use gaggle_world::builtin::{TRANSFORM, VISIBILITY};
-use gaggle_world::{EntityId, Slot, SlotSet, World};
+use gaggle_world::{EntityId, Slot, World};
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
-/// Whatever a framing shows, `seen_by` still holds for the entity's components and fields.
+use super::sightlines::{Reach, Sightlines};
+
+/// Whatever a framing shows, `seen_by` and `Visibility` still hold.
 pub trait Framing {
-    /// Runs once for each snapshot, before the players are framed. The spatial index is up to date.
-    fn prepare(&mut self, _world: &World) {}
+    /// Runs once for each snapshot, before the players are framed. By default it readies
+    /// [`World::each_within`].
+    fn prepare(&mut self, world: &mut World) {
+        world.index_moves();
+    }
 
     /// Brings one player's frame up to date.
     fn frame(&mut self, world: &World, frame: &mut Frame);
@@ -21,15 +25,21 @@ pub trait Framing {
     }
 }
 
+/// Why a player may see an entity wherever it is.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Standing {
+    owner: Option<EntityId>,
+    is_everywhere: bool,
+}
+
 /// Shows a rectangle around the player, what the player owns, and what has no position. Or everything.
 pub struct ViewFraming {
-    view: Option<Vec2>,
-    /// The entities that some player sees wherever they are.
-    exempt: SlotSet,
-    placeless: Vec<Slot>,
-    /// With no view: what may be missing from a frame.
+    sightlines: Option<Sightlines>,
+    /// Only of the entities that have any.
+    standings: FxHashMap<Slot, Standing>,
+    /// The entities whose standing has changed for everyone, and for single players.
     news: Vec<Slot>,
-    owned: FxHashMap<EntityId, Vec<Slot>>,
+    news_for: FxHashMap<EntityId, Vec<Slot>>,
 }
 
 impl ViewFraming {
@@ -38,75 +48,88 @@ impl ViewFraming {
 
     /// `view` is the rectangle's full width and height.
     pub fn new(view: Option<Vec2>) -> Self {
-        Self {
-            view,
-            exempt: SlotSet::default(),
-            placeless: Vec::new(),
-            news: Vec::new(),
-            owned: FxHashMap::default(),
+        let reach = |view: Vec2| Reach {
+            inner: view / 2.0,
+            outer: view / 2.0 + view.min_element() * Self::HYSTERESIS,
+        };
+        let (standings, news, news_for) = Default::default();
+        Self { sightlines: view.map(reach).map(Sightlines::new), standings, news, news_for }
+    }
+
+    fn note_standing(&mut self, world: &World, slot: Slot) {
+        let is_alive = world.is_alive(slot);
+        let now = Standing {
+            owner: world.owner(slot).filter(|_| is_alive),
+            is_everywhere: is_alive && world.position(slot).is_none(),
+        };
+        let was = if now == Standing::default() {
+            self.standings.remove(&slot)
+        } else {
+            self.standings.insert(slot, now)
+        };
+        let was = was.unwrap_or_default();
+        if is_alive && was.is_everywhere != now.is_everywhere {
+            self.news.push(slot);
+        } else if is_alive && was.owner != now.owner {
+            was.owner
+                .into_iter()
+                .chain(now.owner)
+                .for_each(|owner| self.news_for.entry(owner).or_default().push(slot));
         }
     }
 }
 
 impl Framing for ViewFraming {
-    fn would_show(&self, world: &World, player: EntityId, slot: Slot) -> bool {
-        let is_inside =
-            |(view, position): (Vec2, Vec2)| (position - center(world, player)).abs().cmple(view / 2.0).all();
-        world.owner(slot) == Some(player) || self.view.zip(world.position(slot)).is_none_or(is_inside)
-    }
-
-    fn prepare(&mut self, world: &World) {
-        if self.view.is_none() {
-            let is_news = |slot| {
-                world.is_alive(slot) && (world.reshaped().contains(slot) || world.has(slot, VISIBILITY))
-            };
-            self.news.clear();
-            return self.news.extend(world.changed().as_slice().iter().filter(|&&slot| is_news(slot)));
+    fn prepare(&mut self, world: &mut World) {
+        let (reshaped, displaced) = (world.reshaped(), world.displaced());
+        self.news.clear();
+        self.news_for.clear();
+        let Some(sightlines) = &mut self.sightlines else { return self.news.extend(reshaped.as_slice()) };
+        sightlines.start_snapshot(|slot| displaced.contains(slot));
+        let only_reshaped = reshaped.as_slice().iter().filter(|&&slot| !displaced.contains(slot));
+        for &slot in displaced.as_slice().iter().chain(only_reshaped) {
+            sightlines.place(slot, world.position(slot).filter(|_| world.is_alive(slot)));
         }
-        let is_exempt =
-            |slot| world.is_alive(slot) && (world.owner(slot).is_some() || !world.has(slot, TRANSFORM));
-        let mut is_stale = false;
-        for &slot in world.reshaped().as_slice() {
-            if self.exempt.contains(slot) || is_exempt(slot) {
-                self.exempt.insert(slot);
-                is_stale = true;
-            }
-        }
-        if !is_stale {
-            return;
-        }
-        self.exempt.retain(is_exempt);
-        self.placeless.clear();
-        self.owned.values_mut().for_each(Vec::clear);
-        for &slot in self.exempt.as_slice() {
-            match world.owner(slot).filter(|_| world.has(slot, TRANSFORM)) {
-                Some(owner) => self.owned.entry(owner).or_default().push(slot),
-                None => self.placeless.push(slot),
-            }
-        }
-        self.owned.retain(|_, slots| !slots.is_empty());
+        reshaped.as_slice().iter().for_each(|&slot| self.note_standing(world, slot));
     }
 
     fn frame(&mut self, world: &World, frame: &mut Frame) {
-        let Some(view) = self.view else {
+        let Some(sightlines) = &self.sightlines else {
             if frame.is_first() {
                 world.entities().for_each(|slot| frame.show(slot));
             }
             return self.news.iter().for_each(|&slot| frame.show(slot));
         };
-        frame.clear();
-        let center = center(world, frame.player());
-        let (inner, outer) = (view / 2.0, view / 2.0 + view.min_element() * Self::HYSTERESIS);
-        world.each_within(center - outer, center + outer, |slot, position| {
-            if (position - center).abs().cmple(inner).all() || frame.had(slot) {
+        let (player, center) = (frame.player(), center(world, frame.player_slot()));
+        let was = frame.center.replace(center).unwrap_or(Vec2::NAN);
+        sightlines.each_crossing(center, was, |slot, has_entered| {
+            if has_entered {
                 frame.show(slot);
+            } else if world.owner(slot) != Some(player) {
+                frame.hide(slot);
             }
         });
-        let owned = self.owned.get(&frame.player()).into_iter().flatten();
-        self.placeless.iter().chain(owned).for_each(|&slot| frame.show(slot));
+        if frame.is_first() {
+            let standings = self
+                .standings
+                .iter()
+                .filter(|(_, standing)| standing.is_everywhere || standing.owner == Some(player));
+            standings.for_each(|(&slot, _)| frame.show(slot));
+        }
+        for &slot in self.news.iter().chain(self.news_for.get(&player).into_iter().flatten()) {
+            if self.would_show(world, player, slot) { frame.show(slot) } else { frame.hide(slot) }
+        }
+    }
+
+    fn would_show(&self, world: &World, player: EntityId, slot: Slot) -> bool {
+        let center = world.slot(player).map_or(Vec2::ZERO, |player| center(world, player));
+        let is_inside =
+            |(sightlines, position): (&Sightlines, Vec2)| sightlines.reach().is_inside(position - center);
+        world.owner(slot) == Some(player)
+            || self.sightlines.as_ref().zip(world.position(slot)).is_none_or(is_inside)
     }
 }
 
-fn center(world: &World, player: EntityId) -> Vec2 {
-    world.slot(player).and_then(|slot| world.position(slot)).unwrap_or_default()
+fn center(world: &World, player: Slot) -> Vec2 {
+    world.position(player).unwrap_or_default()
 }

@@ -3,6 +3,7 @@
 mod decode;
 mod encode;
 mod frame;
+mod sightlines;
 mod simulate;
 mod validate;
 

@@ -114,7 +114,10 @@ impl Entry {
         while self.account.left >= 0 {
             // A sweep knows nothing of who sits out.
             let sweeps = !self.failing.is_crowded();
+            state.steps.set(self.account.left);
             let swept = if sweeps { self.rule.body.sweep(world, state, rest, is_stale) } else { 0 };
+            // With nothing left, the next call overruns and says so.
+            self.account.left = state.steps.get().max(0);
             self.stats.calls += swept as u64;
             self.stats.lowered_calls += swept as u64;
             let Some((&slot, after)) = rest[swept..].split_first() else { break };

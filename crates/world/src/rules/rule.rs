@@ -22,7 +22,8 @@ pub trait Body {
     fn call(&mut self, call: &mut Call) -> Result<(), Fault>;
 
     /// A fast path for [`Trigger::Each`]: does for as many of the first `slots` as it can just what `call`
-    /// would have done, and returns how many that was. The next entity then gets a `call`.
+    /// would have done, and returns how many that was. The next entity then gets a `call`. Work that is not
+    /// the same for every entity is charged to `state`.
     ///
     /// Within a tick, each `slots` is a tail of the one before. Unless `is_stale`, nothing has changed since
     /// the last sweep but entities that are now behind it.

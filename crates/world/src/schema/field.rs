@@ -6,7 +6,7 @@ use glam::Vec2;
 use rustc_hash::FxHashMap;
 
 use super::limits;
-use crate::{Color, EntityId, Value, cell};
+use crate::{CHECKS, Color, EntityId, Value, cell};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberType {
@@ -206,6 +206,12 @@ impl Default for Bounds {
 }
 
 impl Bounds {
+    /// Whether there is neither a `min` nor a `max`.
+    #[inline]
+    pub fn is_open(&self) -> bool {
+        self.min == f64::NEG_INFINITY && self.max == f64::INFINITY
+    }
+
     /// The least and the greatest number that can be stored.
     #[inline]
     pub fn range(&self, kind: NumberType) -> (f64, f64) {
@@ -343,7 +349,18 @@ impl Field {
     /// name: "must be from 0 to 255, not 300".
     #[inline]
     pub fn admit(&self, value: Value) -> Result<Value, String> {
-        self.bounds.admit(&self.ty, value)
+        match (&self.ty, value) {
+            // The commonest writes are spared the general walk.
+            (Type::Number(kind), Value::Number(number)) if !CHECKS => Ok(kind.round(number).into()),
+            (Type::Vec2, Value::Vec2(vector)) if !CHECKS || vector.is_finite() && self.bounds.is_open() => {
+                Ok(vector.into())
+            }
+            (Type::Number(kind), Value::Number(number)) => match self.bounds.admit_number(*kind, number) {
+                Some(number) => Ok(number.into()),
+                None => self.bounds.admit(&self.ty, number.into()),
+            },
+            (ty, value) => self.bounds.admit(ty, value),
+        }
     }
 
     /// Whether the value could be stored as it is.

@@ -20,7 +20,7 @@ use crate::spatial::Grid;
 use crate::table::Table;
 use crate::{
     Cells, ClassId, ComponentId, ComponentSet, EntityId, Event, FieldId, FromValue, Net, RandomKeys, Schema,
-    Slot, SlotSet, Value, cell,
+    Slot, SlotBits, SlotSet, Value, cell,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +58,9 @@ pub struct World {
 
     ids: Vec<EntityId>,
     headers: Vec<Header>,
+    /// Two of the headers' facts again, packed for those who ask them of many entities.
+    alive: SlotBits,
+    owned: SlotBits,
     tables: Vec<Table>,
     shelves: BTreeMap<EntityId, Shelf>,
     slots: FxHashMap<EntityId, Slot>,
@@ -74,8 +77,8 @@ pub struct World {
     changed: SlotSet,
     displaced: SlotSet,
     reshaped: SlotSet,
-    /// Whose place in the grid is out of date.
-    moved: SlotSet,
+    /// Whose place in the grid is out of date. `None` until the grid is first needed.
+    moved: Option<SlotSet>,
     grid: Grid,
     queries: QueryCache,
     /// In the order that the server will have them in: its own ids, and then the predicted spawns.
@@ -98,6 +101,8 @@ impl World {
             past: None,
             ids: Vec::new(),
             headers: Vec::new(),
+            alive: SlotBits::default(),
+            owned: SlotBits::default(),
             tables: schema.components().map(|(_, component)| Table::new(component)).collect(),
             shelves: BTreeMap::new(),
             slots: FxHashMap::default(),
@@ -110,7 +115,7 @@ impl World {
             changed: SlotSet::default(),
             displaced: SlotSet::default(),
             reshaped: SlotSet::default(),
-            moved: SlotSet::default(),
+            moved: None,
             grid: Grid::default(),
             queries: QueryCache::default(),
             schema,
@@ -173,6 +178,22 @@ impl World {
             || if self.is_predicting { is_predicted } else { self.id(slot).is_local() && !is_predicted }
     }
 
+    /// Likewise for all of these, which are in id order.
+    pub fn simulates_all(&self, slots: &[Slot]) -> bool {
+        let has_predicted_spawns =
+            self.predicted.last_key_value().is_some_and(|(&id, _)| EntityId(id as i64).is_local());
+        let are_local = !self.is_predicting
+            && !has_predicted_spawns
+            && slots.last().is_some_and(|&last| self.id(last).is_local());
+        are_local || slots.iter().all(|&slot| self.simulates(slot))
+    }
+
+    /// The slot with this [`Slot::index`], if there is one.
+    #[inline]
+    pub fn slot_at(&self, index: i32) -> Option<Slot> {
+        Some(Slot(index as u32)).filter(|slot| slot.index() < self.ids.len())
+    }
+
     /// Whether the player's client should predict the entity.
     #[inline]
     pub fn is_predicted_by(&self, slot: Slot, player: EntityId) -> bool {
@@ -201,7 +222,7 @@ impl World {
 
     #[inline]
     pub fn is_alive(&self, slot: Slot) -> bool {
-        self.headers[slot.index()].is_alive
+        self.alive.contains(slot)
     }
 
     #[inline]
@@ -212,7 +233,7 @@ impl World {
     /// The owner as last set, who may have left since.
     #[inline]
     pub fn owner(&self, slot: Slot) -> Option<EntityId> {
-        self.headers[slot.index()].owner
+        if self.owned.contains(slot) { self.headers[slot.index()].owner } else { None }
     }
 
     #[inline]
@@ -265,15 +286,18 @@ impl World {
     pub fn store_cells(&mut self, field: FieldId, slots: &[Slot], cells: &[u64]) {
         assert!(!self.in_transaction, "writes in bulk cannot be undone");
         let table = &mut self.tables[usize::from(field.component.0)];
-        table.scatter(field.index.into(), slots, cells, |slot| {
-            // Only a server's changes are sent anywhere.
-            if self.role == Role::Server {
-                if field == POSITION { &mut self.displaced } else { &mut self.changed }.insert(slot);
-            }
-            if field == POSITION {
-                self.moved.insert(slot);
-            }
+        // Only a server's changes are sent anywhere.
+        let mut sent = (self.role == Role::Server).then_some(if field == POSITION {
+            &mut self.displaced
+        } else {
+            &mut self.changed
         });
+        let mut moved = self.moved.as_mut().filter(|_| field == POSITION);
+        let note = (sent.is_some() || moved.is_some()).then_some(|slot| {
+            sent.iter_mut().for_each(|sent| sent.insert(slot));
+            moved.iter_mut().for_each(|moved| moved.insert(slot));
+        });
+        table.scatter(field.index.into(), slots, cells, note);
     }
 
     /// Queues an event, whose fields hold their values, for the handlers.
@@ -337,7 +361,7 @@ impl World {
     fn note_write(&mut self, slot: Slot, field: FieldId) {
         if field == POSITION {
             self.displaced.insert(slot);
-            self.moved.insert(slot);
+            self.moved.iter_mut().for_each(|moved| moved.insert(slot));
         } else {
             self.changed.insert(slot);
         }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::{Header, World};
+use crate::builtin::POSITION;
 use crate::query::{Matches, QueryCache};
 use crate::spatial::Grid;
-use crate::{Query, Slot};
+use crate::{Query, Slot, SlotSet, cell};
 
 impl World {
     #[inline]
@@ -17,7 +18,7 @@ impl World {
 
     /// Every living entity, in no particular order.
     pub fn entities(&self) -> impl Iterator<Item = Slot> {
-        (1..self.headers.len() as u32).map(Slot).filter(|&slot| self.is_alive(slot))
+        self.alive.iter().filter(|&slot| slot != Slot::RESOURCES)
     }
 
     /// The matches as they are now, in id order. The list is shared until they change.
@@ -33,11 +34,17 @@ impl World {
 
     /// Brings the spatial index up to date with the moves so far.
     pub fn index_moves(&mut self) {
-        for &slot in self.moved.as_slice() {
+        let mut moved = self.moved.take().unwrap_or_else(|| {
+            let mut all = SlotSet::default();
+            self.entities().for_each(|slot| all.insert(slot));
+            all
+        });
+        for &slot in moved.as_slice() {
             let position = self.position(slot).filter(|_| self.is_alive(slot));
             self.grid.place(slot, position);
         }
-        self.moved.clear();
+        moved.clear();
+        self.moved = Some(moved);
     }
 
     /// Visits what was in the rectangle at the last [`World::index_moves`], in no particular order.
@@ -66,18 +73,21 @@ impl World {
         // The box is rounded outward: it only picks candidates.
         let [min, max] = [-radius, radius].map(|reach| Vec2::new((x + reach) as f32, (y + reach) as f32));
         let (min, max) = (min.map(f32::next_down), max.map(f32::next_up));
-        let (cells, count) = (Grid::span(min, max), self.count(query) as u64);
-        if count <= cells {
-            for &slot in self.matching(query).iter() {
-                self.position(slot).into_iter().for_each(|position| measure(slot, position));
+        let matches = cached(&mut self.queries, &self.headers, query);
+        let (cells, count) = (Grid::span(min, max), matches.count as u64);
+        // A few matches are quicker to try one by one than to find among everything else.
+        if count <= cells.saturating_mul(self.grid.crowding()) {
+            let (slots, positions) = (self.matching(query), self.cells(POSITION));
+            for &slot in slots.iter() {
+                positions.get(slot).into_iter().for_each(|position| measure(slot, cell::to_vec2(position)));
             }
             return count;
         }
         self.index_moves();
-        let mut work = cells;
+        let (mut work, members) = (cells, &cached(&mut self.queries, &self.headers, query).members);
         self.grid.each_within(min, max, |slot, position| {
             work += 1;
-            if self.matches(slot, query) {
+            if members.contains(slot) {
                 measure(slot, position);
             }
         });

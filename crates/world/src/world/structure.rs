@@ -139,6 +139,8 @@ impl World {
     pub(super) fn set_header(&mut self, slot: Slot, new: Header) {
         let old = std::mem::replace(&mut self.headers[slot.index()], new);
         let id = self.id(slot);
+        self.alive.set(slot, new.is_alive);
+        self.owned.set(slot, new.owner.is_some());
         if new.is_alive && !old.is_alive {
             assert!(self.slots.insert(id, slot).is_none(), "entity {id} exists already");
         } else if old.is_alive && !new.is_alive {
@@ -155,6 +157,6 @@ impl World {
         }
         self.changed.insert(slot);
         self.reshaped.insert(slot);
-        self.moved.insert(slot);
+        self.moved.iter_mut().for_each(|moved| moved.insert(slot));
     }
 }

@@ -45,7 +45,7 @@ impl World {
 
     #[inline]
     pub(super) fn log(&mut self, entry: Undo) {
-        if self.in_transaction {
+        if self.in_transaction && (crate::CHECKS || !matches!(entry, Undo::Wrote { .. })) {
             self.undo.push(entry);
         }
     }

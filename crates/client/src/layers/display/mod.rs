@@ -84,12 +84,12 @@ impl SmoothDisplay {
         let mut batch = Batch { image: None, instances: 0..0 };
         for item in self.order.items() {
             let (layer, color) = if item.is_sprite { (sprite_layer, tint) } else { (shape_layer, color) };
-            if layer.get(item.slot) != Some(item.layer) {
+            let Some(row) = layer.row(item.slot).filter(|&row| layer.at(row) == item.layer) else {
                 return false;
-            }
+            };
             let pose = self.poses.at(&columns, item.id, item.slot, moment);
             let (form, size) = if item.is_sprite {
-                let image = ImageId(image.get(item.slot).unwrap_or_default() as u32);
+                let image = ImageId(image.at(row) as u32);
                 if image.0 == Choices::NO_ASSET {
                     continue;
                 }
@@ -101,11 +101,10 @@ impl SmoothDisplay {
                 batch.image = Some(image);
                 (Form::SPRITE, pose.scale)
             } else {
-                let form =
-                    if kind.get(item.slot) == Some(CIRCLE.into()) { Form::ELLIPSE } else { Form::RECT };
-                (form, cell::to_vec2(size.get(item.slot).unwrap_or_default()) * pose.scale)
+                let form = if kind.at(row) == u64::from(CIRCLE) { Form::ELLIPSE } else { Form::RECT };
+                (form, cell::to_vec2(size.at(row)) * pose.scale)
             };
-            let color = cell::to_color(color.get(item.slot).unwrap_or_default()).0;
+            let color = cell::to_color(color.at(row)).0;
             list.instances.push(Instance {
                 position: pose.position,
                 size,

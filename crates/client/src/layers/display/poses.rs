@@ -28,9 +28,12 @@ pub(super) struct Pose {
 }
 
 impl Pose {
-    #[inline]
+    #[inline(always)]
     fn toward(self, next: Self, part: f32) -> Self {
         let step = next.position - self.position;
+        if (self.scale == next.scale) & (self.rotation == next.rotation) {
+            return Self { position: self.position + step * part, ..next };
+        }
         let mut turn = next.rotation - self.rotation;
         if turn.abs() > PI {
             turn = (turn + PI).rem_euclid(TAU) - PI;
@@ -55,10 +58,12 @@ impl<'a> PoseColumns<'a> {
     #[inline]
     fn get(&self, slot: Slot) -> Option<Pose> {
         let [position, scale, rotation] = &self.cells;
+        let row = position.row(slot)?;
+        let rotation = f64::from_bits(rotation.at(row)) as f32;
         Some(Pose {
-            position: cell::to_vec2(position.get(slot)?),
-            scale: cell::to_vec2(scale.get(slot)?),
-            rotation: f64::from_bits(rotation.get(slot)?) as f32,
+            position: cell::to_vec2(position.at(row)),
+            scale: cell::to_vec2(scale.at(row)),
+            rotation,
         })
     }
 }
@@ -81,9 +86,10 @@ impl Poses {
         let columns = PoseColumns::of(world);
         self.before.resize(world.slot_count(), None);
         let local = &slots[..slots.partition_point(|&slot| world.id(slot).is_local())];
-        for slot in local.iter().copied().chain(world.predicted()) {
-            self.before[slot.index()] = columns.get(slot).map(|pose| (world.id(slot), pose));
-        }
+        let mut remember =
+            |slot: Slot| self.before[slot.index()] = columns.get(slot).map(|pose| (world.id(slot), pose));
+        local.iter().copied().for_each(&mut remember);
+        world.predicted().for_each(remember);
     }
 
     pub fn correct(&mut self, world: &World, corrections: &[Correction]) {
@@ -164,13 +170,15 @@ impl Poses {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, columns: &PoseColumns, id: EntityId, slot: Slot, moment: Moment) -> Pose {
         let now = columns.get(slot).unwrap_or_default();
         if !id.is_local() && !columns.world.is_predicted(slot) {
             return self.on_trail(id, moment).unwrap_or(now);
         }
-        let is_step = |before: Pose| (now.position - before.position).abs().max_element() <= limits::TELEPORT;
+        let is_step = |before: Pose| {
+            (now.position - before.position).length_squared() <= limits::TELEPORT * limits::TELEPORT
+        };
         let mut pose = match self.before.get(slot.index()) {
             Some(&Some((known, before))) if known == id && is_step(before) => {
                 before.toward(now, moment.phase)
@@ -183,6 +191,7 @@ impl Poses {
         pose
     }
 
+    #[inline(never)]
     fn on_trail(&self, id: EntityId, moment: Moment) -> Option<Pose> {
         let trail = self.trails.get(&id)?;
         let (&(start, from), &(end, to)) = (trail.front()?, trail.get(1)?);

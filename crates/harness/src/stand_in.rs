@@ -1,0 +1,96 @@
+//! A player who costs the bench little while it measures, as a real one on another machine would.
+
+use std::time::Duration;
+
+use gaggle_client::{Merge, Overwrite};
+use gaggle_protocol::{
+    ActionValue, ClientMessage, Connection, InputPacket, Malformed, ServerMessage, Snapshot, StateDecoder,
+};
+use gaggle_server::{SeatId, Server};
+use gaggle_world::{Role, World};
+
+/// It sends input and acks in every tick, but decodes only when asked to.
+pub(crate) struct StandIn {
+    pub seat: SeatId,
+    pub sample: Vec<ActionValue>,
+    pub bytes_received: u64,
+    connection: Connection,
+    input: InputPacket,
+    is_welcome: bool,
+    /// Payloads, end to end, and where each ends, with the packet that brought it.
+    unread: Vec<u8>,
+    ends: Vec<(usize, u64)>,
+    decoder: StateDecoder,
+    world: World,
+}
+
+impl StandIn {
+    pub fn connect(server: &mut Server, now: Duration, name: &str, sample: Vec<ActionValue>) -> Self {
+        let (schema, mut connection) =
+            (server.world.schema().clone(), Connection::new(now, ServerMessage::MAX_BYTES));
+        connection.send_message(&ClientMessage::Hello(name.into()).to_bytes());
+        let (decoder, world) =
+            (StateDecoder::new(schema.clone()), World::new(schema, Role::Client, server.world.tick_rate()));
+        let (input, unread, ends) = Default::default();
+        Self {
+            seat: server.connect(now, None),
+            sample,
+            bytes_received: 0,
+            connection,
+            input,
+            is_welcome: false,
+            unread,
+            ends,
+            decoder,
+            world,
+        }
+    }
+
+    /// Sends the input for the server's next tick.
+    pub fn act(&mut self, now: Duration, server: &mut Server) {
+        self.connection.advance(now);
+        while self.connection.poll_receipt().is_some() {}
+        let mut payload = Vec::new();
+        if self.is_welcome {
+            self.input.push(server.world.tick + 1, &self.sample);
+            self.input.forget_until(server.world.tick);
+            self.input.write(&mut payload);
+        }
+        self.connection.send(&payload);
+        self.connection.drain_packets(|packet| server.receive(self.seat, now, packet.to_vec()));
+    }
+
+    pub fn receive(&mut self, now: Duration, packet: &[u8]) -> Result<(), Malformed> {
+        self.bytes_received += packet.len() as u64;
+        let payload = self.connection.receive(now, packet)?;
+        while let Some(message) = self.connection.poll_message()? {
+            match ServerMessage::read(&message)? {
+                ServerMessage::State(state) => self.keep(state),
+                ServerMessage::Welcome(_) => self.is_welcome = true,
+                ServerMessage::Goodbye(_) | ServerMessage::Load(_) => {}
+            }
+        }
+        self.keep(payload);
+        Ok(())
+    }
+
+    fn keep(&mut self, payload: &[u8]) {
+        if !payload.is_empty() {
+            self.unread.extend_from_slice(payload);
+            self.ends.push((self.unread.len(), self.connection.newest_received()));
+        }
+    }
+
+    /// Decodes and merges all that has come.
+    pub fn catch_up(&mut self) -> Result<&World, Malformed> {
+        let (mut start, mut snapshot) = (0, Snapshot::default());
+        for (end, packet) in self.ends.drain(..) {
+            self.decoder.read(&self.unread[std::mem::replace(&mut start, end)..end], packet)?;
+        }
+        self.unread.clear();
+        self.decoder.take(&mut snapshot);
+        Overwrite.merge(&mut self.world, &snapshot);
+        self.world.forget_changes();
+        Ok(&self.world)
+    }
+}
