@@ -36,7 +36,7 @@ impl RemoteGame {
         let manifest = download(&dialer, &cache).map_err(failed)?;
         let hash = manifest.hash();
         Ok(Self {
-            game: Game::load(Arc::new(cache.into_source(manifest)))?,
+            game: Game::load(Arc::new(cache.into_source(manifest)))?.distrusted(),
             hash,
             dialer: dialer.into(),
             transport,

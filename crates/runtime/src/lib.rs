@@ -43,6 +43,16 @@ impl Game {
         Ok(Self { project, scripts, key, presets: Vec::new() })
     }
 
+    /// A stranger's game does not get to say how much of this machine its scripts may take.
+    pub fn distrusted(mut self) -> Self {
+        const MOST_STEPS: i64 = 25_000_000;
+        const MOST_MEMORY: usize = 512 << 20;
+        let options = &mut self.scripts.options;
+        options.budget.steps = options.budget.steps.min(MOST_STEPS);
+        options.memory_bytes = options.memory_bytes.min(MOST_MEMORY);
+        self
+    }
+
     pub fn with_seed(self, seed: u64) -> Self {
         Self { key: RandomKey::from_seed(seed), ..self }
     }
@@ -92,7 +102,7 @@ impl Game {
 
     fn world(&self, role: Role, keys: RandomKeys) -> Result<(World, Rules), Diagnostics> {
         let (mut world, mut rules) = (self.empty_world(role), Rules::default());
-        (world.keys, rules.budget) = (keys, self.project.settings.budget);
+        (world.keys, rules.budget) = (keys, self.scripts.options.budget);
         rules.extend(self.scripts.rules(&world).map_err(|error| self.diagnose(&error))?);
         Ok((world, rules))
     }

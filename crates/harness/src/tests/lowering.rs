@@ -12,6 +12,8 @@ local LIMIT, HALF = 40, 40 / 2
 local WIND = vec2(0.3, -1.7)
 local TUNING = table.freeze({ drag = 0.93, twice = function(x) return x * 2 end })
 local abs = math.abs
+local WAYS, SPEEDS = { WIND, vec2(1, 0), 7 }, table.freeze({ calm = 1, angry = 2.5 })
+local MOODS = table.freeze({ calm = table.freeze({ next = "angry", is_up = false }), angry = table.freeze({ next = "calm", is_up = true }) })
 local THINGS = { "Shape" }
 local function wrap(x, size)
 	if x < 0 then return x + size elseif x > size then return x - size end
@@ -81,6 +83,9 @@ impl Author {
             "($N) ^ 0.5",
             "($N) ^ $N",
             "abs($N)",
+            "math.fmod($N, $N)",
+            "SPEEDS[$T]",
+            "data.items.apple.heals[$N]",
             "math.sign($N)",
             "math.floor($N)",
             "math.ceil($N)",
@@ -129,6 +134,15 @@ impl Author {
             "($V / $V)",
             "(- $V)",
             "vector.normalize($V)",
+            "WAYS[math.random(#WAYS)]",
+            "vector.abs($V)",
+            "vector.sign($V)",
+            "vector.floor($V)",
+            "vector.ceil($V)",
+            "vector.min($V, $V)",
+            "vector.max($V, $V, $V)",
+            "vector.clamp($V, -WIND * WIND, $V)",
+            "vector.lerp($V, $V, $N)",
             "(if $C then $V else $V)",
         ],
     ];
@@ -143,13 +157,14 @@ impl Author {
             "not ($C)",
             "$E",
             "$E == $E",
+            "MOODS[$T].is_up",
             "($E):has('Bag')",
             "($C and $C)",
             "($C or $C)",
         ],
     ];
     const TEXTS: [&[&str]; 2] =
-        [&["'calm'", "'asleep'", "'#f80'", "e.Stats.mood"], &["(if $C then $T else $T)"]];
+        [&["'calm'", "'asleep'", "'#f80'", "e.Stats.mood"], &["(if $C then $T else $T)", "MOODS[$T].next"]];
     const STATEMENTS: [&[&str]; 2] = [
         &[
             "n = $N",
@@ -181,7 +196,7 @@ impl Author {
             "do\n$S\nend",
             "for i, other in $L do\n$S\n$B\n$S\nend",
             "for _, other in ipairs($L) do\nm += other.Stats.single\n$S\nend",
-            "for i = $N, 3 do\n$S\n$B\nn += i\nend",
+            "for i = (if $C then math.floor($N) else $N) % 7 - 3, 3 do\n$S\n$B\nn += i\nend",
             "for i = 4, 0, -2 do\n$S\nend",
             "do local k = 0 while k < 3 and $C do\nk += 1\n$B\n$S\nend end",
             "for _, other in $L do\nif other ~= e and $C then best = other end\nend",
@@ -273,7 +288,7 @@ fn play(rule: &str, options: Options) -> (Vec<u64>, Vec<String>, RuleStats) {
 fn generated_rules_give_the_same_worlds_and_errors_on_both_paths() {
     let mut author = Author(Draws::new(RandomKey::from_seed(1), 0, 0));
     let (mut calls, mut lowered_calls) = (0, 0);
-    for _ in 0..1000 {
+    for _ in 0..std::env::var("GAGGLE_FUZZ_RUNS").map_or(1000, |runs| runs.parse().unwrap()) {
         let rule = author
             .write("local n, m, v, other, best = 1, e.id, WIND, e\n$S\n$S\ne.Stats.long = math.floor(n + m + v.x) % 9", 1);
         let (hashes, errors, stats) = play(&rule, Options::default());
@@ -291,6 +306,10 @@ fn ordinary_rules_are_lowered_and_others_say_why_not() {
         ("e.Stats.single = wrap(e.Stats.single + TUNING.drag, LIMIT) hurt(e, math.random(3))", None),
         ("e.Stats.mood = e.Stats.byte > 9 and 'angry' or 'calm'", None),
         ("if e.Stats.long > 0 then emit.Inner({}) e:despawn() end", None),
+        (
+            "e.Stats.mood = MOODS[e.Stats.mood].next e.Stats.vector = WAYS[math.random(2)] * SPEEDS[e.Stats.mood]",
+            None,
+        ),
         ("emit.Inner({})", Some("it calls emit")),
         (
             "for _, other in world.near(e.Transform.position, 5, THINGS) do e.Transform.position += other.Stats.vector end",

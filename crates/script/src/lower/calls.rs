@@ -20,6 +20,9 @@ pub(super) enum Intrinsic {
     Clamp,
     Random,
     Vec2,
+    /// The same as this function of numbers, for each axis.
+    PerAxis(&'static Intrinsic),
+    VectorLerp,
     Magnitude,
     Normalize,
     Dot,
@@ -29,7 +32,7 @@ pub(super) enum Intrinsic {
     Iterate,
 }
 
-const LIBRARY: [(&str, Intrinsic); 35] = [
+const LIBRARY: &[(&str, Intrinsic)] = &[
     ("math.abs", Intrinsic::Cheap(Function::Abs, 1)),
     ("math.sign", Intrinsic::Cheap(Function::Sign, 1)),
     ("math.floor", Intrinsic::Cheap(Function::Floor, 1)),
@@ -47,6 +50,7 @@ const LIBRARY: [(&str, Intrinsic); 35] = [
     ("math.exp", Intrinsic::Costly(Function::Exp, 1)),
     ("math.log", Intrinsic::Costly(Function::Log, 1)),
     ("math.pow", Intrinsic::Costly(Function::Power, 2)),
+    ("math.fmod", Intrinsic::Costly(Function::Fmod, 2)),
     ("math.min", Intrinsic::Fold(Function::Min)),
     ("math.max", Intrinsic::Fold(Function::Max)),
     ("math.rad", Intrinsic::Degrees(Function::Multiply)),
@@ -58,6 +62,14 @@ const LIBRARY: [(&str, Intrinsic); 35] = [
     ("vector.magnitude", Intrinsic::Magnitude),
     ("vector.normalize", Intrinsic::Normalize),
     ("vector.dot", Intrinsic::Dot),
+    ("vector.abs", Intrinsic::PerAxis(&Intrinsic::Cheap(Function::Abs, 1))),
+    ("vector.sign", Intrinsic::PerAxis(&Intrinsic::Cheap(Function::Sign, 1))),
+    ("vector.floor", Intrinsic::PerAxis(&Intrinsic::Cheap(Function::Floor, 1))),
+    ("vector.ceil", Intrinsic::PerAxis(&Intrinsic::Cheap(Function::Ceil, 1))),
+    ("vector.min", Intrinsic::PerAxis(&Intrinsic::Fold(Function::Min))),
+    ("vector.max", Intrinsic::PerAxis(&Intrinsic::Fold(Function::Max))),
+    ("vector.clamp", Intrinsic::PerAxis(&Intrinsic::Clamp)),
+    ("vector.lerp", Intrinsic::VectorLerp),
     ("assert", Intrinsic::Assert),
     ("world.all", Intrinsic::Search(SearchKind::All)),
     ("world.count", Intrinsic::Search(SearchKind::Count)),
@@ -75,7 +87,7 @@ pub(super) fn library(stack: Stack) -> FxHashMap<usize, Val> {
     let identity = |path: &str| {
         stack.identity(path.split('.').fold(globals, |table, name| stack.push_field(table, name)))
     };
-    let functions = LIBRARY.into_iter().map(|(path, intrinsic)| (identity(path), Val::Intrinsic(intrinsic)));
+    let functions = LIBRARY.iter().map(|&(path, intrinsic)| (identity(path), Val::Intrinsic(intrinsic)));
     functions.chain([(identity("time"), Val::Time)]).collect()
 }
 
@@ -174,6 +186,15 @@ impl<'ast> Translator<'ast, '_> {
                 let [x, y] = [x, y].map(|axis| self.code.apply(Function::Single, &[axis]));
                 return Ok(vec![Val::Vector([x, y, self.code.constant(0.0)])]);
             }
+            (Intrinsic::PerAxis(&function), _, _) => {
+                return self.per_axis(function, &arguments).map(|vector| vec![vector]);
+            }
+            (Intrinsic::VectorLerp, [Val::Vector(a), Val::Vector(b), Val::Number(part)], _) => {
+                let part = self.code.apply(Function::Single, &[*part]);
+                return Ok(vec![Val::Vector(
+                    [0, 1, 2].map(|axis| self.code.apply(Function::LerpSingle, &[a[axis], b[axis], part])),
+                )]);
+            }
             (Intrinsic::Dot, [Val::Vector(a), Val::Vector(b)], _) => self.dot(*a, *b),
             (Intrinsic::Magnitude, [Val::Vector(vector)], _) => self.magnitude(*vector),
             (Intrinsic::Normalize, [Val::Vector(vector)], _) => {
@@ -194,6 +215,19 @@ impl<'ast> Translator<'ast, '_> {
             _ => return unsupported("calls a library function with unusual arguments"),
         };
         Ok(vec![Val::Number(number)])
+    }
+
+    fn per_axis(&mut self, function: Intrinsic, vectors: &[Val]) -> Result<Val, Unsupported> {
+        let mut along = |axis: usize| {
+            let numbers = vectors.iter().map(|vector| {
+                if let Val::Vector(axes) = vector { Val::Number(axes[axis]) } else { Val::Nil }
+            });
+            match self.intrinsic(function, numbers.collect())?[..] {
+                [Val::Number(number)] => Ok(number),
+                _ => unreachable!("a function of numbers gives a number"),
+            }
+        };
+        Ok(Val::Vector([along(0)?, along(1)?, along(2)?]))
     }
 
     fn random(&mut self, bounds: &[Reg]) -> Reg {

@@ -63,10 +63,11 @@ impl<'ast> Translator<'ast, '_> {
                 if let (&Val::List { search, count }, &Val::Number(position)) = (&owner, &key) {
                     return Ok(self.element(search, count, position));
                 }
-                let Some(key) = self.constant_text(&key).map(str::to_owned) else {
-                    return unsupported("indexes with a computed key");
-                };
-                self.index(owner, &key)?
+                match (self.constant_text(&key).map(str::to_owned), owner) {
+                    (Some(key), owner) => self.index(owner, &key)?,
+                    (None, Val::Table(table)) => self.index_by(table, &key)?,
+                    (None, _) => return unsupported("indexes with a computed key"),
+                }
             }
             ExpressionKind::Call { func, args, self_call, .. } => {
                 self.call(func, args, self_call)?.into_iter().next().unwrap_or(Val::Nil)
@@ -188,6 +189,7 @@ impl<'ast> Translator<'ast, '_> {
             (Val::Resource(resource), _) => {
                 self.find_field(resource, name).and_then(|field| self.read_resource(field))
             }
+            (Val::Picked(index, tables), _) => self.index_picked(index, &tables, name),
             (Val::Table(table), _) => {
                 let index = self.stack.push_field(table, name);
                 if self.stack.kind(index) == Kind::Nil && self.stack.push_metatable(table).is_some() {
@@ -206,6 +208,9 @@ impl<'ast> Translator<'ast, '_> {
                 Val::Bool(self.code.apply(Function::Not, &[truth]))
             }
             (UnaryOp::Length, Val::List { count, .. }) => Val::Number(count),
+            (UnaryOp::Length, Val::Table(table)) if self.stack.push_metatable(table).is_none() => {
+                Val::Number(self.code.constant(self.stack.len(table) as f64))
+            }
             (UnaryOp::Negate, Val::Number(number)) => {
                 Val::Number(self.code.apply(Function::Negate, &[number]))
             }

@@ -158,9 +158,9 @@ impl<'ast, 'vm> Translator<'ast, 'vm> {
             };
             ends.push((path, Vec::new()));
         }
-        ends.push((outside, Vec::new()));
+        // Those whom the head has just turned away keep what it did; those done earlier keep all as it was.
+        ends.extend([outside, start.clone()].map(|path| (path, Vec::new())));
         self.join(ends, None)?;
-        self.path.locals.retain(|local, _| start.locals.contains_key(local));
         let is_sound = self.code.apply(Function::Not, &[self.bail]);
         self.path.mask = self.code.apply(Function::And, &[active, is_sound]);
 

@@ -16,6 +16,7 @@ mod registers;
 mod sources;
 mod statements;
 mod sweep;
+mod tables;
 mod translator;
 mod value;
 

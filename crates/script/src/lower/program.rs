@@ -86,6 +86,8 @@ functions! {
     Min |a, b, _| if b < a { b } else { a },
     Max |a, b, _| if b > a { b } else { a },
     Lerp |a, b, t| if t == 1.0 { b } else { a + (b - a) * t },
+    LerpSingle |a, b, t| if t == 1.0 { b } else { single(a + single(single(b - a) * t)) },
+    Fmod |a, b, _| a % b,
     Round |a, _, _| a.round(),
     Sin |a, _, _| libm::sin(a),
     Cos |a, _, _| libm::cos(a),

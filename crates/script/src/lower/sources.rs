@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use luau_syntax::ast::{
-    AstVisitor, Expression, ExpressionKind, Function, IndexNameOp, Local, Statement, StatementView,
+    AstVisitor, Expression, ExpressionKind, Function, IndexNameOp, Local, Statement, StatementView, UnaryOp,
 };
 use luau_syntax::parser::{ParseOptions, ParsedSource};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -43,7 +43,7 @@ pub(super) struct Outline<'ast> {
     /// The locals that are assigned after their declaration.
     pub variables: FxHashSet<LocalId>,
     pub initialisers: FxHashMap<LocalId, Expression<'ast>>,
-    /// How often each local is used other than to read a field of it, or as a query.
+    /// How often each local is used other than to read from it, or as a query.
     other_uses: FxHashMap<LocalId, i32>,
 }
 
@@ -66,7 +66,9 @@ impl<'ast> Outline<'ast> {
     fn note_assignment(&mut self, target: Expression<'ast>) {
         match target.kind() {
             ExpressionKind::Local { local, .. } => drop(self.variables.insert(local_id(local))),
-            ExpressionKind::IndexName { expr, .. } => self.count_use(expr, 1),
+            ExpressionKind::IndexName { expr, .. } | ExpressionKind::IndexExpr { expr, .. } => {
+                self.count_use(expr, 1)
+            }
             _ => {}
         }
     }
@@ -95,9 +97,12 @@ impl<'ast> AstVisitor<'ast> for Outline<'ast> {
         true
     }
 
-    fn visit_index_name_expression(&mut self, expression: Expression<'ast>) -> bool {
-        if let ExpressionKind::IndexName { expr, op: IndexNameOp::Dot, .. } = expression.kind() {
-            self.count_use(expr, -1);
+    fn visit_expression(&mut self, expression: Expression<'ast>) -> bool {
+        match expression.kind() {
+            ExpressionKind::IndexName { expr: table, op: IndexNameOp::Dot, .. }
+            | ExpressionKind::IndexExpr { expr: table, .. }
+            | ExpressionKind::Unary { op: UnaryOp::Length, rhs: table } => self.count_use(table, -1),
+            _ => {}
         }
         true
     }

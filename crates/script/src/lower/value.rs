@@ -1,5 +1,7 @@
 //! What an expression is known to be.
 
+use std::rc::Rc;
+
 use gaggle_world::{ComponentId, Query};
 
 use super::calls::Intrinsic;
@@ -32,6 +34,8 @@ pub(super) enum Val {
     /// A frozen table or a Luau function, by its index on the VM's stack.
     Table(i32),
     Function(i32),
+    /// One of these tables, by the index in the register.
+    Picked(Reg, Rc<[Option<i32>]>),
     /// One or the other, of different kinds, as in `ready and speed`.
     Either(Reg, Box<[Val; 2]>),
 }
