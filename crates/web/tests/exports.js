@@ -2,14 +2,21 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
-import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { giveName, openBrowser, outcome, picture, sees, visit } from "./support/browser.js";
 import { onTheRight, RED } from "./support/squares.js";
-import { built, exportGame, fixture, repository, serve, serveFolder, temporaryFolder } from "./support/system.js";
+import {
+  built,
+  exportGame,
+  fixture,
+  relayTcp,
+  repository,
+  serve,
+  serveFolder,
+  temporaryFolder,
+} from "./support/system.js";
 
 const coins = join(repository, "../shared/games/coins");
 
@@ -46,7 +53,7 @@ test("an export with --server joins it from another origin, over wss where UDP i
   const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test".split(" ");
   execFileSync("openssl", [...request, "-keyout", key, "-out", cert], { stdio: "pipe" });
   const link = new URL((await serve(t, "--cert", cert, "--key", key)).link);
-  link.port = await relayTcp(t, link.port);
+  link.port = (await relayTcp(t, link.port)).port;
 
   const folder = exportGame(t, fixture("squares"), "--server", link.href);
   const page = await (await openBrowser(t, { ignoreHTTPSErrors: true })).newPage();
@@ -57,17 +64,6 @@ test("an export with --server joins it from another origin, over wss where UDP i
   await page.keyboard.down("d");
   await sees(() => picture(page), RED, onTheRight);
 });
-
-async function relayTcp(t, port) {
-  const relay = createServer((near) => {
-    const far = connect(port, "127.0.0.1");
-    near.on("error", () => far.destroy()).pipe(far);
-    far.on("error", () => near.destroy()).pipe(near);
-  });
-  await once(relay.listen(0, "127.0.0.1"), "listening");
-  t.after(() => relay.close());
-  return relay.address().port;
-}
 
 test("1,000 seeded ticks give the native world's hash and errors", async (t) => {
   const native = (seed) =>

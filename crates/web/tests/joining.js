@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { giveName, INSECURE_HOST, openBrowser, outcome, picture, sees, visit } from "./support/browser.js";
 import { BADGE, GREEN, inTheMiddle, onTheLeft, onTheRight, RED } from "./support/squares.js";
-import { joinNatively, serve, serveFolder, temporaryFolder, until } from "./support/system.js";
+import { joinNatively, relayTcp, serve, serveFolder, temporaryFolder, until } from "./support/system.js";
 
 for (const [transport, graphics, host] of [
   ["WebTransport", "webgpu", "127.0.0.1"],
@@ -49,6 +49,21 @@ test("a refresh comes back as the same player, and another tab can be another", 
 
   assert.equal(await giveName(await visit(context, server.link), "<i>Bo"), "playing");
   await sees(() => picture(page), GREEN, inTheMiddle);
+});
+
+test("a lost connection is made again, as the same player", async (t) => {
+  const server = await serve(t);
+  const link = new URL(server.link);
+  const relay = await relayTcp(t, link.port);
+  link.port = relay.port;
+  const page = await visit(await openBrowser(t), link.href);
+  assert.equal(await giveName(page, "Red"), "playing");
+  const redial = page.waitForEvent("websocket");
+  relay.cut();
+  await redial;
+  await page.keyboard.down("d");
+  await sees(() => picture(page), RED, onTheRight);
+  assert.equal(server.count("Red joined"), 1);
 });
 
 test("a tab without frames or timers stays connected, and catches up", async (t) => {

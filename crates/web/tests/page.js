@@ -4,24 +4,30 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { giveName, openBrowser, outcome, picture, sees, visit } from "./support/browser.js";
 import { onTheLeft, onTheRight, RED, TITLE, WHITE } from "./support/squares.js";
-import { serve } from "./support/system.js";
+import { exportGame, fixture, serve, serveFolder } from "./support/system.js";
+
+/** Waits until the page has loaded all that it needs. */
+async function bytesOverTheWire(page) {
+  assert.equal(await outcome(page), "naming");
+  return page.evaluate(() =>
+    ["navigation", "resource"]
+      .flatMap((type) => performance.getEntriesByType(type))
+      .reduce((sum, entry) => sum + entry.transferSize, 0),
+  );
+}
 
 test("the player is at most 2.5 MB over the wire, and is downloaded once", async (t) => {
   const [server, context] = [await serve(t), await openBrowser(t)];
-  const page = await visit(context, server.link);
-  const load = async () => {
-    assert.equal(await outcome(page), "naming");
-    const entries = () => ["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type));
-    const sizes = await page.evaluate(`(${entries})().map((entry) => entry.transferSize)`);
-    return sizes.reduce((sum, size) => sum + size);
-  };
-  const first = await load();
-  t.diagnostic(`${first} bytes over the wire`);
-  assert.ok(first > 1e6 && first <= 2.5e6, `${first} bytes`);
-  await page.reload();
-  assert.ok((await load()) < 10_000);
-
-  assert.deepEqual([await page.title(), await page.locator("h1").textContent()], [TITLE, TITLE]);
+  const exported = await visit(context, await serveFolder(t, exportGame(t, fixture("squares"))));
+  const served = await visit(context, server.link);
+  for (const [name, page] of Object.entries({ served, exported })) {
+    const bytes = await bytesOverTheWire(page);
+    t.diagnostic(`${name}: ${bytes} bytes`);
+    assert.ok(bytes > 1e6 && bytes <= 2.5e6, `${name}: ${bytes} bytes`);
+    assert.deepEqual([await page.title(), await page.locator("h1").textContent()], [TITLE, TITLE]);
+  }
+  await served.reload();
+  assert.ok((await bytesOverTheWire(served)) < 10_000);
 });
 
 test("the picture has the screen's real pixels, at any size and in full screen", async (t) => {

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { connect, createServer as createTcpServer } from "node:net";
 import { tmpdir } from "node:os";
 import { extname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -73,6 +74,23 @@ export async function serveFolder(t, folder) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}/`;
+}
+
+/** A port that passes TCP on and no UDP, and whose connections can be cut. */
+export async function relayTcp(t, port) {
+  const sockets = [];
+  const relay = createTcpServer((near) => {
+    const far = connect(port, "127.0.0.1");
+    near.on("error", () => far.destroy()).pipe(far);
+    far.on("error", () => near.destroy()).pipe(near);
+    sockets.push(near, far);
+  });
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  t.after(() => relay.close());
+  const cut = () => {
+    for (const socket of sockets) socket.destroy();
+  };
+  return { port: relay.address().port, cut };
 }
 
 /** `gaggle join` in a real window, on an X server of its own. */

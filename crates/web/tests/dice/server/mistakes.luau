@@ -57,7 +57,10 @@ end)
 
 each_tick("never end", function()
 	world.Tally.sum += 1
-	while time.tick == 500 do
-		pcall(math.abs, 1)
+	if time.tick == 500 then
+		pcall(function()
+			while true do
+			end
+		end)
 	end
 end)
