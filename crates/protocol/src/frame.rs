@@ -52,10 +52,9 @@ pub enum Absence {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Delivery {
     pub event: Event,
-    /// Of the snapshot that took it.
     pub tick: u64,
-    /// Whether it came from an entity that this player predicts, so that their client may have had it.
-    pub is_foreseen: bool,
+    /// The entity that it came from, if this player predicts that, so that their client may have had it.
+    pub foreseen_from: Option<EntityId>,
 }
 
 /// A framing says what it wants shown, and that holds until it says otherwise or the entity ends. The

@@ -69,12 +69,20 @@ impl Audiences {
                 }),
             };
             if gets_it {
-                let is_foreseen =
-                    event.origin.is_some_and(|origin| origin.is_predicted || origin.owner == Some(player));
+                let is_seen = |id| {
+                    world
+                        .last_slot(id)
+                        .is_some_and(|slot| frame.contains(slot) || frame.left().contains(&slot))
+                };
+                let origin = event.origin.filter(|origin| {
+                    origin.owner == Some(player) || origin.is_predicted && is_seen(origin.entity)
+                });
+                let (tick, foreseen_from) =
+                    (origin.map_or(world.tick, |origin| origin.tick), origin.map(|origin| origin.entity));
                 frame.events.push(Delivery {
                     event: Event::new(event.kind, event.fields.clone()),
-                    tick: world.tick,
-                    is_foreseen,
+                    tick,
+                    foreseen_from,
                 });
             }
         }

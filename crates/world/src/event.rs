@@ -19,6 +19,8 @@ pub struct Event {
 /// The entity whose `shared/` rule led to an event. A client that predicts it emits the event too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Origin {
+    pub entity: EntityId,
+    pub tick: u64,
     pub owner: Option<EntityId>,
     /// Whether its class is `predicted`.
     pub is_predicted: bool,

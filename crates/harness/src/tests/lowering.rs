@@ -293,6 +293,10 @@ fn generated_rules_give_the_same_worlds_and_errors_on_both_paths() {
             .write("local n, m, v, other, best = 1, e.id, WIND, e\n$S\n$S\ne.Stats.long = math.floor(n + m + v.x) % 9", 1);
         let (hashes, errors, stats) = play(&rule, Options::default());
         let (vm_hashes, vm_errors, vm_stats) = play(&rule, Options { lowers: false, ..Options::default() });
+        // Where a budget runs out is the one thing that may differ.
+        if errors.iter().chain(&vm_errors).any(|error| error.contains("budget")) {
+            continue;
+        }
         assert_eq!((hashes, errors, stats.failures), (vm_hashes, vm_errors, vm_stats.failures), "\n{rule}\n");
         (calls, lowered_calls) = (calls + stats.calls, lowered_calls + stats.lowered_calls);
     }

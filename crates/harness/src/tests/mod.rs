@@ -165,5 +165,11 @@ fn collect_errors(rules: &mut Rules) -> Rc<RefCell<Vec<RuleError>>> {
 }
 
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        max_shrink_iters: 16,
+        ..Config::default()
+    }
 }

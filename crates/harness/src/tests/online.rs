@@ -60,7 +60,10 @@ fn the_edge_of_the_view_does_not_flicker_and_leaving_is_not_dying() {
          doomed:despawn()
          t.step(2)
          local notes = ann.world.all({ 'Bag', without = { 'Player' } })
-         assert(#notes == 2 and notes[1].Bag.label == '1 thing false 208' and notes[2].Bag.label == '2 ghost true 7')",
+         assert(#notes == 2 and notes[1].Bag.label == '1 thing false 208' and notes[2].Bag.label == '2 ghost true 7')
+         local last = world.spawn('ghost'); t.step(2)
+         ann.drop(); last:despawn(); ann.reconnect()
+         assert(ann.world.all({ 'Bag', without = { 'Player' } })[3].Bag.label == `{last.id} ghost false 0`)",
     );
 }
 
@@ -77,6 +80,8 @@ fn visibility_overrides_the_view_for_each_player() {
                  spy.Visibility.hidden_from, tower.Visibility.shown_to = {{ bo.player }}, {{ bo.player }}
                  assert(seen(spy) == 'true false' and seen(tower) == `{{not {has_view}}} true`)
                  spy.Visibility.hidden_from, spy.Visibility.hidden, spy.Visibility.shown_to = {{}}, true, {{ bo.player }}
+                 assert(seen(spy) == 'false true')
+                 spy:become('ghost')
                  assert(seen(spy) == 'false true')
                  spy.owner = ann.player
                  spy.Visibility.shown_to = {{}}

@@ -177,6 +177,53 @@ fn an_event_that_the_client_could_not_foresee_still_comes() {
 }
 
 #[test]
+fn an_event_comes_once_after_an_outage_or_with_rare_snapshots() {
+    for (snapshot_rate, outage) in [(60, 100), (1, 0)] {
+        let settings =
+            super::SETTINGS.replace("[network]", &format!("[network]\nsnapshot_rate = {snapshot_rate}"));
+        passes(
+            &[SHOOT, EARS, ("game.toml", &settings)],
+            &format!(
+                "t.network({{ latency_ms = 100 }})
+                 local ann = t.join('Ann')
+                 for _ = 1, 6 do
+                     t.step(131)
+                     t.network({{ latency_ms = 100, loss = math.sign({outage}) }})
+                     ann.input.fire = true
+                     ann.input.fire = false
+                     t.step({outage})
+                     t.network({{ latency_ms = 100 }})
+                 end
+                 t.step(200)
+                 assert(ann.world.all({{}})[1].Stats.long == 6)"
+            ),
+        );
+    }
+}
+
+#[test]
+fn predicted_entities_keep_their_events_apart_and_their_plain_spawns_do_not_jump_back() {
+    let shared = "rule('beep', { 'Shape' }, function(e)
+                      if time.tick == e.Stats.long then emit.Shout({ text = `{e.id}` }); world.spawn('ghost') end
+                  end)
+                  rule('fly', { 'Tag' }, function(e) e.Transform.position += vec2(1, 0) end)";
+    let client = "on.SceneStarted(function() world.spawn('note') end)
+                  on.Shout(function(event) world.all({})[1].Bag.label ..= event.text end)";
+    passes(
+        &[("shared/it.luau", shared), ("client/it.luau", client)],
+        "world.spawn('raft').Stats.long = 100
+         world.spawn('raft', vec2(5000, 0)).Stats.long = 95
+         t.network({ latency_ms = 100 })
+         local ann, x = t.join('Ann'), 0
+         while time.tick < 130 do
+             t.step(1)
+             for _, ghost in ann.world.all({ 'Tag' }) do assert(ghost.id > 0); x = ghost.Transform.position.x end
+         end
+         assert(x > 0 and ann.world.all({})[1].Bag.label == '12' and ann.net.corrections == 0)",
+    );
+}
+
+#[test]
 fn a_shared_rule_changes_only_what_the_client_predicts() {
     let grab = "rule('grab', { 'Input' }, function(e)
                     if e.Input.fire then world.all({ 'Tag' })[1]:despawn(); world.Round.count += 1; e.Stats.long += 1 end

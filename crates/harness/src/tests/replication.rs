@@ -189,6 +189,23 @@ fn under_a_budget_nothing_starves() {
 }
 
 #[test]
+fn what_cannot_wait_never_starves_the_rest() {
+    let busy = "rule('count', { 'Shape' }, function(e) e.Stats.double = math.random(); emit.Shout({}) end)";
+    passes(
+        &[
+            ("server/it.luau", busy),
+            ("game.toml", &super::SETTINGS.replace("[network]", "[network]\nbytes_per_second = 2000")),
+        ],
+        "local ann = t.join('Ann')
+         for _ = 1, 20 do world.spawn('thing').owner = ann.player end
+         t.step(600)
+         local ghost = world.spawn('ghost')
+         t.step(3)
+         assert(ann.world.get(ghost.id))",
+    );
+}
+
+#[test]
 fn an_event_follows_the_entities_that_it_names() {
     let server = "each_tick('spawn', function() local e = world.spawn('thing'); e.Stats.long = e.id
                   emit.Shout({ who = e }) end)";

@@ -327,11 +327,11 @@ impl StateDecoder {
     }
 
     fn read_event(&mut self, reader: &mut Reader, tick: u64) -> Result<(), Malformed> {
-        let is_foreseen = reader.below(2)? == 1;
+        let (age, foreseen_from) = (reader.below(tick + 1)?, read_entity(reader)?);
         let awaited = (0..reader.count()?)
             .map(|_| Ok((EntityId(reader.counter()? as i64), tick - reader.below(tick + 1)?)));
         let awaited = awaited.collect::<Result<_, _>>()?;
-        let delivery = Delivery { event: read_event(reader, &self.schema)?, tick, is_foreseen };
+        let delivery = Delivery { event: read_event(reader, &self.schema)?, tick: tick - age, foreseen_from };
         self.events.push_back(WaitingEvent { awaited, delivery });
         if self.events.len() > Self::MOST_WAITING_EVENTS {
             return Err(Malformed("too many events wait for their entities"));

@@ -19,6 +19,7 @@ pub(super) enum Item {
 
 impl Item {
     pub const MAX_HEAD: usize = 8;
+    pub const USUAL_HEAD: usize = 2;
     const ALL: [Self; 8] = [
         Self::Update,
         Self::Appear,

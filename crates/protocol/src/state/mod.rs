@@ -12,7 +12,7 @@
 //!           appear:  class  owner  count  component*  field*    the components and fields in which
 //!                                                               the entity differs from its class
 //!           nudge:   the low 8 or 12 bits of a key at rest, whose rest the client's last key gives
-//!           event:   foreseen  count  (id  age)*  kind  value*            it waits for these entities to be as new
+//!           event:   age  origin  count  (id  age)*  kind  value*            it waits for these entities to be as new
 //!           out of view, despawned: nothing
 //! field   = number * 4 + key * 2 + more, then a value, a list's changes or a movement key
 //! ```

@@ -7,12 +7,14 @@ use super::Publisher;
 use super::format::{Header, Item, Report};
 use super::ledger::{Entry, Ledger, Presence};
 use super::packer::Packer;
-use crate::values::write_event;
+use crate::values::{write_entity, write_event};
 use crate::wire::Write;
 use crate::{Absence, Connection, Delivery, Frame, ServerMessage};
 
 /// An event counts as this many snapshots of waiting for the entities that it names.
 const EVENT_PRIORITY: u32 = 1000;
+/// With this many bytes in the reliable stream, a large entity waits rather than hold up the events further.
+const LONG_BACKLOG: usize = 16 << 10;
 
 #[derive(Default)]
 pub struct Replica {
@@ -30,11 +32,13 @@ struct Sending<'a> {
     connection: &'a mut Connection,
     /// Only the first packet speaks for the exact entities, and reports.
     header: Header,
+    /// Of the budget.
     spent: usize,
 }
 
 impl Replica {
-    /// Sends one snapshot of about `budget` bytes at most. What does not fit waits, and gains priority.
+    /// Sends one snapshot. Reliable events and exact entities always go. The rest gets about `budget` bytes,
+    /// and what does not fit waits and gains priority. Returns the bytes that the rest took.
     /// With no budget the snapshot is skipped: its changes and its events go with the next.
     pub fn send(
         &mut self,
@@ -43,7 +47,7 @@ impl Replica {
         report: Report,
         budget: Option<usize>,
         connection: &mut Connection,
-    ) {
+    ) -> usize {
         self.ledger.read_receipts(connection);
         self.ledger.follow_frame(world, publisher, frame);
         let header = Header { tick: world.tick, is_exact: false, report: Some(report) };
@@ -67,6 +71,7 @@ impl Replica {
             for body in self.events.drain(..) {
                 sending.make_room(body.len());
                 if sending.spent < budget {
+                    sending.spent += body.len();
                     sending.packer.add_event(&body);
                 }
             }
@@ -75,6 +80,7 @@ impl Replica {
             sending.keep_waiting(world, frame);
         }
         publisher.packer = sending.packer;
+        sending.spent
     }
 
     /// Lets go of the records that this player was viewing.
@@ -110,12 +116,11 @@ impl Sending<'_> {
             }
         }
         for &index in others {
-            if self.spent + self.packer.len() >= budget {
+            if self.spent >= budget {
                 break;
             }
             self.add(world, publisher, index, true);
             if self.packer.len() > Packer::ROOM {
-                self.spent += self.packer.len();
                 self.send_reliably(false);
             }
         }
@@ -123,7 +128,7 @@ impl Sending<'_> {
     }
 
     #[inline]
-    fn add(&mut self, world: &World, publisher: &mut Publisher, index: u32, may_split: bool) {
+    fn add(&mut self, world: &World, publisher: &mut Publisher, index: u32, can_wait: bool) {
         let entry = &mut self.ledger.entries[index as usize];
         let (item, body) = match entry.presence {
             _ if entry.is_streaming => return,
@@ -132,10 +137,14 @@ impl Sending<'_> {
             Presence::Absent(Absence::Despawned) => (Item::Despawned, &[][..]),
             Presence::Free => unreachable!("a free entry is never due"),
         };
+        if can_wait && body.len() > Packer::ROOM && self.connection.backlog() > LONG_BACKLOG {
+            return;
+        }
         entry.sent = world.tick;
         let id = entry.id;
-        if may_split {
+        if can_wait {
             self.make_room(body.len());
+            self.spent += body.len() + Item::USUAL_HEAD;
         }
         self.packer.add(item, id, body);
         self.packer.entries.push(index);
@@ -149,7 +158,6 @@ impl Sending<'_> {
 
     fn send_packet(&mut self) {
         let (tick, payload) = (self.header.tick, self.packer.finish(self.header));
-        self.spent += payload.len();
         let sequence = self.connection.send(payload);
         self.ledger.sent_in_packet(sequence, tick, &mut self.packer.entries);
         self.header = Header { tick, ..Header::default() };
@@ -198,7 +206,9 @@ fn event_body(ledger: &mut Ledger, world: &World, delivery: &Delivery) -> Vec<u8
             }
         });
     }
-    let mut body = vec![delivery.is_foreseen.into()];
+    let mut body = Vec::new();
+    body.uint(world.tick - delivery.tick);
+    write_entity(&mut body, delivery.foreseen_from);
     body.uint(awaited.len() as u64);
     for (id, changed_at) in awaited {
         body.uint(id.0 as u64);

@@ -11,7 +11,7 @@ pub struct Outgoing<'a> {
     pub seat: SeatId,
     pub frame: &'a Frame,
     pub report: Report,
-    /// About how many bytes may be sent. `None` means that the client wants to skip this snapshot.
+    /// About how many bytes may go to what can wait. `None` means that the client wants to skip this snapshot.
     pub budget: Option<usize>,
     pub connection: &'a mut Connection,
 }
@@ -21,7 +21,8 @@ pub trait Encode {
     fn prepare(&mut self, _world: &World) {}
 
     /// Sends at least one packet if there is a budget, and takes the connection's receipts.
-    fn encode(&mut self, world: &World, outgoing: Outgoing);
+    /// Returns how much of the budget it has used.
+    fn encode(&mut self, world: &World, outgoing: Outgoing) -> usize;
 
     /// The seat's connection is over.
     fn forget(&mut self, _seat: SeatId) {}
@@ -44,10 +45,10 @@ impl Encode for DeltaEncoder {
         self.publisher.publish(world);
     }
 
-    fn encode(&mut self, world: &World, outgoing: Outgoing) {
+    fn encode(&mut self, world: &World, outgoing: Outgoing) -> usize {
         let Outgoing { seat, frame, report, budget, connection } = outgoing;
         let replica = self.replicas.entry(seat).or_default();
-        replica.send((world, &mut self.publisher), frame, report, budget, connection);
+        replica.send((world, &mut self.publisher), frame, report, budget, connection)
     }
 
     fn forget(&mut self, seat: SeatId) {

@@ -51,9 +51,15 @@ impl Call<'_> {
     pub(super) fn origin(&self) -> Option<Origin> {
         match (self.state.side, self.event(), self.state.subject) {
             (Side::Shared, Some(event), _) => event.origin,
-            (Side::Shared, None, Some((_, slot))) => {
+            (Side::Shared, None, Some((entity, slot))) => {
                 let is_predicted = self.schema().class(self.world.class(slot)).predicted;
-                Some(Origin { owner: self.world.owner(slot), is_predicted, serial: 0 })
+                Some(Origin {
+                    entity,
+                    tick: self.world.tick,
+                    owner: self.world.owner(slot),
+                    is_predicted,
+                    serial: 0,
+                })
             }
             _ => None,
         }

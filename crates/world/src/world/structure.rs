@@ -2,7 +2,7 @@
 
 use super::undo::Undo;
 use super::{Header, Shelf, World};
-use crate::builtin::{INPUT, PLAYER};
+use crate::builtin::{INPUT, PLAYER, VISIBILITY};
 use crate::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Placement, Slot, Value};
 
 impl World {
@@ -101,7 +101,18 @@ impl World {
                 saved.extend(self.value(slot, field).map(|value| (field, value)));
             }
         }
+        // Who was kept from seeing the entity must not see it because it has changed.
+        let set_by_rules = schema.fields(VISIBILITY).zip(schema.initial(self.class(slot), VISIBILITY));
+        let visibility: Shelf = set_by_rules
+            .filter_map(|((field, _), initial)| {
+                Some((field, self.value(slot, field).filter(|value| value != initial)?))
+            })
+            .collect();
         self.reset(slot, class, schema.class(class).components(), [PLAYER, INPUT].into_iter().collect());
+        for (field, value) in visibility {
+            self.add(slot, VISIBILITY);
+            self.store(slot, field, value);
+        }
         let (kept, mut shelf): (Shelf, Shelf) =
             saved.into_iter().partition(|(field, _)| self.has(slot, field.component));
         kept.into_iter().for_each(|(field, value)| self.store(slot, field, value));

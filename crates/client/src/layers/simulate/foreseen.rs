@@ -1,15 +1,29 @@
 //! Lets a predicted event through once, though prediction, each replay and the server all emit it.
 //!
-//! A correction may change an event's fields and move it by a few ticks, so events are matched by their kind
-//! and by nearness in time.
+//! A correction may change an event's fields and move it by a few ticks, so events are matched by their kind,
+//! the entity that they came from, and nearness in time.
 
 use std::collections::VecDeque;
 
-use gaggle_world::EventId;
+use gaggle_protocol::TIMEOUT;
+use gaggle_world::{EntityId, EventId};
+
+#[derive(Clone, Copy)]
+pub(super) struct Emission {
+    pub kind: EventId,
+    pub from: EntityId,
+    pub tick: u64,
+}
+
+impl Emission {
+    /// A predicted spawn has another id in each replay, and on the server.
+    fn is_like(self, other: Self) -> bool {
+        self.kind == other.kind && (self.from == other.from || self.from.is_local() || other.from.is_local())
+    }
+}
 
 struct Handled {
-    kind: EventId,
-    tick: u64,
+    emission: Emission,
     /// Whether the prediction as it now stands has emitted it.
     is_predicted: bool,
     /// Whether the server's copy has come.
@@ -25,49 +39,46 @@ impl Foreseen {
     const CAPACITY: usize = 4096;
 
     /// Returns whether the event is new.
-    pub fn predicted(&mut self, kind: EventId, tick: u64, tick_rate: u32) -> bool {
+    pub fn predicted(&mut self, emission: Emission, tick_rate: u32) -> bool {
+        let distance = |handled: &&mut Handled| handled.emission.tick.abs_diff(emission.tick);
+        let twins =
+            self.0.iter_mut().filter(|handled| !handled.is_predicted && handled.emission.is_like(emission));
         let twin =
-            self.nearest(kind, tick, u64::from(tick_rate / 10).max(2), |handled| !handled.is_predicted);
-        let is_new = twin.map(|twin| (twin.is_predicted, twin.tick) = (true, tick)).is_none();
-        is_new && self.add(Handled { kind, tick, is_predicted: true, is_confirmed: false }, tick_rate)
+            twins.filter(|twin| distance(twin) <= u64::from(tick_rate / 10).max(2)).min_by_key(distance);
+        let is_new =
+            twin.map(|twin| (twin.is_predicted, twin.emission.tick) = (true, emission.tick)).is_none();
+        is_new && self.add(Handled { emission, is_predicted: true, is_confirmed: false }, tick_rate)
     }
 
-    /// Returns whether the server's event is new. A late input makes it later than it was predicted.
-    pub fn confirmed(&mut self, kind: EventId, tick: u64, tick_rate: u32) -> bool {
-        // Both sides keep their order, so the oldest in reach is the twin even when a later one is nearer.
-        let reach = u64::from(tick_rate / 2).max(4);
-        let is_twin = |handled: &&mut Handled| {
-            handled.kind == kind && !handled.is_confirmed && handled.tick.abs_diff(tick) <= reach
-        };
-        let is_new = self.0.iter_mut().find(is_twin).map(|twin| twin.is_confirmed = true).is_none();
+    /// Returns whether the server's event is new. A late input makes it later than it was predicted, by as
+    /// long as a link can be out.
+    pub fn confirmed(&mut self, emission: Emission, tick_rate: u32) -> bool {
+        let (late, early) = (TIMEOUT.as_secs() * u64::from(tick_rate), u64::from(tick_rate / 10).max(2));
+        let reach = emission.tick.saturating_sub(late)..=emission.tick + early;
+        let twins =
+            self.0.iter_mut().filter(|handled| !handled.is_confirmed && handled.emission.is_like(emission));
+        // Failing one of the very tick, the oldest: both sides keep their order.
+        let twin = twins
+            .filter(|twin| reach.contains(&twin.emission.tick))
+            .min_by_key(|twin| twin.emission.tick != emission.tick);
+        let is_new = twin.map(|twin| twin.is_confirmed = true).is_none();
         // It is in the server's past, which no replay reaches unless its state is late.
-        is_new && self.add(Handled { kind, tick, is_predicted: false, is_confirmed: true }, tick_rate)
+        is_new && self.add(Handled { emission, is_predicted: false, is_confirmed: true }, tick_rate)
     }
 
     /// The prediction was right at `verified`, and is run again from `confirmed`.
     pub fn roll_back(&mut self, verified: u64, confirmed: u64) {
-        for handled in &mut self.0 {
-            let is_settled = handled.tick <= verified || handled.tick <= confirmed && handled.is_confirmed;
-            handled.is_predicted = is_settled && (handled.is_predicted || handled.is_confirmed);
+        for Handled { emission, is_predicted, is_confirmed } in &mut self.0 {
+            let is_settled = emission.tick <= verified || emission.tick <= confirmed && *is_confirmed;
+            *is_predicted = is_settled && (*is_predicted || *is_confirmed);
         }
     }
 
-    fn nearest(
-        &mut self,
-        kind: EventId,
-        tick: u64,
-        reach: u64,
-        is_free: fn(&Handled) -> bool,
-    ) -> Option<&mut Handled> {
-        let candidates = self.0.iter_mut().filter(|handled| handled.kind == kind && is_free(handled));
-        candidates
-            .filter(|handled| handled.tick.abs_diff(tick) <= reach)
-            .min_by_key(|handled| handled.tick.abs_diff(tick))
-    }
-
     fn add(&mut self, handled: Handled, tick_rate: u32) -> bool {
-        let forgotten = handled.tick.saturating_sub(Self::MEMORY * u64::from(tick_rate));
-        while self.0.len() >= Self::CAPACITY || self.0.front().is_some_and(|oldest| oldest.tick < forgotten) {
+        let forgotten = handled.emission.tick.saturating_sub(Self::MEMORY * u64::from(tick_rate));
+        while self.0.len() >= Self::CAPACITY
+            || self.0.front().is_some_and(|oldest| oldest.emission.tick < forgotten)
+        {
             self.0.pop_front();
         }
         self.0.push_back(handled);

@@ -5,8 +5,8 @@ mod states;
 
 use std::collections::VecDeque;
 
-use foreseen::Foreseen;
-use gaggle_protocol::{EntityState, Snapshot};
+use foreseen::{Emission, Foreseen};
+use gaggle_protocol::{Delivery, EntityState, Snapshot};
 use gaggle_world::builtin::INPUT;
 use gaggle_world::{EntityId, Event, Rules, Value, World};
 use glam::Vec2;
@@ -69,10 +69,17 @@ impl Simulation {
         if let Some(me) = world.me.and_then(|me| world.slot(me)) {
             (0..).zip(input).for_each(|(index, value)| world.store(me, INPUT.field(index), value.clone()));
         }
-        let emitted = rules.run_prediction(world).into_iter();
-        self.events.extend(
-            emitted.filter(|event| self.foreseen.predicted(event.kind, world.tick, world.tick_rate())),
-        );
+        for event in rules.run_prediction(world) {
+            let emission = event.origin.map(|origin| Emission {
+                kind: event.kind,
+                from: origin.entity,
+                tick: world.tick,
+            });
+            if emission.is_none_or(|emission| self.foreseen.predicted(emission, world.tick_rate())) {
+                self.events.push(event);
+            }
+        }
+        states::drop_unpredictable_spawns(world);
         states::capture(world)
     }
 
@@ -97,11 +104,10 @@ impl Simulate for Simulation {
     }
 
     fn reconcile(&mut self, world: &mut World, rules: &mut Rules, snapshot: &Snapshot) -> Vec<Correction> {
-        for delivery in &snapshot.events {
-            if !delivery.is_foreseen
-                || self.foreseen.confirmed(delivery.event.kind, delivery.tick, world.tick_rate())
-            {
-                self.events.push(delivery.event.clone());
+        for &Delivery { ref event, tick, foreseen_from } in &snapshot.events {
+            let emission = foreseen_from.map(|from| Emission { kind: event.kind, from, tick });
+            if emission.is_none_or(|emission| self.foreseen.confirmed(emission, world.tick_rate())) {
+                self.events.push(event.clone());
             }
         }
         states::mark_predicted(world);

@@ -20,6 +20,14 @@ pub(super) fn mark_predicted(world: &mut World) {
     marks.into_iter().for_each(|(slot, is_predicted)| world.set_predicted(slot, is_predicted));
 }
 
+/// The server's copy of such a spawn will be drawn in the past, so one in the future would jump back.
+pub(super) fn drop_unpredictable_spawns(world: &mut World) {
+    let is_predictable =
+        |slot| !world.id(slot).is_local() || world.me.is_some_and(|me| world.is_predicted_by(slot, me));
+    let others: Vec<Slot> = world.predicted().filter(|&slot| !is_predictable(slot)).collect();
+    others.into_iter().for_each(|slot| world.despawn(slot));
+}
+
 /// In the order in which rules visit them.
 pub(super) fn capture(world: &World) -> Vec<EntityState> {
     let state = |slot| {

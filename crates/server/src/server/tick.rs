@@ -1,155 +1,24 @@
-//! Owns the order of the layers.
+//! One tick, layer by layer.
 
-use std::collections::BTreeMap;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use gaggle_protocol::{Allowance, Frame, Report, ServerMessage, Welcome};
 use gaggle_world::builtin::KICK;
-use gaggle_world::{MessageKind, Rules, Scene, Stopwatch, Value, World};
+use gaggle_world::{MessageKind, Scene, Value};
 
-use crate::audience::Audiences;
-use crate::roster::{Presence, Roster};
+use super::Server;
+use crate::roster::Presence;
 use crate::seat::{Playing, Seat, Stage};
-use crate::{Arrivals, LayerTimes, Layers, Outgoing, Pace, PlayerInput, SeatId, ServerSettings};
+use crate::{Arrivals, LayerTimes, Outgoing, PlayerInput};
 
 /// One player's commands that the rules get in a second. More wait, so that a flood costs others nothing.
 const COMMANDS_PER_SECOND: u32 = 4000;
 /// A second's worth of bytes goes out in no fewer snapshots than this.
 const BURSTS_PER_SECOND: usize = 4;
+const URGENT_SHARE: f64 = 0.5;
 const LOAD_REPORTS: Duration = Duration::from_millis(500);
 
-pub struct Server {
-    pub world: World,
-    pub rules: Rules,
-    pub layers: Layers,
-    pub settings: ServerSettings,
-    /// Without one, no layer takes any time, and no load is shed.
-    pub stopwatch: Option<Stopwatch>,
-    /// Off for a benchmark, which must do all the work however long it takes.
-    pub sheds_load: bool,
-    /// All the time spent so far.
-    pub times: LayerTimes,
-    pace: Pace,
-    seats: BTreeMap<SeatId, Seat>,
-    roster: Roster,
-    audiences: Audiences,
-    next_seat: u64,
-    now: Duration,
-    is_started: bool,
-    /// Why no one gets in any more.
-    closing: Option<String>,
-}
-
 impl Server {
-    pub fn new(world: World, rules: Rules, settings: ServerSettings) -> Self {
-        Self {
-            layers: Layers::standard(world.schema(), &settings),
-            pace: Pace::new(world.tick_rate()),
-            world,
-            rules,
-            settings,
-            stopwatch: None,
-            sheds_load: true,
-            times: LayerTimes::default(),
-            seats: BTreeMap::new(),
-            roster: Roster::default(),
-            audiences: Audiences::default(),
-            next_seat: 0,
-            now: Duration::ZERO,
-            is_started: false,
-            closing: None,
-        }
-    }
-
-    /// Places the scene and raises `SceneStarted`. The first tick does it if no one has.
-    pub fn start(&mut self) {
-        if !std::mem::replace(&mut self.is_started, true) {
-            self.layers.simulate.start(&mut self.world, &mut self.rules, &self.settings.scene);
-        }
-    }
-
-    /// A seat for a stranger. `address` is for bans, where it is the player's own and not a proxy's.
-    pub fn connect(&mut self, now: Duration, address: Option<IpAddr>) -> SeatId {
-        self.add_seat(Seat::new(now, address, false))
-    }
-
-    /// A seat for a client in this process, with no guards, no timeout and no budget of bytes.
-    pub fn connect_local(&mut self, now: Duration) -> SeatId {
-        self.add_seat(Seat::new(now, None, true))
-    }
-
-    fn add_seat(&mut self, mut seat: Seat) -> SeatId {
-        self.closing.iter().for_each(|reason| seat.end(reason));
-        self.next_seat += 1;
-        self.seats.insert(SeatId(self.next_seat), seat);
-        SeatId(self.next_seat)
-    }
-
-    /// Queues a packet for the next tick.
-    pub fn receive(&mut self, seat: SeatId, arrived: Duration, packet: Vec<u8>) {
-        if let Some(seat) = self.seats.get_mut(&seat) {
-            seat.queue(arrived, self.world.net.stamps.next(arrived), packet);
-        }
-    }
-
-    /// The seat's link is lost. Its player waits out the grace period, unless a goodbye came first.
-    pub fn disconnect(&mut self, seat: SeatId) {
-        if let Some(seat) = self.seats.get_mut(&seat) {
-            seat.decode_inbox(self.now, &mut self.world, &mut self.roster, self.layers.decode.as_mut());
-            seat.cut();
-        }
-    }
-
-    /// Says goodbye to everyone. The ticks that follow repeat it until [`Server::is_empty`].
-    pub fn shut_down(&mut self, reason: &str) {
-        self.seats.values_mut().for_each(|seat| seat.end(reason));
-        self.settings.grace = Duration::ZERO;
-        self.closing = Some(reason.to_owned());
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.seats.is_empty()
-    }
-
-    /// Hands over the packets that the ticks so far have made.
-    pub fn drain_packets(&mut self, mut transmit: impl FnMut(SeatId, &[u8])) {
-        for (&id, seat) in &mut self.seats {
-            seat.connection.drain_packets(|packet| transmit(id, packet));
-        }
-    }
-
-    /// Gives up the seats that have nothing more to say; call it after [`Server::drain_packets`]. A reason
-    /// is final. With none, the link was taken as lost, and the client may connect again.
-    pub fn drain_closed(&mut self, mut close: impl FnMut(SeatId, Option<&str>)) {
-        self.seats.retain(|&id, seat| seat.closed(self.now).map(|reason| close(id, reason)).is_none());
-    }
-
-    /// What the seat's player was last shown.
-    pub fn frame(&self, seat: SeatId) -> Option<&Frame> {
-        match &self.seats.get(&seat)?.stage {
-            Stage::Playing(playing) => Some(&playing.frame),
-            _ => None,
-        }
-    }
-
-    pub fn pace(&self) -> &Pace {
-        &self.pace
-    }
-
-    pub fn next_tick(&self) -> Duration {
-        self.pace.next_tick()
-    }
-
-    /// Runs a tick if one is due, and says whether one was.
-    pub fn advance(&mut self, now: Duration) -> bool {
-        let is_due = self.pace.take_tick(now);
-        if is_due {
-            self.tick(now);
-        }
-        is_due
-    }
-
     /// Runs one tick, due or not, and sends a snapshot if one is due.
     pub fn tick(&mut self, now: Duration) {
         self.start();
@@ -338,11 +207,14 @@ impl Server {
                 if *is_local { usize::MAX } else { self.settings.bytes_per_second / BURSTS_PER_SECOND };
             let budget = is_wanted.then(|| playing.bytes.left(self.now).min(burst));
             let (report, sent) = (Report { input_tick: inputs.newest(), speed }, connection.bytes_sent());
-            self.layers.encode.encode(
-                &self.world,
-                Outgoing { seat: id, frame: &playing.frame, report, budget, connection },
-            );
-            playing.bytes.spend((connection.bytes_sent() - sent) as usize);
+            let outgoing = Outgoing { seat: id, frame: &playing.frame, report, budget, connection };
+            let used = self.layers.encode.encode(&self.world, outgoing);
+            // What cannot wait is charged only up to a share, so that it never starves the rest.
+            let seconds = (tick - playing.last_snapshot.min(tick)) as f64 * self.world.dt();
+            let share = (self.settings.bytes_per_second as f64 * seconds.min(1.0) * URGENT_SHARE) as usize;
+            playing
+                .bytes
+                .spend(used + ((connection.bytes_sent() - sent) as usize).saturating_sub(used).min(share));
             playing.last_snapshot = if is_wanted { tick } else { playing.last_snapshot };
             playing.frame.advance();
         }

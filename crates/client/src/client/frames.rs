@@ -1,0 +1,68 @@
+//! From the world to a frame.
+
+use std::time::Duration;
+
+use gaggle_present::DrawList;
+
+use super::{Client, Status};
+use crate::Moment;
+use crate::stats::{Overlay, Totals};
+
+impl Client {
+    /// Runs the frame's rules and fills the draw list. Without a connection, the last frame stays.
+    pub fn draw(&mut self, now: Duration) -> &DrawList {
+        self.frames += 1;
+        let is_playing = self.is_playing();
+        if let Some(session) = self.session.as_mut().filter(|_| is_playing) {
+            let moment = Moment {
+                now,
+                phase: session.input_clock.phase(),
+                server_tick: session.view_clock.advance(now),
+            };
+            self.timed(|times| &mut times.display, |this| this.display(moment));
+        }
+        self.list.banner = match &self.status {
+            Status::Playing => None,
+            Status::Joining | Status::Lost if self.last_frame.is_none() => Some("Joining…".into()),
+            Status::Joining | Status::Lost => Some("The connection is lost. Reconnecting…".into()),
+            Status::Ended(reason) => Some(format!("Disconnected: {reason}")),
+        };
+        if now >= self.overlay.last.at + Overlay::REFRESH {
+            let (net, bytes_by_component) =
+                (&self.world.net, self.layers.decode.bytes_by_component().to_vec());
+            let totals = Totals {
+                at: now,
+                frames: self.frames,
+                snapshots: net.snapshots,
+                bytes: net.bytes_received,
+                bytes_by_component,
+                times: self.times,
+            };
+            self.overlay.refresh(&self.world, totals);
+        }
+        if self.shows_stats {
+            self.list.stats.clone_from(&self.overlay.lines)
+        } else {
+            self.list.stats.clear()
+        }
+        &self.list
+    }
+
+    fn display(&mut self, moment: Moment) {
+        let dt = self
+            .last_frame
+            .replace(moment.now)
+            .map_or(Duration::ZERO, |last| moment.now.saturating_sub(last));
+        let from_tick = self.hud.len();
+        self.world.forget_changes();
+        self.rules.run_frame(&mut self.world, dt.as_secs_f64());
+        self.empty_outbox();
+        self.layers.display.draw(&mut self.world, moment, &self.hud, &mut self.list);
+        self.hud.truncate(from_tick);
+    }
+
+    /// What the last `draw` gave.
+    pub fn view(&self) -> &DrawList {
+        &self.list
+    }
+}

@@ -1,0 +1,135 @@
+//! From packets to the world.
+
+use std::time::Duration;
+
+use gaggle_protocol::{Absence, Change, Connection, Malformed, ServerMessage, Snapshot, Welcome};
+use gaggle_world::builtin::{SCENE_STARTED, VANISHED};
+use gaggle_world::{EntityId, Event, MessageKind, Slot, World};
+
+use super::{Client, Goodbye};
+use crate::session::Session;
+
+impl Client {
+    /// Decodes a packet that arrived at `now`.
+    pub fn receive(&mut self, now: Duration, packet: &[u8]) {
+        let mut connection = self.open(now);
+        self.world.net.bytes_received += packet.len() as u64;
+        if let Err(error) =
+            self.timed(|times| &mut times.decode, |this| this.decode(now, &mut connection, packet))
+        {
+            self.refuse(&format!("the server could not be understood: {error}"));
+        }
+        self.connection = Some(connection);
+    }
+
+    fn decode(&mut self, now: Duration, connection: &mut Connection, packet: &[u8]) -> Result<(), Malformed> {
+        let payload = connection.receive(now, packet)?;
+        while let Some(message) = connection.poll_message()? {
+            match ServerMessage::read(&message)? {
+                ServerMessage::Goodbye(reason) => {
+                    self.world.net.stamps.queued(MessageKind::Goodbye, now);
+                    self.end(reason);
+                    self.goodbye = Goodbye::None;
+                }
+                _ if self.ended().is_some() => {}
+                ServerMessage::Welcome(_) if self.session.is_some() => {
+                    return Err(Malformed("a second welcome came"));
+                }
+                ServerMessage::Welcome(welcome) => {
+                    self.welcome(now, &welcome, connection.round_trip().unwrap_or_default())
+                }
+                ServerMessage::State(state) => {
+                    self.layers.decode.read(state, connection.newest_received())?
+                }
+                ServerMessage::Load(times) => self.overlay.server_times = times,
+            }
+        }
+        if !payload.is_empty() && self.ended().is_none() {
+            self.world.net.stamps.queued(MessageKind::Snapshot, now);
+            self.layers.decode.read(payload, connection.newest_received())?;
+        }
+        Ok(())
+    }
+
+    /// A player who is back keeps their local entities. For a new one the scene starts.
+    fn welcome(&mut self, now: Duration, welcome: &Welcome, round_trip: Duration) {
+        let world = &mut self.world;
+        let is_back = welcome.resumed.is_some() && world.me == Some(welcome.player);
+        let stale: Vec<Slot> = world.entities().filter(|&slot| !is_back || !world.simulates(slot)).collect();
+        for slot in stale {
+            if !world.id(slot).is_local() && world.id(slot) != welcome.player {
+                self.events.push(vanished(world, slot, Absence::OutOfView));
+            }
+            world.despawn(slot);
+        }
+        (world.me, world.tick, world.keys.public) = (Some(welcome.player), welcome.tick, welcome.public_key);
+        world.net.stamps.queued(MessageKind::Welcome, now);
+        if !is_back {
+            self.events = vec![Event::new(SCENE_STARTED, [welcome.scene.as_str().into(), false.into()])];
+        }
+        self.layers.simulate.reset();
+        self.layers.display.reset();
+        self.commands.restart(welcome.resumed);
+        self.session = Some(Session::new(now, welcome, world.tick_rate(), round_trip));
+        self.list.background = welcome.background.0;
+    }
+
+    /// Validates and merges all that has been decoded. Every update starts with this.
+    pub fn absorb(&mut self, now: Duration) {
+        let is_live = self.ended().is_none();
+        let Some(session) = self.session.as_mut().filter(|_| is_live) else { return };
+        let last_tick = self.snapshot.tick;
+        self.layers.decode.take(&mut self.snapshot);
+        let Snapshot { tick, exact_tick, changes, events, reports } = &self.snapshot;
+        if *tick == last_tick
+            && exact_tick.is_none()
+            && changes.is_empty()
+            && events.is_empty()
+            && reports.is_empty()
+        {
+            return;
+        }
+        session.set_clocks(now, &self.snapshot);
+        session.has_resources |= changes
+            .iter()
+            .any(|change| matches!(change, Change::Appear(state) if state.id == EntityId::RESOURCES));
+        let net = &mut self.world.net;
+        net.snapshots += reports.len() as u64;
+        net.stamps.received(MessageKind::Snapshot, now);
+        for delivery in events {
+            net.stamps.queued(MessageKind::Event(delivery.event.kind), now);
+            net.stamps.received(MessageKind::Event(delivery.event.kind), now);
+        }
+        let verdict = self.timed(
+            |times| &mut times.validate,
+            |this| this.layers.validate.validate(&this.world, &mut this.snapshot),
+        );
+        match verdict {
+            Ok(()) => self.timed(|times| &mut times.merge, Self::merge),
+            Err(why) => self.refuse(&format!("the server is not to be trusted: {why}")),
+        }
+    }
+
+    fn merge(&mut self) {
+        let Self { world, rules, layers, snapshot, .. } = self;
+        layers.simulate.unwind(world);
+        layers.merge.merge(world, snapshot);
+        for change in &snapshot.changes {
+            let &Change::Leave { id, why } = change else { continue };
+            let slot = rules.handles(VANISHED).then(|| world.last_slot(id)).flatten();
+            self.events.extend(slot.map(|slot| vanished(world, slot, why)));
+        }
+        let corrections = layers.simulate.reconcile(world, rules, snapshot);
+        layers.display.merged(world, snapshot, &corrections);
+        world.forget_changes();
+    }
+}
+
+fn vanished(world: &World, slot: Slot, why: Absence) -> Event {
+    let (class, position) =
+        (&*world.schema().class(world.class(slot)).name, world.position(slot).unwrap_or_default());
+    Event::new(
+        VANISHED,
+        [world.id(slot).into(), (why == Absence::Despawned).into(), class.into(), position.into()],
+    )
+}

@@ -1,0 +1,147 @@
+//! A server, and its seats as a transport sees them.
+
+mod tick;
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::time::Duration;
+
+use gaggle_protocol::Frame;
+use gaggle_world::{Rules, Stopwatch, World};
+
+use crate::audience::Audiences;
+use crate::roster::Roster;
+use crate::seat::{Seat, Stage};
+use crate::{LayerTimes, Layers, Pace, SeatId, ServerSettings};
+
+pub struct Server {
+    pub world: World,
+    pub rules: Rules,
+    pub layers: Layers,
+    pub settings: ServerSettings,
+    /// Without one, no layer takes any time, and no load is shed.
+    pub stopwatch: Option<Stopwatch>,
+    /// Off for a benchmark, which must do all the work however long it takes.
+    pub sheds_load: bool,
+    /// All the time spent so far.
+    pub times: LayerTimes,
+    pace: Pace,
+    seats: BTreeMap<SeatId, Seat>,
+    roster: Roster,
+    audiences: Audiences,
+    next_seat: u64,
+    now: Duration,
+    is_started: bool,
+    /// Why no one gets in any more.
+    closing: Option<String>,
+}
+
+impl Server {
+    pub fn new(world: World, rules: Rules, settings: ServerSettings) -> Self {
+        Self {
+            layers: Layers::standard(world.schema(), &settings),
+            pace: Pace::new(world.tick_rate()),
+            world,
+            rules,
+            settings,
+            stopwatch: None,
+            sheds_load: true,
+            times: LayerTimes::default(),
+            seats: BTreeMap::new(),
+            roster: Roster::default(),
+            audiences: Audiences::default(),
+            next_seat: 0,
+            now: Duration::ZERO,
+            is_started: false,
+            closing: None,
+        }
+    }
+
+    /// Places the scene and raises `SceneStarted`. The first tick does it if no one has.
+    pub fn start(&mut self) {
+        if !std::mem::replace(&mut self.is_started, true) {
+            self.layers.simulate.start(&mut self.world, &mut self.rules, &self.settings.scene);
+        }
+    }
+
+    /// A seat for a stranger. `address` is for bans, where it is the player's own and not a proxy's.
+    pub fn connect(&mut self, now: Duration, address: Option<IpAddr>) -> SeatId {
+        self.add_seat(Seat::new(now, address, false))
+    }
+
+    /// A seat for a client in this process, with no guards, no timeout and no budget of bytes.
+    pub fn connect_local(&mut self, now: Duration) -> SeatId {
+        self.add_seat(Seat::new(now, None, true))
+    }
+
+    fn add_seat(&mut self, mut seat: Seat) -> SeatId {
+        self.closing.iter().for_each(|reason| seat.end(reason));
+        self.next_seat += 1;
+        self.seats.insert(SeatId(self.next_seat), seat);
+        SeatId(self.next_seat)
+    }
+
+    /// Queues a packet for the next tick.
+    pub fn receive(&mut self, seat: SeatId, arrived: Duration, packet: Vec<u8>) {
+        if let Some(seat) = self.seats.get_mut(&seat) {
+            seat.queue(arrived, self.world.net.stamps.next(arrived), packet);
+        }
+    }
+
+    /// The seat's link is lost. Its player waits out the grace period, unless a goodbye came first.
+    pub fn disconnect(&mut self, seat: SeatId) {
+        if let Some(seat) = self.seats.get_mut(&seat) {
+            seat.decode_inbox(self.now, &mut self.world, &mut self.roster, self.layers.decode.as_mut());
+            seat.cut();
+        }
+    }
+
+    /// Says goodbye to everyone. The ticks that follow repeat it until [`Server::is_empty`].
+    pub fn shut_down(&mut self, reason: &str) {
+        self.seats.values_mut().for_each(|seat| seat.end(reason));
+        self.settings.grace = Duration::ZERO;
+        self.closing = Some(reason.to_owned());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.seats.is_empty()
+    }
+
+    /// Hands over the packets that the ticks so far have made.
+    pub fn drain_packets(&mut self, mut transmit: impl FnMut(SeatId, &[u8])) {
+        for (&id, seat) in &mut self.seats {
+            seat.connection.drain_packets(|packet| transmit(id, packet));
+        }
+    }
+
+    /// Gives up the seats that have nothing more to say; call it after [`Server::drain_packets`]. A reason
+    /// is final. With none, the link was taken as lost, and the client may connect again.
+    pub fn drain_closed(&mut self, mut close: impl FnMut(SeatId, Option<&str>)) {
+        self.seats.retain(|&id, seat| seat.closed(self.now).map(|reason| close(id, reason)).is_none());
+    }
+
+    /// What the seat's player was last shown.
+    pub fn frame(&self, seat: SeatId) -> Option<&Frame> {
+        match &self.seats.get(&seat)?.stage {
+            Stage::Playing(playing) => Some(&playing.frame),
+            _ => None,
+        }
+    }
+
+    pub fn pace(&self) -> &Pace {
+        &self.pace
+    }
+
+    pub fn next_tick(&self) -> Duration {
+        self.pace.next_tick()
+    }
+
+    /// Runs a tick if one is due, and says whether one was.
+    pub fn advance(&mut self, now: Duration) -> bool {
+        let is_due = self.pace.take_tick(now);
+        if is_due {
+            self.tick(now);
+        }
+        is_due
+    }
+}
