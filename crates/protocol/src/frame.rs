@@ -4,6 +4,8 @@ use gaggle_world::builtin::{INPUT, PLAYER};
 use gaggle_world::{ComponentSet, EntityId, Event, FieldId, SeenBy, Slot, SlotBits, World};
 use glam::Vec2;
 
+use crate::cache::fetch;
+
 /// How much of an entity a player sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sight {
@@ -110,14 +112,18 @@ impl Frame {
 
     #[inline]
     pub fn show(&mut self, slot: Slot) {
-        if self.wanted.set(slot, true) {
-            self.touched.push(slot);
-        }
+        self.want(slot, true);
     }
 
     #[inline]
     pub fn hide(&mut self, slot: Slot) {
-        if self.wanted.set(slot, false) {
+        self.want(slot, false);
+    }
+
+    #[inline]
+    fn want(&mut self, slot: Slot, is_wanted: bool) {
+        fetch(Some(&self.visible.contains(slot)));
+        if self.wanted.set(slot, is_wanted) {
             self.touched.push(slot);
         }
     }

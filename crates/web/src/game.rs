@@ -52,7 +52,8 @@ impl Download {
     }
 
     pub fn finish(self) -> Result<Game, JsError> {
-        Game::load(self.files, self.manifest.hash())
+        let game = Game::load(self.files, self.manifest.hash())?;
+        Ok(Game { loaded: game.loaded.distrusted(), ..game })
     }
 }
 

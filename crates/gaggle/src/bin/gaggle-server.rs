@@ -30,6 +30,6 @@ struct Arguments {
 fn main() -> ExitCode {
     let Arguments { serve, debug_log } = Arguments::parse();
     process::abort_on_bugs();
-    process::log_to_stderr(debug_log);
+    process::log_to_stderr(debug_log, true);
     serve::run(&serve).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -55,7 +55,8 @@ enum Command {
 pub fn main() -> ExitCode {
     let Arguments { command, debug_log } = Arguments::parse();
     process::abort_on_bugs();
-    process::log_to_stderr(debug_log || matches!(command, Command::Run(_)));
+    let with_debug = debug_log || matches!(command, Command::Run(_));
+    process::log_to_stderr(with_debug, debug_log || !matches!(command, Command::Bench(_)));
     let outcome = match command {
         Command::New(arguments) => new::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),

@@ -43,9 +43,13 @@ pub fn allow_many_sockets() {
     rlimit::increase_nofile_limit(2 * limits::CONNECTIONS as u64).ok();
 }
 
-pub fn log_to_stderr(with_debug: bool) {
+/// `with_players` tells of who comes and goes.
+pub fn log_to_stderr(with_debug: bool, with_players: bool) {
     let own_level = if with_debug { Level::DEBUG } else { Level::INFO };
-    let filter = Targets::new().with_default(Level::ERROR).with_target("gaggle", own_level);
+    let server_level = if with_players { own_level } else { Level::WARN };
+    let filter = Targets::new()
+        .with_default(Level::ERROR)
+        .with_targets([("gaggle", own_level), ("gaggle_server::server", server_level)]);
     let format =
         tracing_subscriber::fmt::layer().without_time().with_target(false).log_internal_errors(false);
     tracing_subscriber::registry()

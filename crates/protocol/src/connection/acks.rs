@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use crate::cache::fetch;
 use crate::wire::{Malformed, Reader, Write};
 
 /// A packet that this many newer ones have overtaken is ignored.
@@ -26,6 +27,11 @@ pub(super) struct Received(VecDeque<Run>);
 impl Received {
     pub fn newest(&self) -> u64 {
         self.0.back().map_or(0, |run| run.sequences.end - 1)
+    }
+
+    #[inline]
+    pub fn fetch(&self) {
+        fetch(self.0.back().map(|run| &run.tellings_left));
     }
 
     pub fn loss(&self) -> f64 {

@@ -21,6 +21,7 @@ pub(crate) use acks::REORDER_WINDOW;
 use acks::Received;
 use stream::{StreamReceiver, StreamSender};
 
+use crate::cache::fetch;
 use crate::wire::{Malformed, Reader, Write};
 
 /// Fits a WebTransport datagram on any path.
@@ -191,6 +192,12 @@ impl Connection {
             self.variation = (3 * self.variation + smoothed.abs_diff(sample)) / 4;
             self.round_trip = Some((7 * smoothed + sample) / 8);
         }
+    }
+
+    #[inline]
+    pub(crate) fn fetch(&self) {
+        fetch(self.receipts.front());
+        self.received.fetch();
     }
 
     pub fn poll_receipt(&mut self) -> Option<Receipt> {

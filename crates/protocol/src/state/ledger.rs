@@ -1,11 +1,14 @@
 //! What one client holds of each entity, as far as the server can tell.
 
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 
 use gaggle_world::{EntityId, Slot, World};
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use super::Publisher;
+use crate::cache::fetch;
 use crate::{Absence, Connection, Frame, Receipt, Sight};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,6 +19,8 @@ pub(super) enum Presence {
     Free,
 }
 
+/// One cache line: with many players, nearly every visit to an entry is a miss.
+#[repr(align(64))]
 pub(super) struct Entry {
     pub id: EntityId,
     pub slot: Slot,
@@ -84,7 +89,8 @@ pub(super) struct Ledger {
     /// Each entry's slot again, close together for the search for changes.
     slots: Vec<Slot>,
     free: Vec<u32>,
-    by_id: FxHashMap<EntityId, u32>,
+    /// Places in `entries`, by the hash of their id. With no keys it is a quarter of a map's size.
+    by_id: HashTable<u32>,
     owned: Vec<u32>,
     /// The entries to send. An exact one stays here until it is acknowledged.
     pub due: Vec<u32>,
@@ -94,7 +100,12 @@ pub(super) struct Ledger {
 
 impl Ledger {
     pub fn find(&mut self, id: EntityId) -> Option<&mut Entry> {
-        self.by_id.get(&id).map(|&index| &mut self.entries[index as usize])
+        self.index_of(id).map(|index| &mut self.entries[index as usize])
+    }
+
+    #[inline]
+    fn index_of(&self, id: EntityId) -> Option<u32> {
+        self.by_id.find(hash(id), |&index| self.entries[index as usize].id == id).copied()
     }
 
     pub fn sent_in_packet(&mut self, sequence: u64, tick: u64, entries: &mut Vec<u32>) {
@@ -104,6 +115,22 @@ impl Ledger {
     pub fn sent_in_message(&mut self, mark: u64, tick: u64, entries: &mut Vec<u32>) {
         entries.iter().for_each(|&index| self.entries[index as usize].is_streaming = true);
         self.messages.push(mark, tick, entries);
+    }
+
+    /// Fetches what a snapshot is sure to need, as far as the cache has room for it.
+    pub fn fetch(&self, world: &World, publisher: &Publisher, frame: &Frame) {
+        const MOST: usize = 64;
+        const SLOTS_IN_A_LINE: usize = 16;
+        fetch(self.packets.parcels.front().map(|parcel| &parcel.tick));
+        [self.packets.entries.front(), self.due.first(), self.free.last(), self.owned.first()]
+            .into_iter()
+            .for_each(fetch);
+        self.slots.iter().step_by(SLOTS_IN_A_LINE).take(MOST).for_each(|slot| fetch(Some(slot)));
+        let crossed = || frame.left().iter().chain(frame.entered()).take(MOST);
+        crossed().for_each(|&slot| publisher.fetch(slot));
+        let awaited = self.packets.entries.iter().chain(self.free.last()).take(MOST);
+        awaited.for_each(|&index| fetch(Some(&self.entries[index as usize].since)));
+        crossed().for_each(|&slot| fetch(self.index_of(world.id(slot)).as_ref()));
     }
 
     pub fn read_receipts(&mut self, connection: &mut Connection) {
@@ -153,7 +180,9 @@ impl Ledger {
         entry.acked = entry.acked.max(Some(tick));
         if matches!(entry.presence, Presence::Absent(_)) && !entry.is_streaming {
             entry.presence = Presence::Free;
-            self.by_id.remove(&entry.id);
+            if let Ok(listed) = self.by_id.find_entry(hash(entry.id), |&listed| listed == index) {
+                listed.remove();
+            }
             self.free.push(index);
         }
     }
@@ -174,13 +203,21 @@ impl Ledger {
         let (mut found, fresh) = (std::mem::take(&mut publisher.found), publisher.fresh());
         if fresh.as_slice().len() * 4 < self.slots.len() {
             let seen = fresh.as_slice().iter().filter(|&&slot| frame.contains(slot));
-            found.extend(seen.filter_map(|&slot| self.by_id.get(&world.id(slot))));
+            found.extend(seen.filter_map(|&slot| self.index_of(world.id(slot))));
         } else {
-            found.extend(
-                (0..).zip(&self.slots).filter(|&(_, &slot)| fresh.contains(slot)).map(|(index, _)| index),
-            );
+            // With no branch on each, which would be guessed wrong for every find.
+            found.resize(self.slots.len(), 0);
+            let count = (0..).zip(&self.slots).fold(0, |count, (index, &slot)| {
+                found[count] = index;
+                count + usize::from(fresh.contains(slot))
+            });
+            found.truncate(count);
         }
         found.extend(&self.owned);
+        for &index in &found {
+            fetch(Some(&self.entries[index as usize].since));
+            publisher.fetch(self.slots[index as usize]);
+        }
         found.drain(..).for_each(|index| self.check(world, publisher, frame, index));
         publisher.found = found;
         for &slot in frame.entered() {
@@ -203,29 +240,7 @@ impl Ledger {
 
     fn set_presence(&mut self, world: &World, publisher: &mut Publisher, slot: Slot, presence: Presence) {
         let (id, tick) = (world.id(slot), world.tick);
-        let index = *self.by_id.entry(id).or_insert_with(|| {
-            let (presence, acked) = (Presence::Free, None);
-            let entry = Entry {
-                id,
-                slot,
-                presence,
-                since: 0,
-                changed_at: 0,
-                acked,
-                sent: 0,
-                is_exact: false,
-                is_due: false,
-                is_streaming: false,
-                priority: 0,
-            };
-            let Some(index) = self.free.pop() else {
-                self.entries.push(entry);
-                self.slots.push(slot);
-                return self.entries.len() as u32 - 1;
-            };
-            (self.entries[index as usize], self.slots[index as usize]) = (entry, slot);
-            index
-        });
+        let index = self.index_of(id).unwrap_or_else(|| self.add(id, slot));
         let entry = &mut self.entries[index as usize];
         if let Presence::Seen(sight) = presence {
             entry.is_exact = publisher.add_viewer(world, slot, sight).is_exact;
@@ -240,4 +255,35 @@ impl Ledger {
         (entry.presence, entry.since, entry.changed_at, entry.acked) = (presence, tick, tick, None);
         self.make_due(index);
     }
+
+    fn add(&mut self, id: EntityId, slot: Slot) -> u32 {
+        let entry = Entry {
+            id,
+            slot,
+            presence: Presence::Free,
+            since: 0,
+            changed_at: 0,
+            acked: None,
+            sent: 0,
+            is_exact: false,
+            is_due: false,
+            is_streaming: false,
+            priority: 0,
+        };
+        let index = if let Some(index) = self.free.pop() {
+            (self.entries[index as usize], self.slots[index as usize]) = (entry, slot);
+            index
+        } else {
+            self.entries.push(entry);
+            self.slots.push(slot);
+            self.entries.len() as u32 - 1
+        };
+        self.by_id.insert_unique(hash(id), index, |&index| hash(self.entries[index as usize].id));
+        index
+    }
+}
+
+#[inline]
+fn hash(id: EntityId) -> u64 {
+    FxBuildHasher.hash_one(id)
 }

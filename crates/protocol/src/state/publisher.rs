@@ -3,17 +3,21 @@
 use std::ops::Range;
 
 use gaggle_world::{Schema, Slot, SlotSet, World};
+use smallvec::SmallVec;
 
 use super::format::{FieldNumbers, Item};
 use super::packer::Packer;
 use super::record::Record;
 use crate::Sight;
+use crate::cache::fetch;
 
 struct Published {
     record: Record,
     viewers: u32,
-    /// The item last written: its tick, its baseline, its kind and its place in the publisher's bytes.
-    written: Option<(u64, Option<u64>, Item, Range<usize>)>,
+    /// The update last written: its tick, its baseline, its kind and its place in the publisher's bytes.
+    update: Option<(u64, u64, Item, Range<usize>)>,
+    /// The item for a new viewer, with its tick. It stays true for as long as the entity rests unchanged.
+    whole: Option<(u64, Item, SmallVec<[u8; 24]>)>,
 }
 
 /// Only entities that someone sees have a record, so the rest cost nothing.
@@ -106,12 +110,28 @@ impl Publisher {
         &self.fresh
     }
 
+    #[inline]
+    pub(super) fn fetch(&self, slot: Slot) {
+        if let Some([Some(public), _]) = self.published.get(slot.index()) {
+            fetch(Some(&public.viewers));
+            fetch(Some(&public.record.changed_at));
+            fetch(public.whole.as_ref().map(|(tick, ..)| tick));
+            fetch(public.update.as_ref().map(|(tick, ..)| tick));
+        }
+    }
+
     pub(super) fn add_viewer(&mut self, world: &World, slot: Slot, sight: Sight) -> &Record {
         if self.published.len() <= slot.index() {
             self.published.resize_with(world.slot_count(), Default::default);
         }
-        let new =
-            || Box::new(Published { record: Record::new(world, slot, sight), viewers: 0, written: None });
+        let new = || {
+            Box::new(Published {
+                record: Record::new(world, slot, sight),
+                viewers: 0,
+                update: None,
+                whole: None,
+            })
+        };
         let published = self.published[slot.index()][sight as usize].get_or_insert_with(new);
         published.viewers += 1;
         &published.record
@@ -138,13 +158,20 @@ impl Publisher {
         sight: Sight,
         acked: Option<u64>,
     ) -> (Item, &[u8]) {
-        let published =
-            self.published[slot.index()][sight as usize].as_mut().expect("a viewer keeps its record");
-        let baseline = published.record.baseline(acked);
-        published.written.take_if(|(tick, written_for, ..)| (*tick, *written_for) != (world.tick, baseline));
-        let (.., item, range) = published.written.get_or_insert_with(|| {
-            let start = self.bytes.len();
-            let item = published.record.write(&mut self.bytes, world, baseline, &self.numbers);
+        let Published { record, update, whole, .. } =
+            self.published[slot.index()][sight as usize].as_deref_mut().expect("a viewer keeps its record");
+        let start = self.bytes.len();
+        let Some(baseline) = record.baseline(acked) else {
+            whole.take_if(|&mut (tick, ..)| tick != world.tick && !record.has_rested_since(tick));
+            let (_, item, body) = whole.get_or_insert_with(|| {
+                let item = record.write(&mut self.bytes, world, None, &self.numbers);
+                (world.tick, item, self.bytes.drain(start..).collect())
+            });
+            return (*item, body);
+        };
+        update.take_if(|&mut (tick, written_for, ..)| (tick, written_for) != (world.tick, baseline));
+        let (.., item, range) = update.get_or_insert_with(|| {
+            let item = record.write(&mut self.bytes, world, Some(baseline), &self.numbers);
             (world.tick, baseline, item, start..self.bytes.len())
         });
         (*item, &self.bytes[range.clone()])

@@ -123,6 +123,11 @@ impl Record {
         }
     }
 
+    #[inline]
+    pub fn has_rested_since(&self, tick: u64) -> bool {
+        self.changed_at <= tick && self.motion.as_ref().is_none_or(|motion| !motion.key.moves())
+    }
+
     /// A tick that gives the same item as `acked` does. Viewers that agree on it share bytes.
     #[inline]
     pub fn baseline(&self, acked: Option<u64>) -> Option<u64> {

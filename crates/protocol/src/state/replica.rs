@@ -48,6 +48,8 @@ impl Replica {
         budget: Option<usize>,
         connection: &mut Connection,
     ) -> usize {
+        connection.fetch();
+        self.ledger.fetch(world, publisher, frame);
         self.ledger.read_receipts(connection);
         self.ledger.follow_frame(world, publisher, frame);
         let header = Header { tick: world.tick, is_exact: false, report: Some(report) };
