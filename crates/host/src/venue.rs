@@ -9,7 +9,7 @@ use gaggle_runtime::Game;
 use gaggle_session::Version;
 use gaggle_transport::{Certificates, JoinLink, Listener, Listening, Resource, Url, local_network_address};
 
-use crate::web_player::{Page, WebPlayer};
+use crate::web_player::{PAGE, Page, WebPlayer};
 use crate::{Home, StartError};
 
 pub(crate) const MANIFEST: &str = "manifest";
@@ -73,20 +73,28 @@ fn own_url(address: SocketAddr, is_certified: bool) -> Url {
 }
 
 fn resources(title: &str, bundle: Bundle) -> HashMap<String, Resource> {
+    const HTML: &str = "text/html; charset=utf-8";
     let (player, page) = (WebPlayer::built_in(), Page { title, pack: "", server: "" });
     let page = player.map_or_else(|| page.without_player(), |player| player.page(&page));
     let fixed = [
-        ("", Resource::new(page, "text/html; charset=utf-8")),
+        ("", Resource::new(page.clone(), HTML)),
+        (PAGE, Resource::new(page, HTML)),
         (Version::RESOURCE, Resource::new(Version::ours_as_json(), "application/json")),
         (MANIFEST, Resource::new(bundle.manifest.to_json(), "application/json").secret()),
     ];
-    let players_files = (player.iter().flat_map(WebPlayer::files))
-        .map(|(name, bytes)| (name, Resource::new(bytes, content_type(name)).immutable()));
+    let players_files = player.iter().flat_map(|player| {
+        player.files().map(|(name, bytes)| {
+            (
+                format!("{}/{name}", player.folder().display()),
+                Resource::new(bytes, content_type(name)).immutable(),
+            )
+        })
+    });
     let games_files = bundle.manifest.entries().iter().zip(bundle.files).map(|(entry, bytes)| {
         (entry.hash.to_string(), Resource::new(bytes, "application/octet-stream").secret().immutable())
     });
-    let named = players_files.chain(fixed).map(|(name, resource)| (name.to_owned(), resource));
-    games_files.chain(named).collect()
+    let fixed = fixed.map(|(name, resource)| (name.to_owned(), resource));
+    games_files.chain(players_files).chain(fixed).collect()
 }
 
 fn content_type(name: &str) -> &'static str {

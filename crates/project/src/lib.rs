@@ -27,5 +27,6 @@ mod values;
 
 pub use bundle::Bundle;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use layout::ASSET_FOLDER;
 pub use project::{Project, ScriptFile};
 pub use settings::Settings;

@@ -10,18 +10,24 @@ import { canvas } from "./screens.js";
  */
 export function listenToDevices(player, signal) {
   const options = { signal };
+  let usesAlt = false;
   const onKey = (/** @type {KeyboardEvent} */ event) => {
     const isDown = event.type === "keydown";
     if (isDown) player.focus(true);
     // The browser keeps its shortcuts, and the keys that the game has no use for.
     const isUsed = player.key(event.code, isDown, event.repeat);
-    if (isUsed && !event.ctrlKey && !event.metaKey) event.preventDefault();
+    usesAlt ||= isUsed && event.key === "Alt";
+    if (isUsed && !event.ctrlKey && !event.metaKey && (usesAlt || !event.altKey)) event.preventDefault();
   };
   addEventListener("keydown", onKey, options);
   addEventListener("keyup", onKey, options);
 
+  let holder = 0;
   const onPointer = (/** @type {PointerEvent} */ event) => {
-    if (event.type === "pointerdown") canvas.setPointerCapture(event.pointerId);
+    // The first finger on the game keeps the pointer until it lifts.
+    if (holder !== event.pointerId && canvas.hasPointerCapture(holder)) return;
+    holder = event.pointerId;
+    if (event.type === "pointerdown") canvas.setPointerCapture(holder);
     player.pointer(event.offsetX / canvas.clientWidth, event.offsetY / canvas.clientHeight, event.buttons);
   };
   for (const type of /** @type {const} */ (["pointerdown", "pointermove", "pointerup", "pointercancel"])) {

@@ -24,15 +24,22 @@ async function loadPack(name) {
   return Game.unpack(await inflate(await download(new URL(name, location.href), { onProgress })));
 }
 
+/** Whoever opens the link anew is asked for a name again, and so can change it. */
+function isReturning() {
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return visit?.type !== "navigate";
+}
+
 async function play() {
-  const server = pack ? null : new Server(link || location.href);
+  const here = new URL(location.href);
+  here.pathname = here.pathname.replace(/\/index\.html$/, "/");
+  const server = pack ? null : new Server(link || here.href);
   await loadEngine();
   const game = server ? await server.fetchGame() : await loadPack(pack ?? "");
   const player = await Player.open(game, canvas);
 
-  const guest = new Guest(server?.base.href ?? location.pathname, game.title);
-  const name = guest.nameInThisTab ?? (await askName(guest.lastName));
-  guest.rememberName(name);
+  const guest = new Guest(server?.base.href ?? here.pathname, game.title);
+  const name = (isReturning() && guest.nameInThisTab) || (await askName(guest.nameInThisTab ?? guest.lastName));
 
   showProgress(server ? "Joining…" : "Starting…");
   const start = performance.now();
@@ -43,6 +50,7 @@ async function play() {
 
   const stop = new AbortController();
   const onPlaying = () => {
+    guest.rememberName(name);
     showGame();
     listenToDevices(player, stop.signal);
     offerTouchControls(game, player);

@@ -69,3 +69,22 @@ test("a gamepad plays", async (t) => {
   });
   await sees(() => picture(page), RED, onTheLeft);
 });
+
+test("opening the link anew asks for the name again, under either name of the page", async (t) => {
+  const [server, context] = [await serve(t), await openBrowser(t)];
+  const page = await visit(context, server.link);
+  assert.equal(await giveName(page, "Red"), "playing");
+  await page.goto(server.link.replace("/#", "/index.html#"));
+  assert.deepEqual([await outcome(page), await page.getByLabel("Your name").inputValue()], ["naming", "Red"]);
+  assert.equal(await giveName(page, "Red"), "playing");
+  assert.equal(server.count("has joined"), 1);
+
+  const takes = (modifiers) =>
+    page.evaluate((init) => !dispatchEvent(new KeyboardEvent("keydown", init)), {
+      code: "KeyD",
+      cancelable: true,
+      ...modifiers,
+    });
+  assert.deepEqual([await takes({}), await takes({ altKey: true })], [true, false]);
+  assert.equal((await fetch(new URL("player-0000000000000000/main.js", server.link))).ok, false);
+});

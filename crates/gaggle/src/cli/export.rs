@@ -1,8 +1,9 @@
 //! `gaggle export`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gaggle::host::{ExportError, export_for_web};
+use gaggle::project::ASSET_FOLDER;
 use gaggle::transport::JoinLink;
 
 use super::process::say;
@@ -34,7 +35,15 @@ enum Target {
 pub fn run(Arguments { dir, target: Target::Web, out, server }: &Arguments) -> Result<(), Failure> {
     let server = server.as_deref().map(str::parse::<JoinLink>).transpose();
     let server = server.map_err(|error| Failure::Usage(error.to_string()))?;
-    export_for_web(&game::load(dir)?, server.as_ref(), out).map_err(|error| match error {
+    let game = game::load(dir)?;
+    if resolve(out).zip(resolve(&dir.join(ASSET_FOLDER))).is_some_and(|(out, assets)| out.starts_with(assets))
+    {
+        return Err(Failure::Usage(format!(
+            "{} is among the game's assets, which every player is sent; export to another folder",
+            out.display()
+        )));
+    }
+    export_for_web(&game, server.as_ref(), out).map_err(|error| match error {
         ExportError::InsecureLink => Failure::Usage(error.to_string()),
         ExportError::Game(diagnostics) => diagnostics.into(),
         error => Failure::fault(error),
@@ -51,4 +60,10 @@ pub fn run(Arguments { dir, target: Target::Web, out, server }: &Arguments) -> R
         )),
     }
     Ok(())
+}
+
+/// Where a path leads, though its end may not exist yet.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    path.ancestors().find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)))
 }

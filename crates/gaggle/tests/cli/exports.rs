@@ -69,3 +69,17 @@ fn a_link_without_https_is_wrong_usage() {
     let outcome = Machine::new().run(&["export", "game", "--target", "web", "-o", "out", "--server", &link]);
     assert!(outcome.status == 2 && outcome.stderr.contains("https://"), "{}", outcome.stderr);
 }
+
+#[test]
+fn it_never_puts_the_servers_scripts_among_the_assets() {
+    let machine = Machine::new();
+    for out in ["game/assets/site", "game/server/../assets/new/site"] {
+        let outcome = machine.run(&["export", "game", "--target", "web", "-o", out]);
+        assert!(
+            outcome.status == 2 && outcome.stderr.contains("among the game's assets"),
+            "{}",
+            outcome.stderr
+        );
+        assert!(!machine.path(out).exists());
+    }
+}

@@ -238,3 +238,30 @@ fn each_press_counts_once_however_short_and_however_bad_the_link() {
          assert(ann.player.Stats.long == 300, `{ann.player.Stats.long}`)",
     );
 }
+
+#[test]
+fn what_a_server_sends_changes_only_with_the_version() {
+    let script = "rule('it', { 'Player' }, function(e)
+                    local chest = world.spawn('chest', vec2(time.tick * 9, 0))
+                    chest.Bag.label, chest.Bag.friend = 'gold', e
+                    e.Purse.coins += 1
+                    emit.Gesture({ text = 'hello', who = chest })
+                    emit.Spark({ text = 'fizz' })
+                  end)
+                  rule('drift', { 'Hand' }, function(e)
+                    e.Transform.position += vec2(3, e.id % 3 * time.tick)
+                    if (e.id + time.tick) % 17 == 0 then e:despawn() end
+                  end)";
+    let game = game(&[("server/it.luau", script)]);
+    let mut harness = Harness::new(game.server().unwrap(), 0);
+    harness.add(game.bot("A"));
+    harness.guests[0].wiretap = Some(Vec::new());
+    harness.run(40);
+    let sent = harness.guests[0].wiretap.iter().flatten();
+    let checksum = sent.fold(0u32, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+    assert_eq!(
+        (gaggle_protocol::VERSION, checksum),
+        (1, 1_706_404_243),
+        "if an older player would misread the new bytes, raise the version; then pin both here"
+    );
+}

@@ -91,7 +91,9 @@ impl Visit {
         }
         let offered = text_of(&request, header::AUTHORIZATION).strip_prefix("Bearer ");
         let is_invited = self.site.admits(offered);
-        let mut response = match self.site.settings.resources.get(name) {
+        let (path, resources) = (request.uri().path(), &self.site.settings.resources);
+        let resource = path.rmatch_indices('/').take(2).find_map(|(at, _)| resources.get(&path[at + 1..]));
+        let mut response = match resource {
             _ if request.method() == Method::OPTIONS => allow_the_secret(),
             _ if ![Method::GET, Method::HEAD].contains(request.method()) => {
                 refuse(StatusCode::METHOD_NOT_ALLOWED)

@@ -45,7 +45,7 @@ pub struct Listening {
     pub secret: Option<Secret>,
     /// Connections come from a proxy or a tunnel, so their addresses say nothing of who made them.
     pub is_proxied: bool,
-    /// By the last part of their paths, so that any prefix will do. The page is `""`.
+    /// By the last part or two of their paths, so that any prefix will do. The page is `""`.
     pub resources: HashMap<String, Resource>,
 }
 
