@@ -11,7 +11,10 @@ def against($what; $unit; $n; $own; $peer; $theirs):
   "| \($what) | \($own | digits($n)) \($unit) | " +
   if $theirs then "\($peer): \($theirs | digits($n)) \($unit) | \($theirs / $own | digits(1))× |" else "| |" end;
 def own($what; $figure): "| \($what) | \($figure) | | |";
-def more($with; $without): "\(100 * ($with / $without - 1) | digits(0))%";
+# Neighbouring runs share the machine's load, so small differences are taken within each round.
+def more($with; $without; figure):
+  [[$with, $without][] as $name | [$runs[] | select(.name == $name) | figure]]
+  | transpose | map(.[0] / .[1]) | sort | "\(100 * (.[length / 2 | floor] - 1) | digits(0) + 0)%";
 def scaled($large; $small): "\(server($large) / server($small) | digits(1))× the time, \(mib($large) / mib($small) | digits(1))× the memory";
 "| Workload | Gaggle | Peer | Lead |",
 "|---|---|---|---|",
@@ -26,8 +29,8 @@ own("`crowd` served to 500 bots over QUIC";
   "\(median("bots"; .snapshots_per_second) | digits(1)) ticks a second on \(median("served"; .cores) | digits(2)) of a core"),
 own("`crowd`, 10,000 → 100,000 entities"; scaled("tenfold"; "crowd")),
 own("`crowd`, 20 → 200 players"; scaled("crowd"; "twenty")),
-own("`crowd` beside 100,000 idle entities"; "\(more(server("idle"); server("crowd"))) more time"),
+own("`crowd` beside 100,000 idle entities"; "\(more("idle"; "crowd"; .server_cpu_ms_per_tick)) more time"),
 own("`bunnies`: its rule, for one entity"; "\(rule("bunnies") | digits(1)) ns lowered, \(rule("interpreted") | digits(0)) ns in the VM"),
 own("`flock`: its rule, for one entity and its neighbours"; "\(rule("flock") | digits(0)) ns lowered"),
 own("Checks of bounds and ranges, and undo";
-  "\(more(server("crowd"); server("crowd_unchecked"))) of `crowd`, \(more(client("bunnies"); client("bunnies_unchecked"))) of `bunnies`, \(more(client("interpreted"); client("interpreted_unchecked"))) of it in the VM")
+  "\(more("crowd"; "crowd_unchecked"; .server_cpu_ms_per_tick)) of `crowd`, \(more("bunnies"; "bunnies_unchecked"; .client_cpu_ms_per_frame)) of `bunnies`, \(more("interpreted"; "interpreted_unchecked"; .client_cpu_ms_per_frame)) of it in the VM")
