@@ -4,6 +4,7 @@ use std::io;
 use std::net::UdpSocket;
 use std::sync::Arc;
 
+use quinn_proto::RandomConnectionIdGenerator;
 use tokio::time::timeout;
 use wtransport::endpoint::IncomingSession;
 use wtransport::endpoint::endpoint_side::Server;
@@ -23,6 +24,9 @@ pub fn endpoint(socket: UdpSocket, certificates: &Certificates) -> io::Result<En
     let mut config =
         builder.with_custom_tls_and_transport(certificates.tls(WEBTRANSPORT_ALPN), quic::config()).build();
     config.quic_config_mut().max_incoming(limits::CONNECTIONS).incoming_buffer_size_total(WAITING_BYTES);
+    // The default ids have 24 random bits, and a retry's id is not checked against those in use. On a full
+    // server, a joiner's packets would now and then go to another's connection until the joiner gave up.
+    config.quic_endpoint_config_mut().cid_generator(|| Box::<RandomConnectionIdGenerator>::default());
     Endpoint::server(config)
 }
 
