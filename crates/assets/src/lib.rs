@@ -1,23 +1,16 @@
-//! A game's files, and the decoding of its art.
+//! A game's files, and the reading and streaming of its art.
 //!
-//! Every file comes through a [`Source`], and no path leads out of one.
+//! Every file comes through a [`Source`]. A [`survey`] reads what play needs to know of each asset. A [`Staging`] finds
+//! all that a scene wants, and the [`Loader`] has it decoded.
 
-mod cache;
-mod folder;
-mod manifest;
-mod memory;
-mod pack;
-mod path;
-mod picture;
-mod source;
-#[cfg(test)]
-mod tests;
+mod files;
+mod formats;
+mod loader;
+mod staging;
+mod survey;
 
-pub use cache::Cache;
-pub use folder::{Folder, MAX_FILES};
-pub use manifest::{BUNDLE_FORMAT, Entry, MAX_FILE_BYTES, MAX_MANIFEST_BYTES, Manifest, ManifestError};
-pub use memory::Memory;
-pub use pack::{pack, unpack};
-pub use path::check_path;
-pub use picture::{AssetError, MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, load_image};
-pub use source::{Refusal, Source, SourceError};
+pub use files::*;
+pub use formats::{Recipe, decode};
+pub use loader::{Commit, Handle, Job, Loader, Loading, Workers};
+pub use staging::Staging;
+pub use survey::{survey, survey_one};

@@ -23,6 +23,7 @@ fn frame_time(mut game: Game, renderer: &mut Renderer, sprites: u32) -> Result<D
     game.presets.push(game.project.parse_setting(&format!("Warren.count={sprites}"))?);
     let size = game.project.settings.window_size.into();
     let mut session = Session::alone(game, 1, Pacing::InStep, Default::default())?;
+    renderer.attach(session.supply())?;
     let mut times = Vec::new();
     for frame in 0..WARM_UP + FRAMES {
         let start = Instant::now();
@@ -34,7 +35,8 @@ fn frame_time(mut game: Game, renderer: &mut Renderer, sprites: u32) -> Result<D
             keyboard_seat: None,
             notices: &[],
         })?;
-        renderer.capture(|image| session.image(image))?;
+        renderer.take_deliveries()?;
+        renderer.capture()?;
         times.extend((frame >= WARM_UP).then(|| start.elapsed()));
     }
     if session.view(0).instances.len() != sprites as usize {

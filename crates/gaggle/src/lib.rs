@@ -4,6 +4,7 @@
 //! only [`world`], [`server`] and [`client`]. See `examples/fog.rs`.
 
 pub use gaggle_assets as assets;
+pub use gaggle_catalog as catalog;
 pub use gaggle_client as client;
 pub use gaggle_harness as harness;
 pub use gaggle_host as host;
@@ -12,7 +13,7 @@ pub use gaggle_player as player;
 pub use gaggle_present as present;
 pub use gaggle_project as project;
 pub use gaggle_protocol as protocol;
-pub use gaggle_runtime::Game;
+pub use gaggle_runtime::{Game, Still};
 pub use gaggle_server as server;
 pub use gaggle_transport as transport;
 pub use gaggle_world as world;

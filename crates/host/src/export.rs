@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
+use gaggle_assets::{ASSET_FOLDER, PARCEL_INDEX};
 use gaggle_project::Diagnostics;
 use gaggle_runtime::Game;
 use gaggle_transport::JoinLink;
@@ -15,6 +16,9 @@ use crate::web_player::{PAGE, Page, WebPlayer};
 /// In the player's page, and so in every export.
 const SIGNATURE: &str = r#"<meta name="generator" content="Gaggle">"#;
 const HASH_DIGITS: usize = 16;
+/// Assets stream in parcels of at least this size, and of more where portals would take no more files.
+const PARCEL_BYTES: usize = 256 << 10;
+const MOST_PARCELS: usize = 500;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ExportError {
@@ -40,10 +44,10 @@ pub fn export_for_web(game: &Game, server: Option<&JoinLink>, out: &Path) -> Res
         return Err(ExportError::InsecureLink);
     }
     let player = WebPlayer::built_in().ok_or(ExportError::NoPlayer)?;
-    let pack = server.is_none().then(|| pack(game)).transpose()?;
+    let pack = server.is_none().then(|| pack(game)).transpose()?.unwrap_or_default();
     let page = player.page(&Page {
         title: &game.project.settings.title,
-        pack: pack.as_ref().map_or("", |(name, _)| name),
+        pack: pack.last().map_or("", |(name, _)| name),
         server: &server.map(JoinLink::to_string).unwrap_or_default(),
     });
 
@@ -62,15 +66,34 @@ pub fn export_for_web(game: &Game, server: Option<&JoinLink>, out: &Path) -> Res
     write().map_err(failed)
 }
 
-/// One file, since portals limit their number. Gives its name and its bytes.
-fn pack(game: &Game) -> Result<(String, Vec<u8>), Diagnostics> {
+/// The parcels of assets, and then the rest of the game in one file, each with its name.
+fn pack(game: &Game) -> Result<Vec<(String, Vec<u8>)>, Diagnostics> {
     // A script that cannot load is for the author to hear of, not the visitor.
     game.server()?;
     game.client("Guest")?;
-    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::best());
-    let written = encoder.write_all(&gaggle_assets::pack(&game.project.whole()?));
-    let bytes = written.and_then(|()| encoder.finish()).expect("memory can be written");
-    Ok((format!("game-{}.zlib", &blake3::hash(&bytes).to_hex()[..HASH_DIGITS]), bytes))
+    let (assets, mut rest): (Vec<_>, Vec<_>) =
+        game.project.whole()?.into_iter().partition(|(path, _)| path.starts_with(ASSET_FOLDER));
+    let size = PARCEL_BYTES.max(assets.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() / MOST_PARCELS);
+    let (mut files, mut index, mut assets) = (Vec::new(), Vec::new(), assets.into_iter().peekable());
+    while assets.peek().is_some() {
+        let (mut parcel, mut places) = (Vec::new(), Vec::new());
+        while let Some((path, bytes)) = assets.next_if(|_| parcel.len() < size) {
+            places.push((path, parcel.len(), bytes.len()));
+            parcel.extend(bytes);
+        }
+        // Most art is compressed already.
+        let (name, _) = files.push_mut(deflate(&parcel, Compression::fast()));
+        index.extend(places.into_iter().map(|(path, offset, len)| (path, (name.clone(), offset, len))));
+    }
+    rest.push((PARCEL_INDEX.into(), serde_json::to_vec(&index).expect("an index is plain data")));
+    files.push(deflate(&gaggle_assets::pack(&rest), Compression::best()));
+    Ok(files)
+}
+
+fn deflate(bytes: &[u8], level: Compression) -> (String, Vec<u8>) {
+    let mut encoder = ZlibEncoder::new(Vec::new(), level);
+    let bytes = encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("memory can be written");
+    (format!("game-{}.zlib", &blake3::hash(&bytes).to_hex()[..HASH_DIGITS]), bytes)
 }
 
 /// Makes the folder, or takes an earlier export's own files out of it. Says whether it may be written to.

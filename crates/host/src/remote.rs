@@ -1,9 +1,10 @@
-//! A game on someone else's server, fetched into the cache.
+//! A game on someone else's server, fetched into the cache: its assets as they are wanted, and the rest at once.
 
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::sync::Arc;
-use std::thread;
+use std::time::Duration;
+use std::{io, thread};
 
 use gaggle_assets::{Cache, Entry, MAX_MANIFEST_BYTES, Manifest};
 use gaggle_protocol::Identity;
@@ -17,7 +18,9 @@ use crate::wire::DialedWire;
 use crate::{Home, StartError};
 
 /// Downloads at a time, so that many small files do not cost a round trip each.
-const LANES: usize = 6;
+pub(crate) const LANES: usize = 6;
+/// Seconds before each further try for an asset. A link that is out for a while must not cost the player their art.
+const RETRY_PAUSES: [f32; 6] = [0.5, 2.0, 5.0, 15.0, 30.0, 60.0];
 
 pub struct RemoteGame {
     /// A stranger's, so it has passed every check that a game in a folder does.
@@ -32,15 +35,11 @@ impl RemoteGame {
     pub fn fetch(link: JoinLink, transport: Option<Transport>, home: &Home) -> Result<Self, StartError> {
         let (server, cache) = (Box::new(link.base().clone()), home.open_cache()?);
         let failed = |cause: String| StartError::Join { server: server.clone(), cause };
-        let dialer = Dialer::new(link).map_err(text).map_err(failed)?;
+        let dialer = Arc::new(Dialer::new(link).map_err(text).map_err(failed)?);
         let manifest = download(&dialer, &cache).map_err(failed)?;
-        let hash = manifest.hash();
-        Ok(Self {
-            game: Game::load(Arc::new(cache.into_source(manifest)))?.distrusted(),
-            hash,
-            dialer: dialer.into(),
-            transport,
-        })
+        let (hash, for_assets) = (manifest.hash(), dialer.clone());
+        let source = cache.into_source(manifest, Box::new(move |entry| stream(&for_assets, entry)));
+        Ok(Self { game: Game::load_compiled(Arc::new(source))?.distrusted(), hash, dialer, transport })
     }
 
     pub(crate) fn server_identity(&self) -> &[u8] {
@@ -63,8 +62,11 @@ fn download(dialer: &Dialer, cache: &Cache) -> Result<Manifest, String> {
         Manifest::parse(&dialer.fetch(MANIFEST, MAX_MANIFEST_BYTES).map_err(text)?).map_err(text)?;
 
     let mut seen = HashSet::new();
-    let missing: Vec<_> =
-        manifest.entries().iter().filter(|entry| seen.insert(entry.hash) && !cache.has(entry)).collect();
+    let missing: Vec<_> = manifest
+        .entries()
+        .iter()
+        .filter(|entry| entry.is_needed_first() && seen.insert(entry.hash) && !cache.has(entry))
+        .collect();
     if !missing.is_empty() {
         let bytes: usize = missing.iter().map(|entry| entry.size).sum();
         tracing::info!("downloading {} of the game's files, {} KiB", missing.len(), bytes.div_ceil(1024));
@@ -83,6 +85,18 @@ fn download(dialer: &Dialer, cache: &Cache) -> Result<Manifest, String> {
             .try_for_each(|lane| lane.map_err(text)?.join().expect("a lane does not panic"))
     })?;
     Ok(manifest)
+}
+
+fn stream(dialer: &Dialer, entry: &Entry) -> io::Result<Vec<u8>> {
+    let mut pauses = RETRY_PAUSES.into_iter();
+    loop {
+        match (dialer.fetch(&entry.hash.to_string(), entry.size), pauses.next()) {
+            (Err(error), Some(seconds)) if error.may_pass() => {
+                thread::sleep(Duration::from_secs_f32(seconds))
+            }
+            (outcome, _) => return outcome.map_err(io::Error::other),
+        }
+    }
 }
 
 fn text(error: impl Display) -> String {

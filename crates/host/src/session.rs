@@ -5,13 +5,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use gaggle_assets::{AssetFiles, Workers};
 use gaggle_client::Client;
-use gaggle_present::{Controls, DrawList, ImageId, Notice, Pixels, Play};
+use gaggle_present::{Controls, DrawList, Notice, Play, Supply};
 use gaggle_protocol::{Conditions, Identity};
 use gaggle_runtime::Game;
 use gaggle_session::{MemoryLine, Party};
 
 use crate::clock::{Clock, stopwatch};
+use crate::remote::LANES;
 use crate::room::{FAREWELL, Room, RoomThread, SHUT_DOWN};
 use crate::{Home, RemoteGame, StartError, Venue};
 
@@ -40,6 +42,7 @@ pub struct Session {
     pub stops: Arc<AtomicBool>,
     backend: Backend,
     party: Party,
+    _workers: Workers,
     clock: Clock,
     now: Duration,
     first_frame: Option<Duration>,
@@ -111,7 +114,18 @@ impl Session {
     fn enter(game: &Game, backend: Backend, party: Party, clock: Clock) -> Result<Self, StartError> {
         let tick = Duration::from_secs(1) / game.project.settings.tick_rate;
         let (stops, now, first_frame) = Default::default();
-        let mut session = Self { stops, backend, party, clock, now, first_frame };
+        let downloads = if let Backend::Remote { .. } = backend { LANES } else { 0 };
+        let workers =
+            Workers::start(party.loader(), AssetFiles::of_game(game.project.source.clone()), downloads);
+        let mut session = Self {
+            stops,
+            backend,
+            party,
+            _workers: workers.map_err(StartError::Thread)?,
+            clock,
+            now,
+            first_frame,
+        };
         while !session.party.is_playing() {
             let step = if matches!(session.backend, Backend::InStep(_)) { tick } else { POLL };
             session.exchange(session.now + step, &[]).map_err(StartError::Refused)?;
@@ -167,8 +181,8 @@ impl Play for Session {
         self.party.toggle_stats();
     }
 
-    fn image(&mut self, image: ImageId) -> Option<Pixels> {
-        self.party.image(image)
+    fn supply(&self) -> Arc<dyn Supply> {
+        self.party.supply()
     }
 }
 

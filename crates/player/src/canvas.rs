@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use gaggle_present::{Action, Key, MouseButton, PadButton, Play, Stick};
-use gaggle_render::{Layout, RenderError, Renderer, Screen, Surface, Target};
+use gaggle_render::{Layout, RenderError};
 use glam::{UVec2, Vec2};
 
+use crate::Monitor;
 use crate::input::{self, Mapping};
 
 /// In the order of the browsers' "standard" gamepad.
@@ -33,23 +34,27 @@ const PAD_BUTTONS: [PadButton; 16] = {
 
 pub struct Canvas {
     pub mapping: Mapping,
-    surface: Surface,
-    renderer: Renderer,
+    /// `None` from the loss of a device until the page has opened another.
+    pub monitor: Option<Monitor>,
     resolution: UVec2,
     layout: Layout,
 }
 
 impl Canvas {
-    pub async fn open(canvas: Target, resolution: UVec2, actions: &[Action]) -> Result<Self, RenderError> {
-        let (surface, renderer) = Surface::new(canvas).await?;
-        let (mapping, layout) = (Mapping::new(actions, 1), Layout::natural(resolution, 1));
-        Ok(Self { mapping, surface, renderer, resolution, layout })
+    pub fn new(resolution: UVec2, actions: &[Action]) -> Self {
+        Self {
+            mapping: Mapping::new(actions, 1),
+            monitor: None,
+            resolution,
+            layout: Layout::natural(resolution, 1),
+        }
     }
 
     /// In real pixels.
     pub fn resize(&mut self, size: UVec2) {
         if size.min_element() > 0 {
-            let shrink = (self.renderer.largest_side() as f32 / size.max_element() as f32).min(1.0);
+            let limit = self.monitor.as_ref().map_or(u32::MAX, |monitor| monitor.renderer.largest_side());
+            let shrink = (limit as f32 / size.max_element() as f32).min(1.0);
             self.layout = Layout::new((size.as_vec2() * shrink).as_uvec2(), self.resolution, 1);
         }
     }
@@ -89,9 +94,14 @@ impl Canvas {
         game.advance(now, controls)
     }
 
-    pub fn draw(&mut self, game: &mut dyn Play) -> Result<(), RenderError> {
-        let (layout, views, notices) = (self.layout, &|seat| game.view(seat), game.notices());
-        self.renderer.prepare(&Screen { layout, views, keyboard_seat: None, notices })?;
-        self.surface.present(&mut self.renderer, |image| game.image(image), || ())
+    /// Says whether a frame was shown.
+    pub fn draw(&mut self, game: &dyn Play) -> Result<bool, RenderError> {
+        let shown =
+            self.monitor.as_mut().map_or(Ok(false), |monitor| monitor.show(game, self.layout, None, || ()));
+        if let Err(RenderError::DeviceLost(_)) = shown {
+            self.monitor = None;
+            return Ok(false);
+        }
+        shown
     }
 }

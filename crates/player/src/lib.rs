@@ -3,11 +3,13 @@
 #[cfg(target_family = "wasm")]
 mod canvas;
 mod input;
+mod monitor;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 
 #[cfg(target_family = "wasm")]
 pub use canvas::Canvas;
 pub use input::Mapping;
+pub use monitor::Monitor;
 #[cfg(not(target_family = "wasm"))]
-pub use native::{MOST_SEATS, Options, PlayError, play_headless, play_in_window};
+pub use native::{MOST_SEATS, Options, PlayError, capture_still, play_headless, play_in_window, save_png};

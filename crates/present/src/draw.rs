@@ -6,12 +6,10 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
+use crate::AssetId;
+
 /// An sRGB colour with straight alpha.
 pub type Rgba = [u8; 4];
-
-/// An image, by its number among the game's assets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ImageId(pub u32);
 
 /// A decoded image: rows from the top, four bytes a pixel, sRGB with straight alpha.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,6 +29,10 @@ impl Form {
     pub const ELLIPSE: Self = Self(1);
     /// The image of the instance's batch, multiplied by the instance's colour.
     pub const SPRITE: Self = Self(2);
+    /// Likewise, with the image's axes swapped.
+    pub const TRANSPOSED: Self = Self(3);
+    /// Stands for an image that the game lacks.
+    pub const PLACEHOLDER: Self = Self(4);
 }
 
 /// A shape or a sprite, laid out as the GPU reads it.
@@ -39,20 +41,24 @@ impl Form {
 pub struct Instance {
     /// The centre, in world pixels, y down.
     pub position: Vec2,
-    /// A shape's size in pixels, or the factor on a sprite's own size. A negative axis mirrors.
+    /// A negative axis mirrors.
     pub size: Vec2,
     /// Radians, clockwise.
     pub rotation: f32,
     pub color: Rgba,
     pub form: Form,
+    /// The part of its image that a sprite shows: left, top, width and height.
+    pub texels: [u16; 4],
 }
 
 /// Consecutive instances whose sprites share an image. Shapes join any batch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Batch {
     /// `None` when the batch holds only shapes.
-    pub image: Option<ImageId>,
+    pub image: Option<AssetId>,
     pub instances: Range<u32>,
+    /// The class of the first entity that shows the image, to name should it fail.
+    pub class: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,6 +94,8 @@ pub struct Text {
     pub size: f32,
     pub color: Rgba,
     pub align: Align,
+    /// The built-in font stands in for it until it has loaded, and for the letters that it lacks.
+    pub font: Option<AssetId>,
 }
 
 /// Everything in one player's view, back to front.

@@ -1,8 +1,9 @@
 //! What a main loop needs of a running game.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Controls, DrawList, ImageId, Pixels};
+use crate::{Controls, DrawList, Supply};
 
 /// A script error, shown over the running game.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +29,6 @@ pub trait Play {
     /// The player has pressed F3, for the network overlay.
     fn toggle_stats(&mut self) {}
 
-    /// Decodes an image. `None` asks for a placeholder; the cause has been logged.
-    fn image(&mut self, image: ImageId) -> Option<Pixels>;
+    /// Where the images and fonts that the views name come from.
+    fn supply(&self) -> Arc<dyn Supply>;
 }

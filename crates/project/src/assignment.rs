@@ -1,6 +1,6 @@
 //! `Resource.field=value`, as typed on a command line.
 
-use gaggle_world::{FieldId, Schema, SeenBy, Type, Value};
+use gaggle_world::{FieldId, Schema, Type, Value};
 
 use crate::document::Node;
 use crate::report::Report;
@@ -12,9 +12,6 @@ pub fn parse_assignment(schema: &Schema, text: &str) -> Result<(FieldId, Value),
     let path = path.trim();
     let (resource, field) = path.split_once('.').ok_or_else(malformed)?;
     let id = schema.find_resource(resource).map_err(|fault| fault.to_string())?;
-    if schema.component(id).seen_by == SeenBy::Client {
-        return Err(format!("`{resource}` cannot be set: each client has its own"));
-    }
     let id = id.field(schema.component(id).find_field(field).map_err(|fault| fault.to_string())?);
 
     let (field, report) = (schema.field(id), Report::default());

@@ -1,15 +1,16 @@
 //! What a player downloads: to join a server, or to play alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use gaggle_assets::{Entry, MAX_FILE_BYTES, Manifest, ManifestError};
-use gaggle_world::Choices;
+use gaggle_assets::{ASSET_FOLDER, CATALOG_FILE, Entry, MAX_FILE_BYTES, Manifest, ManifestError};
+use gaggle_catalog::{Catalog, Kind};
 
-use crate::layout::{ASSET_FOLDER, GAME_FILE, SCHEMA_FILE, TOML_FOLDERS};
+use crate::layout::{GAME_FILE, SCHEMA_FILE, TOML_FOLDERS};
+
 use crate::report::Report;
 use crate::{Diagnostics, Project};
 
-/// The folders whose files go out as they are.
+/// The folders whose scripts, images and fonts go out as they are.
 const PUBLIC_FOLDERS: [&str; 3] = [ASSET_FOLDER, "client", "shared"];
 
 /// A game without its secrets. It loads as any other does, and gives the same ids as the whole game.
@@ -30,16 +31,8 @@ impl Project {
             self.check_origin(&script.path, is_public, &report);
             files.insert(script.path.clone(), script.text.clone().into_bytes());
         }
-        for name in self.schema.assets().names().skip(Choices::MISSING_ASSET as usize + 1) {
-            let path = format!("{ASSET_FOLDER}/{name}");
-            self.check_origin(&path, is_public, &report);
-            // An asset that cannot be read keeps its place, which the later ones' numbers depend on.
-            let bytes = self.source.read(&path, MAX_FILE_BYTES).unwrap_or_else(|error| {
-                report.warn(&path, format_args!("{error}, so players get an empty file"));
-                Vec::new()
-            });
-            files.insert(path, bytes);
-        }
+        files.extend(self.art(is_public, &report));
+        files.insert(CATALOG_FILE.into(), self.public_catalog().to_bytes());
 
         let manifest = Manifest::new(files.iter().map(|(path, bytes)| Entry::of(path, bytes)).collect());
         match manifest.map_err(|error| report.error(culprit(&error), &error)) {
@@ -64,15 +57,67 @@ impl Project {
         paths.extend(folders().filter_map(|folder| report.check(self.source.list(folder))).flatten());
         // Notes beside the scripts and the classes are not the game's.
         paths.retain(|path| {
-            path.ends_with(".toml") || path.ends_with(".luau") || path.starts_with(ASSET_FOLDER)
+            (path.ends_with(".toml") || path.ends_with(".luau")) && !path.starts_with(ASSET_FOLDER)
         });
 
         let read = |path: String| {
             self.check_origin(&path, is_part, &report);
             report.check(self.source.read(&path, MAX_FILE_BYTES)).map(|bytes| (path, bytes))
         };
-        let files = paths.into_iter().filter_map(read).collect();
+        let mut files = Vec::from_iter(paths.into_iter().filter_map(read));
+        files.push((CATALOG_FILE.into(), self.catalog().to_bytes()));
+        files.extend(self.art(is_part, &report));
         if report.has_errors() { Err(report.finish()) } else { Ok(files) }
+    }
+
+    /// The images and fonts, the first scene's first. A map's own files hold its objects, so they never go out.
+    fn art(&self, goes_out: impl Fn(&str) -> bool, report: &Report) -> Vec<(String, Vec<u8>)> {
+        let catalog = self.schema.catalog();
+        catalog.files().for_each(|(_, entry)| {
+            self.check_origin(&format!("{ASSET_FOLDER}/{}", entry.name), &goes_out, report)
+        });
+        let mut art = Vec::from_iter(
+            catalog.files().filter(|(_, entry)| matches!(entry.kind, Kind::Image(_) | Kind::Font)),
+        );
+        let first = BTreeSet::from_iter(
+            self.wanted.get(&self.settings.scene).into_iter().flatten().map(|it| catalog.name(it.asset)),
+        );
+        art.sort_by_key(|(_, entry)| !first.contains(&*entry.name));
+        let read = |path: String| {
+            let bytes = self.source.read(&path, MAX_FILE_BYTES);
+            bytes
+                .inspect_err(|error| report.warn(&path, format_args!("{error}, so players lack it")))
+                .ok()
+                .map(|bytes| (path, bytes))
+        };
+        art.into_iter().map(|(_, entry)| format!("{ASSET_FOLDER}/{}", entry.name)).filter_map(read).collect()
+    }
+
+    fn catalog(&self) -> Catalog {
+        let mut catalog = Catalog::clone(self.schema.catalog());
+        catalog.scenes.clone_from(&self.wanted);
+        catalog
+    }
+
+    /// Without the maps' objects, nor any property that sets a field or any message that could quote one.
+    fn public_catalog(&self) -> Catalog {
+        let mut catalog = self.catalog();
+        for entry in catalog.entries_mut() {
+            entry.notes.clear();
+            match &mut entry.kind {
+                Kind::Unusable(why) => *why = "cannot be used, as the server's log explains".into(),
+                Kind::Map(map) => {
+                    map.levels.clear();
+                    map.layers.iter_mut().for_each(|layer| layer.properties.clear());
+                    for kind in map.tilesets.iter_mut().flat_map(|tileset| tileset.kinds.values_mut()) {
+                        kind.properties
+                            .retain(|property| self.schema.split_property(&property.name).is_none());
+                    }
+                }
+                _ => {}
+            }
+        }
+        catalog
     }
 
     /// A link could give a private file a public name.

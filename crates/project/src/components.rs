@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use gaggle_world::builtin::{INPUT, PLAYER};
-use gaggle_world::{Component, ComponentId, FieldId, Schema, SeenBy, Value, did_you_mean, nearest_name};
+use gaggle_world::{Component, ComponentId, FieldId, Schema, Value, did_you_mean, nearest_name};
 
 use crate::document::{Node, lazily};
 use crate::values::ValueReader;
@@ -54,7 +54,7 @@ impl ComponentReader<'_> {
     }
 
     fn public(&self) -> impl Iterator<Item = (ComponentId, &Component)> {
-        self.schema.components().filter(|(_, component)| component.seen_by != SeenBy::Client)
+        self.schema.components().filter(|(_, component)| component.name.starts_with(char::is_uppercase))
     }
 
     fn unknown(&self, name: &str, keys: &[&str]) -> String {

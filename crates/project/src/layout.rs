@@ -1,13 +1,13 @@
 //! Which file is what.
 
-use gaggle_assets::Source;
+use gaggle_assets::{ASSET_FOLDER, Source};
 
 use crate::report::Report;
 use crate::strays;
 
 pub const GAME_FILE: &str = "game.toml";
 pub const SCHEMA_FILE: &str = "schema.toml";
-pub const ASSET_FOLDER: &str = "assets";
+
 pub const TOML_FOLDERS: [&str; 3] = ["classes", "data", "scenes"];
 pub const SCRIPT_FOLDERS: [&str; 4] = ["client", "server", "shared", "tests"];
 

@@ -12,6 +12,7 @@ mod diagnostic;
 mod document;
 mod input;
 mod layout;
+mod maps;
 mod names;
 mod project;
 mod redact;
@@ -19,14 +20,16 @@ mod report;
 mod scenes;
 mod schema;
 mod settings;
+mod sheets;
 mod strays;
 #[cfg(test)]
 mod tests;
 mod text;
 mod values;
+mod wants;
 
 pub use bundle::Bundle;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
-pub use layout::ASSET_FOLDER;
+
 pub use project::{Project, ScriptFile};
 pub use settings::Settings;

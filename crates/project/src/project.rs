@@ -1,9 +1,11 @@
 //! A whole game, and the order in which its files are read.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use gaggle_assets::Source;
+use gaggle_assets::{AssetFiles, CATALOG_FILE, MAX_FILE_BYTES, Source, survey};
+use gaggle_catalog::{Catalog, Wanted};
 use gaggle_world::{Constant, FieldId, Scene, Schema, Value};
 
 use crate::assignment::parse_assignment;
@@ -14,19 +16,21 @@ use crate::document::Node;
 use crate::input::kind_of;
 use crate::layout::{GAME_FILE, Layout, SCHEMA_FILE};
 use crate::report::Report;
-use crate::scenes::read_scene;
+use crate::scenes::{read_preload, read_scene};
 use crate::schema::{Types, read_schema};
+use crate::sheets::read_sheets;
 use crate::text::read_text;
 use crate::values::ValueReader;
+use crate::wants::{Want, stage};
 use crate::{Diagnostics, Settings, redact};
 
 #[derive(Clone)]
 pub struct Project {
     pub settings: Settings,
-    /// With the classes, which are numbered in the order of their names.
+    /// With the catalog, and with the classes and the scenes in the order of their names.
     pub schema: Arc<Schema>,
-    /// In the order of their names.
-    pub scenes: Vec<Scene>,
+    /// The images and fonts of each scene.
+    pub wanted: Arc<BTreeMap<String, Vec<Wanted>>>,
     /// Each a [`Constant::Table`], in the order of their names.
     pub data: Vec<(String, Constant)>,
     /// In the order of their paths.
@@ -46,10 +50,34 @@ pub struct ScriptFile {
 }
 
 impl Project {
-    /// Reads everything but the assets' contents. A failure has all the errors, and the warnings too.
+    /// Reads everything but the assets' pixels. A failure has all the errors, and the warnings too.
     pub fn load(source: Arc<dyn Source>) -> Result<Self, Diagnostics> {
+        Self::load_with(source, |source, layout, report| {
+            let classes = Vec::from_iter(layout.classes.iter().map(|class| class.name.as_str()));
+            let mut catalog = survey(&AssetFiles::of_game(source.clone()), &layout.assets, &classes);
+            read_sheets(&**source, &mut catalog, report);
+            Some(catalog)
+        })
+    }
+
+    /// Likewise for what [`Project::bundle`] or [`Project::whole`] gave, which needs none of its assets to start.
+    pub fn load_compiled(source: Arc<dyn Source>) -> Result<Self, Diagnostics> {
+        Self::load_with(source, |source, _, report| {
+            let catalog = Catalog::from_bytes(&report.check(source.read(CATALOG_FILE, MAX_FILE_BYTES))?);
+            catalog
+                .ok_or_else(|| report.error(CATALOG_FILE, "the catalog of the game's assets is damaged"))
+                .ok()
+        })
+    }
+
+    fn load_with(
+        source: Arc<dyn Source>,
+        catalog: impl FnOnce(&Arc<dyn Source>, &Layout, &Report) -> Option<Catalog>,
+    ) -> Result<Self, Diagnostics> {
         let report = Report::default();
-        let project = Layout::scan(&*source, &report).map(|layout| Self::read(source, &layout, &report));
+        let project = Layout::scan(&*source, &report).and_then(|layout| {
+            Some(Self::read(catalog(&source, &layout, &report)?.into(), source, &layout, &report))
+        });
         match project {
             Some(project) if !report.has_errors() => Ok(Self { warnings: report.finish(), ..project }),
             _ => Err(report.finish()),
@@ -57,8 +85,7 @@ impl Project {
     }
 
     pub fn first_scene(&self) -> &Scene {
-        let first = self.scenes.iter().find(|scene| scene.name == self.settings.scene);
-        first.expect("the settings name one of the scenes")
+        self.schema.find_scene(&self.settings.scene).expect("the settings name one of the scenes")
     }
 
     /// Reads `Resource.field=value`. The value is TOML, or bare text for a string, a choice or a colour.
@@ -68,7 +95,7 @@ impl Project {
     }
 
     /// As much of the game as its mistakes leave. Each kind of file comes after those whose names it uses.
-    fn read(source: Arc<dyn Source>, layout: &Layout, report: &Report) -> Self {
+    fn read(catalog: Arc<Catalog>, source: Arc<dyn Source>, layout: &Layout, report: &Report) -> Self {
         let load = |path: &str| Node::load(&*source, path, report);
 
         let mut public_toml = Vec::new();
@@ -88,8 +115,8 @@ impl Project {
         }
 
         let actions = Vec::from_iter(settings.actions.iter().map(|action| (&*action.name, kind_of(action))));
-        let mut schema = Schema::new(&layout.assets, &actions);
-        let mut values = ValueReader::default();
+        let mut schema = Schema::new(catalog.clone(), &actions);
+        let mut values = ValueReader::new(catalog.clone());
         if layout.has_schema {
             let types = Types::new(schema.assets().clone(), &layout.classes, &tables);
             match load(SCHEMA_FILE) {
@@ -108,14 +135,20 @@ impl Project {
         for (file, root) in layout.classes.iter().zip(&roots) {
             publish(&file.path, root.as_ref().map(|root| redact::class(root, &schema)));
         }
-        let scenes = layout.scenes.iter().filter_map(|file| {
-            let root = load(&file.path)?;
-            publish(&file.path, Some(redact::scene(&root)));
-            Some(read_scene(&file.name, &root, &layout.classes, &mut reader))
-        });
-        let scenes = scenes.collect();
         for class in classes {
             schema.add_class(class);
+        }
+
+        let mut wanted = catalog.scenes.clone();
+        for (file, root) in layout.scenes.iter().filter_map(|file| Some((file, load(&file.path)?))) {
+            // A player hears all about a scene from the server.
+            publish(&file.path, Some(String::new()));
+            let mut reader = ComponentReader { schema: &schema, values: &mut values };
+            let scene = read_scene(&file.name, &root, &layout.classes, &mut reader);
+            let mut more = vec![Want::Class(settings.player)];
+            more.extend(read_preload(&root, &layout.classes, &mut reader));
+            wanted.entry(file.name.clone()).or_insert_with(|| stage(&schema, &scene, &more));
+            schema.add_scene(scene);
         }
 
         let scripts = layout.scripts.iter().filter_map(|path| {
@@ -123,7 +156,16 @@ impl Project {
         });
         let scripts = scripts.collect();
         let (schema, warnings) = (Arc::new(schema), Diagnostics::default());
-        Self { settings, schema, scenes, data, scripts, warnings, source, public_toml: public_toml.into() }
+        Self {
+            settings,
+            schema,
+            wanted: wanted.into(),
+            data,
+            scripts,
+            warnings,
+            source,
+            public_toml: public_toml.into(),
+        }
     }
 }
 

@@ -15,10 +15,6 @@ pub fn whole(root: &Node) -> String {
     lines(root.entries().iter().map(entry))
 }
 
-pub fn scene(root: &Node) -> String {
-    lines(root.get("background").map(entry))
-}
-
 pub fn class(root: &Node, schema: &Schema) -> String {
     let component = |name: &str| schema.find_component(name).ok().map(|id| schema.component(id));
     let is_hidden = |name: &str| component(name).is_some_and(|one| one.seen_by == SeenBy::Server);

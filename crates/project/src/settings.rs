@@ -1,5 +1,6 @@
 //! `game.toml`.
 
+use gaggle_assets::Loading;
 use gaggle_present::Action;
 use gaggle_world::{Budget, ClassId};
 use glam::Vec2;
@@ -15,9 +16,10 @@ const MAX_WINDOW_SIDE: u32 = 8192;
 const MAX_SCRIPT_MEMORY_MIB: u32 = 2048;
 
 /// The tables of settings with their keys. `[input]` is apart: its keys are the game's own.
-const SECTIONS: [(&str, &[&str]); 4] = [
+const SECTIONS: [(&str, &[&str]); 5] = [
     ("game", &["title", "scene", "player", "tick_rate"]),
     ("window", &["size"]),
+    ("assets", &["loading"]),
     ("network", &["view", "snapshot_rate", "max_players", "bytes_per_second", "grace_ms"]),
     ("limits", &["steps", "script_memory_mib"]),
 ];
@@ -32,6 +34,7 @@ pub struct Settings {
     /// Ticks a second.
     pub tick_rate: u32,
     pub window_size: [u32; 2],
+    pub loading: Loading,
     /// The width and height of what a player receives, centred on them. Without it, they receive everything.
     pub view: Option<Vec2>,
     /// Snapshots a second, at most the tick rate.
@@ -85,6 +88,9 @@ impl Settings {
             player: player.unwrap_or(ClassId::EMPTY),
             tick_rate,
             window_size: get("window", "size").and_then(window_size).unwrap_or([1280, 720]),
+            loading: get("assets", "loading")
+                .and_then(|node| node.pick("way of loading", Loading::NAMED))
+                .unwrap_or_default(),
             view: get("network", "view").and_then(view),
             snapshot_rate: snapshot_rate.unwrap_or(tick_rate),
             max_players: get("network", "max_players").and_then(|node| node.whole_number(1..=10_000)),

@@ -1,9 +1,9 @@
 //! Warns of files that look meant for the game, but that it would not read.
 
-use gaggle_assets::Source;
+use gaggle_assets::{ASSET_FOLDER, Source};
 use gaggle_world::nearest_name;
 
-use crate::layout::{ASSET_FOLDER, SCHEMA_FILE, SCRIPT_FOLDERS, TOML_FOLDERS};
+use crate::layout::{SCHEMA_FILE, SCRIPT_FOLDERS, TOML_FOLDERS};
 use crate::report::Report;
 
 const WHERE_SCRIPTS_GO: &str = "scripts are read from `shared/`, `server/`, `client/` and `tests/`";

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use gaggle_assets::check_path;
-use gaggle_world::{ChoiceKind, Choices, Color, Field, Record, Type, Value, did_you_mean, nearest_name};
+use gaggle_catalog::Catalog;
+use gaggle_world::{ChoiceKind, Choices, Color, Field, Record, Type, Value, did_you_mean};
 use glam::Vec2;
 
 use crate::document::{Content, Node, lazily, read_all};
@@ -13,11 +15,20 @@ use crate::names::Broken;
 #[derive(Default)]
 pub struct ValueReader {
     pub broken: Broken,
-    /// Each is warned of once, however many entities name it.
-    missing_assets: BTreeSet<String>,
+    catalog: Arc<Catalog>,
+    /// What has been warned of. Once is enough, however many entities have it.
+    warned: BTreeSet<String>,
 }
 
 impl ValueReader {
+    pub fn new(catalog: Arc<Catalog>) -> Self {
+        Self { catalog, ..Self::default() }
+    }
+
+    /// Whether this is the first that is heard of something to warn of.
+    pub fn is_new(&mut self, subject: &str) -> bool {
+        self.warned.insert(subject.to_owned())
+    }
     /// The value as the field stores it.
     pub fn read(&mut self, node: &Node, field: &Field) -> Option<Value> {
         field.admit(self.of_type(node, &field.ty)?).map_or_else(|why| node.refuse(why), Some)
@@ -73,11 +84,11 @@ impl ValueReader {
     }
 
     fn choice(&mut self, node: &Node, name: &str, choices: &Choices) -> Option<u32> {
-        if let Some(index) = choices.find(name) {
+        if let Some(index) = choices.find(name).filter(|_| choices.kind != ChoiceKind::Asset) {
             return Some(index);
         }
         let problem = match &choices.kind {
-            ChoiceKind::Asset => return self.missing_asset(node, name, choices),
+            ChoiceKind::Asset => return self.asset(node, name, choices),
             ChoiceKind::Enum => format!("`{name}` is not one of the choices"),
             ChoiceKind::Key(table) => format!("`data/{table}.toml` has no key `{name}`"),
             ChoiceKind::Class => format!("there is no class `{name}`"),
@@ -86,26 +97,23 @@ impl ValueReader {
         None
     }
 
-    fn missing_asset(&mut self, node: &Node, path: &str, assets: &Choices) -> Option<u32> {
-        check_path(path).map_err(|error| node.error(error)).ok()?;
-        if self.missing_assets.insert(path.to_owned()) {
-            node.warn(lazily(|| format!("there is no file `assets/{path}`{}", asset_advice(path, assets))));
+    /// Warns of one that is missing or broken.
+    pub fn asset(&mut self, node: &Node, path: &str, assets: &Choices) -> Option<u32> {
+        if let Some(asset) = assets.find(path) {
+            self.catalog
+                .take_problems(asset)
+                .into_iter()
+                .for_each(|it| node.warn(format_args!("`assets/{path}` {it}")));
+            return Some(asset);
         }
-        Some(Choices::MISSING_ASSET)
+        check_path(path).map_err(|error| node.error(error)).ok()?;
+        if self.is_new(&format!("asset {path}")) {
+            node.warn(lazily(|| format!("there is no file `assets/{path}`{}", assets.asset_advice(path))));
+        }
+        Some(Catalog::MISSING)
     }
 }
 
 pub fn color(node: &Node) -> Option<Color> {
     node.as_text().and_then(Color::parse).or_else(|| node.expected(Type::Color.describe()))
-}
-
-fn asset_advice(path: &str, assets: &Choices) -> String {
-    let files = assets.names().skip(Choices::MISSING_ASSET as usize + 1);
-    match nearest_name(path, files) {
-        Some(file) if file.to_lowercase() == path.to_lowercase() => {
-            format!("; `{file}` differs in letter case, which matters on every system")
-        }
-        Some(file) => format!("; did you mean `{file}`?"),
-        None => String::new(),
-    }
 }

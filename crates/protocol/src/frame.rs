@@ -1,5 +1,6 @@
 //! What one player may see. Framing fills it in, and encoding sends nothing else.
 
+use gaggle_catalog::Span;
 use gaggle_world::builtin::{INPUT, PLAYER};
 use gaggle_world::{ComponentSet, EntityId, Event, FieldId, SeenBy, Slot, SlotBits, World};
 use glam::Vec2;
@@ -59,6 +60,14 @@ pub struct Delivery {
     pub foreseen_from: Option<EntityId>,
 }
 
+/// For a framing's own use: the changed tiles that it has shown, and what it chose them by.
+#[derive(Default)]
+pub struct FramedChunks {
+    pub shown: Vec<Slot>,
+    pub spans: Vec<(EntityId, Span)>,
+    pub revision: u64,
+}
+
 /// A framing says what it wants shown, and that holds until it says otherwise or the entity ends. The
 /// resources and the player itself are always shown.
 pub struct Frame {
@@ -74,6 +83,7 @@ pub struct Frame {
     is_first: bool,
     /// For a framing's own use: where the view was.
     pub center: Option<Vec2>,
+    pub chunks: FramedChunks,
     /// The events of this snapshot that the player gets, in order.
     pub events: Vec<Delivery>,
 }
@@ -93,6 +103,7 @@ impl Frame {
             left,
             is_first: true,
             center: None,
+            chunks: FramedChunks::default(),
             events,
         }
     }

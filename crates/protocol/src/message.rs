@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gaggle_world::{Color, EntityId, RandomKey};
+use gaggle_world::{EntityId, RandomKey};
 
 use crate::values::{read_entity, write_entity};
 use crate::wire::{Malformed, Reader, Write};
@@ -103,8 +103,6 @@ pub struct Welcome {
     pub resumed: Option<u64>,
     /// For the draws of `shared/` rules.
     pub public_key: RandomKey,
-    pub scene: String,
-    pub background: Color,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -130,8 +128,7 @@ impl<'a> ServerMessage<'a> {
                 out.uint(welcome.tick);
                 out.uint(welcome.resumed.map_or(0, |commands| commands + 1));
                 welcome.public_key.0.iter().for_each(|&half| out.uint(half));
-                out.sized(welcome.scene.as_bytes());
-                out.extend(welcome.background.0);
+
                 out
             }
             Self::Goodbye(reason) => [&[1], reason.as_bytes()].concat(),
@@ -152,8 +149,6 @@ impl<'a> ServerMessage<'a> {
                 tick: reader.counter()?,
                 resumed: reader.counter()?.checked_sub(1),
                 public_key: RandomKey([reader.uint()?, reader.uint()?]),
-                scene: reader.text()?.to_owned(),
-                background: Color(reader.array()?),
             })),
             1 => str::from_utf8(reader.0).map(Self::Goodbye).map_err(|_| Malformed("a reason is not UTF-8")),
             2 => Ok(Self::State(reader.0)),

@@ -48,9 +48,13 @@ impl<T: Pod> InstanceBuffer<T> {
     pub fn draw(&self, pass: &mut wgpu::RenderPass, range: Range<u32>) {
         let count = range.end.min(self.len).saturating_sub(range.start);
         if count > 0 {
-            // WebGL2 cannot start from a later instance, so the buffer's start moves instead.
-            pass.set_vertex_buffer(0, self.buffer.slice(u64::from(range.start) * Self::STRIDE..));
+            self.bind(pass, 0, range.start);
             pass.draw(0..4, 0..count);
         }
+    }
+
+    /// WebGL2 cannot start from a later instance, so the buffer's start moves instead.
+    pub fn bind(&self, pass: &mut wgpu::RenderPass, slot: u32, first: u32) {
+        pass.set_vertex_buffer(slot, self.buffer.slice(u64::from(first) * Self::STRIDE..));
     }
 }

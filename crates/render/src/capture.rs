@@ -7,10 +7,11 @@ use gaggle_present::Pixels;
 use crate::RenderError;
 use crate::gpu::Gpu;
 
-/// Waits for what has been drawn into `texture`, whose format is RGBA or BGRA in bytes.
+/// Waits for what has been drawn into `texture`, whose format is RGBA or BGRA in bytes, or RGBA in halves.
 pub fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Pixels, RenderError> {
     let (width, height) = (texture.width(), texture.height());
-    let stride = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let row_bytes = width * texture.format().block_copy_size(None).expect("a colour has a size");
+    let stride = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
     let bytes = u64::from(stride) * u64::from(height);
     if bytes > gpu.device.limits().max_buffer_size {
         return Err(RenderError::OutOfMemory);
@@ -30,12 +31,21 @@ pub fn read_back(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Pixels, RenderErr
     gpu.check()?;
     let padded = buffer.get_mapped_range(..).map_err(unreadable)?;
 
-    let rows: Vec<_> = padded.chunks(stride as usize).map(|row| &row[..width as usize * 4]).collect();
+    let rows: Vec<_> = padded.chunks(stride as usize).map(|row| &row[..row_bytes as usize]).collect();
     let mut rgba = rows.concat();
-    if texture.format() == wgpu::TextureFormat::Bgra8Unorm {
-        rgba.chunks_exact_mut(4).for_each(|pixel| pixel.swap(0, 2));
+    match texture.format() {
+        wgpu::TextureFormat::Bgra8Unorm => rgba.chunks_exact_mut(4).for_each(|pixel| pixel.swap(0, 2)),
+        wgpu::TextureFormat::Rgba16Float => rgba = rgba.as_chunks().0.iter().flat_map(straighten).collect(),
+        _ => {}
     }
     Ok(Pixels { width, height, rgba })
+}
+
+/// From premultiplied halves to bytes with straight alpha.
+fn straighten(pixel: &[u8; 8]) -> [u8; 4] {
+    let [red, green, blue, alpha] =
+        std::array::from_fn(|at| half::f16::from_le_bytes(pixel.as_chunks().0[at]).to_f32());
+    [red / alpha, green / alpha, blue / alpha, alpha].map(|share| (share * 255.0 + 0.5) as u8)
 }
 
 fn unreadable(cause: impl Display) -> RenderError {

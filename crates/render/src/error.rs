@@ -18,6 +18,8 @@ pub enum RenderError {
     Surface(String),
     #[error("a picture of {width}x{height} cannot be drawn: each side must be from 1 to {limit} pixels")]
     PictureSize { width: u32, height: u32, limit: u32 },
+    #[error("cannot start a thread: {0}")]
+    Thread(String),
     #[error("the graphics device ran out of memory")]
     OutOfMemory,
     #[error("the graphics device was lost: {0}")]

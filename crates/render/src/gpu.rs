@@ -1,17 +1,19 @@
 //! The graphics device, and the first thing that went wrong with it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use glam::UVec2;
 
 use crate::RenderError;
 
+#[derive(Clone)]
 pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     /// Only the first is kept, since those after it are its consequences.
     fault: Arc<OnceLock<RenderError>>,
+    turn: Arc<Mutex<()>>,
 }
 
 impl Gpu {
@@ -37,12 +39,17 @@ impl Gpu {
             .await
             .map_err(|cause| RenderError::NoDevice { adapter: info.name, cause: cause.to_string() })?;
         let fault = watch_for_faults(&device);
-        Ok(Self { adapter, device, queue, fault })
+        Ok(Self { adapter, device, queue, fault, turn: Arc::default() })
     }
 
     /// Fails once the device has.
     pub fn check(&self) -> Result<(), RenderError> {
         self.fault.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Keeps the uploader from submitting. Configuring a surface fails unless the queue falls idle.
+    pub fn exclusively(&self) -> MutexGuard<'_, ()> {
+        self.turn.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The most pixels along one side of a texture.
@@ -69,10 +76,18 @@ impl Gpu {
         })
     }
 
-    /// Fills a rectangle of `texture` from tightly packed rows.
-    pub fn write_texels(&self, texture: &wgpu::Texture, corner: UVec2, size: UVec2, texels: &[u8]) {
+    /// Fills a rectangle of `texture` from rows that start `stride` bytes apart.
+    pub fn write_texels(
+        &self,
+        texture: &wgpu::Texture,
+        corner: UVec2,
+        size: UVec2,
+        texels: &[u8],
+        stride: u32,
+    ) {
         let origin = wgpu::Origin3d { x: corner.x, y: corner.y, z: 0 };
-        let bytes_per_row = Some((texels.len() / size.y as usize) as u32);
+        // A browser copies all that it is given.
+        let (texels, bytes_per_row) = (&texels[..texels.len().min((stride * size.y) as usize)], Some(stride));
         self.queue.write_texture(
             wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() },
             texels,

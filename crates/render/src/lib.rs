@@ -1,16 +1,18 @@
 //! Turns a draw list into pixels.
 //!
 //! A picture takes two steps. [`Renderer::prepare`] copies a [`Screen`] to the GPU; then
-//! [`Renderer::capture`] or [`Surface::present`] draws it, asking for any images it has not seen.
+//! [`Renderer::capture`] or [`Surface::present`] draws it. Images and fonts come from the supply that was
+//! [attached](Renderer::attach), and until then are stubs.
 //!
 //! Colours are blended as sRGB values, as browsers and paint programs do, so an opaque colour comes out
 //! as the bytes that went in. Nothing here needs more than WebGL2 has.
 
+mod art;
 mod buffer;
 mod capture;
 mod error;
 mod gpu;
-mod images;
+
 mod layout;
 mod overlay;
 mod pipeline;

@@ -4,19 +4,26 @@ use bytemuck::Pod;
 
 use crate::gpu::Gpu;
 
+/// A buffer with a `T` for each quad.
+pub fn per_instance<T>(attributes: &[wgpu::VertexAttribute]) -> Option<wgpu::VertexBufferLayout<'_>> {
+    let (array_stride, step_mode) = (size_of::<T>() as u64, wgpu::VertexStepMode::Instance);
+    Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
+}
+
+#[derive(Clone)]
 pub struct QuadPipeline {
     pub pipeline: wgpu::RenderPipeline,
     sampler: wgpu::Sampler,
 }
 
 impl QuadPipeline {
-    /// `shader` reads a `T` for each quad, has its uniforms in group 0 and its texture and sampler in
+    /// `shader` has its uniforms in group 0 and its texture and sampler in
     /// group 1, and returns premultiplied colours.
-    pub fn new<T>(
+    pub fn new(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
         shader: wgpu::ShaderModuleDescriptor,
-        attributes: &[wgpu::VertexAttribute],
+        buffers: &[Option<wgpu::VertexBufferLayout>],
     ) -> Self {
         let label = shader.label;
         let module = &gpu.device.create_shader_module(shader);
@@ -27,11 +34,7 @@ impl QuadPipeline {
                 module,
                 entry_point: None,
                 compilation_options: Default::default(),
-                buffers: &[Some(wgpu::VertexBufferLayout {
-                    array_stride: size_of::<T>() as u64,
-                    step_mode: wgpu::VertexStepMode::Instance,
-                    attributes,
-                })],
+                buffers,
             },
             primitive: wgpu::PrimitiveState {
                 topology: wgpu::PrimitiveTopology::TriangleStrip,
@@ -84,7 +87,7 @@ impl QuadPipeline {
     }
 }
 
-/// Spelt out, since wgpu cannot derive one for a texture that one stage measures and the other samples.
+/// Spelt out, so that both shaders take the same groups.
 fn layout(gpu: &Gpu) -> wgpu::PipelineLayout {
     let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
         binding,

@@ -1,10 +1,12 @@
 //! Puts a picture together: each seat's background, world and HUD, then the script errors.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use gaggle_present::{DrawList, ImageId, Notice, Pixels};
+use gaggle_present::{DrawList, Notice, Pixels, Supply};
 use glam::UVec2;
 
+use crate::art::{Intake, Resident, Shelf};
 use crate::gpu::Gpu;
 use crate::overlay::{Canvas, ErrorPanel, OverlayPainter, SeatLabels, draw_status};
 use crate::sprites::SpritePainter;
@@ -29,8 +31,13 @@ struct Pane {
 }
 
 pub struct Renderer {
+    /// First, so that its thread has ended before anything else is dropped.
+    intake: Option<Intake>,
+    pub(crate) shelf: Shelf,
     pub(crate) gpu: Gpu,
     format: wgpu::TextureFormat,
+    /// What is behind the views.
+    backdrop: wgpu::Color,
     sprites: SpritePainter,
     overlay: OverlayPainter,
     canvas: Canvas,
@@ -44,8 +51,18 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer that needs no display. For a window, see [`Surface::new`](crate::Surface::new).
     pub async fn offscreen() -> Result<Self, RenderError> {
+        Self::without_display(wgpu::TextureFormat::Rgba8Unorm).await
+    }
+
+    /// Likewise, on transparency. It is precise enough to give the colours of faint pixels back as they were.
+    pub async fn transparent() -> Result<Self, RenderError> {
+        let renderer = Self::without_display(wgpu::TextureFormat::Rgba16Float).await?;
+        Ok(Self { backdrop: wgpu::Color::TRANSPARENT, ..renderer })
+    }
+
+    async fn without_display(format: wgpu::TextureFormat) -> Result<Self, RenderError> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        Self::new(Gpu::open(&instance, None).await?, wgpu::TextureFormat::Rgba8Unorm)
+        Self::new(Gpu::open(&instance, None).await?, format)
     }
 
     pub(crate) fn new(gpu: Gpu, format: wgpu::TextureFormat) -> Result<Self, RenderError> {
@@ -53,8 +70,11 @@ impl Renderer {
         let overlay = OverlayPainter::new(&gpu, format);
         gpu.check()?;
         Ok(Self {
+            intake: None,
+            shelf: Shelf::default(),
             gpu,
             format,
+            backdrop: wgpu::Color::BLACK,
             sprites,
             overlay,
             canvas: Canvas::new(),
@@ -66,16 +86,32 @@ impl Renderer {
         })
     }
 
-    /// The most pixels along one side of a picture or an image.
+    /// From now on its images and fonts are these. Any earlier renderer of the supply must be gone.
+    pub fn attach(&mut self, supply: Arc<dyn Supply>) -> Result<(), RenderError> {
+        (self.intake, self.shelf) = (None, Shelf::default());
+        self.intake = Some(Intake::start(&self.gpu, &self.sprites.quads, &self.shelf, supply)?);
+        Ok(())
+    }
+
+    /// Does a frame's share of uploading, where no thread does it, and says whether there was any.
+    /// Call it once for each frame, drawn or not.
+    pub fn take_deliveries(&mut self) -> Result<bool, RenderError> {
+        let has_worked = self.intake.as_mut().is_some_and(Intake::take_turn);
+        if has_worked {
+            self.gpu.queue.submit([]);
+        }
+        self.gpu.check().map(|()| has_worked)
+    }
+
+    /// The most pixels along one side of a picture.
     pub fn largest_side(&self) -> u32 {
         self.gpu.largest_side()
     }
 
-    /// Makes `screen` the picture to draw. Nothing of it stays borrowed, so its owner is free to decode
-    /// images in the next step.
+    /// Makes `screen` the picture to draw.
     pub fn prepare(&mut self, screen: &Screen) -> Result<(), RenderError> {
         let Screen { layout, views, keyboard_seat, notices } = *screen;
-        self.sprites.upload(&self.gpu, &layout, views)?;
+        self.sprites.upload(&self.gpu, &layout, &self.shelf, views)?;
 
         self.picture = layout.picture();
         self.canvas.clear();
@@ -84,7 +120,13 @@ impl Renderer {
             let (list, viewport) = (views(seat), layout.viewport(seat));
             let behind = self.canvas.layer(viewport, |layer| layer.cover(list.background));
             let in_front = self.canvas.layer(viewport, |layer| {
-                list.hud.iter().for_each(|text| layer.hud_text(text, viewport.scale));
+                for text in &list.hud {
+                    let font = text.font.and_then(|font| match self.shelf.lock().get(&font) {
+                        Some(Resident::Font(font)) => Some(font.clone()),
+                        _ => None,
+                    });
+                    layer.hud_text(text, font, viewport.scale);
+                }
                 draw_status(layer, list);
                 if layout.seats() > 1 {
                     self.labels.draw(layer, seat, keyboard_seat == Some(seat));
@@ -99,12 +141,11 @@ impl Renderer {
     }
 
     /// Draws the prepared picture offscreen, and blocks until it has been read back.
-    /// `fetch` is asked once for each image; `None` shows a placeholder.
-    pub fn capture(&mut self, fetch: impl FnMut(ImageId) -> Option<Pixels>) -> Result<Pixels, RenderError> {
+    pub fn capture(&mut self) -> Result<Pixels, RenderError> {
         self.check_picture_size()?;
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         let target = self.gpu.texture("capture", self.picture, self.format, usage);
-        self.draw(&target, fetch)?;
+        self.draw(&target)?;
         capture::read_back(&self.gpu, &target)
     }
 
@@ -121,12 +162,7 @@ impl Renderer {
     }
 
     /// Draws the prepared picture into a texture of its size.
-    pub(crate) fn draw(
-        &mut self,
-        target: &wgpu::Texture,
-        fetch: impl FnMut(ImageId) -> Option<Pixels>,
-    ) -> Result<(), RenderError> {
-        self.sprites.load_images(&self.gpu, fetch);
+    pub(crate) fn draw(&mut self, target: &wgpu::Texture) -> Result<(), RenderError> {
         let view = target
             .create_view(&wgpu::TextureViewDescriptor { format: Some(self.format), ..Default::default() });
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
@@ -136,7 +172,7 @@ impl Renderer {
                 depth_slice: None,
                 resolve_target: None,
                 ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                    load: wgpu::LoadOp::Clear(self.backdrop),
                     store: wgpu::StoreOp::Store,
                 },
             })],

@@ -1,6 +1,5 @@
 //! Shows pictures in a window, or in a page's canvas.
 
-use gaggle_present::{ImageId, Pixels};
 use glam::UVec2;
 use wgpu::{CurrentSurfaceTexture, TextureFormat};
 
@@ -32,20 +31,15 @@ impl Surface {
     }
 
     /// Shows the renderer's prepared picture in step with the monitor, or skips it if the window cannot
-    /// take one now. `fetch` is asked once for each image; `None` shows a placeholder.
+    /// take one now.
     /// `announce` is called just before a picture is shown, and not for one that is skipped.
-    pub fn present(
-        &mut self,
-        renderer: &mut Renderer,
-        fetch: impl FnMut(ImageId) -> Option<Pixels>,
-        announce: impl FnOnce(),
-    ) -> Result<(), RenderError> {
+    pub fn present(&mut self, renderer: &mut Renderer, announce: impl FnOnce()) -> Result<(), RenderError> {
         if renderer.picture().min_element() == 0 {
             return Ok(());
         }
         renderer.check_picture_size()?;
         if let Some(frame) = self.next_frame(&renderer.gpu, renderer.picture())? {
-            renderer.draw(&frame.texture, fetch)?;
+            renderer.draw(&frame.texture)?;
             announce();
             renderer.gpu.queue.present(frame);
         }
@@ -61,6 +55,7 @@ impl Surface {
             ),
         };
         if self.size.replace(size) != Some(size) {
+            let _turn = gpu.exclusively();
             surface.configure(&gpu.device, &configuration(self.format, size));
             gpu.check()?;
         }

@@ -1,18 +1,20 @@
 //! Turns a project into a server or a client: the one place where the parts are wired.
 
 mod rehearsal;
+mod still;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle_assets::Source;
-use gaggle_client::Client;
-use gaggle_present::{ImageId, Pixels};
+use gaggle_client::{Client, SmoothDisplay};
 use gaggle_project::{Diagnostic, Diagnostics, Project};
 use gaggle_protocol::Identity;
 use gaggle_script::{LoadError, Options, Scripts};
 use gaggle_server::{Server, ServerSettings};
-use gaggle_world::{Choices, FieldId, RandomKey, RandomKeys, Role, Rules, Slot, Value, World};
+use gaggle_world::{FieldId, RandomKey, RandomKeys, Role, Rules, Slot, Value, World};
+use glam::UVec2;
+pub use still::Still;
 
 /// A loaded game, from which any number of servers and clients can be made, on any thread.
 #[derive(Clone)]
@@ -27,7 +29,15 @@ pub struct Game {
 
 impl Game {
     pub fn load(source: Arc<dyn Source>) -> Result<Self, Diagnostics> {
-        let project = Project::load(source)?;
+        Project::load(source).map(Self::of)
+    }
+
+    /// A game as a server or an export hands it out.
+    pub fn load_compiled(source: Arc<dyn Source>) -> Result<Self, Diagnostics> {
+        Project::load_compiled(source).map(Self::of)
+    }
+
+    fn of(project: Project) -> Self {
         let (budget, memory_bytes) = (project.settings.budget, project.settings.script_memory_bytes);
         let scripts = Scripts {
             schema: project.schema.clone(),
@@ -40,7 +50,7 @@ impl Game {
             options: Options { budget, memory_bytes, ..Options::default() },
         };
         let key = RandomKey([(); 2].map(|()| getrandom::u64().expect("the system gives random numbers")));
-        Ok(Self { project, scripts, key, presets: Vec::new() })
+        Self { project, scripts, key, presets: Vec::new() }
     }
 
     /// A stranger's game does not get to say how much of this machine its scripts may take.
@@ -63,6 +73,7 @@ impl Game {
         self.presets.iter().for_each(|(field, value)| world.store(Slot::RESOURCES, *field, value.clone()));
         let game = &self.project.settings;
         let mut settings = ServerSettings::new(self.project.first_scene().clone(), game.player);
+        settings.scene.resources.retain(|(field, _)| self.presets.iter().all(|(preset, _)| preset != field));
         (settings.view, settings.snapshot_rate) = (game.view, game.snapshot_rate);
         settings.max_players = game.max_players.map_or(settings.max_players, |most| most as usize);
         settings.bytes_per_second =
@@ -78,22 +89,15 @@ impl Game {
         let identity = identity.into();
         let private = self.key.derive("client").derive(&identity.name);
         let (world, rules) = self.world(Role::Client, RandomKeys { private, ..RandomKeys::default() })?;
-        Ok(Client::new(world, rules, identity))
+        let mut client = Client::new(world, rules, identity);
+        client.layers.display =
+            Box::new(SmoothDisplay::new(UVec2::from(self.project.settings.window_size).as_vec2()));
+        Ok(client)
     }
 
     /// A client that runs no scripts.
     pub fn bot(&self, identity: impl Into<Identity>) -> Client {
         Client::new(self.empty_world(Role::Client), Rules::default(), identity)
-    }
-
-    /// Logs the cause if there is no such image, or it cannot be read.
-    pub fn image(&self, image: ImageId) -> Option<Pixels> {
-        // A missing asset was reported where it was named.
-        let name =
-            Some(self.project.schema.assets().name(image.0)).filter(|_| image.0 != Choices::MISSING_ASSET)?;
-        gaggle_assets::load_image(self.project.source.as_ref(), name)
-            .inspect_err(|error| tracing::warn!("{error}"))
-            .ok()
     }
 
     fn empty_world(&self, role: Role) -> World {

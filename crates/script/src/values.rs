@@ -1,5 +1,6 @@
 //! Field values, between Luau and the world.
 
+use gaggle_catalog::Catalog;
 use gaggle_world::{ChoiceKind, Choices, Color, Constant, Record, Type, Value, did_you_mean, limits};
 use glam::Vec2;
 
@@ -103,6 +104,12 @@ fn read_text(stack: Stack, index: i32, ty: &Type) -> Result<Value, String> {
             .map(Value::Color)
             .ok_or_else(|| format!("must be {}, not \"{}\"", ty.describe(), shown())),
         Type::Choice(choices) => match choices.find(text) {
+            Some(asset) if choices.kind == ChoiceKind::Asset => {
+                for problem in stack.host().schema.catalog().take_problems(asset) {
+                    tracing::warn!("{}: `assets/{}` {problem}", stack.caller_place(), shown());
+                }
+                Ok(Value::Choice(asset))
+            }
             Some(choice) => Ok(Value::Choice(choice)),
             None if choices.kind == ChoiceKind::Asset => missing_asset(stack, shown(), choices),
             None => Err(format!("cannot be \"{}\"{}", shown(), did_you_mean(text, choices.names()))),
@@ -122,10 +129,9 @@ fn missing_asset(stack: Stack, name: &str, assets: &Choices) -> Result<Value, St
     }
     let mut logged = stack.host().missing_assets.borrow_mut();
     if logged.len() < MOST_LOGGED && logged.insert(name.to_owned()) {
-        let hint = did_you_mean(name, assets.names().skip(Choices::MISSING_ASSET as usize + 1));
-        tracing::warn!("{}: there is no asset `{name}`{hint}", stack.caller_place());
+        tracing::warn!("{}: there is no asset `{name}`{}", stack.caller_place(), assets.asset_advice(name));
     }
-    Ok(Value::Choice(Choices::MISSING_ASSET))
+    Ok(Value::Choice(Catalog::MISSING))
 }
 
 /// Fields that are left out take their defaults.

@@ -90,7 +90,7 @@ impl Audiences {
 }
 
 /// What an entity's `Visibility` says for one player, if anything.
-fn forced(world: &World, slot: Slot, player: EntityId) -> Option<bool> {
+pub(crate) fn forced(world: &World, slot: Slot, player: EntityId) -> Option<bool> {
     let lists = |field| matches!(world.value(slot, field), Some(Value::Items(players)) if players.contains(&player.into()));
     let is_hidden =
         lists(HIDDEN_FROM) || world.value(slot, HIDDEN) == Some(Value::Bool(true)) && !lists(SHOWN_TO);

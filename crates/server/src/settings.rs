@@ -7,6 +7,7 @@ use glam::Vec2;
 
 #[derive(Clone, Debug)]
 pub struct ServerSettings {
+    /// The first.
     pub scene: Scene,
     pub player_class: ClassId,
     /// The full width and height of what a player sees. `None` shows everything.

@@ -3,6 +3,7 @@
 mod line;
 mod notices;
 mod party;
+mod stock;
 mod version;
 
 pub use line::{DirectLine, Line, MemoryLine, NetworkLine, News, Wire};

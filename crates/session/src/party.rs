@@ -1,14 +1,17 @@
 //! The players at one screen, each with a client and a line.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use gaggle_assets::Loader;
 use gaggle_client::Client;
-use gaggle_present::{Controls, DrawList, ImageId, Notice, Pixels, Play};
+use gaggle_present::{Controls, DrawList, Notice, Play, Supply};
 use gaggle_project::Diagnostics;
 use gaggle_protocol::Identity;
 use gaggle_runtime::Game;
 
 use crate::notices::Notices;
+use crate::stock::Stock;
 use crate::{Line, Reporter};
 
 pub struct Party {
@@ -16,12 +19,18 @@ pub struct Party {
     seats: Vec<(Client, Box<dyn Line>)>,
     notices: Notices,
     reporter: Reporter,
+    stock: Stock,
 }
 
 impl Party {
     pub fn new(game: Game) -> Self {
         let (notices, reporter) = Notices::new();
-        Self { game, seats: Vec::new(), notices, reporter }
+        Self { stock: Stock::new(&game.project), game, seats: Vec::new(), notices, reporter }
+    }
+
+    /// Someone has to do its jobs.
+    pub fn loader(&self) -> &Loader {
+        &self.stock.loader
     }
 
     /// For a server in this process, whose script errors are shown with the clients'.
@@ -50,6 +59,7 @@ impl Party {
 
     /// Fails once any player's connection is over for good.
     pub fn exchange(&mut self, now: Duration, controls: &[Controls]) -> Result<(), String> {
+        self.stock.inform(self.seats.iter_mut().map(|(client, _)| client));
         for (seat, (client, line)) in self.seats.iter_mut().enumerate() {
             line.exchange(client, now, controls.get(seat).map_or(&[], Vec::as_slice));
         }
@@ -60,6 +70,7 @@ impl Party {
         for (client, _) in &mut self.seats {
             client.draw(now);
         }
+        self.stock.follow(&self.game.project, self.seats.iter().map(|(client, _)| client));
         self.notices.collect();
     }
 
@@ -86,8 +97,8 @@ impl Play for Party {
         self.seats.iter_mut().for_each(|(client, _)| client.shows_stats ^= true);
     }
 
-    fn image(&mut self, image: ImageId) -> Option<Pixels> {
-        self.game.image(image)
+    fn supply(&self) -> Arc<dyn Supply> {
+        Arc::new(self.stock.loader.clone())
     }
 }
 

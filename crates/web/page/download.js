@@ -6,13 +6,15 @@
  */
 export async function download(url, { secret, onProgress } = {}) {
   const unreachable = () => {
-    throw new Error("the server does not answer; check the link and your connection");
+    throw new Error("the server does not answer; check the link and your connection", { cause: "unreachable" });
   };
   const headers = new Headers(secret ? { Authorization: `Bearer ${secret}` } : {});
   const response = await fetch(url, { headers }).catch(unreachable);
   if (response.status === 403) throw new Error("the server does not accept this link; ask for the whole link again");
   if (!response.ok)
-    throw new Error(`the server answers ${response.status}; check the link, and that the game is running`);
+    throw new Error(`the server answers ${response.status}; check the link, and that the game is running`, {
+      cause: response.status >= 500 && "unreachable",
+    });
 
   const counter = new TransformStream({
     transform(chunk, output) {

@@ -9,9 +9,10 @@ const HEARTBEAT_MS = 50;
  * Runs until the game ends, which is always an error.
  * @param {import("./engine.js").Player} player
  * @param {() => number} clock
+ * @param {() => void} startJobs Has the assets that are wanted fetched and decoded.
  * @param {() => void} onPlaying Called once, when the first picture of the game is drawn.
  */
-export async function run(player, clock, onPlaying) {
+export async function run(player, clock, startJobs, onPlaying) {
   // A hidden page gets no frames, and its own timers slow to a crawl. A worker's do not.
   const beat = new Blob([`setInterval(() => postMessage(0), ${HEARTBEAT_MS})`], { type: "text/javascript" });
   const heart = new Worker(URL.createObjectURL(beat));
@@ -22,6 +23,7 @@ export async function run(player, clock, onPlaying) {
   let lastFrame = 0;
   const advance = () => {
     player.advance(clock());
+    startJobs();
     lastAdvance = clock();
   };
 
@@ -40,12 +42,26 @@ export async function run(player, clock, onPlaying) {
         end(error);
       }
     };
+    // WebGL says when its context is back. A lost WebGPU device can be replaced at once.
+    let canReopen = true;
+    const reopen = async () => {
+      canReopen = false;
+      player.setGraphics(await player.openGraphics(canvas));
+      canReopen = true;
+    };
+    canvas.addEventListener("webglcontextlost", (event) => {
+      event.preventDefault();
+      canReopen = false;
+      player.setGraphics();
+    });
+    canvas.addEventListener("webglcontextrestored", () => reopen().catch(end));
     const frame = guarded(() => {
+      if (!player.hasGraphics && canReopen) reopen().catch(end);
       readGamepads(player);
       advance();
-      player.draw();
+      const isShown = player.draw();
       lastFrame = clock();
-      if (!hasPlayed && player.isPlaying) {
+      if (!hasPlayed && isShown && player.isPlaying) {
         hasPlayed = true;
         onPlaying();
       }
@@ -56,7 +72,6 @@ export async function run(player, clock, onPlaying) {
       // Beats that have piled up behind slow work count as one.
       if (clock() - lastFrame > 2 * HEARTBEAT_MS && clock() - lastAdvance > HEARTBEAT_MS / 2) advance();
     });
-    canvas.addEventListener("webglcontextlost", () => end(new Error("the graphics device was lost")));
   });
 }
 

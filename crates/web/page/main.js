@@ -5,8 +5,10 @@ import { download, inflate } from "./download.js";
 import startEngine, { Game, Player } from "./engine.js";
 import { Guest } from "./guest.js";
 import { run } from "./loop.js";
+import { Parcels } from "./parcels.js";
 import { askName, canvas, offerFullScreen, showFailure, showGame, showProgress } from "./screens.js";
 import { Server } from "./server.js";
+import { streamAssets } from "./streaming.js";
 import { offerTouchControls } from "./touch.js";
 import { Wire } from "./wire.js";
 
@@ -15,7 +17,9 @@ const { pack, server: link, engineBytes } = document.body.dataset;
 async function loadEngine() {
   const onProgress = showProgress("Loading the player…", Number(engineBytes));
   const deflated = await download(new URL("engine.zlib", import.meta.url), { onProgress });
-  await startEngine({ module_or_path: await inflate(deflated) });
+  const engine = await WebAssembly.compile(await inflate(deflated));
+  await startEngine({ module_or_path: engine });
+  return engine;
 }
 
 /** @param {string} name */
@@ -34,9 +38,12 @@ async function play() {
   const here = new URL(location.href);
   here.pathname = here.pathname.replace(/\/index\.html$/, "/");
   const server = pack ? null : new Server(link || here.href);
-  await loadEngine();
+  const engine = await loadEngine();
   const game = server ? await server.fetchGame() : await loadPack(pack ?? "");
-  const player = await Player.open(game, canvas);
+  const player = new Player(game);
+  player.setGraphics(await player.openGraphics(canvas));
+  const parcels = new Parcels(server ? "[]" : game.parcelIndex());
+  const startJobs = streamAssets(player, engine, (job) => server?.fetchAsset(job.hash) ?? parcels.fetch(job.path));
 
   const guest = new Guest(server?.base.href ?? here.pathname, game.title);
   const name = (isReturning() && guest.nameInThisTab) || (await askName(guest.nameInThisTab ?? guest.lastName));
@@ -45,7 +52,7 @@ async function play() {
   const start = performance.now();
   const clock = () => performance.now() - start;
   const wire = server && new Wire(server, clock);
-  if (wire) player.join(game, name, guest.keyFor(name), wire);
+  if (wire) player.join(name, guest.keyFor(name), wire);
   else player.playAlone(game, name);
 
   const stop = new AbortController();
@@ -56,7 +63,7 @@ async function play() {
     offerTouchControls(game, player);
   };
   try {
-    await run(player, clock, onPlaying);
+    await run(player, clock, startJobs, onPlaying);
   } finally {
     stop.abort();
     wire?.hangUp();

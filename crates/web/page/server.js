@@ -32,6 +32,12 @@ export class Server {
     return game.finish();
   }
 
+  /** @param {string} [hash] */
+  async fetchAsset(hash) {
+    if (!hash) throw new Error("the server lacks it");
+    return this.#fetch(hash);
+  }
+
   async openWebTransport() {
     const url = new URL(this.secret ? `play?secret=${this.secret}` : "play", this.base);
     url.protocol = "https:";

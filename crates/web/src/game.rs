@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gaggle_assets::{Manifest, Memory};
+use gaggle_assets::{Entry, Manifest, Memory, PARCEL_INDEX};
 use gaggle_present::Bindings;
 use gaggle_session::Version;
 use wasm_bindgen::prelude::*;
@@ -20,6 +20,8 @@ pub fn check_version(json: &[u8]) -> Result<(), JsError> {
 #[wasm_bindgen]
 pub struct Download {
     manifest: Manifest,
+    /// Those that are needed to start.
+    wanted: Vec<Entry>,
     files: Memory,
 }
 
@@ -33,17 +35,21 @@ pub struct WantedFile {
 impl Download {
     #[wasm_bindgen(constructor)]
     pub fn new(manifest: &[u8]) -> Result<Self, JsError> {
-        Ok(Self { manifest: Manifest::parse(manifest)?, files: Memory::default() })
+        let manifest = Manifest::parse(manifest)?;
+        let wanted = manifest.entries().iter().filter(|entry| entry.is_needed_first()).cloned().collect();
+        Ok(Self { manifest, wanted, files: Memory::default() })
     }
 
     pub fn wanted(&self) -> Vec<WantedFile> {
-        let entries = self.manifest.entries().iter();
-        entries.map(|entry| WantedFile { hash: entry.hash.to_string(), size: entry.size }).collect()
+        self.wanted
+            .iter()
+            .map(|entry| WantedFile { hash: entry.hash.to_string(), size: entry.size })
+            .collect()
     }
 
     /// `index` is the file's place among those wanted.
     pub fn add(&mut self, index: usize, bytes: Vec<u8>) -> Result<(), JsError> {
-        let entry = &self.manifest.entries()[index];
+        let entry = &self.wanted[index];
         if !entry.describes(&bytes) {
             return Err(JsError::new(&format!("`{}` was damaged on its way", entry.path)));
         }
@@ -52,16 +58,16 @@ impl Download {
     }
 
     pub fn finish(self) -> Result<Game, JsError> {
-        let game = Game::load(self.files, self.manifest.hash())?;
-        Ok(Game { loaded: game.loaded.distrusted(), ..game })
+        let loaded = gaggle_runtime::Game::load_compiled(Arc::new(self.files))?.distrusted();
+        Ok(Game { loaded, manifest: Some(self.manifest) })
     }
 }
 
 #[wasm_bindgen]
 pub struct Game {
     pub(crate) loaded: gaggle_runtime::Game,
-    /// By which a server knows it.
-    pub(crate) hash: [u8; 32],
+    /// Of a server's game.
+    pub(crate) manifest: Option<Manifest>,
 }
 
 /// An action that has a control of its own on a touch screen.
@@ -77,10 +83,14 @@ pub struct TouchControl {
 impl Game {
     /// A whole game, server and all, as `gaggle export` packs it.
     pub fn unpack(pack: &[u8]) -> Result<Self, JsError> {
-        Self::load(
-            gaggle_assets::unpack(pack).ok_or_else(|| JsError::new("the game's file is damaged"))?,
-            [0; 32],
-        )
+        let files = gaggle_assets::unpack(pack).ok_or_else(|| JsError::new("the game's file is damaged"))?;
+        Ok(Self { loaded: gaggle_runtime::Game::load_compiled(Arc::new(files))?, manifest: None })
+    }
+
+    /// Where an exported game's assets are, as JSON.
+    #[wasm_bindgen(js_name = parcelIndex)]
+    pub fn parcel_index(&self) -> Result<String, JsError> {
+        Ok(String::from_utf8(self.loaded.project.source.read(PARCEL_INDEX, usize::MAX)?)?)
     }
 
     #[wasm_bindgen(getter)]
@@ -103,9 +113,5 @@ impl Game {
     /// The outcome of a seeded run with no players, to compare with a native one.
     pub fn rehearse(&self, seed: u32, ticks: u32) -> Result<String, JsError> {
         Ok(self.loaded.clone().with_seed(seed.into()).rehearse(ticks)?)
-    }
-
-    fn load(files: Memory, hash: [u8; 32]) -> Result<Self, JsError> {
-        Ok(Self { loaded: gaggle_runtime::Game::load(Arc::new(files))?, hash })
     }
 }

@@ -4,5 +4,6 @@
 
 mod console;
 mod game;
+mod jobs;
 mod player;
 mod wire;

@@ -3,34 +3,74 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use gaggle_player::Canvas;
+use gaggle_assets::{AssetFiles, Manifest};
+use gaggle_player::{Canvas, Monitor};
+use gaggle_present::Play;
 use gaggle_protocol::Identity;
 use gaggle_session::{DirectLine, NetworkLine, Party};
 use glam::{uvec2, vec2};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+use wasm_bindgen_futures::js_sys::Promise;
 use web_sys::HtmlCanvasElement;
 use web_time::Instant;
 
 use crate::game::Game;
+use crate::jobs::Job;
 use crate::wire::{PageWire, from_ms};
 
 #[wasm_bindgen]
 pub struct Player {
     canvas: Canvas,
     party: Party,
+    files: AssetFiles,
+    manifest: Option<Manifest>,
 }
+
+/// What draws in a canvas.
+#[wasm_bindgen]
+pub struct Graphics(Monitor);
 
 #[wasm_bindgen]
 impl Player {
-    /// Next comes `playAlone` or `join`.
-    pub async fn open(game: &Game, canvas: HtmlCanvasElement) -> Result<Self, JsError> {
-        let settings = &game.loaded.project.settings;
-        let canvas =
-            Canvas::open(canvas, settings.window_size.into(), &settings.actions).await.map_err(|cause| {
-                tracing::error!("{cause}");
-                JsError::new("this browser cannot draw the game, which needs WebGL2 or WebGPU")
-            })?;
-        Ok(Self { canvas, party: Party::new(game.loaded.clone()) })
+    /// Next come its graphics, and `playAlone` or `join`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(game: &Game) -> Self {
+        let project = &game.loaded.project;
+        Self {
+            canvas: Canvas::new(project.settings.window_size.into(), &project.settings.actions),
+            party: Party::new(game.loaded.clone()),
+            files: AssetFiles::of_game(project.source.clone()),
+            manifest: game.manifest.clone(),
+        }
+    }
+
+    /// The player can go on meanwhile, which it could not while an `async` method had it.
+    #[wasm_bindgen(js_name = openGraphics, unchecked_return_type = "Promise<Graphics>")]
+    pub fn open_graphics(&self, canvas: HtmlCanvasElement) -> Promise {
+        let supply = self.party.supply();
+        future_to_promise(async move {
+            let monitor = Monitor::open(canvas, supply).await.inspect_err(|cause| tracing::error!("{cause}"));
+            let refusal = |_| JsError::new("this browser cannot draw the game, which needs WebGL2 or WebGPU");
+            Ok(Graphics(monitor.map_err(refusal)?).into())
+        })
+    }
+
+    #[wasm_bindgen(js_name = setGraphics)]
+    pub fn set_graphics(&mut self, graphics: Option<Graphics>) {
+        self.canvas.monitor = graphics.map(|graphics| graphics.0);
+    }
+
+    /// False once their device is lost.
+    #[wasm_bindgen(getter, js_name = hasGraphics)]
+    pub fn has_graphics(&self) -> bool {
+        self.canvas.monitor.is_some()
+    }
+
+    #[wasm_bindgen(js_name = nextJob)]
+    pub fn next_job(&self) -> Option<Job> {
+        let find = |path: &str| self.manifest.as_ref()?.find(path).cloned();
+        self.party.loader().next_job().map(|job| Job::new(job, self.files.clone(), find))
     }
 
     #[wasm_bindgen(js_name = playAlone)]
@@ -45,8 +85,12 @@ impl Player {
     }
 
     /// Whoever shows the same `key` of 32 bytes is the same player.
-    pub fn join(&mut self, game: &Game, name: String, key: &[u8], wire: PageWire) -> Result<(), JsError> {
-        let identity = Identity { name, key: key.try_into()?, game: game.hash };
+    pub fn join(&mut self, name: String, key: &[u8], wire: PageWire) -> Result<(), JsError> {
+        let identity = Identity {
+            name,
+            key: key.try_into()?,
+            game: self.manifest.as_ref().map_or([0; 32], Manifest::hash),
+        };
         self.party.seat(identity, NetworkLine::new(wire))?.stopwatch = Some(stopwatch);
         Ok(())
     }
@@ -61,8 +105,9 @@ impl Player {
         self.canvas.advance(from_ms(now), &mut self.party).map_err(|reason| JsError::new(&reason))
     }
 
-    pub fn draw(&mut self) -> Result<(), JsError> {
-        Ok(self.canvas.draw(&mut self.party)?)
+    /// Says whether a frame was shown.
+    pub fn draw(&mut self) -> Result<bool, JsError> {
+        Ok(self.canvas.draw(&self.party)?)
     }
 
     /// In real pixels.

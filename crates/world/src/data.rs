@@ -18,11 +18,13 @@ pub struct Scene {
     pub name: String,
     pub background: Color,
     pub entities: Vec<Placement>,
+    /// The fields of resources that it sets as it starts.
+    pub resources: Vec<(FieldId, Value)>,
 }
 
 impl Scene {
     pub fn empty(name: &str) -> Self {
-        Self { name: name.to_owned(), background: Color::BLACK, entities: Vec::new() }
+        Self { name: name.to_owned(), background: Color::BLACK, entities: Vec::new(), resources: Vec::new() }
     }
 }
 
@@ -32,5 +34,13 @@ pub struct Placement {
     pub class: ClassId,
     /// Every component that the placement mentions, whether or not the class has it.
     pub components: ComponentSet,
+    /// An entity here is its place in the scene.
     pub values: Vec<(FieldId, Value)>,
+}
+
+impl Placement {
+    pub fn of(class: ClassId, values: impl IntoIterator<Item = (FieldId, Value)>) -> Self {
+        let values = Vec::from_iter(values);
+        Self { class, components: values.iter().map(|(field, _)| field.component).collect(), values }
+    }
 }

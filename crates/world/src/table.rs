@@ -1,6 +1,7 @@
 //! One component's storage: a column for each field, a row for each entity that has it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::{Component, Slot, Type, Value};
 
@@ -90,6 +91,23 @@ impl Table {
                 self.weight -= std::mem::replace(&mut values[row as usize], value).weight();
             }
         }
+    }
+
+    /// A list's elements, without a copy of the handle to them.
+    #[inline]
+    pub fn elements(&self, column: usize, slot: Slot) -> Option<&[Value]> {
+        let Column::OutOfLine(values) = &self.columns[column] else { return None };
+        if let Value::Items(items) = &values[self.row(slot)? as usize] { Some(items) } else { None }
+    }
+
+    /// Replaces an element of a list with one of the same weight. Returns the old one, if it differs.
+    pub fn swap_element(&mut self, column: usize, slot: Slot, index: usize, value: Value) -> Option<Value> {
+        let row = self.row(slot).filter(|_| {
+            self.elements(column, slot).and_then(|it| it.get(index)).is_some_and(|old| *old != value)
+        })?;
+        let Column::OutOfLine(values) = &mut self.columns[column] else { return None };
+        let Value::Items(items) = &mut values[row as usize] else { return None };
+        Some(std::mem::replace(&mut Arc::make_mut(items)[index], value))
     }
 
     #[inline]

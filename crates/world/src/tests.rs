@@ -21,7 +21,7 @@ struct Game {
 }
 
 fn game() -> Game {
-    let mut schema = Schema::new(&[], &[]);
+    let mut schema = Schema::new(Arc::default(), &[]);
     let hp = Field::new("hp", Type::Number(NumberType::U8)).saved();
     let health = schema.add_component(Component::new("Health", [hp]));
     let items = Field::new("items", Type::List(Box::new(Type::Text)));
@@ -135,7 +135,7 @@ fn the_hash_is_pinned_and_follows_every_kind_of_change() {
         assert!(!hashes.contains(&game.world.hash()), "{edit:?} went unnoticed");
         hashes.push(game.world.hash());
     }
-    assert_eq!(hashes[6], 7_436_263_552_876_534_897);
+    assert_eq!(hashes[6], 9_446_843_023_762_515_701);
 }
 
 #[test]

@@ -57,6 +57,7 @@ impl Client {
         self.world.forget_changes();
         self.rules.run_frame(&mut self.world, dt.as_secs_f64());
         self.empty_outbox();
+        self.list.background = self.world.background().0;
         self.layers.display.draw(&mut self.world, moment, &self.hud, &mut self.list);
         self.hud.truncate(from_tick);
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gaggle_protocol::{Absence, Change, Connection, Malformed, ServerMessage, Snapshot, Welcome};
-use gaggle_world::builtin::{SCENE_STARTED, VANISHED};
+use gaggle_world::builtin::{CHUNK, NEXT_TO_LOAD, PLAYER, SCENE_STARTED, VANISHED};
 use gaggle_world::{EntityId, Event, MessageKind, Slot, World};
 
 use super::{Client, Goodbye};
@@ -55,23 +55,21 @@ impl Client {
     fn welcome(&mut self, now: Duration, welcome: &Welcome, round_trip: Duration) {
         let world = &mut self.world;
         let is_back = welcome.resumed.is_some() && world.me == Some(welcome.player);
-        let stale: Vec<Slot> = world.entities().filter(|&slot| !is_back || !world.simulates(slot)).collect();
-        for slot in stale {
-            if !world.id(slot).is_local() && world.id(slot) != welcome.player {
-                self.events.push(vanished(world, slot, Absence::OutOfView));
-            }
-            world.despawn(slot);
-        }
+        let is_told = |&slot: &Slot| {
+            !world.id(slot).is_local() && world.id(slot) != welcome.player && !world.has(slot, CHUNK)
+        };
+        self.events
+            .extend(world.entities().filter(is_told).map(|slot| vanished(world, slot, Absence::OutOfView)));
+        world.despawn_all(|world, slot| !is_back || !world.simulates(slot));
         (world.me, world.tick, world.keys.public) = (Some(welcome.player), welcome.tick, welcome.public_key);
         world.net.stamps.queued(MessageKind::Welcome, now);
         if !is_back {
-            self.events = vec![Event::new(SCENE_STARTED, [welcome.scene.as_str().into(), false.into()])];
+            (self.scene, self.events) = (None, Vec::new());
         }
         self.layers.simulate.reset();
         self.layers.display.reset();
         self.commands.restart(welcome.resumed);
         self.session = Some(Session::new(now, welcome, world.tick_rate(), round_trip));
-        self.list.background = welcome.background.0;
     }
 
     /// Validates and merges all that has been decoded. Every update starts with this.
@@ -114,9 +112,24 @@ impl Client {
         let Self { world, rules, layers, snapshot, .. } = self;
         layers.simulate.unwind(world);
         layers.merge.merge(world, snapshot);
+        if self.session.as_ref().is_some_and(|session| session.has_resources)
+            && self.scene != Some(world.scene_number())
+        {
+            if self.scene.replace(world.scene_number()).is_some() {
+                world.despawn_all(|world, slot| world.id(slot).is_local());
+                world.store(Slot::RESOURCES, NEXT_TO_LOAD, "".into());
+                self.events.clear();
+                self.hud.clear();
+            }
+            self.events.push(Event::new(SCENE_STARTED, [world.scene_name().into(), false.into()]));
+        }
         for change in &snapshot.changes {
             let &Change::Leave { id, why } = change else { continue };
             let slot = rules.handles(VANISHED).then(|| world.last_slot(id)).flatten();
+            // The end of a scene is not each of its entities' own.
+            let slot = slot.filter(|&slot| {
+                world.has(slot, PLAYER) || !world.has(slot, CHUNK) && !world.is_from_earlier_scene(id)
+            });
             self.events.extend(slot.map(|slot| vanished(world, slot, why)));
         }
         let corrections = layers.simulate.reconcile(world, rules, snapshot);

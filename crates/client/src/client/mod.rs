@@ -44,6 +44,8 @@ pub struct Client {
     commands: Commands,
     goodbye: Goodbye,
     snapshot: Snapshot,
+    /// The number of the scene that has started here.
+    scene: Option<u64>,
     /// The engine's own, for the next tick's handlers.
     events: Vec<Event>,
     /// What the last tick put on the HUD, and after that, what this frame did.
@@ -85,6 +87,7 @@ impl Client {
             commands: Commands::new(),
             goodbye: Goodbye::None,
             snapshot: Snapshot::default(),
+            scene: None,
             events: Vec::new(),
             hud: Vec::new(),
             list: DrawList::default(),

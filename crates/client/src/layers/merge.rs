@@ -1,7 +1,7 @@
 //! Brings what the server said into the client's world.
 
 use gaggle_protocol::{Change, EntityState, Snapshot};
-use gaggle_world::builtin::{CAMERA, INPUT, PLAYER};
+use gaggle_world::builtin::{CAMERA, INPUT, LOADER, PLAYER};
 use gaggle_world::{ComponentSet, Slot, World};
 
 pub trait Merge {
@@ -27,8 +27,8 @@ impl Overwrite {
     pub(crate) fn replace(world: &mut World, state: &EntityState) -> Slot {
         let slot = match world.slot(state.id) {
             Some(slot) => {
-                // The camera and a player's input are this client's own.
-                let mut own = ComponentSet::from_iter([CAMERA]);
+                // The camera, the loader and a player's input are this client's own.
+                let mut own = ComponentSet::from_iter([CAMERA, LOADER]);
                 if state.components.contains(PLAYER) && state.components.contains(INPUT) {
                     own.insert(INPUT);
                 }

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use gaggle::assets::ASSET_FOLDER;
 use gaggle::host::{ExportError, export_for_web};
-use gaggle::project::ASSET_FOLDER;
+
 use gaggle::transport::JoinLink;
 
 use super::process::say;

@@ -9,6 +9,7 @@ mod host;
 mod join;
 mod new;
 mod process;
+mod render;
 mod run;
 mod screen;
 mod serve;
@@ -48,6 +49,8 @@ enum Command {
     Test(test::Arguments),
     /// Measure CPU time per layer and per rule, with simulated players
     Bench(bench::Arguments),
+    /// Draw a map or an image to a PNG, with no game around it
+    Render(render::Arguments),
     /// Make a folder that runs without Gaggle installed
     Export(export::Arguments),
 }
@@ -66,6 +69,7 @@ pub fn main() -> ExitCode {
         Command::Bots(arguments) => bots::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
+        Command::Render(arguments) => render::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -9,7 +9,8 @@ const SOCKETS: &str = "tokio quinn gaggle-transport";
 const VM: &str = "mlua-sys gaggle-script";
 
 /// What each crate may not depend on, however indirectly.
-const NEVER: [(&str, &[&str]); 16] = [
+const NEVER: [(&str, &[&str]); 17] = [
+    ("catalog", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets gaggle-present"]),
     ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
     ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
     ("assets", &[DEVICES, SOCKETS, VM, "gaggle-world"]),

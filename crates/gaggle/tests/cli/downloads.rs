@@ -28,7 +28,7 @@ fn nothing_hidden_is_in_any_served_byte() {
         Manifest::parse(get(&server, "/manifest").split_once("\r\n\r\n").unwrap().1.as_bytes()).unwrap();
     let paths = Vec::from_iter(manifest.entries().iter().map(|entry| entry.path.as_str())).join(" ");
     let expected =
-        "assets/red.png classes/hero.toml client/report.luau game.toml scenes/main.toml schema.toml";
+        "assets/red.png catalog classes/hero.toml client/report.luau game.toml scenes/main.toml schema.toml";
     assert_eq!(paths, format!("{expected} shared/walk.luau"));
 
     let files = manifest.entries().iter().map(|entry| format!("/{}", entry.hash));
@@ -115,7 +115,7 @@ fn a_client_takes_no_file_but_the_one_that_was_promised() {
     for (manifest, file, sentence) in [
         (&json, "[gone]", "do not match its hash"),
         (&json, "[game] and more", "more than the 6 bytes"),
-        (&json, "[game]", "a game needs a scene"),
+        (&json, "[game]", "`catalog` does not exist"),
         (&escaping, "[game]", "cannot download the path"),
     ] {
         let ours = version(VERSION, BUNDLE_FORMAT);

@@ -1,7 +1,9 @@
 //! The `gaggle` command, as its user runs it.
 
 mod architecture;
+mod art;
 mod commands;
+mod corpus;
 #[cfg(unix)]
 mod downloads;
 #[cfg(unix)]

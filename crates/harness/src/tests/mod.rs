@@ -4,6 +4,7 @@ mod display;
 mod guards;
 mod limits;
 mod lowering;
+mod maps;
 mod online;
 mod prediction;
 mod replication;
@@ -21,6 +22,10 @@ use gaggle_world::{RuleError, Rules};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::run_tests;
+
+/// The header of an image, which is all that the simulation reads.
+const PNG: &[u8] =
+    b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x28\0\0\0\x14\x08\x06\0\0\0\xff\x46\x7f\xbb\0\0\0\0IDAT";
 
 const SETTINGS: &str = r#"
 [game]
@@ -130,11 +135,10 @@ fn game(files: &[(&str, &str)]) -> Game {
         ("classes/note.toml", "[Bag]"),
         ("classes/raft.toml", "extends = \"thing\"\npredicted = true"),
         ("scenes/main.toml", "background = \"#102030\""),
-        ("assets/a.png", ""),
-        ("assets/b.png", ""),
     ];
     let kept = standard.into_iter().filter(|(path, _)| files.iter().all(|(other, _)| path != other));
-    let source = Memory::new(kept.chain(files.iter().copied()));
+    let source =
+        Memory::new(kept.chain(files.iter().copied())).with("assets/a.png", PNG).with("assets/b.png", PNG);
     Game::load(Arc::new(source)).unwrap_or_else(|errors| panic!("{errors}")).with_seed(1)
 }
 

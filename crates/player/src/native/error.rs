@@ -25,6 +25,6 @@ pub enum PlayError {
     /// The game's own sentence.
     #[error("{0}")]
     Game(String),
-    #[error("the screenshot {} could not be written: {cause}", path.display())]
+    #[error("the picture {} could not be written: {cause}", path.display())]
     Screenshot { path: PathBuf, cause: String },
 }

@@ -6,6 +6,7 @@ use gaggle_present::{Controls, Play};
 use gaggle_render::Renderer;
 
 use crate::input::at_rest;
+use crate::monitor::prepare;
 use crate::native::picture;
 use crate::{Options, PlayError};
 
@@ -16,31 +17,41 @@ use crate::{Options, PlayError};
 pub fn play_headless(options: &Options, frame_time: Duration, game: &mut dyn Play) -> Result<(), PlayError> {
     options.check()?;
     let mut renderer = pollster::block_on(Renderer::offscreen())?;
+    let supply = game.supply();
+    renderer.attach(supply.clone())?;
     let controls = vec![at_rest(&options.actions); options.seats];
     let Some(frames) = options.frames else {
         if options.screenshot.is_some() {
             tracing::warn!("there will be no screenshot: with no number of frames, none is the last");
         }
-        return Err(PlayError::Game(run_until_failure(frame_time, &controls, game)));
+        return run_until_failure(frame_time, &controls, game, &mut renderer);
     };
 
     let mut now = Duration::ZERO;
     for _ in 0..frames.max(1) {
         game.advance(now, &controls).map_err(PlayError::Game)?;
         now = now.saturating_add(frame_time);
+        renderer.take_deliveries()?;
+        picture::load_while(&mut renderer, || supply.holds_frame())?;
     }
-    picture::prepare(&mut renderer, game, options.natural_layout(), None)?;
-    let pixels = renderer.capture(|image| game.image(image))?;
-    options.screenshot.as_deref().map_or(Ok(()), |path| picture::save_png(path, &pixels))
+    if let Some(path) = &options.screenshot {
+        return picture::save_screenshot(&mut renderer, game, options.natural_layout(), None, path);
+    }
+    prepare(&mut renderer, game, options.natural_layout(), None)?;
+    Ok(renderer.capture().map(drop)?)
 }
 
-fn run_until_failure(frame_time: Duration, controls: &[Controls], game: &mut dyn Play) -> String {
+fn run_until_failure(
+    frame_time: Duration,
+    controls: &[Controls],
+    game: &mut dyn Play,
+    renderer: &mut Renderer,
+) -> Result<(), PlayError> {
     let start = Instant::now();
     let mut now = Duration::ZERO;
     loop {
-        if let Err(failure) = game.advance(now, controls) {
-            return failure;
-        }
+        game.advance(now, controls).map_err(PlayError::Game)?;
+        renderer.take_deliveries()?;
         std::thread::sleep(now.saturating_add(frame_time).saturating_sub(start.elapsed()));
         now = start.elapsed();
     }
@@ -49,8 +60,9 @@ fn run_until_failure(frame_time: Duration, controls: &[Controls], game: &mut dyn
 #[cfg(test)]
 mod tests {
     use std::path::Path;
+    use std::sync::Arc;
 
-    use gaggle_present::{Action, ActionState, Bindings, DrawList, ImageId, Notice, Pixels};
+    use gaggle_present::{Action, ActionState, Bindings, DrawList, Notice, Supply};
 
     use super::*;
 
@@ -80,8 +92,8 @@ mod tests {
             &[]
         }
 
-        fn image(&mut self, _: ImageId) -> Option<Pixels> {
-            None
+        fn supply(&self) -> Arc<dyn Supply> {
+            Arc::new(gaggle_assets::Loader::new(Arc::default()))
         }
     }
 

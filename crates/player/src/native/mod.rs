@@ -9,4 +9,5 @@ mod window;
 pub use error::PlayError;
 pub use headless::play_headless;
 pub use options::{MOST_SEATS, Options};
+pub use picture::{capture_still, save_png};
 pub use window::play_in_window;

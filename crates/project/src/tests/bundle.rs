@@ -68,9 +68,9 @@ background = "#123"
 [[entities]]
 All = { text = "SECRET" }
 == assets/a.png
-a
+PNG a
 == assets/b.png
-b
+PNG b
 == assets/.SECRET
 == shared/walk.luau
 == client/hud.luau
@@ -82,7 +82,7 @@ b
 fn unpack(bundle: &Bundle) -> Project {
     let files = bundle.manifest.entries().iter().zip(&bundle.files);
     let source = files.fold(Memory::default(), |memory, (entry, bytes)| memory.with(&entry.path, &**bytes));
-    Project::load(Arc::new(source)).unwrap_or_else(|mistakes| panic!("{mistakes}"))
+    Project::load_compiled(Arc::new(source)).unwrap_or_else(|mistakes| panic!("{mistakes}"))
 }
 
 #[test]
@@ -100,7 +100,6 @@ fn a_player_gets_the_same_ids_choices_and_public_values() {
     let public = unpack(&whole.bundle().unwrap());
     assert!(public.warnings.is_empty(), "{}", public.warnings);
     assert_eq!((&public.settings, &public.data), (&whole.settings, &whole.data));
-    assert_eq!(public.first_scene().background, whole.first_scene().background);
     assert_eq!(public.scripts.len(), 2);
 
     let (ours, theirs) = (&whole.schema, &public.schema);

@@ -1,6 +1,7 @@
 //! A test writes a whole game as one text, in which `== PATH` starts each file. An empty `game.toml` and an
 //! empty `scenes/main.toml` are there unless it says otherwise.
 
+mod assets;
 mod bundle;
 mod classes;
 mod files;
@@ -15,9 +16,18 @@ use gaggle_world::{Field, Type, Value};
 
 use crate::{Diagnostics, Project, Severity};
 
+/// The header of a PNG of 40 by 20, which is all that a load reads.
+const PNG: &[u8] =
+    b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x28\0\0\0\x14\x08\x06\0\0\0\xff\x46\x7f\xbb\0\0\0\0IDAT";
+
+/// A file whose text starts with `PNG` is an image.
 fn game(text: &str) -> Memory {
     let files = text.split("== ").skip(1).map(|file| file.split_once('\n').unwrap_or((file.trim(), "")));
-    Memory::new([("game.toml", ""), ("scenes/main.toml", "")].into_iter().chain(files))
+    let files = [("game.toml", ""), ("scenes/main.toml", "")].into_iter().chain(files);
+    files.fold(Memory::default(), |game, (path, text)| match text.strip_prefix("PNG") {
+        Some(rest) => game.with(path, [PNG, rest.as_bytes()].concat()),
+        None => game.with(path, text),
+    })
 }
 
 fn diagnose(source: Memory) -> Diagnostics {

@@ -39,8 +39,13 @@ fn entities_are_placed_in_order() {
         placement(0, &[SPRITE], &[]),
     ];
     assert_eq!(
-        project.scenes,
-        [Scene { name: "main".into(), background: Color([16, 32, 48, 255]), entities }]
+        project.schema.scenes(),
+        [Scene {
+            name: "main".into(),
+            background: Color([16, 32, 48, 255]),
+            entities,
+            resources: Vec::new()
+        }]
     );
 }
 
@@ -51,7 +56,7 @@ fn wrong_scenes() {
         game.scene = 'main'
 == classes/coin.toml
 == scenes/main.toml
-        map = 'level.tmx' #! maps are not supported yet
+        level = 'one' #! needs a `map`
         background = 'blue' #! must be a colour
         [[entity]] #! did you mean `entities`?
         [[entities]]

@@ -4,6 +4,7 @@ use super::{check, field, game, load, messages, show};
 
 const SURROUNDINGS: &str = r#"
 == assets/art/héro one.png
+PNG
 == classes/b-2.toml
 == classes/b.toml
 == data/items.toml

@@ -16,6 +16,7 @@ fn an_empty_game_has_defaults() {
         player: ClassId::EMPTY,
         tick_rate: 60,
         window_size: [1280, 720],
+        loading: Default::default(),
         view: None,
         snapshot_rate: 60,
         max_players: None,
@@ -47,6 +48,7 @@ fn every_setting_is_read() {
         player: project.schema.find_class("hero").unwrap(),
         tick_rate: 120,
         window_size: [640, 360],
+        loading: Default::default(),
         view: Some(Vec2::new(800.5, 600.0)),
         snapshot_rate: 20,
         max_players: Some(8),
@@ -174,7 +176,7 @@ fn resources_are_set_from_text() {
         ("Round.cuont=1", "Round has no field `cuont`; did you mean `count`?"),
         ("Rund.count=1", "there is no resource `Rund`; did you mean `Round`?"),
         ("Shape.layer=1", "`Shape` is a component, not a resource"),
-        ("camera.zoom=2", "`camera` cannot be set: each client has its own"),
+        ("camera.zoom=2", "there is no resource `camera`; the choices are `Round`"),
         ("count=1", "`count=1` should have the form `Resource.field=value`"),
     ];
     for (text, expected) in cases {

@@ -1,5 +1,6 @@
 //! The parts of the layout that the encoder and the decoder share.
 
+use gaggle_world::builtin::{BUILT_IN_COMPONENTS, SPRITE, TRANSFORM};
 use gaggle_world::{EntityId, FieldId, Schema};
 
 use crate::wire::{Malformed, Reader, Write};
@@ -106,9 +107,12 @@ impl FieldNumbers {
     pub const MORE: u64 = 1;
 
     pub fn new(schema: &Schema) -> Self {
-        let mut numbers = Self { firsts: Vec::new(), fields: Vec::new() };
-        for (component, _) in schema.components() {
-            numbers.firsts.push(numbers.fields.len() as u64);
+        let mut numbers = Self { firsts: vec![0; schema.components().len()], fields: Vec::new() };
+        let mut components: Vec<_> = schema.components().map(|(id, _)| id).collect();
+        // Only 32 numbers are short. They go to what changes most.
+        components.sort_by_key(|&id| id != TRANSFORM && id != SPRITE && id.0 < BUILT_IN_COMPONENTS);
+        for component in components {
+            numbers.firsts[usize::from(component.0)] = numbers.fields.len() as u64;
             numbers.fields.extend(schema.fields(component).map(|(id, _)| id));
         }
         numbers

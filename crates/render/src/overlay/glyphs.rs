@@ -2,6 +2,7 @@
 
 use ab_glyph::{GlyphId, OutlinedGlyph};
 use etagere::{AtlasAllocator, size2};
+use gaggle_present::AssetId;
 use glam::{UVec2, Vec2, uvec2, vec2};
 use rustc_hash::FxHashMap;
 
@@ -26,7 +27,7 @@ pub struct Full;
 pub struct GlyphCache {
     pub texture: wgpu::Texture,
     space: AtlasAllocator,
-    slots: FxHashMap<(GlyphId, u16), Slot>,
+    slots: FxHashMap<(Option<AssetId>, GlyphId, u16), Slot>,
 }
 
 impl GlyphCache {
@@ -45,14 +46,14 @@ impl GlyphCache {
     }
 
     pub fn slot(&mut self, gpu: &Gpu, font: &Font, glyph: GlyphId, size: u16) -> Result<Slot, Full> {
-        if let Some(&slot) = self.slots.get(&(glyph, size)) {
+        if let Some(&slot) = self.slots.get(&(font.asset, glyph, size)) {
             return Ok(slot);
         }
         let slot = match font.outline(glyph, size.into()) {
             Some(outline) => self.rasterise(gpu, &outline)?,
             None => Slot::default(),
         };
-        self.slots.insert((glyph, size), slot);
+        self.slots.insert((font.asset, glyph, size), slot);
         Ok(slot)
     }
 
@@ -68,7 +69,7 @@ impl GlyphCache {
         outline.draw(|x, y, coverage| {
             texels[((y + 1) * size.x + x + 1) as usize] = (coverage * 255.0).round() as u8;
         });
-        gpu.write_texels(&self.texture, corner, size, &texels);
+        gpu.write_texels(&self.texture, corner, size, &texels, size.x);
         Ok(Slot {
             corner: (corner + 1).as_vec2(),
             size: ink.as_vec2(),

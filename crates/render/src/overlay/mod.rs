@@ -10,6 +10,7 @@ mod status;
 
 pub use canvas::Canvas;
 pub use errors::ErrorPanel;
+pub use font::Font;
 pub use labels::SeatLabels;
 pub use painter::OverlayPainter;
 pub use status::draw_status;

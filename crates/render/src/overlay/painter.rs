@@ -11,7 +11,7 @@ use super::glyphs::{Full, GlyphCache};
 use crate::RenderError;
 use crate::buffer::InstanceBuffer;
 use crate::gpu::Gpu;
-use crate::pipeline::{QuadPipeline, Uniforms};
+use crate::pipeline::{QuadPipeline, Uniforms, per_instance};
 
 /// Larger letters are stretched from glyphs of this size.
 const LARGEST_GLYPH: u16 = 512;
@@ -43,8 +43,12 @@ pub struct OverlayPainter {
 impl OverlayPainter {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let attributes = wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2, 3 => Float32x2, 4 => Unorm8x4];
-        let pipeline =
-            QuadPipeline::new::<Quad>(gpu, format, wgpu::include_wgsl!("painter.wgsl"), &attributes);
+        let pipeline = QuadPipeline::new(
+            gpu,
+            format,
+            wgpu::include_wgsl!("painter.wgsl"),
+            &[per_instance::<Quad>(&attributes)],
+        );
         let glyphs = GlyphCache::new(gpu);
         Self {
             picture: pipeline.uniforms::<[f32; 4]>(gpu),
@@ -67,8 +71,7 @@ impl OverlayPainter {
         // get coarser, not fewer.
         if self.make_quads(gpu, canvas).is_err() {
             self.glyphs.clear();
-            while self.make_quads(gpu, canvas).is_err() {
-                assert!(self.largest_glyph > 1, "the whole font fits in the cache at one pixel");
+            while self.make_quads(gpu, canvas).is_err() && self.largest_glyph > 1 {
                 self.glyphs.clear();
                 self.largest_glyph /= 2;
                 self.crowded_pictures_left = CROWDED_PICTURES;
@@ -83,9 +86,9 @@ impl OverlayPainter {
         for mark in &canvas.marks {
             self.quads.push(match *mark {
                 Mark::Fill { corner, size, color } => Quad { corner, size, color, ..Quad::zeroed() },
-                Mark::Letter { glyph, pen, size, color } => {
+                Mark::Letter { font, glyph, pen, size, color } => {
                     let cached_size = (size.round() as u16).min(self.largest_glyph);
-                    let slot = self.glyphs.slot(gpu, &canvas.font, glyph, cached_size)?;
+                    let slot = self.glyphs.slot(gpu, &canvas.fonts[font], glyph, cached_size)?;
                     let stretch = size.round() / f32::from(cached_size);
                     Quad {
                         corner: pen + slot.bearing * stretch,

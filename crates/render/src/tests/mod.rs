@@ -1,12 +1,16 @@
 //! Pictures drawn by the real renderer, and judged by their pixels.
 
+mod art;
 mod screen;
 mod sprites;
 mod text;
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::Thread;
 
-use gaggle_present::{Batch, DrawList, Form, Instance, Notice, Pixels, Rgba};
+use gaggle_present::{Art, AssetId, Batch, Delivery, DrawList, Form, Instance, Notice, Pixels, Rgba, Supply};
 use glam::{UVec2, Vec2, uvec2};
 
 use crate::{Layout, Renderer, Screen};
@@ -20,8 +24,7 @@ const GREEN: Rgba = [0, 255, 0, 255];
 const BLUE: Rgba = [0, 0, 255, 255];
 const BACKGROUND: Rgba = [17, 34, 51, 255];
 
-/// One for all tests, since opening a device takes longer than any of them. It remembers images, so each
-/// test has ids of its own.
+/// One for all tests, since opening a device takes longer than any of them.
 fn renderer() -> MutexGuard<'static, Renderer> {
     static RENDERER: LazyLock<Mutex<Renderer>> = LazyLock::new(|| Mutex::new(new_renderer()));
     RENDERER.lock().unwrap_or_else(PoisonError::into_inner)
@@ -31,12 +34,74 @@ fn new_renderer() -> Renderer {
     pollster::block_on(Renderer::offscreen()).unwrap_or_else(|error| panic!("{error}"))
 }
 
+/// Gives what a test tells it to.
+#[derive(Default)]
+struct Courier {
+    waiting: Mutex<VecDeque<Delivery>>,
+    uploader: OnceLock<Thread>,
+    unconfirmed: AtomicUsize,
+}
+
+impl Courier {
+    /// Returns once it can be drawn. A release is sure to be through only once something after it is.
+    fn deliver(&self, renderer: &mut Renderer, delivery: Delivery) {
+        self.unconfirmed.fetch_add(usize::from(!matches!(delivery, Delivery::Released(_))), Ordering::SeqCst);
+        self.waiting.lock().unwrap().push_back(delivery);
+        self.uploader.get().inspect(|thread| thread.unpark());
+        while !self.has_view() {
+            renderer.take_deliveries().unwrap();
+            std::thread::yield_now();
+        }
+    }
+}
+
+impl Supply for Courier {
+    fn restart(&self, uploader: Option<Thread>) {
+        uploader.map(|thread| self.uploader.set(thread));
+    }
+
+    fn take(&self) -> Option<Delivery> {
+        self.waiting.lock().unwrap().pop_front()
+    }
+
+    fn confirm(&self, _: AssetId) {
+        self.unconfirmed.fetch_sub(1, Ordering::SeqCst);
+    }
+
+    fn has_view(&self) -> bool {
+        self.unconfirmed.load(Ordering::SeqCst) == 0
+    }
+
+    fn holds_frame(&self) -> bool {
+        false
+    }
+}
+
+fn with_supply<R: std::borrow::BorrowMut<Renderer>>(mut renderer: R) -> (R, Arc<Courier>) {
+    let supply = Arc::new(Courier::default());
+    renderer.borrow_mut().attach(supply.clone()).unwrap();
+    (renderer, supply)
+}
+
+fn draw_with(renderer: &mut Renderer, list: &DrawList) -> Picture {
+    let layout = Layout::natural(RESOLUTION, 1);
+    renderer.prepare(&Screen { layout, views: &|_| list, keyboard_seat: None, notices: &[] }).unwrap();
+    Picture(renderer.capture().unwrap())
+}
+
 fn instance(form: Form, position: [f32; 2], size: [f32; 2], color: Rgba) -> Instance {
-    Instance { position: Vec2::from(position), size: Vec2::from(size), rotation: 0.0, color, form }
+    Instance {
+        position: Vec2::from(position),
+        size: Vec2::from(size),
+        rotation: 0.0,
+        color,
+        form,
+        texels: [0; 4],
+    }
 }
 
 fn shapes(instances: &[Instance]) -> DrawList {
-    let batches = vec![Batch { image: None, instances: 0..instances.len() as u32 }];
+    let batches = vec![Batch { image: None, instances: 0..instances.len() as u32, class: 0 }];
     DrawList { background: BACKGROUND, instances: instances.to_vec(), batches, ..Default::default() }
 }
 
@@ -49,7 +114,7 @@ fn prepared(list: &DrawList, picture: UVec2, notices: &[Notice]) -> MutexGuard<'
 }
 
 fn draw_in(picture: UVec2, list: &DrawList) -> Picture {
-    Picture(prepared(list, picture, &[]).capture(|_| None).unwrap())
+    Picture(prepared(list, picture, &[]).capture().unwrap())
 }
 
 fn draw(list: &DrawList) -> Picture {

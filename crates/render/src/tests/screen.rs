@@ -34,7 +34,7 @@ fn each_seat_has_its_own_view_and_one_is_marked() {
     renderer
         .prepare(&Screen { layout, views: &|seat| &lists[seat], keyboard_seat: Some(1), notices: &[] })
         .unwrap();
-    let picture = Picture(renderer.capture(|_| None).unwrap());
+    let picture = Picture(renderer.capture().unwrap());
 
     assert_eq!(picture.bounds(RED), [1, 1, 159, 119]);
     assert_eq!(picture.bounds(GREEN), [162, 2, 318, 118]);
@@ -47,7 +47,7 @@ fn each_seat_has_its_own_view_and_one_is_marked() {
 #[test]
 fn errors_are_written_over_the_bottom_and_leave_the_game_visible() {
     for size in [uvec2(320, 240), uvec2(640, 480), uvec2(1600, 1200)] {
-        let picture = Picture(prepared(&flood(GREEN), size, &notices(10)).capture(|_| None).unwrap());
+        let picture = Picture(prepared(&flood(GREEN), size, &notices(10)).capture().unwrap());
         let [_, _, _, game_ends] = picture.bounds(GREEN);
         assert!((size.y * 6 / 10..size.y * 9 / 10).contains(&game_ends), "{game_ends} of {size}");
         let [left, top, right, bottom] = picture.bounds_where(|pixel| pixel.iter().all(|&value| value > 160));
@@ -58,7 +58,7 @@ fn errors_are_written_over_the_bottom_and_leave_the_game_visible() {
 
 #[test]
 fn tiny_pictures_are_drawn_and_impossible_ones_refused() {
-    let capture = |size| prepared(&flood(RED), size, &notices(2)).capture(|_| None);
+    let capture = |size| prepared(&flood(RED), size, &notices(2)).capture();
     for size in [uvec2(1, 1), uvec2(300, 1), uvec2(2, 300)] {
         assert_eq!(capture(size).unwrap().rgba.len() as u32, size.element_product() * 4);
     }
@@ -76,7 +76,7 @@ fn a_lost_device_is_an_error() {
     renderer.gpu.device.poll(wgpu::PollType::Poll).unwrap();
     let outcome = renderer
         .prepare(&Screen { layout, views: &|_| &list, keyboard_seat: None, notices: &[] })
-        .and_then(|()| renderer.capture(|_| None));
+        .and_then(|()| renderer.capture());
     assert!(matches!(outcome, Err(RenderError::DeviceLost(_))), "{outcome:?}");
 }
 

@@ -2,14 +2,12 @@
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use gaggle_present::{Camera, ImageId};
+use gaggle_present::Camera;
 use glam::vec2;
 
 use super::*;
 
-const MAGENTA: Rgba = [255, 0, 255, 255];
-
-fn image(width: u32, texels: &[Rgba]) -> Pixels {
+pub fn image(width: u32, texels: &[Rgba]) -> Pixels {
     Pixels { width, height: texels.len() as u32 / width, rgba: texels.concat() }
 }
 
@@ -17,16 +15,26 @@ fn four_corners() -> Pixels {
     image(2, &[RED, GREEN, BLUE, WHITE])
 }
 
-fn sprite(scale: [f32; 2]) -> Instance {
-    instance(Form::SPRITE, [0.0, 0.0], scale, WHITE)
+pub fn sprite([width, height]: [u16; 2], [across, down]: [f32; 2]) -> Instance {
+    let size = [f32::from(width) * across, f32::from(height) * down];
+    Instance { texels: [0, 0, width, height], ..instance(Form::SPRITE, [0.0, 0.0], size, WHITE) }
 }
 
-fn with_image(id: u32, sprite: Instance) -> DrawList {
-    DrawList { batches: vec![Batch { image: Some(ImageId(id)), instances: 0..1 }], ..shapes(&[sprite]) }
+pub fn with_image(id: u32, sprite: Instance) -> DrawList {
+    DrawList {
+        batches: vec![Batch { image: Some(AssetId(id)), instances: 0..1, class: 0 }],
+        ..shapes(&[sprite])
+    }
 }
 
-fn draw_sprite(list: &DrawList, pixels: Pixels) -> Picture {
-    Picture(prepared(list, RESOLUTION, &[]).capture(|_| Some(pixels.clone())).unwrap())
+/// The images are numbered from 1.
+fn draw_sprites<const N: usize>(list: &DrawList, images: [Pixels; N]) -> Picture {
+    let mut renderer = renderer();
+    let (_, supply) = with_supply(&mut *renderer);
+    for (id, pixels) in (1..).zip(images) {
+        supply.deliver(&mut renderer, Delivery::Loaded(AssetId(id), Art::Image(pixels)));
+    }
+    draw_with(&mut renderer, list)
 }
 
 #[test]
@@ -63,75 +71,58 @@ fn alpha_blends_as_in_a_browser() {
 #[test]
 fn a_sprite_is_upright_crisp_and_can_be_mirrored_and_turned() {
     let quarters = |sprite| {
-        let picture = draw_sprite(&with_image(1, sprite), four_corners());
+        let picture = draw_sprites(&with_image(1, sprite), [four_corners()]);
         assert_eq!([RED, GREEN, BLUE, WHITE].map(|color| picture.count(color)), [64; 4]);
         [(31, 23), (32, 23), (31, 24), (32, 24)].map(|(x, y)| picture.at(x, y))
     };
-    assert_eq!(quarters(sprite([8.0, 8.0])), [RED, GREEN, BLUE, WHITE]);
-    assert_eq!(quarters(sprite([-8.0, 8.0])), [GREEN, RED, WHITE, BLUE]);
-    assert_eq!(quarters(Instance { rotation: FRAC_PI_2, ..sprite([8.0, 8.0]) }), [BLUE, RED, WHITE, GREEN]);
+    assert_eq!(quarters(sprite([2, 2], [8.0, 8.0])), [RED, GREEN, BLUE, WHITE]);
+    assert_eq!(quarters(sprite([2, 2], [-8.0, 8.0])), [GREEN, RED, WHITE, BLUE]);
+    assert_eq!(
+        quarters(Instance { rotation: FRAC_PI_2, ..sprite([2, 2], [8.0, 8.0]) }),
+        [BLUE, RED, WHITE, GREEN]
+    );
+    assert_eq!(
+        quarters(Instance { form: Form::TRANSPOSED, ..sprite([2, 2], [-8.0, 8.0]) }),
+        [BLUE, RED, WHITE, GREEN]
+    );
 }
 
 #[test]
 fn a_sprite_between_pixels_keeps_each_texel() {
     for x in [0.0, 0.25, 0.5, 0.75] {
-        let list = with_image(2, Instance { position: vec2(x, x), ..sprite([1.0, 1.0]) });
-        let picture = draw_sprite(&list, image(3, &[RED, GREEN, BLUE]));
+        let list = with_image(1, Instance { position: vec2(x, x), ..sprite([3, 1], [1.0, 1.0]) });
+        let picture = draw_sprites(&list, [image(3, &[RED, GREEN, BLUE])]);
         assert_eq!([RED, GREEN, BLUE].map(|color| picture.count(color)), [1; 3], "at {x}");
     }
 }
 
 #[test]
 fn a_tint_multiplies() {
-    let list = with_image(3, Instance { color: [128, 255, 0, 255], ..sprite([8.0, 8.0]) });
-    let picture = draw_sprite(&list, four_corners());
+    let list = with_image(1, Instance { color: [128, 255, 0, 255], ..sprite([2, 2], [8.0, 8.0]) });
+    let picture = draw_sprites(&list, [four_corners()]);
     assert_eq!([picture.at(31, 23), picture.at(32, 24)], [[128, 0, 0, 255], [128, 255, 0, 255]]);
 }
 
 #[test]
 fn invisible_texels_leave_no_dark_fringe() {
-    let list = DrawList { background: WHITE, ..with_image(4, sprite([0.4, 8.0])) };
-    let picture = draw_sprite(&list, image(32, &[WHITE, [0; 4]].repeat(16)));
+    let list = DrawList { background: WHITE, ..with_image(1, sprite([32, 1], [0.4, 8.0])) };
+    let picture = draw_sprites(&list, [image(32, &[WHITE, [0; 4]].repeat(16))]);
     assert_eq!(picture.find(|pixel| pixel[0] < 254).count(), 0);
 }
 
 #[test]
 fn batches_draw_in_order_each_with_its_image() {
+    let square = |side| sprite([1, 1], [side, side]);
     let mut list = shapes(&[
-        sprite([32.0, 32.0]),
+        square(32.0),
         instance(Form::RECT, [0.0, 0.0], [24.0, 24.0], WHITE),
-        sprite([16.0, 16.0]),
-        sprite([8.0, 8.0]),
+        square(16.0),
+        square(8.0),
     ]);
-    let batch = |id, instances| Batch { image: Some(ImageId(id)), instances };
-    list.batches = vec![batch(5, 0..2), batch(6, 2..3), batch(5, 3..4)];
-    let fetch = |id| Some(image(1, &[if id == ImageId(5) { RED } else { GREEN }]));
-    let picture = Picture(prepared(&list, RESOLUTION, &[]).capture(fetch).unwrap());
+    let batch = |id, instances| Batch { image: Some(AssetId(id)), instances, class: 0 };
+    list.batches = vec![batch(1, 0..2), batch(2, 2..3), batch(1, 3..4)];
+    let picture = draw_sprites(&list, [image(1, &[RED]), image(300, &[GREEN; 300])]);
     assert_eq!([46, 42, 38, 34].map(|x| picture.at(x, 24)), [RED, WHITE, GREEN, RED]);
-}
-
-#[test]
-fn an_unusable_image_is_fetched_once_and_shows_a_placeholder() {
-    let too_wide = renderer().largest_side() + 1;
-    let unusable = [
-        None,
-        Some(image(too_wide, &vec![RED; too_wide as usize])),
-        Some(Pixels { width: 0, height: 0, rgba: Vec::new() }),
-        Some(Pixels { width: 4, height: 4, rgba: vec![0; 3] }),
-    ];
-    for (id, pixels) in (10..).zip(unusable) {
-        let mut fetches = 0;
-        for _ in 0..2 {
-            let fetch = |_| {
-                fetches += 1;
-                pixels.clone()
-            };
-            let list = with_image(id, sprite([1.0, 1.0]));
-            let picture = Picture(prepared(&list, RESOLUTION, &[]).capture(fetch).unwrap());
-            assert_eq!(picture.bounds(MAGENTA), [16, 8, 48, 40]);
-        }
-        assert_eq!(fetches, 1);
-    }
 }
 
 #[test]
@@ -160,6 +151,6 @@ fn nonsense_does_not_spoil_what_follows() {
     }
     instances.push(instance(Form::RECT, [0.0, 0.0], [4.0, 4.0], RED));
     let mut list = shapes(&instances);
-    list.batches.push(Batch { image: None, instances: 5000..u32::MAX });
+    list.batches.push(Batch { image: None, instances: 5000..u32::MAX, class: 0 });
     assert_eq!(draw(&list).count(RED), 16);
 }

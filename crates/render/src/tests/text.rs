@@ -6,7 +6,7 @@ use glam::vec2;
 use super::*;
 
 fn text(text: &str, position: [f32; 2], size: f32) -> Text {
-    Text { text: text.into(), position: position.into(), size, color: WHITE, align: Align::Left }
+    Text { text: text.into(), position: position.into(), size, color: WHITE, align: Align::Left, font: None }
 }
 
 fn hud(texts: impl IntoIterator<Item = Text>) -> DrawList {
@@ -63,7 +63,7 @@ fn a_full_cache_loses_no_text() {
     let mut renderer = new_renderer();
     let layout = Layout::natural(RESOLUTION, 1);
     renderer.prepare(&Screen { layout, views: &|_| &list, keyboard_seat: None, notices: &[] }).unwrap();
-    assert!(Picture(renderer.capture(|_| None).unwrap()) == alone);
+    assert!(Picture(renderer.capture().unwrap()) == alone);
 }
 
 #[test]
@@ -75,4 +75,20 @@ fn nonsense_does_not_spoil_what_follows() {
     }
     texts.push(Text { color: RED, ..text("█", [8.0, 4.0], 32.0) });
     assert_eq!(draw(&hud(texts)).at(16, 20), RED);
+}
+
+#[test]
+fn a_games_font_takes_over_once_it_has_loaded() {
+    let (mut renderer, supply) = with_supply(new_renderer());
+    let list = |letters| {
+        hud([Text { font: Some(AssetId(1)), align: Align::Right, ..text(letters, [60.0, 4.0], 16.0) }])
+    };
+    let [wide, block] = ["iiii", "█"].map(|letters| draw_with(&mut renderer, &list(letters)));
+    supply.deliver(
+        &mut renderer,
+        Delivery::Loaded(AssetId(1), Art::Font(epaint_default_fonts::UBUNTU_LIGHT.into())),
+    );
+    let [left, _, right, _] = ink(&draw_with(&mut renderer, &list("iiii")));
+    assert!(left > ink(&wide)[0] + 15 && (57..=60).contains(&right), "{left} to {right}");
+    assert_eq!(draw_with(&mut renderer, &list("█")).count(WHITE), block.count(WHITE), "it lacks this letter");
 }

@@ -1,5 +1,6 @@
 //! Reads a native's arguments, with errors in the author's words.
 
+use gaggle_world::builtin::CHUNK;
 use gaggle_world::{ClassId, ComponentId, ComponentSet, Fault, Query, did_you_mean};
 use glam::Vec2;
 
@@ -60,7 +61,7 @@ impl<'vm> Stack<'vm> {
     }
 
     pub(crate) fn query_in(self, table: i32) -> Result<Query, Fault> {
-        let mut query = Query::default();
+        let mut query = Query::default().without([CHUNK]);
         self.each_pair(table, |key, value| match self.text(key) {
             None => self.add_component(&mut query.with, value),
             Some("without") => self.each_pair(self.table_argument(value, "`without`")?, |_, name| {

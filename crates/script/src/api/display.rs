@@ -1,5 +1,6 @@
 //! `camera`, `hud` and `rgb`.
 
+use gaggle_catalog::{Catalog, Kind as AssetKind};
 use gaggle_world::builtin::{CAMERA_POSITION, CAMERA_TARGET, CAMERA_ZOOM, HUD_TEXT};
 use gaggle_world::{Color, EntityId, Fault, FieldId, Value};
 
@@ -67,13 +68,20 @@ fn text(stack: Stack) -> Result<i32, Fault> {
     if !matches!(stack.kind(1), Kind::String | Kind::Number) {
         return Err(stack.wrong(1, "the text", "a string"));
     }
-    let options = stack
-        .optional(3, |options| stack.check_options(options, &["size", "color", "align"]).map(|()| options))?;
+    let options = stack.optional(3, |options| {
+        stack.check_options(options, &["size", "color", "align", "font"]).map(|()| options)
+    })?;
     let options = options.unwrap_or_else(|| stack.push_table(0, 0));
     let mut fields =
         read_record(stack, options, &stack.host().schema.event(HUD_TEXT).record).map_err(Fault::new)?;
     fields[0] = Value::Text(String::from_utf8_lossy(stack.push_display(1)).into());
     fields[1] = position.into();
+    if let Some(&Value::Choice(font)) = fields.last().filter(|font| **font != Value::Choice(Catalog::NONE)) {
+        let catalog = stack.host().schema.catalog();
+        if !matches!(catalog.kind(font), AssetKind::Font | AssetKind::Unusable(_)) {
+            return Err(Fault::new(format!("hud.text: `{}` is not a TTF or OTF font", catalog.name(font))));
+        }
+    }
     stack.with_call(Realm::HOME, |call| call.emit(HUD_TEXT, fields, None)).map(|()| 0)
 }
 

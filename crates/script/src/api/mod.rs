@@ -1,14 +1,17 @@
 //! The globals that scripts see.
 
 mod arguments;
+mod assets;
 mod declare;
 mod display;
 mod entity;
 mod events;
 mod modules;
 mod net;
+mod results;
 mod sandbox;
 mod testing;
+mod tiles;
 mod world;
 
 use gaggle_world::{Constant, Fault, did_you_mean};
@@ -32,6 +35,10 @@ pub(crate) fn install(stack: Stack, data: &[(String, Constant)]) {
     stack.set_field(globals, "world");
     net::push_net(stack, Realm::HOME);
     stack.set_field(globals, "net");
+    tiles::push_tiles(stack);
+    stack.set_field(globals, "tiles");
+    assets::push_assets(stack);
+    stack.set_field(globals, "assets");
     world::push_time(stack);
     stack.set_field(globals, "time");
     push_constants(stack, data);

@@ -4,6 +4,7 @@ use std::ffi::CStr;
 
 use gaggle_world::{Area, EntityId, Fault, Query};
 
+use super::results::key_of;
 use super::{attach, close, unknown_member};
 use crate::handle::{Handle, Realm};
 use crate::vm::{Kind, Stack};
@@ -15,8 +16,7 @@ where
 {
     stack.push_number(realm.0.into());
     stack.push_closure(name, 1, native);
-    let name = name.to_str().expect("names are ASCII");
-    stack.set_field(table, name.rsplit('.').next().unwrap_or(name));
+    stack.set_field(table, key_of(name));
 }
 
 pub(super) fn push_world(stack: Stack, realm: Realm) {
@@ -29,6 +29,9 @@ pub(super) fn push_world(stack: Stack, realm: Realm) {
     set_native(stack, world, realm, c"world.get", get);
     set_native(stack, world, realm, c"world.me", me);
     set_native(stack, world, realm, c"world.as_seen_by", as_seen_by);
+    set_native(stack, world, realm, c"world.tilemap", tilemap);
+    set_native(stack, world, realm, c"world.change_scene", change_scene);
+    set_native(stack, world, realm, c"world.scene", scene);
     for (id, resource) in schema.components() {
         if resource.name.starts_with(char::is_uppercase) && schema.find_resource(&resource.name) == Ok(id) {
             Handle { realm, id: EntityId::RESOURCES }.push_component(stack, id);
@@ -49,11 +52,7 @@ fn spawn(stack: Stack) -> Result<i32, Fault> {
 }
 
 fn push_entities(stack: Stack, realm: Realm, ids: &[EntityId]) -> i32 {
-    let list = stack.push_table(ids.len(), 0);
-    for (&id, position) in ids.iter().zip(1..) {
-        realm.push_entity(stack, Some(id));
-        stack.set_element(list, position);
-    }
+    stack.push_list(ids, |&id| realm.push_entity(stack, Some(id)));
     1
 }
 
@@ -107,7 +106,7 @@ fn seen_position(stack: Stack) -> Result<i32, Fault> {
     let (player, entity) =
         (stack.entity_argument(stack.captured(1), "the viewer")?, stack.entity_argument(1, "the entity")?);
     match stack.with_call(stack.captured_realm(), |call| call.position_seen_by(player.id, entity.id))? {
-        Some(position) => stack.push_vector([position.x, position.y, 0.0]),
+        Some(position) => stack.push_vec2(position),
         None => stack.push_nil(),
     }
     Ok(1)
@@ -116,7 +115,7 @@ fn seen_position(stack: Stack) -> Result<i32, Fault> {
 fn get(stack: Stack) -> Result<i32, Fault> {
     let (realm, number) = (stack.captured_realm(), stack.number_argument(1, "the id")?);
     let id = Some(EntityId(number as i64)).filter(|id| id.0 as f64 == number);
-    realm.push_entity(stack, stack.with_call(realm, |call| Ok(id.filter(|&id| call.is_alive(id))))?);
+    realm.push_entity(stack, stack.with_call(realm, |call| Ok(id.filter(|&id| call.is_known(id))))?);
     Ok(1)
 }
 
@@ -130,11 +129,27 @@ fn me(stack: Stack) -> Result<i32, Fault> {
     Ok(1)
 }
 
+fn tilemap(stack: Stack) -> Result<i32, Fault> {
+    let (realm, name) = (stack.captured_realm(), stack.text_argument(1, "the layer's name")?);
+    realm.push_entity(stack, stack.with_call(realm, |call| call.find_tilemap(name))?);
+    Ok(1)
+}
+
+fn change_scene(stack: Stack) -> Result<i32, Fault> {
+    let name = stack.text_argument(1, "the scene")?;
+    stack.with_call(stack.captured_realm(), |call| call.change_scene(name)).map(|()| 0)
+}
+
+fn scene(stack: Stack) -> Result<i32, Fault> {
+    stack.push_text(&stack.with_call(stack.captured_realm(), |call| Ok(call.world().scene_name()))?);
+    Ok(1)
+}
+
 pub(super) fn push_time(stack: Stack) {
     let (time, metatable) = (stack.push_table(0, 0), stack.push_table(0, 2));
     stack.push_native(c"__index", |stack| {
         stack.push_number(match stack.text(2) {
-            Some("tick") => stack.with_call(Realm::HOME, |call| Ok(call.world().tick as f64))?,
+            Some("tick") => stack.with_call(Realm::HOME, |call| Ok(call.world().scene_tick() as f64))?,
             Some("scene_ms") => stack.with_call(Realm::HOME, |call| Ok(call.world().scene_ms()))?,
             _ => return Err(unknown_member(stack, "time", &["tick", "scene_ms"])),
         });

@@ -238,7 +238,7 @@ fn compute(machine: &mut Machine, batch: &mut Batch, op: Op, out: &mut [f64]) {
     match op {
         Op::Constant(bits) => out.fill(f64::from_bits(bits)),
         Op::Dt => out.fill(batch.state.dt),
-        Op::Tick => out.fill(world.tick as f64),
+        Op::Tick => out.fill(world.scene_tick() as f64),
         Op::SceneMs => out.fill(world.scene_ms()),
         Op::Resource(field) => {
             out.fill(f64::from_bits(world.cells(field).get(Slot::RESOURCES).unwrap_or_default()))

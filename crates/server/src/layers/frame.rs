@@ -1,10 +1,15 @@
 //! Decides which entities each player sees.
 
+use std::sync::Arc;
+
+use gaggle_catalog::Area;
 use gaggle_protocol::Frame;
-use gaggle_world::{EntityId, Slot, World};
+use gaggle_world::builtin::{CHUNK, TILEMAP};
+use gaggle_world::{EntityId, Query, Slot, World};
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
+use super::chunks::frame_chunks;
 use super::sightlines::{Reach, Sightlines};
 
 /// Whatever a framing shows, `seen_by` and `Visibility` still hold.
@@ -32,7 +37,7 @@ struct Standing {
     is_everywhere: bool,
 }
 
-/// Shows a rectangle around the player, what the player owns, and what has no position. Or everything.
+/// Shows a rectangle around the player, what the player owns, what has no position, and tile layers. Or everything.
 pub struct ViewFraming {
     sightlines: Option<Sightlines>,
     /// Only of the entities that have any.
@@ -40,6 +45,7 @@ pub struct ViewFraming {
     /// The entities whose standing has changed for everyone, and for single players.
     news: Vec<Slot>,
     news_for: FxHashMap<EntityId, Vec<Slot>>,
+    tile_layers: Arc<Vec<Slot>>,
 }
 
 impl ViewFraming {
@@ -52,15 +58,15 @@ impl ViewFraming {
             inner: view / 2.0,
             outer: view / 2.0 + view.min_element() * Self::HYSTERESIS,
         };
-        let (standings, news, news_for) = Default::default();
-        Self { sightlines: view.map(reach).map(Sightlines::new), standings, news, news_for }
+        let (standings, news, news_for, tile_layers) = Default::default();
+        Self { sightlines: view.map(reach).map(Sightlines::new), standings, news, news_for, tile_layers }
     }
 
     fn note_standing(&mut self, world: &World, slot: Slot) {
         let is_alive = world.is_alive(slot);
         let now = Standing {
             owner: world.owner(slot).filter(|_| is_alive),
-            is_everywhere: is_alive && world.position(slot).is_none(),
+            is_everywhere: is_alive && place_of(world, slot).is_none() && !world.has(slot, CHUNK),
         };
         let was = if now == Standing::default() {
             self.standings.remove(&slot)
@@ -81,22 +87,34 @@ impl ViewFraming {
 
 impl Framing for ViewFraming {
     fn prepare(&mut self, world: &mut World) {
+        if world.chunk_revision() > 0 {
+            self.tile_layers = world.matching(&Query::with([TILEMAP]));
+        }
         let (reshaped, displaced) = (world.reshaped(), world.displaced());
         self.news.clear();
         self.news_for.clear();
-        let Some(sightlines) = &mut self.sightlines else { return self.news.extend(reshaped.as_slice()) };
+        let Some(sightlines) = &mut self.sightlines else {
+            return self.news.extend(reshaped.as_slice().iter().filter(|&&slot| !world.has(slot, CHUNK)));
+        };
         sightlines.start_snapshot(|slot| displaced.contains(slot));
         let only_reshaped = reshaped.as_slice().iter().filter(|&&slot| !displaced.contains(slot));
         for &slot in displaced.as_slice().iter().chain(only_reshaped) {
-            sightlines.place(slot, world.position(slot).filter(|_| world.is_alive(slot)));
+            sightlines.place(slot, place_of(world, slot).filter(|_| world.is_alive(slot)));
         }
         reshaped.as_slice().iter().for_each(|&slot| self.note_standing(world, slot));
     }
 
     fn frame(&mut self, world: &World, frame: &mut Frame) {
+        if world.chunk_revision() > 0 {
+            let view = self
+                .sightlines
+                .as_ref()
+                .map(|it| Area::around(center(world, frame.player_slot()), 2.0 * it.reach().inner));
+            frame_chunks(world, &self.tile_layers, view, frame);
+        }
         let Some(sightlines) = &self.sightlines else {
             if frame.is_first() {
-                world.entities().for_each(|slot| frame.show(slot));
+                world.entities().filter(|&slot| !world.has(slot, CHUNK)).for_each(|slot| frame.show(slot));
             }
             return self.news.iter().for_each(|&slot| frame.show(slot));
         };
@@ -126,8 +144,14 @@ impl Framing for ViewFraming {
         let is_inside =
             |(sightlines, position): (&Sightlines, Vec2)| sightlines.reach().is_inside(position - center);
         world.owner(slot) == Some(player)
-            || self.sightlines.as_ref().zip(world.position(slot)).is_none_or(is_inside)
+            || self.sightlines.as_ref().zip(place_of(world, slot)).is_none_or(is_inside)
     }
+}
+
+/// A tile layer reaches everywhere, wherever its origin is.
+#[inline]
+fn place_of(world: &World, slot: Slot) -> Option<Vec2> {
+    world.position(slot).filter(|_| !world.has(slot, TILEMAP))
 }
 
 fn center(world: &World, player: Slot) -> Vec2 {

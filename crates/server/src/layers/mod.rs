@@ -1,5 +1,6 @@
 //! The layers, each a trait with a standard implementation. None knows of the others.
 
+mod chunks;
 mod decode;
 mod encode;
 mod frame;

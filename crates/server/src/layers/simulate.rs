@@ -33,16 +33,14 @@ pub trait Simulate {
     fn tick(&mut self, world: &mut World, rules: &mut Rules, arrivals: &Arrivals) -> Vec<EntityId>;
 }
 
-/// Input, joins, commands and leaves, in that order, and then every rule.
+/// Input, joins, commands and leaves, in that order, then every rule, and then any change of scene.
 pub struct Simulation {
     pub player_class: ClassId,
 }
 
 impl Simulate for Simulation {
     fn start(&mut self, world: &mut World, rules: &mut Rules, scene: &Scene) {
-        for placement in &scene.entities {
-            world.place(placement);
-        }
+        world.enter_scene(scene);
         rules.start_tick(world);
         rules.deliver(world, &Event::new(SCENE_STARTED, [scene.name.as_str().into(), false.into()]));
         world.record_past();
@@ -68,7 +66,10 @@ impl Simulate for Simulation {
             world.despawn(slot);
         }
         rules.run_tick(world);
-        world.record_past();
+        match world.next_scene().cloned() {
+            Some(scene) => self.start(world, rules, &scene),
+            None => world.record_past(),
+        }
         joined
     }
 }

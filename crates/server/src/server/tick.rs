@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use gaggle_protocol::{Allowance, Frame, Report, ServerMessage, Welcome};
 use gaggle_world::builtin::KICK;
-use gaggle_world::{MessageKind, Scene, Value};
+use gaggle_world::{MessageKind, Value};
 
 use super::Server;
 use crate::roster::Presence;
@@ -154,11 +154,10 @@ impl Server {
                 continue;
             };
             let slot = self.world.slot(player).expect("a player lives until they leave");
-            let Scene { name, background, .. } = &self.settings.scene;
+
             let (tick, public_key, resumed) =
                 (self.world.tick, self.world.keys.public, is_back.then_some(guest.commands_received));
-            let welcome =
-                Welcome { player, tick, resumed, public_key, scene: name.clone(), background: *background };
+            let welcome = Welcome { player, tick, resumed, public_key };
             seat.connection.send_message(&ServerMessage::Welcome(welcome).to_bytes());
             seat.connection.send(&[]);
             self.world.net.stamps.queued(MessageKind::Welcome, self.now);

@@ -39,6 +39,12 @@ impl DialError {
         matches!(self, Self::WrongPin | Self::Untrusted(_) | Self::WrongSecret)
     }
 
+    /// Whether the link or the server may only be out for a while.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Broken(_) | Self::Silent)
+            || matches!(self, Self::Status(status) if status.is_server_error())
+    }
+
     /// The cause may quote the server.
     pub(super) fn broken(cause: impl Display) -> Self {
         Self::Broken(cause.to_string().replace(char::is_control, " "))

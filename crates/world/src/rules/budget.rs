@@ -12,6 +12,8 @@ pub mod cost {
     pub const RESHAPE: i64 = 40;
     pub const EVENT: i64 = 40;
     pub const SEARCH: i64 = 20;
+    /// Writing one cell.
+    pub const TILE: i64 = 10;
     pub const FAILURE: i64 = 200;
     /// Bytes copied or allocated for one step.
     pub const BYTES_PER_STEP: usize = 16;

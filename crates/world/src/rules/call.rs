@@ -5,7 +5,7 @@ use std::cell::Cell;
 use glam::Vec2;
 
 use super::{Side, cost};
-use crate::builtin::{INPUT, PLAYER, POSITION, TRANSFORM};
+use crate::builtin::{CHUNK, INPUT, PLAYER, POSITION, TRANSFORM};
 use crate::{
     ClassId, ComponentId, Draws, EntityId, Event, Fault, FieldId, FromValue, RandomKey, Role, Schema, SeenBy,
     Slot, Type, Value, World, limits,
@@ -123,6 +123,11 @@ impl<'a> Call<'a> {
         id != EntityId::RESOURCES && self.world.slot(id).is_some()
     }
 
+    /// Whether there is such an entity, and it is not one of the engine's own.
+    pub fn is_known(&self, id: EntityId) -> bool {
+        self.is_alive(id) && self.world.slot(id).is_some_and(|slot| !self.world.has(slot, CHUNK))
+    }
+
     /// Reads a field of an entity, or with [`EntityId::RESOURCES`] of a resource.
     pub fn get<T: FromValue>(&self, id: EntityId, field: FieldId) -> Result<T, Fault> {
         let mistyped = || {
@@ -206,9 +211,7 @@ impl<'a> Call<'a> {
 
     pub fn spawn(&mut self, class: ClassId, position: Option<Vec2>) -> Result<EntityId, Fault> {
         self.state.charge(cost::RESHAPE)?;
-        if self.world.population() >= limits::ENTITIES {
-            return Err(Fault::new(format!("a world holds at most {} entities", limits::ENTITIES)));
-        }
+        self.check_room()?;
         let declared = self.schema().class(class);
         if declared.components().contains(PLAYER) {
             return Err(Fault::new(format!(
@@ -263,7 +266,12 @@ impl<'a> Call<'a> {
         self.reshape(id, |world, slot| world.change_class(slot, class))
     }
 
-    fn charge_for_memory(&self, bytes: usize) -> Result<(), Fault> {
+    pub(super) fn check_room(&self) -> Result<(), Fault> {
+        let refusal = || Fault::new(format!("a world holds at most {} entities", limits::ENTITIES));
+        (self.world.population() < limits::ENTITIES).then_some(()).ok_or_else(refusal)
+    }
+
+    pub(super) fn charge_for_memory(&self, bytes: usize) -> Result<(), Fault> {
         if bytes > 0 && self.world.out_of_line_bytes() + bytes > limits::OUT_OF_LINE_BYTES {
             let most = limits::OUT_OF_LINE_BYTES >> 20;
             return Err(Fault::new(format!("a world holds at most {most} MiB of strings and lists")));
@@ -286,7 +294,7 @@ impl<'a> Call<'a> {
 
     /// `Ok(false)` means that the change is dropped, because the server makes it.
     #[inline]
-    fn may_change(&self, id: EntityId, slot: Slot) -> Result<bool, Fault> {
+    pub(super) fn may_change(&self, id: EntityId, slot: Slot) -> Result<bool, Fault> {
         if self.world.simulates(slot) {
             Ok(true)
         } else if self.state.side == Side::Shared {

@@ -8,6 +8,7 @@ mod messages;
 mod rule;
 mod search;
 mod side;
+mod tiles;
 
 use std::time::Duration;
 

@@ -29,6 +29,7 @@ pub const SPRITE: ComponentId = ComponentId(2);
 pub const SPRITE_IMAGE: FieldId = SPRITE.field(0);
 pub const SPRITE_COLOR: FieldId = SPRITE.field(1);
 pub const SPRITE_LAYER: FieldId = SPRITE.field(2);
+pub const SPRITE_FRAME: FieldId = SPRITE.field(3);
 
 pub const PLAYER: ComponentId = ComponentId(3);
 pub const PLAYER_NAME: FieldId = PLAYER.field(0);
@@ -48,10 +49,48 @@ pub const SHOWN_TO: FieldId = VISIBILITY.field(0);
 pub const HIDDEN_FROM: FieldId = VISIBILITY.field(1);
 pub const HIDDEN: FieldId = VISIBILITY.field(2);
 
+pub const TILEMAP: ComponentId = ComponentId(7);
+pub const TILEMAP_SOURCE: FieldId = TILEMAP.field(0);
+/// Which of the source's layers it is.
+pub const TILEMAP_INDEX: FieldId = TILEMAP.field(1);
+pub const TILEMAP_NAME: FieldId = TILEMAP.field(2);
+pub const TILEMAP_COLOR: FieldId = TILEMAP.field(3);
+pub const TILEMAP_LAYER: FieldId = TILEMAP.field(4);
+pub const TILEMAP_VISIBLE: FieldId = TILEMAP.field(5);
+pub const TILEMAP_PARALLAX: FieldId = TILEMAP.field(6);
+
+/// The changes to a square of one layer's cells. Scripts never see these entities.
+pub const CHUNK: ComponentId = ComponentId(8);
+pub(crate) const CHUNK_TILES: FieldId = CHUNK.field(0);
+pub(crate) const CHUNK_ROW: FieldId = CHUNK.field(1);
+pub(crate) const CHUNK_COLUMN: FieldId = CHUNK.field(2);
+pub(crate) const CHUNK_LAYER: FieldId = CHUNK.field(3);
+
+pub const MAP_OBJECT: ComponentId = ComponentId(9);
+pub const MAP_OBJECT_NAME: FieldId = MAP_OBJECT.field(0);
+pub const MAP_OBJECT_SIZE: FieldId = MAP_OBJECT.field(1);
+pub const MAP_OBJECT_POINTS: FieldId = MAP_OBJECT.field(2);
+
+const SCENE: ComponentId = ComponentId(10);
+pub(crate) const SCENE_NAME: FieldId = SCENE.field(0);
+pub(crate) const SCENE_BACKGROUND: FieldId = SCENE.field(1);
+pub(crate) const SCENE_NUMBER: FieldId = SCENE.field(2);
+/// The tick at which it started, and the first id that it gave.
+pub(crate) const SCENE_START: FieldId = SCENE.field(3);
+pub(crate) const SCENE_FIRST_ID: FieldId = SCENE.field(4);
+pub(crate) const SCENE_NEXT: FieldId = SCENE.field(5);
+
+pub const LOADER: ComponentId = ComponentId(11);
+/// The scene whose assets a client loads ahead of time.
+pub const NEXT_TO_LOAD: FieldId = LOADER.field(0);
+
+/// A game's own components have the ids from here on.
+pub const BUILT_IN_COMPONENTS: u8 = 12;
+
 pub const PLAYER_JOINED: EventId = EventId(0);
 pub const PLAYER_LEFT: EventId = EventId(1);
 pub const SCENE_STARTED: EventId = EventId(2);
-/// One text on the HUD. Its fields are `text`, `position`, `size`, `color` and `align`.
+/// One text on the HUD. Its fields are `text`, `position`, `size`, `color`, `align` and `font`.
 pub const HUD_TEXT: EventId = EventId(3);
 /// A client has lost an entity. Its fields are `entity`, `despawned`, `class` and `position`.
 pub const VANISHED: EventId = EventId(4);
@@ -81,13 +120,42 @@ pub(super) fn declare(schema: &mut Schema, actions: &[(&str, ActionKind)]) {
         [position(), Field::new("rotation", Type::F32), Field::new("scale", Type::Vec2).default(Vec2::ONE)];
     let size = Field::new("size", Type::Vec2).default(Vec2::splat(16.0));
     let shape = [Field::new("kind", choice(&["rect", "circle"])), size, color(), layer()];
-    let sprite = [Field::new("image", Type::Choice(schema.assets.clone())), color(), layer()];
+    let assets = schema.assets.clone();
+    let asset = |name| Field::new(name, Type::Choice(assets.clone()));
+    let frame = Field::new("frame", Type::U32).bounds(within(1.0, f64::INFINITY));
+    let sprite = [asset("image"), color(), layer(), frame];
+    let name = || Field::new("name", Type::Text);
+    let list = |name, element, max_len| {
+        Field::new(name, Type::List(Box::new(element))).bounds(Bounds { max_len, ..Bounds::default() })
+    };
+    let tilemap = [
+        asset("source"),
+        Field::new("index", Type::U32),
+        name(),
+        color(),
+        layer(),
+        Field::new("visible", Type::Bool).default(true),
+        Field::new("parallax", Type::Vec2).default(Vec2::ONE),
+    ];
+    let chunk = [
+        list("tiles", Type::U32, gaggle_catalog::CHUNK_CELLS),
+        Field::new("row", Type::I32),
+        Field::new("column", Type::I32),
+        Field::new("layer", Type::Entity),
+    ];
+    let map_object = [name(), Field::new("size", Type::Vec2), list("points", Type::Vec2, limits::MAX_LEN)];
+    let count = |name| Field::new(name, Type::Number(NumberType::F64));
+    let playing = [
+        name(),
+        Field::new("background", Type::Color).default(Color::BLACK),
+        count("number"),
+        count("start"),
+        count("first_id"),
+        Field::new("next", Type::Text).seen_by(SeenBy::Server),
+    ];
     let lag = Field::new("lag_ms", Type::Number(NumberType::U8)).readonly().seen_by(SeenBy::Server);
     let player = [Field::new("name", Type::Text), Field::new("connected", Type::Bool).readonly(), lag];
-    let players = |name| {
-        Field::new(name, Type::List(Box::new(Type::Entity)))
-            .bounds(Bounds { max_len: 4096, ..Bounds::default() })
-    };
+    let players = |name| list(name, Type::Entity, 4096);
     let visibility = [players("shown_to"), players("hidden_from"), Field::new("hidden", Type::Bool)];
     let zoom = Field::new("zoom", Type::F32).default(1.0).bounds(within(0.001, 1000.0));
     let camera = [position(), zoom, Field::new("target", Type::Entity)];
@@ -99,10 +167,16 @@ pub(super) fn declare(schema: &mut Schema, actions: &[(&str, ActionKind)]) {
         (INPUT, Component::new("Input", input_fields(schema, actions)).seen_by(SeenBy::Owner)),
         (CAMERA, Component::resource("camera", camera).seen_by(SeenBy::Client)),
         (VISIBILITY, Component::new("Visibility", visibility).seen_by(SeenBy::Server)),
+        (TILEMAP, Component::new("Tilemap", tilemap)),
+        (CHUNK, Component::new("chunk", chunk)),
+        (MAP_OBJECT, Component::new("MapObject", map_object)),
+        (SCENE, Component::resource("scene", playing)),
+        (LOADER, Component::resource("loader", [Field::new("next", Type::Text)]).seen_by(SeenBy::Client)),
     ];
     for (id, component) in components {
         assert_eq!(schema.add_component(component), id);
     }
+    assert_eq!(schema.components().len(), usize::from(BUILT_IN_COMPONENTS));
 
     let player = || [Field::new("player", Type::Entity)];
     let scene = [Field::new("name", Type::Text), Field::new("restored", Type::Bool)];
@@ -112,6 +186,7 @@ pub(super) fn declare(schema: &mut Schema, actions: &[(&str, ActionKind)]) {
         Field::new("size", Type::F32).default(16.0).bounds(within(1.0, 512.0)),
         color(),
         Field::new("align", choice(&["left", "center", "right"])),
+        asset("font"),
     ];
     let vanished = [
         Field::new("entity", Type::Entity),

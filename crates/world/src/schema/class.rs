@@ -21,6 +21,11 @@ impl Class {
         Self { name: name.to_owned(), predicted: false, saved: Vec::new(), components, values }
     }
 
+    /// For a message about one of its entities.
+    pub fn describe(&self) -> String {
+        if self.name.is_empty() { "an entity with no class".into() } else { format!("class `{}`", self.name) }
+    }
+
     /// Adds a component with its defaults, unless the class has it.
     pub fn add(&mut self, schema: &Schema, component: ComponentId) -> &mut Self {
         self.components.insert(component);

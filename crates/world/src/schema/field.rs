@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use gaggle_catalog::Catalog;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
 use super::limits;
-use crate::{CHECKS, Color, EntityId, Value, cell};
+use crate::{CHECKS, Color, EntityId, Value, cell, nearest_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberType {
@@ -60,6 +61,7 @@ pub enum ChoiceKind {
     Key(String),
     /// Choice `n` is `ClassId(n)`.
     Class,
+    /// Choice `n` is the catalog's asset `n`.
     Asset,
 }
 
@@ -72,11 +74,6 @@ pub struct Choices {
 }
 
 impl Choices {
-    /// The asset of a field that names none. It reads as `""`.
-    pub const NO_ASSET: u32 = 0;
-    /// Stands for every asset that the game lacks, and draws as a placeholder.
-    pub const MISSING_ASSET: u32 = 1;
-
     pub fn new(kind: ChoiceKind, names: impl IntoIterator<Item = impl Into<String>>) -> Arc<Self> {
         let reserved: &[&str] = match kind {
             ChoiceKind::Asset => &["", "<missing>"],
@@ -92,6 +89,17 @@ impl Choices {
 
     pub fn find(&self, name: &str) -> Option<u32> {
         self.by_name.get(name).copied()
+    }
+
+    /// The end of a message about an asset that is not among these.
+    pub fn asset_advice(&self, path: &str) -> String {
+        match nearest_name(path, self.names().skip(Catalog::MISSING as usize + 1)) {
+            Some(file) if file.to_lowercase() == path.to_lowercase() => {
+                format!("; `{file}` differs in letter case, which matters on every system")
+            }
+            Some(file) => format!("; did you mean `{file}`?"),
+            None => String::new(),
+        }
     }
 
     pub fn name(&self, index: u32) -> &str {

@@ -9,8 +9,9 @@ use std::sync::Arc;
 pub use builtin::ActionKind;
 pub use class::Class;
 pub use field::{Bounds, ChoiceKind, Choices, Field, NumberType, Record, SeenBy, Type};
+use gaggle_catalog::Catalog;
 
-use crate::{ClassId, ComponentId, ComponentSet, EventId, Fault, FieldId, Value, did_you_mean};
+use crate::{ClassId, ComponentId, ComponentSet, EventId, Fault, FieldId, Scene, Value, did_you_mean};
 
 pub mod limits {
     /// Components and resources together, the built-in ones included.
@@ -125,20 +126,24 @@ pub struct Schema {
     visible: [ComponentSet; 4],
     events: Vec<EventType>,
     classes: Vec<Class>,
+    scenes: Vec<Scene>,
+    catalog: Arc<Catalog>,
     assets: Arc<Choices>,
     actions: Vec<(ActionKind, FieldId)>,
 }
 
 impl Schema {
-    /// The built-ins, for a game with these files below `assets/` and these input actions.
-    pub fn new(assets: &[String], actions: &[(&str, ActionKind)]) -> Self {
+    /// The built-ins, for a game with these assets and these input actions.
+    pub fn new(catalog: Arc<Catalog>, actions: &[(&str, ActionKind)]) -> Self {
         let mut schema = Self {
             components: Vec::new(),
             defaults: Vec::new(),
             visible: Default::default(),
             events: Vec::new(),
             classes: vec![Class::new("")],
-            assets: Choices::new(ChoiceKind::Asset, assets),
+            scenes: Vec::new(),
+            assets: Choices::new(ChoiceKind::Asset, catalog.files().map(|(_, entry)| &entry.name)),
+            catalog,
             actions: Vec::new(),
         };
         builtin::declare(&mut schema, actions);
@@ -169,6 +174,11 @@ impl Schema {
     pub fn add_class(&mut self, class: Class) -> ClassId {
         self.classes.push(class);
         ClassId(self.classes.len() as u32 - 1)
+    }
+
+    /// A scene that a rule can change to.
+    pub fn add_scene(&mut self, scene: Scene) {
+        self.scenes.push(scene);
     }
 
     #[inline]
@@ -216,6 +226,15 @@ impl Schema {
         &self.classes
     }
 
+    pub fn scenes(&self) -> &[Scene] {
+        &self.scenes
+    }
+
+    #[inline]
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        &self.catalog
+    }
+
     pub fn assets(&self) -> &Arc<Choices> {
         &self.assets
     }
@@ -244,7 +263,7 @@ impl Schema {
 
     fn find_by_name(&self, name: &str, is_resource: bool) -> Result<ComponentId, Fault> {
         let [wanted, other] = if is_resource { ["resource", "component"] } else { ["component", "resource"] };
-        match self.components.iter().rposition(|component| component.name == name) {
+        match self.components.iter().rposition(|component| component.name == name && is_public(&name)) {
             Some(id) if self.components[id].is_resource == is_resource => Ok(ComponentId(id as u8)),
             Some(_) => Err(Fault::new(format!("`{name}` is a {other}, not a {wanted}"))),
             None => {
@@ -262,6 +281,15 @@ impl Schema {
         Ok(component.field(self.component(component).find_field(field)?))
     }
 
+    /// The component or resource that the name of a map's property starts with, and the rest.
+    /// LDtk allows no dots in a name, so `_` parts them too.
+    pub fn split_property<'a>(&self, name: &'a str) -> Option<(ComponentId, &'a str)> {
+        name.rmatch_indices(['.', '_']).filter(|_| is_public(&name)).find_map(|(at, _)| {
+            let id = self.components.iter().rposition(|component| component.name == name[..at])?;
+            Some((ComponentId(id as u8), &name[at + 1..]))
+        })
+    }
+
     /// Finds an event or a command.
     pub fn find_event(&self, name: &str) -> Result<EventId, Fault> {
         let names = || self.events.iter().map(EventType::name);
@@ -271,6 +299,11 @@ impl Schema {
             .ok_or_else(|| unknown("event or command", name, names().filter(is_public)))
     }
 
+    pub fn find_scene(&self, name: &str) -> Result<&Scene, Fault> {
+        let found = self.scenes.iter().find(|scene| scene.name == name);
+        found.ok_or_else(|| unknown("scene", name, self.scenes.iter().map(|scene| &*scene.name)))
+    }
+
     pub fn find_class(&self, name: &str) -> Result<ClassId, Fault> {
         let names = || self.classes.iter().map(|class| class.name.as_str());
         let found = names().position(|class| class == name && !name.is_empty());
@@ -278,7 +311,7 @@ impl Schema {
     }
 }
 
-/// The engine's private resources and events have lower-case names, which a game's cannot have.
+/// The engine's private components, resources and events have lower-case names, which a game's cannot have.
 fn is_public(name: &&str) -> bool {
     !name.starts_with(char::is_lowercase)
 }

@@ -2,19 +2,23 @@
 
 mod hash;
 mod past;
+mod scene;
 mod search;
 mod structure;
+mod tiles;
 mod undo;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use gaggle_catalog::Progress;
 use glam::Vec2;
 use past::Past;
 use rustc_hash::FxHashMap;
+use tiles::ChunkIndex;
 use undo::Undo;
 
-use crate::builtin::POSITION;
+use crate::builtin::{CHUNK, CHUNK_TILES, POSITION};
 use crate::query::QueryCache;
 use crate::spatial::Grid;
 use crate::table::Table;
@@ -47,12 +51,14 @@ pub struct World {
     schema: Arc<Schema>,
     role: Role,
     tick_rate: u32,
-    /// The ticks that the scene has run.
+    /// The ticks that the world has run.
     pub tick: u64,
     pub keys: RandomKeys,
     /// On a client, its own player.
     pub me: Option<EntityId>,
     pub net: Net,
+    /// On a client that loads assets, how far it is. Like `net`, it is no part of the simulation.
+    pub progress: Option<Progress>,
     /// On a client: whether the rules that run now are predicting, and not running for local entities.
     pub(crate) is_predicting: bool,
 
@@ -74,12 +80,15 @@ pub struct World {
 
     undo: Vec<Undo>,
     in_transaction: bool,
+    /// The first id that the running transaction has given.
+    first_new_id: EntityId,
     changed: SlotSet,
     displaced: SlotSet,
     reshaped: SlotSet,
     /// Whose place in the grid is out of date. `None` until the grid is first needed.
     moved: Option<SlotSet>,
     grid: Grid,
+    chunks: ChunkIndex,
     queries: QueryCache,
     /// In the order that the server will have them in: its own ids, and then the predicted spawns.
     predicted: BTreeMap<u64, Slot>,
@@ -96,6 +105,7 @@ impl World {
             keys: RandomKeys::default(),
             me: None,
             net: Net::default(),
+            progress: None,
             is_predicting: false,
             predicted: BTreeMap::new(),
             past: None,
@@ -112,11 +122,13 @@ impl World {
             outbox: Vec::new(),
             undo: Vec::new(),
             in_transaction: false,
+            first_new_id: EntityId::RESOURCES,
             changed: SlotSet::default(),
             displaced: SlotSet::default(),
             reshaped: SlotSet::default(),
             moved: None,
             grid: Grid::default(),
+            chunks: ChunkIndex::default(),
             queries: QueryCache::default(),
             schema,
         };
@@ -143,10 +155,6 @@ impl World {
     /// The length of a tick in seconds.
     pub fn dt(&self) -> f64 {
         1.0 / f64::from(self.tick_rate)
-    }
-
-    pub fn scene_ms(&self) -> f64 {
-        self.tick as f64 * 1000.0 / f64::from(self.tick_rate)
     }
 
     /// The living entities.
@@ -364,6 +372,9 @@ impl World {
             self.moved.iter_mut().for_each(|moved| moved.insert(slot));
         } else {
             self.changed.insert(slot);
+            if field.component == CHUNK && field != CHUNK_TILES {
+                self.index_chunk(slot);
+            }
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::undo::Undo;
 use super::{Header, Shelf, World};
-use crate::builtin::{INPUT, PLAYER, VISIBILITY};
-use crate::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Placement, Slot, Value};
+use crate::builtin::{CHUNK, INPUT, PLAYER, TILEMAP, VISIBILITY};
+use crate::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Slot, Value};
 
 impl World {
     pub fn spawn(&mut self, class: ClassId) -> Slot {
@@ -12,13 +12,6 @@ impl World {
         self.log(Undo::TookId);
         let slot = self.insert(id, class, self.schema.class(class).components());
         self.set_predicted(slot, self.is_predicting);
-        slot
-    }
-
-    pub fn place(&mut self, placement: &Placement) -> Slot {
-        let slot = self.spawn(placement.class);
-        placement.components.iter().for_each(|component| self.add(slot, component));
-        placement.values.iter().for_each(|(field, value)| self.store(slot, *field, value.clone()));
         slot
     }
 
@@ -45,8 +38,19 @@ impl World {
 
     pub fn despawn(&mut self, slot: Slot) {
         assert!(slot != Slot::RESOURCES && self.is_alive(slot), "only a living entity can be despawned");
+        self.drop_chunks(slot);
         self.shelve(self.id(slot), Shelf::new());
         self.edit_header(slot, |header| header.is_alive = false);
+    }
+
+    /// Despawns each entity that is picked.
+    pub fn despawn_all(&mut self, picks: impl Fn(&Self, Slot) -> bool) {
+        for slot in Vec::from_iter(self.entities().filter(|&slot| picks(self, slot))) {
+            // A chunk may have gone with its layer.
+            if self.is_alive(slot) {
+                self.despawn(slot);
+            }
+        }
     }
 
     /// Gives the entity a component with its class's values, unless it has it.
@@ -59,6 +63,9 @@ impl World {
     }
 
     pub fn remove(&mut self, slot: Slot, component: ComponentId) {
+        if component == TILEMAP {
+            self.drop_chunks(slot);
+        }
         if self.has(slot, component) {
             let row = self.table_mut(component).unlink(slot);
             if self.in_transaction {
@@ -165,6 +172,9 @@ impl World {
         if slot != Slot::RESOURCES {
             let [before, after] = [old, new].map(|header| header.is_alive.then_some(header.components));
             self.queries.update(slot, before, after);
+        }
+        if old.components.contains(CHUNK) || new.components.contains(CHUNK) {
+            self.index_chunk(slot);
         }
         self.changed.insert(slot);
         self.reshaped.insert(slot);

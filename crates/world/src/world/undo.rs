@@ -9,6 +9,12 @@ pub(super) enum Undo {
         field: FieldId,
         old: Value,
     },
+    WroteElement {
+        slot: Slot,
+        field: FieldId,
+        index: usize,
+        old: Value,
+    },
     Raised,
     TookId,
     Inserted(Slot),
@@ -28,7 +34,7 @@ impl World {
     #[inline]
     pub fn transact<T, E>(&mut self, change: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
         assert!(!self.in_transaction, "transactions do not nest");
-        self.in_transaction = true;
+        (self.in_transaction, self.first_new_id) = (true, self.next_id);
         let result = change(self);
         self.in_transaction = false;
         while let Some(entry) = self.undo.pop() {
@@ -53,6 +59,7 @@ impl World {
     fn revert(&mut self, entry: Undo) {
         match entry {
             Undo::Wrote { slot, field, old } => self.store(slot, field, old),
+            Undo::WroteElement { slot, field, index, old } => self.store_element(slot, field, index, old),
             Undo::Raised => drop(self.events.pop()),
             Undo::TookId => self.next_id.0 -= 1,
             Undo::Inserted(slot) => {

@@ -2,15 +2,19 @@
 
 mod order;
 mod poses;
+mod sketch;
 
 use std::time::Duration;
 
-use gaggle_present::{Align, Batch, Camera, DrawList, Form, ImageId, Instance, Text};
+use gaggle_catalog::{Area, Catalog, Kind};
+use gaggle_present::{Align, AssetId, Camera, DrawList, Form, Text};
 use gaggle_protocol::Snapshot;
 use gaggle_world::builtin::*;
-use gaggle_world::{Choices, EntityId, Event, Value, World, cell};
-use order::DrawOrder;
-use poses::{PoseColumns, Poses};
+use gaggle_world::{EntityId, Event, Value, World, cell};
+use glam::Vec2;
+use order::{DrawOrder, Part};
+use poses::{Pose, PoseColumns, Poses};
+use sketch::{Scraps, Sketch};
 
 use crate::Correction;
 
@@ -39,11 +43,13 @@ pub trait Display {
     fn draw(&mut self, world: &mut World, moment: Moment, hud: &[Event], list: &mut DrawList);
 }
 
-/// Shapes and sprites by layer, each drawn between two of its known poses.
-#[derive(Default)]
+/// Tiles, shapes and sprites by layer, each drawn between two of its known poses.
 pub struct SmoothDisplay {
+    /// In virtual pixels. Sprites and tiles beyond it are left out, and so are not loaded for their own sake.
+    resolution: Vec2,
     order: DrawOrder,
     poses: Poses,
+    scraps: Scraps,
 }
 
 impl Display for SmoothDisplay {
@@ -63,58 +69,51 @@ impl Display for SmoothDisplay {
     fn draw(&mut self, world: &mut World, moment: Moment, hud: &[Event], list: &mut DrawList) {
         self.poses.start_frame(world, moment);
         self.order.refresh(world);
+        list.camera = self.aim_camera(world, moment);
         while !self.fill(world, moment, list) {
             self.order.sort(world);
         }
-        list.camera = self.aim_camera(world, moment);
         list.hud.clear();
-        list.hud.extend(hud.iter().filter_map(text));
+        list.hud.extend(hud.iter().filter_map(|event| text(world.schema().catalog(), event)));
     }
 }
 
 impl SmoothDisplay {
+    pub const USUAL_RESOLUTION: Vec2 = Vec2::new(1280.0, 720.0);
+
+    pub fn new(resolution: Vec2) -> Self {
+        Self { resolution, order: DrawOrder::default(), poses: Poses::default(), scraps: Scraps::default() }
+    }
+
     /// Returns false, giving up, if a layer has changed since the order was sorted.
-    fn fill(&self, world: &World, moment: Moment, list: &mut DrawList) -> bool {
-        let columns = PoseColumns::of(world);
-        let [image, tint, sprite_layer, kind, size, color, shape_layer] =
-            [SPRITE_IMAGE, SPRITE_COLOR, SPRITE_LAYER, SHAPE_KIND, SHAPE_SIZE, SHAPE_COLOR, SHAPE_LAYER]
+    fn fill(&mut self, world: &World, moment: Moment, list: &mut DrawList) -> bool {
+        let (columns, layers) = (PoseColumns::of(world), Part::LAYERS.map(|(_, field)| world.cells(field)));
+        let [image, frame, tint, kind, size, color] =
+            [SPRITE_IMAGE, SPRITE_FRAME, SPRITE_COLOR, SHAPE_KIND, SHAPE_SIZE, SHAPE_COLOR]
                 .map(|field| world.cells(field));
-        list.instances.clear();
-        list.batches.clear();
-        let mut batch = Batch { image: None, instances: 0..0 };
+        // The margin is for the renderer's rounding.
+        let view = Area::around(list.camera.position, (self.resolution + 4.0) / list.camera.zoom);
+        let mut sketch = Sketch::new(world, view, list, &mut self.scraps);
         for item in self.order.items() {
-            let (layer, color) = if item.is_sprite { (sprite_layer, tint) } else { (shape_layer, color) };
-            let Some(row) = layer.row(item.slot).filter(|&row| layer.at(row) == item.layer) else {
-                return false;
-            };
-            let pose = self.poses.at(&columns, item.id, item.slot, moment);
-            let (form, size) = if item.is_sprite {
-                let image = ImageId(image.at(row) as u32);
-                if image.0 == Choices::NO_ASSET {
-                    continue;
+            let (slot, layer) = (item.slot, &layers[item.part as usize]);
+            let Some(row) = layer.row(slot).filter(|&row| layer.at(row) == item.layer) else { return false };
+            let pose = self.poses.at(&columns, item.id, slot, moment);
+            match item.part {
+                Part::Sprite if image.at(row) == u64::from(Catalog::NONE) => {}
+                Part::Sprite => {
+                    sketch.sprite(slot, pose, (image.at(row), frame.at(row)), cell::to_color(tint.at(row)).0)
                 }
-                if batch.image.is_some_and(|current| current != image) {
-                    let end = list.instances.len() as u32;
-                    list.batches.push(Batch { image: batch.image, instances: batch.instances.start..end });
-                    batch.instances.start = end;
+                Part::Shape => {
+                    let form = if kind.at(row) == u64::from(CIRCLE) { Form::ELLIPSE } else { Form::RECT };
+                    sketch.shape(pose, form, cell::to_vec2(size.at(row)), cell::to_color(color.at(row)).0);
                 }
-                batch.image = Some(image);
-                (Form::SPRITE, pose.scale)
-            } else {
-                let form = if kind.at(row) == u64::from(CIRCLE) { Form::ELLIPSE } else { Form::RECT };
-                (form, cell::to_vec2(size.at(row)) * pose.scale)
-            };
-            let color = cell::to_color(color.at(row)).0;
-            list.instances.push(Instance {
-                position: pose.position,
-                size,
-                rotation: pose.rotation,
-                color,
-                form,
-            });
+                Part::Tiles => {
+                    let pose = if world.has(slot, TRANSFORM) { pose } else { Pose::ORIGIN };
+                    sketch.tile_layer(slot, pose, world.scene_ms() as u64);
+                }
+            }
         }
-        batch.instances.end = list.instances.len() as u32;
-        list.batches.extend(Some(batch).filter(|batch| !batch.instances.is_empty()));
+        sketch.end_batch();
         true
     }
 
@@ -131,17 +130,19 @@ impl SmoothDisplay {
     }
 }
 
-fn text(event: &Event) -> Option<Text> {
+fn text(catalog: &Catalog, event: &Event) -> Option<Text> {
     let [
         Value::Text(text),
         Value::Vec2(position),
         Value::Number(size),
         Value::Color(color),
         Value::Choice(align),
+        Value::Choice(font),
     ] = &*event.fields
     else {
         return None;
     };
     let align = [Align::Left, Align::Center, Align::Right][*align as usize];
-    Some(Text { text: text.clone(), position: *position, size: *size as f32, color: color.0, align })
+    let font = matches!(catalog.kind(*font), Kind::Font).then_some(AssetId(*font));
+    Some(Text { text: text.clone(), position: *position, size: *size as f32, color: color.0, align, font })
 }

@@ -2,21 +2,34 @@
 
 use std::sync::Arc;
 
-use gaggle_world::builtin::{SHAPE, SHAPE_LAYER, SPRITE, SPRITE_LAYER, TRANSFORM};
-use gaggle_world::{EntityId, Query, Slot, World};
+use gaggle_world::builtin::{SHAPE, SHAPE_LAYER, SPRITE, SPRITE_LAYER, TILEMAP, TILEMAP_LAYER, TRANSFORM};
+use gaggle_world::{EntityId, FieldId, Query, Slot, World};
+
+/// In the order in which one entity's are drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Part {
+    Tiles,
+    Shape,
+    Sprite,
+}
+
+impl Part {
+    pub const LAYERS: [(Self, FieldId); 3] =
+        [(Self::Tiles, TILEMAP_LAYER), (Self::Shape, SHAPE_LAYER), (Self::Sprite, SPRITE_LAYER)];
+}
 
 pub(super) struct Item {
     pub id: EntityId,
     /// The layer's cell when the order was sorted.
     pub layer: u64,
     pub slot: Slot,
-    pub is_sprite: bool,
+    pub part: Part,
 }
 
 #[derive(Default)]
 pub(super) struct DrawOrder {
-    /// The shapes and the sprites. The world hands out new lists when they change.
-    matches: [Arc<Vec<Slot>>; 2],
+    /// For each part. The world hands out new lists when they change.
+    matches: [Arc<Vec<Slot>>; 3],
     items: Vec<Item>,
 }
 
@@ -26,25 +39,22 @@ impl DrawOrder {
     }
 
     pub fn refresh(&mut self, world: &mut World) {
-        let matches = [SHAPE, SPRITE].map(|component| world.matching(&Query::with([TRANSFORM, component])));
+        let queries =
+            [Query::with([TILEMAP]), Query::with([TRANSFORM, SHAPE]), Query::with([TRANSFORM, SPRITE])];
+        let matches = queries.map(|query| world.matching(&query));
         if matches.iter().zip(&self.matches).any(|(new, old)| !Arc::ptr_eq(new, old)) {
             self.matches = matches;
             self.sort(world);
         }
     }
 
-    /// Within a layer: the server's entities, then local ones, each from oldest to newest; an entity's
-    /// shape is under its sprite.
+    /// Within a layer: the server's entities, then local ones, each from oldest to newest.
     pub fn sort(&mut self, world: &World) {
         self.items.clear();
-        for (slots, field) in self.matches.iter().zip([SHAPE_LAYER, SPRITE_LAYER]) {
-            let (layers, is_sprite) = (world.cells(field), field == SPRITE_LAYER);
-            let item = |&slot: &Slot| Item {
-                id: world.id(slot),
-                layer: layers.get(slot).unwrap_or(0),
-                slot,
-                is_sprite,
-            };
+        for (slots, (part, field)) in self.matches.iter().zip(Part::LAYERS) {
+            let layers = world.cells(field);
+            let item =
+                |&slot: &Slot| Item { id: world.id(slot), layer: layers.get(slot).unwrap_or(0), slot, part };
             self.items.extend(slots.iter().map(item));
         }
         self.items.sort_by_key(|item| (f64::from_bits(item.layer) as i32, item.id.0 as u64));

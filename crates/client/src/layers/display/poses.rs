@@ -28,6 +28,7 @@ pub(super) struct Pose {
 }
 
 impl Pose {
+    pub const ORIGIN: Self = Self { position: Vec2::ZERO, scale: Vec2::ONE, rotation: 0.0 };
     #[inline(always)]
     fn toward(self, next: Self, part: f32) -> Self {
         let step = next.position - self.position;

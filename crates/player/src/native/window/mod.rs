@@ -57,7 +57,7 @@ impl App<'_> {
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.session.is_none() && !event_loop.exiting() {
-            match Session::open(event_loop, self.options) {
+            match Session::open(event_loop, self.options, self.game) {
                 Ok(session) => self.session = Some(session),
                 Err(error) => self.end(event_loop, Err(error)),
             }

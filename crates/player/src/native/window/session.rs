@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use gaggle_present::{Key, MouseButton, Play};
-use gaggle_render::{Layout, Renderer, Surface};
+use gaggle_render::{Layout, RenderError};
 use glam::{UVec2, Vec2};
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
@@ -15,7 +15,7 @@ use super::desktop;
 use super::gamepads::Gamepads;
 use crate::input::{self, Mapping};
 use crate::native::picture;
-use crate::{Options, PlayError};
+use crate::{Monitor, Options, PlayError};
 
 /// The shortest frame, as a share of the monitor's. Just under one, so that vsync sets the pace where there
 /// is vsync, and the loop still sleeps where there is none.
@@ -25,8 +25,8 @@ const PATIENCE: Duration = Duration::from_millis(50);
 
 pub struct Session<'a> {
     options: &'a Options,
-    surface: Surface,
-    renderer: Renderer,
+    /// `None` only while one is replaced, since a window takes one surface at a time.
+    monitor: Option<Monitor>,
     window: Arc<Window>,
     /// For the last size that was not empty.
     layout: Layout,
@@ -42,13 +42,16 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn open(event_loop: &ActiveEventLoop, options: &'a Options) -> Result<Self, PlayError> {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        options: &'a Options,
+        game: &dyn Play,
+    ) -> Result<Self, PlayError> {
         let window = Arc::new(desktop::open_window(event_loop, options)?);
-        let (surface, renderer) = pollster::block_on(Surface::new(window.clone()))?;
+        let monitor = Some(pollster::block_on(Monitor::open(window.clone(), game.supply()))?);
         let mut session = Self {
             options,
-            surface,
-            renderer,
+            monitor,
             layout: options.natural_layout(),
             mapping: Mapping::new(&options.actions, options.seats),
             gamepads: Gamepads::open(),
@@ -125,14 +128,21 @@ impl<'a> Session<'a> {
     }
 
     pub fn save_screenshot(&mut self, game: &mut dyn Play) -> Result<(), PlayError> {
-        let Some(path) = &self.options.screenshot else { return Ok(()) };
-        self.prepare(game)?;
-        picture::save_png(path, &self.renderer.capture(|image| game.image(image))?)
+        let Some((path, monitor)) = self.options.screenshot.as_ref().zip(self.monitor.as_mut()) else {
+            return Ok(());
+        };
+        picture::save_screenshot(
+            &mut monitor.renderer,
+            game,
+            self.layout,
+            Some(self.mapping.keyboard_seat()),
+            path,
+        )
     }
 
     fn resize(&mut self, size: UVec2) {
-        if size.min_element() > 0 {
-            let size = size.min(UVec2::splat(self.renderer.largest_side()));
+        if let Some(monitor) = self.monitor.as_ref().filter(|_| size.min_element() > 0) {
+            let size = size.min(UVec2::splat(monitor.renderer.largest_side()));
             self.layout = Layout::new(size, self.options.size.into(), self.options.seats);
         }
         // Wayland does not say when a window moves to another monitor.
@@ -147,13 +157,21 @@ impl<'a> Session<'a> {
     fn redraw(&mut self, game: &mut dyn Play) -> Result<(), PlayError> {
         self.awaiting_redraw = false;
         self.advance(game)?;
-        self.prepare(game)?;
-        let window = &self.window;
-        Ok(self.surface.present(
-            &mut self.renderer,
-            |image| game.image(image),
-            || window.pre_present_notify(),
-        )?)
+        let (seat, announce) = (Some(self.mapping.keyboard_seat()), || self.window.pre_present_notify());
+        match self
+            .monitor
+            .as_mut()
+            .map_or(Ok(true), |monitor| monitor.show(game, self.layout, seat, announce))
+        {
+            Ok(is_shown) => self.frames -= u64::from(!is_shown),
+            Err(lost @ RenderError::DeviceLost(_)) => {
+                tracing::warn!("{lost}; opening it again");
+                self.monitor = None;
+                self.monitor = Some(pollster::block_on(Monitor::open(self.window.clone(), game.supply()))?);
+            }
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
     }
 
     fn advance(&mut self, game: &mut dyn Play) -> Result<(), PlayError> {
@@ -165,10 +183,6 @@ impl<'a> Session<'a> {
         }
         let controls = self.mapping.controls(&self.layout, |seat| game.view(seat).camera);
         game.advance(now - *self.first_frame.get_or_insert(now), controls).map_err(PlayError::Game)
-    }
-
-    fn prepare(&mut self, game: &dyn Play) -> Result<(), PlayError> {
-        Ok(picture::prepare(&mut self.renderer, game, self.layout, Some(self.mapping.keyboard_seat()))?)
     }
 }
 

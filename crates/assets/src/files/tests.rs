@@ -1,10 +1,8 @@
 use std::fs;
-use std::io::Cursor;
 
-use image::{DynamicImage, GrayImage, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
 use tempfile::TempDir;
 
-use crate::{Folder, MAX_IMAGE_SIDE, Memory, Source, load_image};
+use crate::{Folder, Memory, Source};
 
 const FILES: &[(&str, &str)] = &[
     ("game.toml", "game"),
@@ -63,8 +61,11 @@ fn files_are_read_by_their_exact_names() {
     for_each_source(|source| {
         assert_eq!(read(source, "shared/é 世界.luau"), "far");
         assert_eq!(read(source, "game.toml"), "game");
-        for missing in ["Game.toml", "SHARED/a.luau", "shared//a.luau", "game.toml/a", ".git/config"] {
+        for missing in ["shared//a.luau", "game.toml/a", ".git/config"] {
             assert_eq!(read(source, missing), format!("`{missing}` does not exist"));
+        }
+        for wrong in ["Game.toml", "SHARED/a.luau"] {
+            assert!(read(source, wrong).contains("differs in letter case"), "{wrong}");
         }
         let too_large = source.read("game.toml", 3).unwrap_err();
         assert_eq!(too_large.to_string(), "`game.toml` is larger than the limit of 3 bytes");
@@ -77,7 +78,6 @@ fn no_path_leaves_the_game() {
         for path in ["../secret", "shared/../../secret", "/secret", "..\\secret", "C:/secret", "\\secret"] {
             assert!(read(source, path).contains("stays inside the game's folder"), "{path}");
             assert!(source.list(path).is_err(), "{path}");
-            assert!(load_image(source, path).unwrap_err().to_string().contains("stays inside"), "{path}");
         }
         assert!(read(source, "shared\\a.luau").contains("has a backslash"));
     });
@@ -146,41 +146,5 @@ mod links {
         assert!(std::process::Command::new("mkfifo").arg(pipe).status().unwrap().success());
         assert_eq!(folder.list("assets").unwrap(), ["assets/pipe"]);
         assert_eq!(read(&folder, "assets/pipe"), "`assets/pipe` is not an ordinary file");
-    }
-}
-
-fn encode(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
-    image.into().write_to(&mut bytes, format).unwrap();
-    bytes.into_inner()
-}
-
-fn decode(bytes: &[u8]) -> Result<gaggle_present::Pixels, String> {
-    load_image(&Memory::default().with("assets/a.png", bytes), "a.png").map_err(|error| error.to_string())
-}
-
-#[test]
-fn images_decode_by_their_content() {
-    let png = RgbaImage::from_fn(2, 1, |x, _| Rgba([10, 20, 30, x as u8 * 128]));
-    let pixels = decode(&encode(png, ImageFormat::Png)).unwrap();
-    assert_eq!((pixels.width, pixels.height, pixels.rgba), (2, 1, vec![10, 20, 30, 0, 10, 20, 30, 128]));
-
-    let pixels = decode(&encode(RgbImage::from_pixel(3, 2, Rgb([128; 3])), ImageFormat::Jpeg)).unwrap();
-    assert_eq!((pixels.width, pixels.height, &pixels.rgba[..4]), (3, 2, &[128, 128, 128, 255][..]));
-}
-
-#[test]
-fn a_huge_image_is_refused_from_its_header() {
-    let png = encode(GrayImage::new(MAX_IMAGE_SIDE + 1, 1), ImageFormat::Png);
-    let without_pixels = &png[..png.windows(4).position(|tag| tag == b"IDAT").unwrap() + 4];
-    let refusal = "`assets/a.png` is 8193 by 1 pixels, and the limit is 8192 a side";
-    assert_eq!(decode(without_pixels).unwrap_err(), refusal);
-}
-
-#[test]
-fn a_damaged_image_is_named() {
-    let png = encode(GrayImage::new(8, 8), ImageFormat::Png);
-    for bytes in [&b""[..], b"GIF89a", b"plain text", &png[..png.len() - 24]] {
-        assert!(decode(bytes).unwrap_err().starts_with("`assets/a.png` cannot be read as a PNG or JPEG"));
     }
 }

@@ -2,19 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::path::{is_below, is_ignored};
+use super::path::{is_below, is_ignored};
 use crate::{MAX_FILES, check_path};
 
 /// Changes whenever an older client would misread a manifest or the files that it lists.
 pub const BUNDLE_FORMAT: u32 = 1;
 pub const MAX_MANIFEST_BYTES: usize = 32 << 20;
 /// The largest file of a bundle.
-pub const MAX_FILE_BYTES: usize = 64 << 20;
+pub const MAX_FILE_BYTES: usize = 256 << 20;
 /// All the files of a bundle together.
 const MAX_BUNDLE_BYTES: u64 = 1 << 30;
 const MAX_PATH_BYTES: usize = 1024;
 
-const FILES: [&str; 2] = ["game.toml", "schema.toml"];
+/// Holds what is known of the assets, so that a player need not have them to start.
+pub const CATALOG_FILE: &str = "catalog";
+const FILES: [&str; 3] = [CATALOG_FILE, "game.toml", "schema.toml"];
 const FOLDERS: [&str; 6] = ["assets", "classes", "client", "data", "scenes", "shared"];
 
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +47,11 @@ pub struct Entry {
 impl Entry {
     pub fn of(path: &str, bytes: &[u8]) -> Self {
         Self { path: path.to_owned(), hash: blake3::hash(bytes), size: bytes.len() }
+    }
+
+    /// Whether a player needs it before they can start. The rest streams in.
+    pub fn is_needed_first(&self) -> bool {
+        !is_below(&self.path, crate::ASSET_FOLDER)
     }
 
     pub fn describes(&self, bytes: &[u8]) -> bool {
@@ -150,8 +157,8 @@ mod tests {
     fn order_counts_and_sizes_are_checked() {
         let many = |count, size| (0..count).map(|n| sized(&format!("assets/{n:06}"), size)).collect();
         assert!(refusal(vec![sized("game.toml", 0); 2]).contains("out of order"));
-        assert!(refusal(many(1, usize::MAX)).contains("64 MiB"));
-        assert!(refusal(many(17, MAX_FILE_BYTES)).contains("1024 MiB"));
+        assert!(refusal(many(1, usize::MAX)).contains("256 MiB"));
+        assert!(refusal(many(5, MAX_FILE_BYTES)).contains("1024 MiB"));
         assert!(refusal(many(MAX_FILES + 1, 0)).contains("files"));
         for json in ["", "{}", r#"[{"path":"game.toml","hash":"../x","size":0}]"#] {
             assert!(matches!(Manifest::parse(json.as_bytes()), Err(ManifestError::Malformed(_))));

@@ -2,6 +2,9 @@
 
 use crate::Memory;
 
+/// A file of an exported game's pack, which lists as JSON where each of its assets is.
+pub const PARCEL_INDEX: &str = "parcels";
+
 pub fn pack(files: &[(String, Vec<u8>)]) -> Vec<u8> {
     let index = Vec::from_iter(files.iter().map(|(path, bytes)| (path, bytes.len())));
     let mut pack = serde_json::to_vec(&index).expect("an index is plain data");

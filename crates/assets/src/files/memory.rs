@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::path::{is_below, is_ignored};
+use super::path::{absence, is_below, is_ignored};
 use crate::{Refusal, Source, SourceError, check_path};
 
 #[derive(Clone, Debug, Default)]
@@ -39,7 +39,7 @@ impl Source for Memory {
     fn read(&self, path: &str, max_bytes: usize) -> Result<Vec<u8>, SourceError> {
         check_path(path)?;
         match self.files.get(path) {
-            None => Err(Refusal::NotFound.of(path)),
+            None => Err(absence(path, self.files.keys()).of(path)),
             Some(bytes) if bytes.len() > max_bytes => Err(Refusal::TooLarge { max_bytes }.of(path)),
             Some(bytes) => Ok(bytes.clone()),
         }

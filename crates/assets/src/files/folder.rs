@@ -1,58 +1,89 @@
 //! A game that is a folder on disk.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use walkdir::WalkDir;
 
-use crate::path::is_ignored;
-use crate::{Refusal, Source, SourceError, check_path};
+use super::path::{absence, is_ignored};
+use crate::{Refusal, Source, SourceError, Stream, check_path};
 
 /// The most files and folders that one listing visits. Links can make a small folder all but endless.
 pub const MAX_FILES: usize = 100_000;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Folder {
     /// Free of links, so that a place is inside the game exactly when its real path starts with this.
     root: PathBuf,
+    /// Whether paths may lead out of it.
+    is_open: bool,
+    /// The names that each folder had when it was last read.
+    listings: Mutex<HashMap<PathBuf, HashMap<String, OsString>>>,
 }
 
 impl Folder {
     pub fn open(dir: &Path) -> Result<Self, SourceError> {
         let refused = |why: Refusal| why.of(&dir.to_string_lossy());
         let root = dir.canonicalize().map_err(|error| refused(error.into()))?;
-        if root.is_dir() { Ok(Self { root }) } else { Err(refused(Refusal::NotAFolder)) }
+        let folder = Self { root, is_open: false, listings: Mutex::default() };
+        if folder.root.is_dir() { Ok(folder) } else { Err(refused(Refusal::NotAFolder)) }
+    }
+
+    /// The surroundings of a file that is in no game. Its paths reach whatever the user can read.
+    pub fn around(dir: &Path) -> Result<Self, SourceError> {
+        Ok(Self { is_open: true, ..Self::open(dir)? })
     }
 
     /// The real place of a path. Each name is looked up in its folder's listing, because some file systems
     /// would open it in any letter case.
     fn locate(&self, path: &str) -> Result<PathBuf, Refusal> {
-        if is_ignored(path) {
+        if self.is_open && Path::new(path).is_absolute() {
+            return self.resolve(Path::new(path));
+        } else if !self.is_open && is_ignored(path) {
             return Err(Refusal::NotFound);
         }
-        path.split_terminator('/').try_fold(self.root.clone(), |folder, name| {
-            let mut entries = fs::read_dir(folder)?.flatten();
-            let entry = entries.find(|entry| entry.file_name().to_string_lossy() == name);
-            self.resolve(&entry.ok_or(Refusal::NotFound)?.path())
-        })
+        let place = path.split_terminator('/').try_fold(self.root.clone(), |folder, name| {
+            self.entry(&folder, name).or_else(|why| self.resolve(&folder).and(Err(why)))
+        });
+        self.resolve(&place?)
+    }
+
+    fn entry(&self, folder: &Path, name: &str) -> Result<PathBuf, Refusal> {
+        if self.is_open && name == ".." {
+            return Ok(folder.join(name));
+        }
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        let listing = listings.entry(folder.into()).or_default();
+        if !listing.contains_key(name) {
+            let names = fs::read_dir(folder)?.flatten().map(|entry| entry.file_name());
+            *listing = names.map(|name| (name.to_string_lossy().into_owned(), name)).collect();
+        }
+        listing.get(name).map(|name| folder.join(name)).ok_or_else(|| absence(name, listing.keys()))
     }
 
     fn resolve(&self, place: &Path) -> Result<PathBuf, Refusal> {
         let real = place.canonicalize()?;
-        if real.starts_with(&self.root) { Ok(real) } else { Err(Refusal::LinkToOutside) }
+        if self.is_open || real.starts_with(&self.root) { Ok(real) } else { Err(Refusal::LinkToOutside) }
     }
 
-    fn read_file(&self, path: &str, max_bytes: usize) -> Result<Vec<u8>, Refusal> {
-        let place = self.locate(path)?;
-        // Opening a pipe would wait for its writer.
-        if !place.is_file() {
-            return Err(Refusal::NotAFile);
+    fn open_file(&self, path: &str, max_bytes: usize) -> Result<File, SourceError> {
+        if !self.is_open {
+            check_path(path)?;
         }
-        let mut bytes = Vec::new();
-        File::open(place)?.take((max_bytes as u64).saturating_add(1)).read_to_end(&mut bytes)?;
-        if bytes.len() > max_bytes { Err(Refusal::TooLarge { max_bytes }) } else { Ok(bytes) }
+        let open = || {
+            let place = self.locate(path)?;
+            match place.metadata()? {
+                // Opening a pipe would wait for its writer.
+                about if !about.is_file() => Err(Refusal::NotAFile),
+                about if about.len() > max_bytes as u64 => Err(Refusal::TooLarge { max_bytes }),
+                _ => Ok(File::open(place)?),
+            }
+        };
+        open().map_err(|why| why.of(path))
     }
 
     fn walk(&self, folder: &str, start: &Path) -> Result<Vec<String>, SourceError> {
@@ -109,14 +140,19 @@ impl Source for Folder {
         check_path(folder)?;
         match self.locate(folder) {
             Ok(start) if start.is_dir() => self.walk(folder, &start),
-            Ok(_) | Err(Refusal::NotFound) => Ok(Vec::new()),
+            Ok(_) | Err(Refusal::NotFound | Refusal::WrongCase(_)) => Ok(Vec::new()),
             Err(why) => Err(why.of(folder)),
         }
     }
 
     fn read(&self, path: &str, max_bytes: usize) -> Result<Vec<u8>, SourceError> {
-        check_path(path)?;
-        self.read_file(path, max_bytes).map_err(|why| why.of(path))
+        let mut bytes = Vec::new();
+        let read = self.open_file(path, max_bytes)?.take(max_bytes as u64).read_to_end(&mut bytes);
+        read.map(|_| bytes).map_err(|error| Refusal::from(error).of(path))
+    }
+
+    fn open(&self, path: &str, max_bytes: usize) -> Result<Box<dyn Stream>, SourceError> {
+        Ok(Box::new(BufReader::new(self.open_file(path, max_bytes)?)))
     }
 
     fn link_target(&self, path: &str) -> Option<String> {

@@ -7,8 +7,10 @@ use std::path::PathBuf;
 
 use tempfile::NamedTempFile;
 
-use crate::path::is_below;
+use super::path::is_below;
 use crate::{Entry, Manifest, Refusal, Source, SourceError, check_path};
+
+pub type Download = dyn Fn(&Entry) -> io::Result<Vec<u8>> + Send + Sync;
 
 /// Any number of games and processes can share one. No path that a server names reaches the disk.
 #[derive(Clone, Debug)]
@@ -36,8 +38,9 @@ impl Cache {
         Ok(())
     }
 
-    pub fn into_source(self, manifest: Manifest) -> impl Source {
-        CachedGame { cache: self, manifest }
+    /// Reading a file that is not here waits for `download`, and keeps what that gives.
+    pub fn into_source(self, manifest: Manifest, download: Box<Download>) -> impl Source {
+        CachedGame { cache: self, manifest, download }
     }
 
     fn read(&self, entry: &Entry) -> io::Result<Vec<u8>> {
@@ -59,9 +62,16 @@ fn check(entry: &Entry, bytes: &[u8]) -> io::Result<()> {
 struct CachedGame {
     cache: Cache,
     manifest: Manifest,
+    download: Box<Download>,
 }
 
 impl CachedGame {
+    fn fetch(&self, entry: &Entry) -> io::Result<Vec<u8>> {
+        self.cache.read(entry).or_else(|_| {
+            let bytes = (self.download)(entry)?;
+            self.cache.store(entry, &bytes).map(|()| bytes)
+        })
+    }
     fn paths(&self) -> impl Iterator<Item = &str> {
         self.manifest.entries().iter().map(|entry| entry.path.as_str())
     }
@@ -83,7 +93,7 @@ impl Source for CachedGame {
         match self.manifest.find(path) {
             None => Err(Refusal::NotFound.of(path)),
             Some(entry) if entry.size > max_bytes => Err(Refusal::TooLarge { max_bytes }.of(path)),
-            Some(entry) => self.cache.read(entry).map_err(|error| Refusal::Io(error).of(path)),
+            Some(entry) => self.fetch(entry).map_err(|error| Refusal::Io(error).of(path)),
         }
     }
 }
@@ -100,7 +110,9 @@ mod tests {
         assert!(cache.store(&entry, b"return 2").is_err() && !cache.has(&entry));
 
         cache.store(&entry, b"return 1").unwrap();
-        let game = cache.clone().into_source(Manifest::new(vec![entry.clone()]).unwrap());
+        let game = cache
+            .clone()
+            .into_source(Manifest::new(vec![entry.clone()]).unwrap(), Box::new(|_| Ok(b"return 2".into())));
         assert_eq!(game.top_level().unwrap(), ["shared"]);
         assert_eq!(game.list("shared").unwrap(), ["shared/a.luau"]);
         assert_eq!(game.read("shared/a.luau", 8).unwrap(), b"return 1");

@@ -1,6 +1,6 @@
 //! Where a game's files come from.
 
-use std::io;
+use std::io::{self, BufRead, Cursor, Seek};
 
 use crate::MAX_FILES;
 
@@ -18,11 +18,20 @@ pub trait Source: Send + Sync {
     /// A whole file, unless it is larger than `max_bytes`.
     fn read(&self, path: &str, max_bytes: usize) -> Result<Vec<u8>, SourceError>;
 
+    /// For reading no more than the start of a file.
+    fn open(&self, path: &str, max_bytes: usize) -> Result<Box<dyn Stream>, SourceError> {
+        Ok(Box::new(Cursor::new(self.read(path, max_bytes)?)))
+    }
+
     /// The file's own path in the game, if this path reaches it through a link.
     fn link_target(&self, _path: &str) -> Option<String> {
         None
     }
 }
+
+pub trait Stream: BufRead + Seek {}
+
+impl<T: BufRead + Seek> Stream for T {}
 
 #[derive(Debug, thiserror::Error)]
 #[error("`{path}` {why}")]
@@ -36,6 +45,8 @@ pub struct SourceError {
 pub enum Refusal {
     #[error("does not exist")]
     NotFound,
+    #[error("does not exist; `{0}` differs in letter case, which matters on every system")]
+    WrongCase(String),
     #[error("is not a folder")]
     NotAFolder,
     #[error("is not an ordinary file")]
@@ -55,7 +66,7 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    pub(crate) fn of(self, path: &str) -> SourceError {
+    pub fn of(self, path: &str) -> SourceError {
         SourceError { path: path.to_owned(), why: self }
     }
 }

@@ -1,0 +1,57 @@
+//! The rules for paths that every source shares.
+
+use crate::{Refusal, SourceError};
+
+/// Refuses a path that would lead out of the game on any system, whether or not its file exists.
+pub fn check_path(path: &str) -> Result<(), SourceError> {
+    if is_absolute(path) || path.split(['/', '\\']).any(|name| name == "..") {
+        Err(Refusal::Outside.of(path))
+    } else if path.contains('\\') {
+        Err(Refusal::Backslash.of(path))
+    } else {
+        Ok(())
+    }
+}
+
+fn is_absolute(path: &str) -> bool {
+    let has_drive = matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    has_drive || path.starts_with(['/', '\\'])
+}
+
+/// Whether the path is, or is below, something hidden or left behind by an editor or a file manager.
+pub(crate) fn is_ignored(path: &str) -> bool {
+    path.split('/').any(|name| {
+        let is_autosave = name.starts_with('#') && name.ends_with('#');
+        let is_from_explorer = matches!(name, "Thumbs.db" | "desktop.ini");
+        name.starts_with('.') || name.ends_with('~') || is_autosave || is_from_explorer
+    })
+}
+
+/// Whether the path is below the folder. Everything is below `""`.
+pub(crate) fn is_below(path: &str, folder: &str) -> bool {
+    let folder = folder.trim_end_matches('/');
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// Why a name is not among the others.
+pub(crate) fn absence<'a>(name: &str, others: impl IntoIterator<Item = &'a String>) -> Refusal {
+    let lower = name.to_lowercase();
+    let twin = others.into_iter().find(|other| other.len() == name.len() && other.to_lowercase() == lower);
+    twin.cloned().map_or(Refusal::NotFound, Refusal::WrongCase)
+}
+
+/// The path that one file means when it refers to another. It starts with `..` if it leads above the first's root.
+pub(crate) fn beside(file: &str, reference: &str) -> String {
+    let reference = reference.replace('\\', "/");
+    if is_absolute(&reference) {
+        return reference;
+    }
+    let mut names = Vec::from_iter(file.split('/'));
+    names.pop();
+    for name in reference.split('/').filter(|name| !matches!(*name, "" | ".")) {
+        if name != ".." || names.pop_if(|last| *last != "..").is_none() {
+            names.push(name);
+        }
+    }
+    names.join("/")
+}

@@ -1,0 +1,154 @@
+//! The files that artists make. Each failure here reads on from the file's name.
+
+mod aseprite;
+mod json;
+pub(crate) mod ldtk;
+mod picture;
+#[cfg(test)]
+mod tests;
+pub(crate) mod tiled;
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, Read};
+
+use gaggle_catalog::Kind;
+use gaggle_present::{Art, Pixels};
+use glam::UVec2;
+pub(crate) use json::{Json, parse_document};
+use serde::{Deserialize, Serialize};
+
+use crate::Stream;
+
+/// All the cells and stamps of one map.
+const MAX_MAP_CELLS: u64 = 1 << 26;
+const MAX_MAP_LAYERS: usize = 1 << 14;
+
+const ART_EXTENSIONS: [&str; 7] = ["png", "jpg", "jpeg", "ase", "aseprite", "ttf", "otf"];
+const OTHER_IMAGES: [&str; 10] = ["gif", "bmp", "webp", "tga", "tif", "tiff", "svg", "psd", "avif", "heic"];
+const OTHER_FONTS: [&str; 3] = ["woff", "woff2", "fnt"];
+
+/// A file's first bytes say what it is, whatever its name.
+#[derive(Clone, Copy)]
+enum Format {
+    Png,
+    Jpeg,
+    Aseprite,
+    Font,
+}
+
+impl Format {
+    fn of(bytes: &[u8]) -> Option<Self> {
+        Some(match bytes {
+            [0x89, b'P', b'N', b'G', ..] => Self::Png,
+            [0xff, 0xd8, 0xff, ..] => Self::Jpeg,
+            [_, _, _, _, 0xe0, 0xa5, ..] => Self::Aseprite,
+            [0, 1, 0, 0, 0, ..] | [b'O', b'T', b'T', b'O', 0, ..] | [b't', b'r', b'u', b'e', 0, ..] => {
+                Self::Font
+            }
+            [b't', b't', b'c', b'f', 0, ..] => Self::Font,
+            _ => return None,
+        })
+    }
+}
+
+pub(crate) fn extension(name: &str) -> String {
+    name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
+}
+
+pub(crate) fn left_out(feature: &str) -> String {
+    format!("has {feature}, which Gaggle leaves out")
+}
+
+/// What an image or a font is, from as little of it as will tell.
+pub(crate) fn inspect(
+    name: &str,
+    mut file: Box<dyn Stream>,
+    notes: &mut BTreeSet<String>,
+) -> Result<Kind, String> {
+    let unreadable = |error| format!("cannot be read: {error}");
+    let start = file.fill_buf().map_err(unreadable)?;
+    let image = match Format::of(start) {
+        Some(Format::Png) => picture::inspect_png(file, notes)?,
+        Some(Format::Jpeg) => picture::inspect_jpeg(file)?,
+        Some(Format::Aseprite) => {
+            let mut bytes = Vec::new();
+            file.read_to_end(&mut bytes).map_err(unreadable)?;
+            aseprite::inspect(&bytes, notes)?
+        }
+        Some(Format::Font) => return Ok(Kind::Font),
+        None => return why_unknown(&extension(name), start).map_or(Ok(Kind::Other), Err),
+    };
+    Ok(Kind::Image(image.into()))
+}
+
+/// `None` for a file that was never meant as art.
+fn why_unknown(extension: &str, start: &[u8]) -> Option<String> {
+    let advise = |format: &str, instead: &str| {
+        format!("is in the format {format}, which Gaggle leaves out; save it as {instead}")
+    };
+    if OTHER_IMAGES.contains(&extension) {
+        Some(advise(&extension.to_uppercase(), "PNG"))
+    } else if OTHER_FONTS.contains(&extension) {
+        Some(advise(&extension.to_uppercase(), "TTF or OTF"))
+    } else if !ART_EXTENSIONS.contains(&extension) {
+        None
+    } else if start.is_empty() {
+        Some("is empty".into())
+    } else if start.starts_with(b"version https://git-lfs") {
+        Some("is only a Git LFS pointer; run `git lfs pull`".into())
+    } else {
+        let other =
+            image::guess_format(start).map(|format| advise(&format!("{format:?}").to_uppercase(), "PNG"));
+        Some(other.unwrap_or_else(|_| format!("is damaged, or is no {} file", extension.to_uppercase())))
+    }
+}
+
+/// What the catalog says that a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Recipe {
+    Image { size: UVec2, color_key: Option<[u8; 3]> },
+    Font,
+}
+
+/// The second phase of loading. It spends no more memory than the recipe announces.
+pub fn decode(bytes: Vec<u8>, recipe: Recipe) -> Result<Art, String> {
+    let Recipe::Image { size, color_key } = recipe else {
+        ttf_parser::Face::parse(&bytes, 0).map_err(|why| format!("cannot be read as a font: {why}"))?;
+        return Ok(Art::Font(bytes));
+    };
+    gaggle_catalog::check_size(size)?;
+    let mut rgba = match Format::of(&bytes) {
+        Some(Format::Aseprite) => aseprite::decode(&bytes, size)?,
+        _ => picture::decode(&bytes, size)?,
+    };
+    if let Some([red, green, blue]) = color_key {
+        let keyed = rgba.as_chunks_mut().0.iter_mut().filter(|pixel| **pixel == [red, green, blue, u8::MAX]);
+        keyed.for_each(|pixel| *pixel = [0; 4]);
+    }
+    Ok(Art::Image(Pixels { width: size.x, height: size.y, rgba }))
+}
+
+fn check_unchanged(size: UVec2, expected: UVec2) -> Result<(), String> {
+    (size == expected).then_some(()).ok_or_else(|| "has changed its size since the game started".into())
+}
+
+/// Counts what a map's reader is about to make room for.
+#[derive(Default)]
+struct Tally {
+    cells: u64,
+    layers: usize,
+}
+
+impl Tally {
+    fn add_cells(&mut self, cells: u64) -> Result<(), String> {
+        self.cells = self.cells.saturating_add(cells);
+        let refusal = || format!("has more than the limit of {MAX_MAP_CELLS} cells in all its layers");
+        (self.cells <= MAX_MAP_CELLS).then_some(()).ok_or_else(refusal)
+    }
+
+    fn add_layer(&mut self) -> Result<(), String> {
+        self.layers += 1;
+        let refusal = || format!("has more than the limit of {MAX_MAP_LAYERS} layers");
+        (self.layers <= MAX_MAP_LAYERS).then_some(()).ok_or_else(refusal)
+    }
+}

@@ -1,0 +1,62 @@
+//! PNG and JPEG.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::io::Cursor;
+
+use gaggle_catalog::{Image, check_size};
+use glam::{UVec2, uvec2};
+use image::codecs::png::PngDecoder;
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::{check_unchanged, left_out};
+use crate::Stream;
+
+fn damaged(why: impl Display) -> String {
+    format!("is a damaged image: {}", why.to_string().trim())
+}
+
+pub fn inspect_png(mut file: Box<dyn Stream>, notes: &mut BTreeSet<String>) -> Result<Image, String> {
+    // The decoder would refuse an absurd size too, but in its own words.
+    if let Some([width, height]) =
+        file.fill_buf().map_err(damaged)?.get(16..24).map(|sides| sides.as_chunks().0)
+    {
+        check_size(uvec2(u32::from_be_bytes(*width), u32::from_be_bytes(*height)))?;
+    }
+    let mut decoder = PngDecoder::with_limits(file, Limits::default()).map_err(damaged)?;
+    if decoder.is_apng().map_err(damaged)? {
+        notes.insert(left_out("APNG animation"));
+    }
+    upright(decoder.dimensions().into(), decoder.orientation().map_err(damaged)?).map(Image::whole)
+}
+
+/// The `image` crate would read the whole file for this.
+pub fn inspect_jpeg(file: Box<dyn Stream>) -> Result<Image, String> {
+    let options =
+        DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(file, options);
+    decoder.decode_headers().map_err(damaged)?;
+    let size = decoder.info().map_or(UVec2::ZERO, |info| uvec2(info.width.into(), info.height.into()));
+    let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
+    upright(size, orientation.unwrap_or(Orientation::NoTransforms)).map(Image::whole)
+}
+
+/// A camera stores its picture as the sensor lay, with a note of which way is up.
+fn upright(size: UVec2, orientation: Orientation) -> Result<UVec2, String> {
+    use Orientation::*;
+    let is_turned = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+    check_size(size).map(|()| if is_turned { uvec2(size.y, size.x) } else { size })
+}
+
+pub fn decode(bytes: &[u8], size: UVec2) -> Result<Vec<u8>, String> {
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(damaged)?;
+    let mut decoder = reader.into_decoder().map_err(damaged)?;
+    let orientation = decoder.orientation().map_err(damaged)?;
+    check_unchanged(upright(decoder.dimensions().into(), orientation)?, size)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+    image.apply_orientation(orientation);
+    Ok(image.into_rgba8().into_raw())
+}

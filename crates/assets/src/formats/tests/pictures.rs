@@ -1,0 +1,68 @@
+use gaggle_catalog::MAX_IMAGE_SIDE;
+use gaggle_present::Art;
+use glam::uvec2;
+use image::{GrayImage, Rgb, RgbImage, Rgba};
+
+use super::*;
+use crate::{Recipe, decode};
+
+pub fn pixels(bytes: &[u8], color_key: Option<[u8; 3]>) -> Result<Vec<u8>, String> {
+    let size = match entry(&[("a.png", bytes)]).kind {
+        Kind::Image(image) => image.size,
+        other => return Err(format!("{other:?}")),
+    };
+    decode(bytes.to_vec(), Recipe::Image { size, color_key })
+        .map(|art| if let Art::Image(it) = art { it.rgba } else { Vec::new() })
+}
+
+#[test]
+fn images_decode_by_their_content() {
+    let png = encode(RgbaImage::from_fn(2, 1, |x, _| Rgba([10, 20, 30, x as u8 * 255])), ImageFormat::Png);
+    assert_eq!(pixels(&png, None).unwrap(), [10, 20, 30, 0, 10, 20, 30, 255]);
+    assert_eq!(pixels(&png, Some([10, 20, 30])).unwrap()[4..], [0; 4]);
+    let jpeg = encode(RgbImage::from_pixel(3, 2, Rgb([128; 3])), ImageFormat::Jpeg);
+    assert_eq!(pixels(&jpeg, None).unwrap(), [128, 128, 128, 255].repeat(6));
+}
+
+#[test]
+fn a_photo_is_turned_upright_in_both_phases() {
+    let jpeg = encode(RgbImage::new(24, 8), ImageFormat::Jpeg);
+    let exif = b"\xff\xe1\0\x22Exif\0\0MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let photo = [&jpeg[..2], exif, &jpeg[2..]].concat();
+    assert!(matches!(entry(&[("a.jpg", &photo)]).kind, Kind::Image(image) if image.size == uvec2(8, 24)));
+    assert!(pixels(&photo, None).is_ok());
+}
+
+#[test]
+fn the_first_phase_needs_only_the_header_and_refuses_from_it() {
+    let header = |width| {
+        let png = encode(GrayImage::new(width, 1), ImageFormat::Png);
+        png[..png.windows(4).position(|tag| tag == b"IDAT").unwrap() + 4].to_vec()
+    };
+    assert!(matches!(entry(&[("a.png", &header(MAX_IMAGE_SIDE))]).kind, Kind::Image(_)));
+    assert!(pixels(&header(MAX_IMAGE_SIDE), None).unwrap_err().starts_with("is a damaged image"));
+    assert!(refusal("a.png", &header(MAX_IMAGE_SIDE + 1)).starts_with("is 32769 by 1 pixels, and the limit"));
+
+    let grown = decode(
+        encode(GrayImage::new(9, 9), ImageFormat::Png),
+        Recipe::Image { size: uvec2(1, 1), color_key: None },
+    );
+    assert!(grown.is_err_and(|why| why.contains("has changed its size")));
+}
+
+#[test]
+fn what_is_no_image_is_told_apart() {
+    for (name, bytes, cause) in [
+        ("a.png", &b""[..], "is empty"),
+        ("a.PNG", b"GIF89a", "the format GIF, which Gaggle leaves out"),
+        ("a.webp", b"RIFF", "the format WEBP"),
+        ("a.jpg", b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
+        ("a.ttf", b"plain text", "is no TTF file"),
+    ] {
+        assert!(refusal(name, bytes).contains(cause), "{}", refusal(name, bytes));
+    }
+    for (name, bytes) in [("notes.txt", &b"true story"[..]), ("words.json", b"{\"a\": 1}")] {
+        assert!(matches!(entry(&[(name, bytes)]).kind, Kind::Other));
+    }
+    assert!(decode(b"OTTO\0".to_vec(), Recipe::Font).is_err_and(|why| why.contains("as a font")));
+}

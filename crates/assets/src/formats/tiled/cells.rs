@@ -1,0 +1,75 @@
+//! A tile layer's cells, in every encoding.
+
+use std::io::Read;
+
+use flate2::read::{GzDecoder, ZlibDecoder};
+use gaggle_catalog::{CHUNK_CELLS, CHUNK_SIDE, Layer, MAX_CELL, Span, Tile};
+use glam::{IVec2, ivec2};
+use ruzstd::decoding::StreamingDecoder;
+
+use crate::formats::{Json, Tally};
+
+pub fn read_cells(source: Json, layer: &mut Layer, tally: &mut Tally) -> Result<(), String> {
+    let is_chunked = source.get("chunks").exists();
+    let parts = if is_chunked { Vec::from_iter(source.get("chunks").items()) } else { vec![source] };
+    for part in parts {
+        let (first, size) = (
+            part.vec2("x", "y", 0.0).as_ivec2(),
+            part.vec2("width", "height", 0.0).as_ivec2().max(IVec2::ZERO),
+        );
+        let count = size.x as u64 * size.y as u64;
+        // A thin layer fills whole chunks all the same.
+        let chunks = (size + CHUNK_SIDE - 1) / CHUNK_SIDE;
+        tally.add_cells((chunks.x as u64 * chunks.y as u64).saturating_mul(CHUNK_CELLS as u64))?;
+        if first.abs().max((first + size).abs()).max_element() > MAX_CELL {
+            return Err(format!("has cells more than the limit of {MAX_CELL} from its origin"));
+        }
+        let tiles = decode(source, part.get("data"), count as usize);
+        let tiles = tiles.map_err(|why| format!("has a layer {:?} whose data {why}", layer.name))?;
+        let cells = Span { first, last: first + size - 1 };
+        cells.cells().zip(&tiles).for_each(|(cell, &tile)| layer.put(cell, Tile(tile)));
+        layer.cells = Some(cells).filter(|_| !tiles.is_empty());
+    }
+    if is_chunked {
+        // As in Tiled, an infinite layer is as large as the chunks that hold anything.
+        let firsts = layer.chunks().keys().map(|&(row, column)| ivec2(column, row) * CHUNK_SIDE);
+        layer.cells = firsts.map(|first| Span { first, last: first + CHUNK_SIDE - 1 }).reduce(Span::union);
+    }
+    Ok(())
+}
+
+/// `count` numbers, or none for a layer that has no data.
+fn decode(layer: Json, data: Json, count: usize) -> Result<Vec<u32>, String> {
+    let text = data.text().trim();
+    let tiles: Vec<u32> = match layer.get("encoding").text() {
+        _ if text.is_empty() => data.items().map(Json::whole).collect(),
+        "csv" => {
+            let numbers = text.trim_end_matches(',').split(',').map(|number| number.trim().parse());
+            numbers.collect::<Result<_, _>>().map_err(|_| "is not a list of numbers")?
+        }
+        "base64" => {
+            let packed = data_encoding::BASE64.decode(String::from_iter(text.split_whitespace()).as_bytes());
+            let bytes =
+                inflate(layer.get("compression").text(), &packed.map_err(|_| "is not Base64")?, count)?;
+            bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+        }
+        other => return Err(format!("has the unknown encoding {other:?}")),
+    };
+    let refusal = || format!("does not have the {count} cells that its size says");
+    (tiles.len() == count || tiles.is_empty() && text.is_empty()).then_some(tiles).ok_or_else(refusal)
+}
+
+/// It stops one cell after `count`.
+fn inflate(compression: &str, packed: &[u8], count: usize) -> Result<Vec<u8>, String> {
+    let damaged = || format!("is not valid {compression}");
+    let reader: Box<dyn Read> = match compression {
+        "" => Box::new(packed),
+        "zlib" => Box::new(ZlibDecoder::new(packed)),
+        "gzip" => Box::new(GzDecoder::new(packed)),
+        "zstd" => Box::new(StreamingDecoder::new(packed).map_err(|_| damaged())?),
+        other => return Err(format!("has the unknown compression {other:?}")),
+    };
+    let mut bytes = Vec::new();
+    reader.take(4 * (count as u64 + 1)).read_to_end(&mut bytes).map_err(|_| damaged())?;
+    Ok(bytes)
+}

@@ -1,0 +1,58 @@
+//! Custom properties.
+
+use gaggle_catalog::{Property, Scalar};
+use serde_json::Value;
+
+use super::Reader;
+use crate::files::beside;
+use crate::formats::Json;
+
+impl Reader<'_, '_> {
+    /// Those of a map, a layer, an object or a tile in `file`.
+    pub(super) fn properties(&mut self, file: &str, owner: Json) -> Vec<Property> {
+        let mut properties = Vec::new();
+        self.add_group(file, "", owner.get("properties"), &mut properties);
+        properties
+    }
+
+    /// Old JSON, and a class's members in any, are bare values by their names.
+    fn add_group(&mut self, file: &str, prefix: &str, group: Json, properties: &mut Vec<Property>) {
+        let listed = group.items().map(|it| (it.get("name").text(), it.get("type").text(), value_of(it)));
+        for (name, kind, value) in listed.chain(group.members().map(|(name, value)| (name, "", value))) {
+            let name = format!("{prefix}{name}");
+            if kind == "class" || value.0.is_object() {
+                self.add_group(file, &format!("{name}."), value, properties);
+            } else if kind == "list" || value.0.is_array() {
+                let items = value.items().map(|item| scalar(file, item.get("type").text(), value_of(item)));
+                match items.collect() {
+                    Some(values) => properties.push(Property { name, values, is_list: true }),
+                    None => self.survey.leave_out(&format!("lists or classes within the list {name:?}")),
+                }
+            } else {
+                properties.extend(scalar(file, kind, value).map(|it| Property {
+                    name,
+                    values: vec![it],
+                    is_list: false,
+                }));
+            }
+        }
+    }
+}
+
+fn value_of(property: Json) -> Json {
+    property.get("properties").or(property.get("items")).or(property.get("value"))
+}
+
+/// `None` for what is unset, or is no single value.
+fn scalar(file: &str, kind: &str, value: Json) -> Option<Scalar> {
+    Some(match (kind, value.0) {
+        ("class" | "list", _) => return None,
+        ("bool", _) | (_, Value::Bool(_)) => Scalar::Bool(value.flag()?),
+        ("object", _) => Scalar::Object(Some(value.whole()).filter(|&id| id != 0)?.to_string()),
+        ("int" | "float", _) | (_, Value::Number(_)) => Scalar::Number(value.number()?),
+        ("color", _) => Scalar::Text(value.color_text()?),
+        ("file", Value::String(name)) if !name.is_empty() => Scalar::Text(beside(file, name)),
+        (_, Value::String(text)) => Scalar::Text(text.clone()),
+        _ => return None,
+    })
+}

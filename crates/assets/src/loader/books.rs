@@ -1,0 +1,260 @@
+//! Each asset's holders and stage, and the queues between the stages.
+
+use std::collections::VecDeque;
+use std::thread::Thread;
+
+use gaggle_catalog::{Catalog, Kind, LoadState, Progress};
+use gaggle_present::{Art, AssetId, Delivery};
+
+use super::Loading;
+use crate::Recipe;
+
+/// Decoded bytes that may be on their way to the renderer before another job starts.
+const IN_FLIGHT: u64 = 32 << 20;
+/// What a font counts for, in that and in the progress.
+const FONT_BYTES: u64 = 256 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    NotBegun,
+    Decoding,
+    Delivering { has_failed: bool },
+    Done { has_failed: bool },
+}
+
+struct Item {
+    /// `None` for what is never loaded.
+    recipe: Option<Recipe>,
+    stage: Stage,
+    holders: u32,
+    /// The commits that want it loaded, and those of them that are synchronous.
+    askers: u32,
+    blockers: u32,
+    /// Whether it has been on screen since it was last let go.
+    was_shown: bool,
+    by: String,
+    is_blamed: bool,
+}
+
+impl Item {
+    fn bytes(&self) -> u64 {
+        match self.recipe {
+            Some(Recipe::Image { size, .. }) => {
+                (u64::from(size.x) * u64::from(size.y)).min(u32::MAX.into()) * 4
+            }
+            Some(Recipe::Font) => FONT_BYTES,
+            None => 0,
+        }
+    }
+
+    fn is_due(&self) -> bool {
+        self.holders > 0 && (self.askers > 0 || self.was_shown)
+    }
+
+    fn is_done(&self) -> bool {
+        matches!(self.stage, Stage::Done { .. })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Books {
+    items: Vec<Item>,
+    on_screen: Vec<u32>,
+    /// Either may list what has begun since, or is no longer due.
+    urgent: VecDeque<u32>,
+    background: VecDeque<u32>,
+    deliveries: VecDeque<(u32, Option<Art>)>,
+    /// They are handed over first, since a delivery of the same asset is newer.
+    released: Vec<u32>,
+    in_flight: u64,
+    synchronous_commits: u32,
+    revision: u64,
+    uploader: Option<Thread>,
+    pub is_closed: bool,
+}
+
+impl Books {
+    pub fn new(catalog: &Catalog) -> Self {
+        let items = catalog.entries().iter().map(|entry| {
+            let (recipe, stage) = match &entry.kind {
+                Kind::Image(image) => {
+                    (Some(Recipe::Image { size: image.size, color_key: image.color_key }), Stage::NotBegun)
+                }
+                Kind::Font => (Some(Recipe::Font), Stage::NotBegun),
+                kind => (None, Stage::Done { has_failed: matches!(kind, Kind::Unusable(_)) }),
+            };
+            Item {
+                recipe,
+                stage,
+                holders: 0,
+                askers: 0,
+                blockers: 0,
+                was_shown: false,
+                by: String::new(),
+                is_blamed: false,
+            }
+        });
+        Self { items: items.collect(), revision: 1, ..Self::default() }
+    }
+
+    /// `None` for what is never loaded.
+    fn edit(&mut self, asset: u32) -> Option<&mut Item> {
+        self.revision += 1;
+        self.items.get_mut(asset as usize).filter(|item| item.recipe.is_some())
+    }
+
+    pub fn hold(&mut self, asset: u32, by: &str) {
+        let Some(item) = self.edit(asset) else { return };
+        if item.holders == 0 {
+            by.clone_into(&mut item.by);
+        }
+        item.holders += 1;
+    }
+
+    pub fn let_go(&mut self, asset: u32) {
+        self.edit(asset).into_iter().for_each(|item| item.holders -= 1);
+        self.release_if_unheld(asset);
+    }
+
+    /// One that is on its way is released when it arrives.
+    fn release_if_unheld(&mut self, asset: u32) {
+        let Some(item) = self.edit(asset).filter(|item| item.holders == 0) else { return };
+        item.was_shown = false;
+        if item.is_done() {
+            item.stage = Stage::NotBegun;
+            self.released.push(asset);
+            self.uploader.iter().for_each(Thread::unpark);
+        }
+    }
+
+    pub fn ask(&mut self, assets: impl Iterator<Item = u32>, loading: Loading) {
+        let blocks = u32::from(loading == Loading::Synchronous);
+        self.synchronous_commits += blocks;
+        for asset in assets.filter(|_| loading != Loading::Deferred) {
+            let Some(item) = self.edit(asset) else { continue };
+            (item.askers, item.blockers) = (item.askers + 1, item.blockers + blocks);
+            self.background.push_back(asset);
+        }
+    }
+
+    pub fn withdraw(&mut self, assets: impl Iterator<Item = u32>, loading: Loading) {
+        let blocks = u32::from(loading == Loading::Synchronous);
+        self.synchronous_commits -= blocks;
+        for asset in assets.filter(|_| loading != Loading::Deferred) {
+            let Some(item) = self.edit(asset) else { continue };
+            (item.askers, item.blockers) = (item.askers - 1, item.blockers - blocks);
+        }
+    }
+
+    pub fn show(&mut self, assets: &[u32]) {
+        // What has left the screen still comes before what was never on it.
+        std::mem::take(&mut self.urgent)
+            .into_iter()
+            .filter(|it| !assets.contains(it))
+            .for_each(|it| self.background.push_front(it));
+        self.on_screen.clear();
+        for &asset in assets {
+            let Some(item) = self.edit(asset).filter(|item| item.holders > 0) else { continue };
+            item.was_shown = true;
+            if item.stage == Stage::NotBegun {
+                self.urgent.push_back(asset);
+            }
+            self.on_screen.push(asset);
+        }
+    }
+
+    pub fn start_next(&mut self) -> Option<(u32, Recipe)> {
+        while self.in_flight < IN_FLIGHT {
+            let asset = self.urgent.pop_front().or_else(|| self.background.pop_front())?;
+            if let Some(item) = self.edit(asset).filter(|item| item.stage == Stage::NotBegun && item.is_due())
+            {
+                item.stage = Stage::Decoding;
+                let (recipe, bytes) = (item.recipe?, item.bytes());
+                self.in_flight += bytes;
+                return Some((asset, recipe));
+            }
+        }
+        None
+    }
+
+    /// Who wants it, the first time that it fails.
+    pub fn blame(&mut self, asset: u32) -> Option<String> {
+        let item = self.edit(asset)?;
+        (!std::mem::replace(&mut item.is_blamed, true)).then(|| item.by.clone())
+    }
+
+    /// Gives the art back if no one holds it any more.
+    pub fn finish(&mut self, asset: u32, art: Option<Art>) -> Option<Art> {
+        let item = self.edit(asset)?;
+        if item.holders == 0 {
+            item.stage = Stage::NotBegun;
+            self.in_flight -= self.items[asset as usize].bytes();
+            return art;
+        }
+        item.stage = Stage::Delivering { has_failed: art.is_none() };
+        self.deliveries.push_back((asset, art));
+        self.uploader.iter().for_each(Thread::unpark);
+        None
+    }
+
+    pub fn take(&mut self) -> Option<Delivery> {
+        if let Some(asset) = self.released.pop() {
+            return Some(Delivery::Released(AssetId(asset)));
+        }
+        let shown = self.deliveries.iter().position(|&(asset, _)| self.items[asset as usize].was_shown);
+        let (asset, art) = self.deliveries.remove(shown.unwrap_or(0))?;
+        Some(art.map_or(Delivery::Failed(AssetId(asset)), |art| Delivery::Loaded(AssetId(asset), art)))
+    }
+
+    pub fn confirm(&mut self, asset: u32) {
+        let Some(item) = self.edit(asset) else { return };
+        if let Stage::Delivering { has_failed } = item.stage {
+            item.stage = Stage::Done { has_failed };
+            self.in_flight -= self.items[asset as usize].bytes();
+            self.release_if_unheld(asset);
+        }
+    }
+
+    pub fn restart(&mut self, uploader: Option<Thread>) {
+        (self.uploader, self.revision) = (uploader, self.revision + 1);
+        self.released.clear();
+        self.deliveries.clear();
+        for (asset, item) in (0..).zip(&mut self.items).filter(|(_, item)| item.recipe.is_some()) {
+            match item.stage {
+                Stage::NotBegun | Stage::Decoding => continue,
+                Stage::Delivering { .. } => self.in_flight -= item.bytes(),
+                Stage::Done { .. } => {}
+            }
+            item.stage = Stage::NotBegun;
+            self.background.push_back(asset);
+        }
+        self.urgent.extend(&self.on_screen);
+    }
+
+    pub fn has_view(&self) -> bool {
+        let mut shown = self.on_screen.iter().map(|&asset| &self.items[asset as usize]);
+        shown.all(|item| item.is_done() || !item.is_due())
+    }
+
+    pub fn holds_frame(&self) -> bool {
+        let is_awaited = |item: &Item| item.blockers > 0 && !item.is_done();
+        self.synchronous_commits > 0 && (!self.has_view() || self.items.iter().any(is_awaited))
+    }
+
+    pub fn read_progress(&self, revision: &mut u64, progress: &mut Progress) {
+        if std::mem::replace(revision, self.revision) == self.revision {
+            return;
+        }
+        progress.states.clear();
+        progress.states.extend(self.items.iter().map(|item| match item.stage {
+            Stage::NotBegun => LoadState::NotBegun,
+            Stage::Decoding | Stage::Delivering { .. } => LoadState::Loading,
+            Stage::Done { has_failed: false } => LoadState::Ready,
+            Stage::Done { has_failed: true } => LoadState::Failed,
+        }));
+        let due = || self.items.iter().filter(|item| item.is_due());
+        let (all, done): (u64, u64) =
+            (due().map(Item::bytes).sum(), due().filter(|it| it.is_done()).map(Item::bytes).sum());
+        progress.share = if all == 0 { 1.0 } else { done as f64 / all as f64 };
+    }
+}

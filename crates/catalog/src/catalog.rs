@@ -1,0 +1,144 @@
+//! Every asset of one game, by its number.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Image, Map, TileLayer};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Catalog {
+    entries: Vec<Entry>,
+    /// The entries that are files, and so can be named, come first.
+    files: u32,
+    /// What each scene needs, each item after those that it depends on.
+    pub scenes: BTreeMap<String, Vec<Wanted>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    /// The path below `assets/`.
+    pub name: String,
+    pub kind: Kind,
+    /// What is wrong with it or left out, though it can be used. Each reads on from its name.
+    pub notes: BTreeSet<String>,
+    #[serde(skip)]
+    reported: OnceLock<()>,
+}
+
+impl Entry {
+    pub fn new(name: &str, kind: Kind) -> Self {
+        Self { name: name.to_owned(), kind, notes: BTreeSet::new(), reported: OnceLock::new() }
+    }
+
+    pub fn with_notes(self, notes: BTreeSet<String>) -> Self {
+        Self { notes, ..self }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Kind {
+    Image(Box<Image>),
+    Font,
+    /// A tileset is a map with one empty layer.
+    Map(Box<Map>),
+    /// A file that the engine has no use for.
+    Other,
+    /// Why not. The text reads on from the file's name.
+    Unusable(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wanted {
+    pub asset: u32,
+    /// Who wants it, for a message: "class `hero`".
+    pub by: String,
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        Self::of_files([])
+    }
+}
+
+impl Catalog {
+    /// The asset of a field that names none.
+    pub const NONE: u32 = 0;
+    /// Stands for every asset that the game lacks, and draws as a placeholder.
+    pub const MISSING: u32 = 1;
+
+    /// Nothing is known of them yet.
+    pub fn of_files(names: impl IntoIterator<Item = String>) -> Self {
+        let reserved =
+            [Entry::new("", Kind::Other), Entry::new("<missing>", Kind::Unusable("does not exist".into()))];
+        let files = names.into_iter().map(|name| Entry::new(&name, Kind::Other));
+        let entries = Vec::from_iter(reserved.into_iter().chain(files));
+        Self { files: entries.len() as u32, entries, scenes: BTreeMap::new() }
+    }
+
+    /// Adds an asset that only other assets refer to, such as an image with a colour key.
+    pub fn add(&mut self, entry: Entry) -> u32 {
+        self.entries.push(entry);
+        self.entries.len() as u32 - 1
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn entries_mut(&mut self) -> &mut [Entry] {
+        &mut self.entries
+    }
+
+    /// The files with their numbers.
+    pub fn files(&self) -> impl Iterator<Item = (u32, &Entry)> {
+        (0..self.files).zip(&self.entries).skip(Self::MISSING as usize + 1)
+    }
+
+    pub fn name(&self, asset: u32) -> &str {
+        self.entries.get(asset as usize).map_or("", |entry| &entry.name)
+    }
+
+    #[inline]
+    pub fn kind(&self, asset: u32) -> &Kind {
+        self.entries.get(asset as usize).map_or(&Kind::Other, |entry| &entry.kind)
+    }
+
+    #[inline]
+    pub fn image(&self, asset: u32) -> Option<&Image> {
+        if let Kind::Image(image) = self.kind(asset) { Some(image) } else { None }
+    }
+
+    pub fn map(&self, asset: u32) -> Option<&Map> {
+        if let Kind::Map(map) = self.kind(asset) { Some(map) } else { None }
+    }
+
+    /// What is wrong with an asset, each reading on from its name. Only the first to ask is told.
+    pub fn take_problems(&self, asset: u32) -> Vec<&str> {
+        let entry = self
+            .entries
+            .get(asset as usize)
+            .filter(|entry| asset != Self::MISSING && entry.reported.set(()).is_ok());
+        let Some(entry) = entry else { return Vec::new() };
+        let fatal = if let Kind::Unusable(why) = &entry.kind { Some(why) } else { None };
+        fatal.into_iter().chain(&entry.notes).map(String::as_str).collect()
+    }
+
+    /// A layer of a map, or the empty one of a tileset or a sheet. Anything else has placeholders for tiles.
+    pub fn layer(&self, asset: u32, index: u32) -> TileLayer<'_> {
+        let map = self.map(asset).or_else(|| Some(self.image(asset)?.as_map(asset)));
+        map.and_then(|map| map.layer(index)).unwrap_or_else(TileLayer::missing)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("a catalog is plain data")
+    }
+
+    /// `None` if they are damaged.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let is_whole =
+            |it: &Self| (Self::MISSING as usize + 1..=it.entries.len()).contains(&(it.files as usize));
+        postcard::from_bytes(bytes).ok().filter(is_whole)
+    }
+}

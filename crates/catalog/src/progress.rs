@@ -1,0 +1,25 @@
+//! How far a client has loaded its assets. Nothing simulated depends on it.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoadState {
+    NotBegun,
+    Loading,
+    Ready,
+    Failed,
+}
+
+impl LoadState {
+    pub fn name(self) -> &'static str {
+        ["not_begun", "loading", "ready", "failed"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Progress {
+    /// By asset.
+    pub states: Vec<LoadState>,
+    /// The part of what is to be loaded that has been, or has failed, by its size.
+    pub share: f64,
+    /// The number of the scene that this is about.
+    pub scene: u64,
+}

@@ -1,0 +1,161 @@
+//! Shapes, sprites and tiles, as a draw list's instances and batches.
+
+use gaggle_catalog::{Area, Catalog, Kind, Piece, Region};
+use gaggle_present::{AssetId, Batch, DrawList, Form, Instance};
+use gaggle_world::builtin::{TILEMAP_COLOR, TILEMAP_VISIBLE};
+use gaggle_world::{Slot, World, cell};
+use glam::{Affine2, Vec2};
+use rustc_hash::FxHashSet;
+
+use super::poses::Pose;
+
+/// A camera that is zoomed far out of a huge map sees no more tiles than this.
+const MOST_TILES: usize = 1 << 20;
+
+/// What is kept from frame to frame.
+#[derive(Default)]
+pub(super) struct Scraps {
+    pieces: Vec<Piece>,
+    /// Assets that were found to be of the wrong kind.
+    misused: FxHashSet<u32>,
+}
+
+pub(super) struct Sketch<'a> {
+    world: &'a World,
+    list: &'a mut DrawList,
+    scraps: &'a mut Scraps,
+    view: Area,
+    batch: Batch,
+    /// The last sprite's image and frame, and what those come to.
+    last: Option<((u64, u64), Region)>,
+    tiles: usize,
+}
+
+impl<'a> Sketch<'a> {
+    pub fn new(world: &'a World, view: Area, list: &'a mut DrawList, scraps: &'a mut Scraps) -> Self {
+        list.instances.clear();
+        list.batches.clear();
+        Self {
+            world,
+            list,
+            scraps,
+            view,
+            batch: Batch { image: None, instances: 0..0, class: 0 },
+            last: None,
+            tiles: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn shape(&mut self, pose: Pose, form: Form, size: Vec2, color: [u8; 4]) {
+        let Pose { position, scale, rotation } = pose;
+        self.list.instances.push(Instance {
+            position,
+            size: size * scale,
+            rotation,
+            color,
+            form,
+            texels: [0; 4],
+        });
+    }
+
+    /// `image` and `frame` are the fields' cells.
+    #[inline(always)]
+    pub fn sprite(&mut self, slot: Slot, pose: Pose, (image, frame): (u64, u64), color: [u8; 4]) {
+        let region = match self.last {
+            Some((last, region)) if last == (image, frame) => region,
+            _ => self.find_frame(slot, image, frame),
+        };
+        let (Pose { position, rotation, .. }, size) = (pose, region.size() * pose.scale);
+        let reach = if rotation == 0.0 { size } else { Vec2::splat(size.abs().element_sum()) };
+        if Area::around(position, reach).touches(self.view) {
+            let instance =
+                Instance { position, size, rotation, color, form: Form::SPRITE, texels: region.texels };
+            self.picture(slot, region.image, instance);
+        }
+    }
+
+    /// Frames count from 1, and start again after the last.
+    fn find_frame(&mut self, slot: Slot, image: u64, frame: u64) -> Region {
+        let (asset, index) = (image as u32, (f64::from_bits(frame) as u32).saturating_sub(1));
+        let frames = self.world.schema().catalog().image(asset).map(|image| image.frames);
+        let region = frames.and_then(|frames| frames.region(asset, index.checked_rem(frames.count)?));
+        if frames.is_none() {
+            self.report_misuse(slot, asset, "an image");
+        }
+        self.last.insert(((image, frame), region.unwrap_or(Region::placeholder(None)))).1
+    }
+
+    pub fn tile_layer(&mut self, slot: Slot, pose: Pose, time_ms: u64) {
+        let world = self.world;
+        let Some(tiles) =
+            world.tile_layer(slot).filter(|_| world.cells(TILEMAP_VISIBLE).get(slot) == Some(1))
+        else {
+            return;
+        };
+        if tiles.tilesets.is_empty() {
+            let (source, _) = world.tile_source(slot).unwrap_or_default();
+            if world.schema().catalog().map(source).is_none() {
+                self.report_misuse(slot, source, "a map, a tileset or an image");
+            }
+        }
+        // In sixteenths, so that the edges of neighbouring tiles come out as the very same numbers.
+        let origin = ((pose.position + world.parallax_shift(slot, self.view.center())) * 16.0).round() / 16.0;
+        let transform = Affine2::from_scale_angle_translation(pose.scale, pose.rotation, origin);
+        let (area, changes) =
+            (self.view.transformed(transform.inverse()), world.tile_changes(world.id(slot)));
+        let mut pieces = std::mem::take(&mut self.scraps.pieces);
+        tiles.scenery(area, &changes, time_ms, MOST_TILES.saturating_sub(self.tiles), &mut pieces);
+        self.tiles += pieces.len();
+
+        let [red, green, blue, alpha] =
+            cell::to_color(world.cells(TILEMAP_COLOR).get(slot).unwrap_or_default()).0;
+        for piece in &pieces {
+            let instance = Instance {
+                position: transform.transform_point2(piece.center),
+                size: piece.size * pose.scale,
+                rotation: pose.rotation + piece.rotation * pose.scale.element_product().signum(),
+                color: [red, green, blue, ((u16::from(alpha) * u16::from(piece.alpha) + 127) / 255) as u8],
+                form: if piece.is_transposed { Form::TRANSPOSED } else { Form::SPRITE },
+                texels: piece.region.texels,
+            };
+            self.picture(slot, piece.region.image, instance);
+        }
+        self.scraps.pieces = pieces;
+    }
+
+    #[inline(always)]
+    fn picture(&mut self, slot: Slot, image: u32, mut instance: Instance) {
+        if image == Catalog::MISSING {
+            instance.form = Form::PLACEHOLDER;
+        } else if self.batch.image != Some(AssetId(image)) {
+            if self.batch.image.is_some() {
+                self.end_batch();
+            }
+            (self.batch.image, self.batch.class) = (Some(AssetId(image)), self.world.class(slot).0);
+        }
+        self.list.instances.push(instance);
+    }
+
+    pub fn end_batch(&mut self) {
+        let end = self.list.instances.len() as u32;
+        let instances = std::mem::replace(&mut self.batch.instances, end..end).start..end;
+        self.list.batches.extend((!instances.is_empty()).then_some(Batch { instances, ..self.batch }));
+    }
+
+    /// What is missing or broken was reported where it was named.
+    #[cold]
+    fn report_misuse(&mut self, slot: Slot, asset: u32, wanted: &str) {
+        let (schema, catalog) = (self.world.schema(), self.world.schema().catalog());
+        if asset != Catalog::NONE
+            && !matches!(catalog.kind(asset), Kind::Unusable(_))
+            && self.scraps.misused.insert(asset)
+        {
+            let by = schema.class(self.world.class(slot)).describe();
+            tracing::warn!(
+                "{by} wants `assets/{}`, which is not {wanted}",
+                catalog.name(asset).escape_debug()
+            );
+        }
+    }
+}

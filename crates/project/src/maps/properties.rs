@@ -1,0 +1,160 @@
+//! A map's properties, as the values of the fields that they name.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use gaggle_catalog::{Property, Scalar};
+use gaggle_world::builtin::{INPUT, PLAYER};
+use gaggle_world::{ChoiceKind, ClassId, Color, EntityId, Field, FieldId, Schema, Type, Value};
+use gaggle_world::{did_you_mean, nearest_name};
+use glam::Vec2;
+
+use crate::document::Node;
+use crate::values::ValueReader;
+
+pub struct PropertyReader<'a> {
+    /// What mistakes are blamed on, since a map has no lines to show.
+    pub node: &'a Node,
+    pub schema: &'a Schema,
+    pub values: &'a mut ValueReader,
+    /// Each spawning object's level and id, and its place in the scene.
+    pub places: BTreeSet<(usize, &'a str, EntityId)>,
+    /// The level that is being read, and where it lies.
+    pub level: usize,
+    pub origin: Vec2,
+}
+
+impl PropertyReader<'_> {
+    /// The properties of `owner` that name fields, of resources or else of components. The others are the map's own.
+    pub fn read(
+        &mut self,
+        owner: &str,
+        properties: &[Property],
+        class: ClassId,
+        of_resources: bool,
+    ) -> Vec<(FieldId, Value)> {
+        let (schema, mut values) = (self.schema, Vec::<(FieldId, Value)>::new());
+        for property in properties {
+            let name = &property.name;
+            let Some((id, path)) = schema.split_property(name) else {
+                self.warn_of_slip(owner, name);
+                continue;
+            };
+            let (component, (field, member)) =
+                (schema.component(id), path.split_once('.').unwrap_or((path, "")));
+            let field = match component.find_field(field) {
+                _ if component.is_resource != of_resources || [PLAYER, INPUT].contains(&id) => {
+                    Err(format!("`{}` cannot be set there", component.name))
+                }
+                found => found.map(|index| id.field(index)).map_err(|fault| fault.message),
+            };
+            let Ok(field) = field.inspect_err(|why| self.warn(owner, name, why)) else { continue };
+            let earlier = values.iter().rfind(|(known, _)| *known == field).map(|(_, value)| value);
+            let earlier = earlier.unwrap_or(&schema.initial(class, id)[usize::from(field.index)]).clone();
+            match self.value(schema.field(field), member, earlier, property) {
+                Ok(value) => values.push((field, value)),
+                Err(why) => self.node.error(format_args!("{owner} has a property `{name}` that {why}")),
+            }
+        }
+        values
+    }
+
+    fn warn_of_slip(&mut self, owner: &str, name: &str) {
+        let names =
+            self.schema.components().map(|(_, it)| &*it.name).filter(|it| it.starts_with(char::is_uppercase));
+        if let Some(meant) = name.split_once('.').and_then(|(wrong, _)| nearest_name(wrong, names)) {
+            self.warn(owner, name, &format!("there is no such component; did you mean `{meant}`?"));
+        }
+    }
+
+    fn warn(&mut self, owner: &str, name: &str, why: &str) {
+        if self.values.is_new(&format!("property {name}")) {
+            self.node.warn(format_args!("{owner} has a property `{name}` that is ignored: {why}"));
+        }
+    }
+
+    /// With a `member`, it is an axis of a `vec2` or a field of a record, whose rest stays as it was `earlier`.
+    fn value(
+        &mut self,
+        field: &Field,
+        member: &str,
+        earlier: Value,
+        property: &Property,
+    ) -> Result<Value, String> {
+        let value = match (&field.ty, earlier, &property.values[..]) {
+            (Type::Record(record), Value::Items(mut items), _) if !member.is_empty() => {
+                let (name, rest) = member.split_once('.').unwrap_or((member, ""));
+                let index =
+                    usize::from(record.find_field(name).map_err(|fault| format!("is unknown: {fault}"))?);
+                Arc::make_mut(&mut items)[index] =
+                    self.value(&record.fields[index], rest, items[index].clone(), property)?;
+                Value::Items(items)
+            }
+            (Type::Vec2, Value::Vec2(old), &[Scalar::Number(x)]) if member == "x" => {
+                old.with_x(x as f32).into()
+            }
+            (Type::Vec2, Value::Vec2(old), &[Scalar::Number(y)]) if member == "y" => {
+                old.with_y(y as f32).into()
+            }
+            (ty, ..) if !member.is_empty() => return Err(format!("cannot be a part of {}", ty.describe())),
+            (Type::List(element), _, values) => Value::Items(
+                values.iter().map(|value| self.scalar(element, value)).collect::<Result<_, _>>()?,
+            ),
+            (ty, _, [value]) if !property.is_list => self.scalar(ty, value)?,
+            (ty, ..) => return Err(format!("must be {}, not a list", ty.describe())),
+        };
+        field.admit(value)
+    }
+
+    fn scalar(&mut self, ty: &Type, value: &Scalar) -> Result<Value, String> {
+        let converted = match (ty, value) {
+            (Type::Text, Scalar::Text(text)) => Some(text.as_str().into()),
+            (Type::Bool, &Scalar::Bool(flag)) => Some(flag.into()),
+            (Type::Number(_), &Scalar::Number(number)) => Some(number.into()),
+            (Type::Vec2, &Scalar::Point(point)) => Some((self.origin + point).into()),
+            (Type::Entity, Scalar::Object(id)) => Some(Value::Entity(self.place_of(id))),
+            // In a class of Tiled's JSON, a reference is a bare number.
+            (Type::Entity, Scalar::Number(id)) => Some(Value::Entity(self.place_of(&id.to_string()))),
+            // A property that is left as a string, as Tiled first makes it, means what it says.
+            (Type::Bool, Scalar::Text(text)) => text.trim().parse::<bool>().ok().map(Value::from),
+            (Type::Number(_), Scalar::Text(text)) => text.trim().parse::<f64>().ok().map(Value::from),
+            (Type::Color, Scalar::Text(text)) => Color::parse(text.trim()).map(Value::from),
+            (Type::Vec2, Scalar::Text(text)) => {
+                let (x, y) =
+                    text.trim().trim_matches(['[', ']', '(', ')']).split_once(',').unwrap_or_default();
+                x.trim().parse().ok().zip(y.trim().parse().ok()).map(|(x, y)| Vec2::new(x, y).into())
+            }
+            (Type::Choice(choices), Scalar::Text(name)) if choices.kind == ChoiceKind::Asset => {
+                self.values.asset(self.node, name, choices).map(Value::Choice)
+            }
+            (Type::Choice(choices), Scalar::Text(name)) => {
+                // LDtk capitalises names unless it is told not to.
+                let alike =
+                    || choices.names().position(|it| it.eq_ignore_ascii_case(name)).map(|at| at as u32);
+                let refusal = || format!("cannot be {name:?}{}", did_you_mean(name, choices.names()));
+                Some(Value::Choice(choices.find(name).or_else(alike).ok_or_else(refusal)?))
+            }
+            _ => None,
+        };
+        converted.ok_or_else(|| {
+            let found = match value {
+                Scalar::Bool(flag) => flag.to_string(),
+                Scalar::Number(number) => number.to_string(),
+                Scalar::Text(text) => format!("{:?}", &text[..text.floor_char_boundary(40)]),
+                Scalar::Point(_) => "a point".into(),
+                Scalar::Object(_) => "an object".into(),
+            };
+            format!("must be {}, not {found}", ty.describe())
+        })
+    }
+
+    /// `None` for an object that spawns nothing. Tiled's ids hold within a level, and LDtk's across them.
+    fn place_of(&self, id: &str) -> Option<EntityId> {
+        let within = |level| {
+            self.places.range((level, id, EntityId(0))..).next().filter(|it| (it.0, it.1) == (level, id))
+        };
+        let is_tileds = id.bytes().all(|digit| digit.is_ascii_digit());
+        let levels = self.places.last().filter(|_| !is_tileds).map_or(0, |last| last.0 + 1);
+        [self.level].into_iter().chain(0..levels).find_map(|level| within(level).map(|it| it.2))
+    }
+}

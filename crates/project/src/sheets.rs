@@ -1,0 +1,94 @@
+//! `assets/IMAGE.toml`: how an image is cut into frames.
+
+use gaggle_assets::{ASSET_FOLDER, Source};
+use gaggle_catalog::{Catalog, Direction, Frames, Image, Kind, MAX_IMAGE_SIDE, Tag};
+use gaggle_world::did_you_mean;
+use glam::UVec2;
+
+use crate::document::Node;
+use crate::report::Report;
+
+const KEYS: [&str; 6] = ["frame", "margin", "spacing", "frames", "frame_ms", "tags"];
+const IMAGE_EXTENSIONS: [&str; 5] = [".png", ".jpg", ".jpeg", ".ase", ".aseprite"];
+
+pub fn read_sheets(source: &dyn Source, catalog: &mut Catalog, report: &Report) {
+    let files = Vec::from_iter(catalog.files().map(|(asset, entry)| (entry.name.clone(), asset)));
+    for name in files.iter().filter_map(|(name, _)| name.strip_suffix(".toml")) {
+        let path = format!("{ASSET_FOLDER}/{name}.toml");
+        let is_image = |name: &str| IMAGE_EXTENSIONS.iter().any(|it| name.to_lowercase().ends_with(it));
+        match files.binary_search_by(|(known, _)| known.as_str().cmp(name)) {
+            Ok(at) => {
+                if let Kind::Image(image) = &mut catalog.entries_mut()[files[at].1 as usize].kind {
+                    Node::load(source, &path, report).and_then(|root| cut(&root, image));
+                }
+            }
+            Err(_) if is_image(name) => {
+                let advice =
+                    did_you_mean(name, files.iter().map(|(name, _)| name.as_str()).filter(|it| is_image(it)));
+                report.warn(
+                    &path,
+                    format_args!("`{path}` is ignored, since there is no image `{name}`{advice}"),
+                );
+            }
+            Err(_) => {
+                let whole = files.iter().find(|(image, _)| {
+                    is_image(image) && image.rsplit_once('.').is_some_and(|it| it.0 == name)
+                });
+                whole.inspect(|(image, _)| {
+                    report.warn(&path, format_args!("`{path}` is ignored; did you mean `{image}.toml`?"))
+                });
+            }
+        }
+    }
+}
+
+fn cut(root: &Node, image: &mut Image) -> Option<()> {
+    root.has_only(&KEYS);
+    if let Some(frame) = root.get("frame") {
+        if image.frames.count > 1 {
+            return frame.refuse("does not apply to an Aseprite file that has frames of its own");
+        }
+        let size = UVec2::from(frame.pair("[width, height]", |side| side.whole_number(1..=MAX_IMAGE_SIDE))?);
+        let [margin, spacing] = ["margin", "spacing"]
+            .map(|key| root.get(key).map_or(Some(0), |it| it.whole_number(0..=MAX_IMAGE_SIDE)));
+        image.frames = Frames::cut(image.size, size, margin?, spacing?);
+        if image.frames.count == 0 {
+            return frame.refuse(format_args!(
+                "does not fit in the image, which is {} by {}",
+                image.size.x, image.size.y
+            ));
+        }
+    } else if let Some(stray) = root.get("margin").or(root.get("spacing")) {
+        return stray.refuse("needs `frame = [width, height]` beside it");
+    }
+    if let Some(count) = root.get("frames") {
+        image.frames.count = count.whole_number(1..=image.frames.count)?;
+    }
+    if let Some(durations) = root.get("frame_ms") {
+        image.durations_ms =
+            durations.one_or_many().iter().filter_map(|ms| ms.whole_number(1..=u16::MAX.into())).collect();
+    }
+    let tags = root.get("tags").and_then(Node::table).unwrap_or_default();
+    image.tags.extend(tags.iter().filter_map(|tag| read_tag(tag, image.frames.count)));
+    Some(())
+}
+
+/// `[first, last]`, or a table that has those as its `frames`.
+fn read_tag(node: &Node, count: u32) -> Option<Tag> {
+    let frames =
+        node.get("frames").filter(|_| node.has_only(&["frames", "direction", "repeats"])).unwrap_or(node);
+    let [first, last] = frames.pair("[first, last]", |frame| frame.whole_number(1..=count))?;
+    if first > last {
+        return frames
+            .refuse(r#"must start with the lower number; for the other way, add `direction = "reverse"`"#);
+    }
+    Some(Tag {
+        name: node.key().to_owned(),
+        first: first - 1,
+        last: last - 1,
+        direction: node
+            .get("direction")
+            .map_or(Some(Direction::Forward), |it| it.pick("direction", Direction::NAMED))?,
+        repeats: node.get("repeats").map_or(Some(0), |it| it.whole_number(0..=u16::MAX.into()))?,
+    })
+}

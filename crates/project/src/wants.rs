@@ -1,0 +1,98 @@
+//! The images and fonts that each scene wants.
+
+use gaggle_assets::Staging;
+use gaggle_catalog::{Kind, Wanted};
+use gaggle_world::builtin::{TILEMAP_INDEX, TILEMAP_SOURCE};
+use gaggle_world::{ChoiceKind, ClassId, FieldId, Scene, Schema, SeenBy, Type, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Want {
+    Scene,
+    Class(ClassId),
+    Asset(u32),
+    /// Of a map, by its index.
+    Layer(u32, u32),
+}
+
+/// `more` is what the scene wants beside its entities.
+pub fn stage(schema: &Schema, scene: &Scene, more: &[Want]) -> Vec<Wanted> {
+    let catalog = schema.catalog();
+    let staging = Staging::of(Want::Scene, |&want| match want {
+        Want::Scene => more.iter().copied().chain(placed(schema, scene)).collect(),
+        Want::Class(id) => {
+            let fields = schema.class(id).components().iter().flat_map(|component| schema.fields(component));
+            let value = |field: FieldId| &schema.initial(id, field.component)[usize::from(field.index)];
+            fields.flat_map(|(field, _)| named_by(schema, field, value(field))).collect()
+        }
+        Want::Asset(asset) => {
+            catalog.map(asset).iter().flat_map(|map| map.images(0..u32::MAX)).map(Want::Asset).collect()
+        }
+        Want::Layer(asset, index) => match catalog.map(asset) {
+            Some(map) => map.images(index..index.saturating_add(1)).into_iter().map(Want::Asset).collect(),
+            None => vec![Want::Asset(asset)],
+        },
+    });
+    let describe = |want: &Want| match *want {
+        Want::Scene => format!("scene `{}`", scene.name),
+        Want::Class(class) => schema.class(class).describe(),
+        Want::Asset(asset) | Want::Layer(asset, _) => format!("`assets/{}`", catalog.name(asset)),
+    };
+    // Classes may well name one another, as a bullet and its gun do.
+    for cycle in &staging.cycles {
+        tracing::debug!(
+            "these want one another: {}",
+            Vec::from_iter(cycle.iter().map(describe)).join(" -> ")
+        );
+    }
+    let wanted = staging.items.iter().filter_map(|(want, by)| match *want {
+        Want::Asset(asset) if matches!(catalog.kind(asset), Kind::Image(_) | Kind::Font) => {
+            Some(Wanted { asset, by: describe(by) })
+        }
+        _ => None,
+    });
+    wanted.collect()
+}
+
+fn placed(schema: &Schema, scene: &Scene) -> Vec<Want> {
+    let mut wants =
+        Vec::from_iter(scene.resources.iter().flat_map(|(field, value)| named_by(schema, *field, value)));
+    for placement in &scene.entities {
+        wants.push(Want::Class(placement.class));
+        let index = placement.values.iter().find(|(field, _)| *field == TILEMAP_INDEX);
+        for (field, value) in &placement.values {
+            match (*field, value, index) {
+                (TILEMAP_SOURCE, &Value::Choice(map), Some(&(_, Value::Number(index)))) => {
+                    wants.push(Want::Layer(map, index as u32))
+                }
+                _ => wants.extend(named_by(schema, *field, value)),
+            }
+        }
+    }
+    wants
+}
+
+/// Players get the list, so what a hidden field names is not in it.
+fn named_by(schema: &Schema, field: FieldId, value: &Value) -> Vec<Want> {
+    fn within(ty: &Type, value: &Value) -> Vec<Want> {
+        match (ty, value) {
+            (Type::Choice(choices), &Value::Choice(asset)) if choices.kind == ChoiceKind::Asset => {
+                vec![Want::Asset(asset)]
+            }
+            (Type::Choice(choices), &Value::Choice(class)) if choices.kind == ChoiceKind::Class => {
+                vec![Want::Class(ClassId(class))]
+            }
+            (Type::List(element), Value::Items(items)) => {
+                items.iter().flat_map(|item| within(element, item)).collect()
+            }
+            (Type::Record(record), Value::Items(items)) => record
+                .fields
+                .iter()
+                .zip(items.iter())
+                .flat_map(|(field, item)| within(&field.ty, item))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+    let declared = schema.field(field);
+    if declared.seen_by == SeenBy::Server { Vec::new() } else { within(&declared.ty, value) }
+}

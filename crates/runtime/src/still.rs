@@ -1,0 +1,77 @@
+//! One map or image with no game around it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use gaggle_assets::{AssetFiles, survey_one};
+use gaggle_catalog::{Area, Catalog, Kind, Wanted};
+use gaggle_client::{Display, Moment, SmoothDisplay};
+use gaggle_present::DrawList;
+use gaggle_world::builtin::*;
+use gaggle_world::{ClassId, Color, Placement, Role, Scene, Schema, Slot, Value, World};
+use glam::{UVec2, Vec2};
+
+/// A map's first level without its objects, or an image's first frame.
+pub struct Still {
+    pub catalog: Arc<Catalog>,
+    pub asset: u32,
+    pub size: UVec2,
+    /// The images that it shows.
+    pub wanted: Vec<Wanted>,
+    corner: Vec2,
+    world: World,
+}
+
+impl Still {
+    /// What is wrong with the file, but does not keep it from being drawn, is logged. An error is a sentence.
+    pub fn open(files: &AssetFiles, name: &str) -> Result<Self, String> {
+        let (catalog, asset) = survey_one(files, name);
+        let (catalog, source) = (Arc::new(catalog), Value::Choice(asset));
+        let (area, images, entities) = match catalog.kind(asset) {
+            Kind::Image(image) => {
+                let size = image.frames.size.as_vec2();
+                let sprite =
+                    Placement::of(ClassId::EMPTY, [(POSITION, (size / 2.0).into()), (SPRITE_IMAGE, source)]);
+                (Area { min: Vec2::ZERO, max: size }, [asset].into(), vec![sprite])
+            }
+            Kind::Map(map) => {
+                let level = map
+                    .levels
+                    .first()
+                    .ok_or_else(|| format!("`{name}` is a tileset; name a map, or its image"))?;
+                let layers =
+                    level.layers.clone().zip(&map.layers).filter(|(_, it)| it.is_visible && !it.has_objects);
+                let placements = layers.clone().map(|(index, layer)| {
+                    let own = [
+                        (TILEMAP_INDEX, f64::from(index).into()),
+                        (TILEMAP_COLOR, Color(layer.color).into()),
+                    ];
+                    let shared = [(POSITION, layer.offset.into()), (TILEMAP_SOURCE, source.clone())];
+                    Placement::of(ClassId::EMPTY, shared.into_iter().chain(own))
+                });
+                let images: std::collections::BTreeSet<u32> =
+                    layers.flat_map(|(index, _)| map.images(index..index + 1)).collect();
+                (level.area, images, placements.collect())
+            }
+            Kind::Unusable(why) => return Err(format!("`{name}` {why}")),
+            Kind::Font | Kind::Other => return Err(format!("`{name}` is neither an image nor a map")),
+        };
+        catalog.take_problems(asset).into_iter().for_each(|problem| tracing::warn!("`{name}` {problem}"));
+        let (corner, size) = (area.min.floor(), (area.max.ceil() - area.min.floor()).as_uvec2());
+        gaggle_catalog::check_size(size).map_err(|why| format!("a picture of `{name}` {why}"))?;
+
+        let mut world = World::new(Arc::new(Schema::new(catalog.clone(), &[])), Role::Server, 1);
+        world.enter_scene(&Scene { entities, ..Scene::empty(name) });
+        let wanted = images.into_iter().map(|asset| Wanted { asset, by: "the picture".into() }).collect();
+        Ok(Self { catalog, asset, size, wanted, corner, world })
+    }
+
+    /// A part of the picture, on transparency.
+    pub fn draw(&mut self, corner: UVec2, size: UVec2) -> DrawList {
+        let (center, mut list) = (self.corner + corner.as_vec2() + size.as_vec2() / 2.0, DrawList::default());
+        self.world.store(Slot::RESOURCES, CAMERA_POSITION, center.into());
+        let moment = Moment { now: Duration::ZERO, phase: 0.0, server_tick: 0.0 };
+        SmoothDisplay::new(size.as_vec2()).draw(&mut self.world, moment, &[], &mut list);
+        list
+    }
+}

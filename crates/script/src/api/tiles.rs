@@ -1,0 +1,158 @@
+//! `tiles`.
+
+use gaggle_catalog::{MAX_CELL, Scalar, Span, Tile, TileKind};
+use gaggle_world::Fault;
+use glam::IVec2;
+
+use super::close;
+use crate::handle::Handle;
+use crate::vm::Stack;
+
+const FLIPS: [(&str, u32); 3] =
+    [("flip_x", Tile::FLIP_X), ("flip_y", Tile::FLIP_Y), ("flip_diagonal", Tile::FLIP_DIAGONAL)];
+
+pub(super) fn push_tiles(stack: Stack) {
+    let tiles = stack.push_table(0, 8);
+    stack.set_function(tiles, c"tiles.get", get);
+    stack.set_function(tiles, c"tiles.flips", flips);
+    stack.set_function(tiles, c"tiles.set", |stack| {
+        fill(stack, Span::between(cell(stack, 2)?, cell(stack, 2)?), 3)
+    });
+    stack.set_function(tiles, c"tiles.fill", |stack| {
+        fill(stack, Span::between(cell(stack, 2)?, cell(stack, 3)?), 4)
+    });
+    stack.set_function(tiles, c"tiles.cell_at", cell_at);
+    stack.set_function(tiles, c"tiles.center_of", center_of);
+    stack.set_function(tiles, c"tiles.bounds", bounds);
+    stack.set_function(tiles, c"tiles.info", info);
+    close(stack, tiles, "tiles");
+}
+
+fn layer(stack: Stack) -> Result<Handle, Fault> {
+    stack.entity_argument(1, "the layer")
+}
+
+fn cell(stack: Stack, index: i32) -> Result<IVec2, Fault> {
+    let cell = stack.vec2_argument(index, "the cell")?;
+    if cell != cell.as_ivec2().as_vec2() || cell.abs().max_element() > MAX_CELL as f32 {
+        let advice = "tiles.cell_at gives the cell of a position";
+        return Err(Fault::new(format!(
+            "a cell is two whole numbers up to {MAX_CELL}, not {cell}; {advice}"
+        )));
+    }
+    Ok(cell.as_ivec2())
+}
+
+fn number(stack: Stack, index: i32) -> Result<u32, Fault> {
+    let number = stack.number_argument(index, "the tile")?;
+    let whole = Some(number as u32).filter(|&whole| f64::from(whole) == number && whole <= Tile::MAX_NUMBER);
+    whole.ok_or_else(|| Fault::new(format!("a tile is a whole number from 1, or 0 for none, not {number}")))
+}
+
+fn tile(stack: Stack) -> Result<Tile, Fault> {
+    let (Handle { realm, id }, cell) = (layer(stack)?, cell(stack, 2)?);
+    stack.with_call(realm, |call| call.tile(id, cell))
+}
+
+fn get(stack: Stack) -> Result<i32, Fault> {
+    stack.push_number(tile(stack)?.number().into());
+    Ok(1)
+}
+
+fn flips(stack: Stack) -> Result<i32, Fault> {
+    let (tile, table) = (tile(stack)?, stack.push_table(0, FLIPS.len()));
+    for (name, flag) in FLIPS {
+        stack.push_bool(tile.has(flag));
+        stack.set_field(table, name);
+    }
+    Ok(1)
+}
+
+/// The tile is the argument at `index`, and its flips the next.
+fn fill(stack: Stack, cells: Span, index: i32) -> Result<i32, Fault> {
+    let (Handle { realm, id }, mut tile) = (layer(stack)?, Tile(number(stack, index)?));
+    stack.optional(index + 1, |options| {
+        stack.check_options(options, &FLIPS.map(|(name, _)| name))?;
+        FLIPS.into_iter().try_for_each(|(name, flag)| {
+            let read = |at| stack.boolean(at).ok_or_else(|| stack.wrong(at, name, "true or false"));
+            stack
+                .optional(stack.push_field(options, name), read)
+                .map(|is_set| tile.0 |= flag * u32::from(is_set == Some(true)))
+        })
+    })?;
+    stack.with_call(realm, |call| call.fill_tiles(id, cells, tile)).map(|()| 0)
+}
+
+fn cell_at(stack: Stack) -> Result<i32, Fault> {
+    let (Handle { realm, id }, point) = (layer(stack)?, stack.vec2_argument(2, "the position")?);
+    if !point.is_finite() {
+        return Err(Fault::new(format!("no cell is at {point}")));
+    }
+    stack.push_vec2(stack.with_call(realm, |call| call.cell_at(id, point))?.as_vec2());
+    Ok(1)
+}
+
+fn center_of(stack: Stack) -> Result<i32, Fault> {
+    let (Handle { realm, id }, cell) = (layer(stack)?, cell(stack, 2)?);
+    stack.push_vec2(stack.with_call(realm, |call| call.cell_center(id, cell))?);
+    Ok(1)
+}
+
+fn bounds(stack: Stack) -> Result<i32, Fault> {
+    let Handle { realm, id } = layer(stack)?;
+    match stack.with_call(realm, |call| call.tile_bounds(id))? {
+        Some(Span { first, last }) => {
+            [first, last].into_iter().for_each(|cell| stack.push_vec2(cell.as_vec2()))
+        }
+        None => (0..2).for_each(|_| stack.push_nil()),
+    }
+    Ok(2)
+}
+
+fn info(stack: Stack) -> Result<i32, Fault> {
+    static PLAIN: TileKind = TileKind {
+        region: None,
+        class: String::new(),
+        properties: Vec::new(),
+        collision: Vec::new(),
+        animation: Vec::new(),
+    };
+    let (Handle { realm, id }, number) = (layer(stack)?, number(stack, 2)?);
+    let (source, index) = stack
+        .with_call(realm, |call| Ok(call.world().tile_source(call.tile_layer(id)?.0)))?
+        .unwrap_or_default();
+    let kind = stack.host().schema.catalog().layer(source, index).kind(number).unwrap_or(&PLAIN);
+
+    let table = stack.push_table(0, 3);
+    stack.push_text(&kind.class);
+    stack.set_field(table, "class");
+    let properties = stack.push_table(0, kind.properties.len());
+    // Those that set fields are for objects, and a player does not have them.
+    for property in kind.properties.iter().filter(|it| stack.host().schema.split_property(&it.name).is_none())
+    {
+        match &property.values[..] {
+            [value] if !property.is_list => push_scalar(stack, value),
+            values => stack.push_list(values, |value| push_scalar(stack, value)),
+        }
+        stack.set_field(properties, &property.name);
+    }
+    stack.set_field(table, "properties");
+    stack.push_list(&kind.collision, |outline| {
+        let shape = stack.push_table(0, 2);
+        stack.push_list(&outline.points, |&point| stack.push_vec2(point));
+        stack.set_field(shape, "points");
+        stack.push_bool(outline.is_closed);
+        stack.set_field(shape, "closed");
+    });
+    stack.set_field(table, "collision");
+    Ok(1)
+}
+
+fn push_scalar(stack: Stack, value: &Scalar) {
+    match value {
+        Scalar::Bool(flag) => stack.push_bool(*flag),
+        Scalar::Number(number) => stack.push_number(*number),
+        Scalar::Text(text) | Scalar::Object(text) => stack.push_text(text),
+        Scalar::Point(point) => stack.push_vec2(*point),
+    }
+}

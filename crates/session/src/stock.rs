@@ -1,0 +1,111 @@
+//! Keeps loaded what the players' scene and screens want, and tells their scripts how far that is.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use gaggle_assets::{Commit, Handle, Loader, Loading};
+use gaggle_catalog::Progress;
+use gaggle_client::Client;
+use gaggle_project::Project;
+use gaggle_world::builtin::NEXT_TO_LOAD;
+use gaggle_world::{ClassId, EntityId};
+
+pub(crate) struct Stock {
+    pub loader: Loader,
+    /// The scene's number, and what it wants.
+    scene: Option<(u64, Commit)>,
+    /// A scene that a script has asked for ahead of time.
+    next: Option<(Arc<str>, Commit)>,
+    /// All that has been on screen in this scene.
+    seen: BTreeMap<u32, Handle>,
+    on_screen: Vec<u32>,
+    /// Kept for their room: this frame's `on_screen`, and for each asset whether it is in that.
+    found: Vec<u32>,
+    is_found: Vec<bool>,
+    progress: Progress,
+    revision: u64,
+}
+
+impl Stock {
+    pub fn new(project: &Project) -> Self {
+        let catalog = project.schema.catalog();
+        let (scene, next, seen, on_screen, found, progress, revision) = Default::default();
+        let is_found = vec![false; catalog.entries().len()];
+        Self {
+            loader: Loader::new(catalog.clone()),
+            scene,
+            next,
+            seen,
+            on_screen,
+            found,
+            is_found,
+            progress,
+            revision,
+        }
+    }
+
+    /// Follows the frames that these clients have just drawn. The first one's scene is everyone's.
+    pub fn follow<'a>(&mut self, project: &Project, clients: impl Iterator<Item = &'a Client> + Clone) {
+        let Some(world) =
+            clients.clone().next().filter(|client| client.is_playing()).map(|client| &client.world)
+        else {
+            return;
+        };
+        let commit = |scene: &str, loading| {
+            self.loader.commit(project.wanted.get(scene).map_or(&[], Vec::as_slice), loading)
+        };
+
+        // What is let go is dropped last, so that whatever the new scene shares with the old stays loaded.
+        let (mut _old_scene, mut _old_next, mut _old_seen) = (None, None, BTreeMap::new());
+        if self.scene.as_ref().is_none_or(|&(number, _)| number != world.scene_number()) {
+            _old_scene = self
+                .scene
+                .replace((world.scene_number(), commit(&world.scene_name(), project.settings.loading)));
+            _old_seen = std::mem::take(&mut self.seen);
+            self.on_screen.clear();
+        }
+        let next = world.get::<Arc<str>>(EntityId::RESOURCES, NEXT_TO_LOAD).filter(|name| !name.is_empty());
+        if self.next.as_ref().map(|(name, _)| name) != next.as_ref() {
+            _old_next = std::mem::replace(
+                &mut self.next,
+                next.map(|name| (name.clone(), commit(&name, Loading::Streamed))),
+            );
+        }
+
+        for list in clients.map(Client::view) {
+            let images =
+                list.batches.iter().filter_map(|batch| Some((batch.image?.0, Some(ClassId(batch.class)))));
+            for (asset, class) in images.chain(list.hud.iter().filter_map(|text| Some((text.font?.0, None))))
+            {
+                if self
+                    .is_found
+                    .get_mut(asset as usize)
+                    .is_some_and(|is_found| !std::mem::replace(is_found, true))
+                {
+                    let by =
+                        || class.map_or("hud.text".into(), |class| project.schema.class(class).describe());
+                    self.seen.entry(asset).or_insert_with(|| self.loader.hold(asset, &by()));
+                    self.found.push(asset);
+                }
+            }
+        }
+        self.found.iter().for_each(|&asset| self.is_found[asset as usize] = false);
+        if self.found != self.on_screen {
+            self.loader.show(&self.found);
+        }
+        std::mem::swap(&mut self.found, &mut self.on_screen);
+        self.found.clear();
+    }
+
+    pub fn inform<'a>(&mut self, clients: impl Iterator<Item = &'a mut Client>) {
+        let (known, scene) =
+            ((self.revision, self.progress.scene), self.scene.as_ref().map_or(0, |&(number, _)| number));
+        self.loader.read_progress(&mut self.revision, &mut self.progress);
+        self.progress.scene = scene;
+        for client in
+            clients.filter(|client| client.world.progress.is_none() || known != (self.revision, scene))
+        {
+            client.world.progress = Some(self.progress.clone());
+        }
+    }
+}

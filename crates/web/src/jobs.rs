@@ -1,0 +1,71 @@
+//! The loader's jobs. The page fetches each file, and has a worker with its own copy of the engine decode it.
+
+use gaggle_assets::{AssetFiles, Entry, Recipe, decode};
+use gaggle_present::{Art, Pixels};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub struct Job {
+    job: gaggle_assets::Job,
+    files: AssetFiles,
+    /// What the file must hash to, if it comes from a server.
+    entry: Option<Entry>,
+    decoded: Vec<u8>,
+}
+
+impl Job {
+    pub fn new(job: gaggle_assets::Job, files: AssetFiles, find: impl FnOnce(&str) -> Option<Entry>) -> Self {
+        Self { entry: find(&files.path(job.name())), job, files, decoded: Vec::new() }
+    }
+}
+
+#[wasm_bindgen]
+impl Job {
+    #[wasm_bindgen(getter)]
+    pub fn path(&self) -> String {
+        self.files.path(self.job.name())
+    }
+
+    /// The file's name on a server.
+    #[wasm_bindgen(getter)]
+    pub fn hash(&self) -> Option<String> {
+        self.entry.as_ref().map(|entry| entry.hash.to_string())
+    }
+
+    /// For `decodeFile`.
+    #[wasm_bindgen(getter)]
+    pub fn order(&self) -> Vec<u8> {
+        let hash = self.entry.as_ref().map(|entry| *entry.hash.as_bytes());
+        postcard::to_stdvec(&(self.job.recipe, hash)).expect("an order is plain data")
+    }
+
+    /// Takes the result a part at a time, so that no frame waits for a large copy.
+    pub fn append(&mut self, part: &[u8], total: usize) -> Result<(), JsError> {
+        self.decoded.try_reserve_exact(total.saturating_sub(self.decoded.len()))?;
+        self.decoded.extend_from_slice(part);
+        Ok(())
+    }
+
+    /// A `failure` reads on from the file's path.
+    pub fn finish(self, failure: Option<String>) {
+        let art = match self.job.recipe {
+            Recipe::Image { size, .. } => {
+                Art::Image(Pixels { width: size.x, height: size.y, rgba: self.decoded })
+            }
+            Recipe::Font => Art::Font(self.decoded),
+        };
+        self.job.finish(&self.files, failure.map_or(Ok(art), Err));
+    }
+}
+
+/// An error reads on from the file's path.
+#[wasm_bindgen(js_name = decodeFile)]
+pub fn decode_file(file: Vec<u8>, order: &[u8]) -> Result<Vec<u8>, JsError> {
+    let (recipe, hash): (Recipe, Option<[u8; 32]>) = postcard::from_bytes(order)?;
+    if hash.is_some_and(|hash| Entry::of("", &file).hash != hash) {
+        return Err(JsError::new("was damaged on its way"));
+    }
+    match decode(file, recipe).map_err(|why| JsError::new(&why))? {
+        Art::Image(Pixels { rgba: bytes, .. }) | Art::Font(bytes) => Ok(bytes),
+    }
+}

@@ -1,0 +1,103 @@
+//! A call's reads and changes of tiles, and its change of scene.
+
+use gaggle_catalog::{CHUNK_CELLS, CHUNK_SIDE, MAX_CELL, Span, Tile, TileLayer};
+use glam::{IVec2, Vec2};
+
+use super::{Call, Side, cost};
+use crate::builtin::{NEXT_TO_LOAD, SCENE_NEXT, TILEMAP, TILEMAP_NAME};
+use crate::{EntityId, Fault, Query, Slot, Value, did_you_mean};
+
+impl Call<'_> {
+    /// Of several layers with one name, the oldest. A client may not have heard of it yet, so that is no error there.
+    pub fn find_tilemap(&mut self, name: &str) -> Result<Option<EntityId>, Fault> {
+        let layers = self.all(&Query::with([TILEMAP]))?;
+        let names = Vec::from_iter(
+            layers.iter().filter_map(|&id| self.world.get::<std::sync::Arc<str>>(id, TILEMAP_NAME)),
+        );
+        let found = names.iter().position(|known| **known == *name).map(|at| layers[at]);
+        let twin = names
+            .iter()
+            .map(|known| &**known)
+            .find(|known| found.is_none() && known.eq_ignore_ascii_case(name));
+        twin.map_or(Ok(found), |twin| {
+            Err(Fault::new(format!("there is no layer `{name}`{}", did_you_mean(name, [twin]))))
+        })
+    }
+
+    pub fn tile_layer(&self, id: EntityId) -> Result<(Slot, TileLayer<'_>), Fault> {
+        self.require(id, TILEMAP)?;
+        let slot = self.slot(id)?;
+        Ok((slot, self.world.tile_layer(slot).expect("it has a Tilemap")))
+    }
+
+    pub fn tile(&self, id: EntityId, cell: IVec2) -> Result<Tile, Fault> {
+        Ok(self.world.tile(self.tile_layer(id)?.0, cell))
+    }
+
+    /// The cell under a point of the world.
+    pub fn cell_at(&self, id: EntityId, point: Vec2) -> Result<IVec2, Fault> {
+        let (slot, tiles) = self.tile_layer(id)?;
+        Ok(tiles.layer.grid.cell_at(self.world.layer_transform(slot).inverse().transform_point2(point)))
+    }
+
+    pub fn cell_center(&self, id: EntityId, cell: IVec2) -> Result<Vec2, Fault> {
+        let (slot, tiles) = self.tile_layer(id)?;
+        Ok(self.world.layer_transform(slot).transform_point2(tiles.layer.grid.center(cell)))
+    }
+
+    /// The cells that the layer was made with, and the chunks that rules have changed beyond those.
+    pub fn tile_bounds(&self, id: EntityId) -> Result<Option<Span>, Fault> {
+        let own = self.tile_layer(id)?.1.layer.cells;
+        let mut bounds = own;
+        for ((row, column), _) in self.world.chunks_in(id, Span::ALL) {
+            self.state.charge(cost::FIELD)?;
+            let first = IVec2::new(column, row).saturating_mul(IVec2::splat(CHUNK_SIDE));
+            let chunk = Span { first, last: first.saturating_add(IVec2::splat(CHUNK_SIDE - 1)) };
+            if own.is_none_or(|own| chunk.first.cmpgt(own.last).any() || chunk.last.cmplt(own.first).any()) {
+                bounds = Some(bounds.map_or(chunk, |bounds| bounds.union(chunk)));
+            }
+        }
+        Ok(bounds)
+    }
+
+    pub fn fill_tiles(&mut self, id: EntityId, cells: Span, tile: Tile) -> Result<(), Fault> {
+        let (slot, tiles) = self.tile_layer(id)?;
+        if tile.number() > Tile::MAX_NUMBER || !tiles.takes(tile.number()) {
+            return Err(Fault::new(format!("this layer's tilesets have no tile {}", tile.number())));
+        }
+        if cells.first.min_element() < -MAX_CELL || cells.last.max_element() > MAX_CELL {
+            return Err(Fault::new(format!("a cell is at most {MAX_CELL} from the origin")));
+        }
+        // A chunk has no owner, so no client predicts one.
+        if !self.may_change(id, slot)? || self.world.is_predicting {
+            return Ok(());
+        }
+        self.state.reached_out.set(true);
+        let tile = if tile.number() == 0 { Tile::EMPTY } else { tile };
+        for cell in cells.cells() {
+            self.state.charge(cost::TILE)?;
+            if self.world.lacks_chunk(slot, cell) && self.world.tile(slot, cell) != tile {
+                self.check_room()?;
+                self.charge_for_memory(CHUNK_CELLS * size_of::<Value>())?;
+            }
+            self.world.set_tile(slot, cell, tile);
+        }
+        Ok(())
+    }
+
+    /// Takes effect once the tick's rules are through.
+    pub fn change_scene(&mut self, name: &str) -> Result<(), Fault> {
+        if self.state.side != Side::Server {
+            return Err(Fault::new("only server/ can change the scene"));
+        }
+        self.schema().find_scene(name)?;
+        self.set(EntityId::RESOURCES, SCENE_NEXT, name)
+    }
+
+    /// Has a client load a scene's assets ahead of time, or with `None` cancels that.
+    pub fn preload_scene(&mut self, name: Option<&str>) -> Result<(), Fault> {
+        self.state.side.require_client("assets.preload")?;
+        name.map(|name| self.schema().find_scene(name)).transpose()?;
+        self.set(EntityId::RESOURCES, NEXT_TO_LOAD, name.unwrap_or_default())
+    }
+}
