@@ -10,14 +10,21 @@ import { askName, canvas, offerFullScreen, showFailure, showGame, showProgress }
 import { Server } from "./server.js";
 import { streamAssets } from "./streaming.js";
 import { offerTouchControls } from "./touch.js";
+import startUnpacker, { unpack } from "./unpacker.js";
 import { Wire } from "./wire.js";
 
 const { pack, server: link, engineBytes } = document.body.dataset;
 
 async function loadEngine() {
   const onProgress = showProgress("Loading the player…", Number(engineBytes));
-  const deflated = await download(new URL("engine.zlib", import.meta.url), { onProgress });
-  const engine = await WebAssembly.compile(await inflate(deflated));
+  const [unpacker, packed] = await Promise.all([
+    download(new URL("unpacker.wasm", import.meta.url)),
+    download(new URL("engine.lzma", import.meta.url), { onProgress }),
+  ]);
+  await startUnpacker({ module_or_path: unpacker });
+  const module = /** @type {Uint8Array<ArrayBuffer> | undefined} */ (unpack(packed));
+  if (!module) throw new Error("a download is damaged");
+  const engine = await WebAssembly.compile(module);
   await startEngine({ module_or_path: engine });
   return engine;
 }

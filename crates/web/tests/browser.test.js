@@ -3,3 +3,4 @@
 import "./joining.js";
 import "./page.js";
 import "./exports.js";
+import "./art.js";

@@ -9,7 +9,7 @@ const SOCKETS: &str = "tokio quinn gaggle-transport";
 const VM: &str = "mlua-sys gaggle-script";
 
 /// What each crate may not depend on, however indirectly.
-const NEVER: [(&str, &[&str]); 17] = [
+const NEVER: [(&str, &[&str]); 18] = [
     ("catalog", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets gaggle-present"]),
     ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
     ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
@@ -24,6 +24,7 @@ const NEVER: [(&str, &[&str]); 17] = [
     ("runtime", &[DEVICES, SOCKETS]),
     ("session", &[DEVICES, SOCKETS]),
     ("web", &[SOCKETS]),
+    ("unpacker", &[DEVICES, SOCKETS, VM]),
     ("harness", &[DEVICES, SOCKETS]),
     ("transport", &[DEVICES, VM, "gaggle-world gaggle-assets gaggle-protocol"]),
     ("host", &[DEVICES]),

@@ -1,13 +1,12 @@
-//! Turns the compiled module and `page/` into `dist/`: `index.html`, and a folder named by the hash of the rest.
+//! Turns the compiled modules and `page/` into `dist/`: `index.html`, and a folder named by the hash of the rest.
 
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fs;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use flate2::Compression;
-use flate2::write::ZlibEncoder;
+use lzma_rust2::{LzmaOptions, LzmaWriter};
 use wasm_bindgen_cli_support::Bindgen;
 
 const PAGE: &str = "index.html";
@@ -15,10 +14,14 @@ const PAGE: &str = "index.html";
 type Files = BTreeMap<String, Vec<u8>>;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let module = std::env::args_os().nth(1).ok_or("usage: pack MODULE.wasm")?;
+    let modules = PathBuf::from(std::env::args_os().nth(1).ok_or("usage: pack FOLDER_OF_MODULES")?);
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut files = read_folder(&root.join("page"))?;
-    files.extend(bind(Path::new(&module), &root.join("bindings"))?);
+    let bindings = root.join("bindings");
+    let (engine_js, engine) = bind(&modules.join("gaggle_web.wasm"), "engine", &bindings)?;
+    let (unpacker_js, unpacker) = bind(&modules.join("gaggle_unpacker.wasm"), "unpacker", &bindings)?;
+    let names = ["engine.js", "engine.lzma", "unpacker.js", "unpacker.wasm"].map(String::from);
+    files.extend(names.into_iter().zip([engine_js, compress(&engine)?, unpacker_js, unpacker]));
 
     let page = String::from_utf8(files.remove(PAGE).ok_or("there is no page")?)?;
     let mut hasher = blake3::Hasher::new();
@@ -27,7 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     let folder = format!("player-{}", &hasher.finalize().to_hex()[..16]);
     let page =
-        page.replace("{player}", &folder).replace("{engine-bytes}", &files["engine.zlib"].len().to_string());
+        page.replace("{player}", &folder).replace("{engine-bytes}", &files["engine.lzma"].len().to_string());
     Ok(write(&root.join("dist"), &page, &folder, &files)?)
 }
 
@@ -37,20 +40,20 @@ fn read_folder(folder: &Path) -> std::io::Result<Files> {
     fs::read_dir(folder)?.map(|entry| read(entry?)).collect()
 }
 
-/// The bindings stay in their folder too, for the type checker.
-fn bind(module: &Path, folder: &Path) -> Result<Files, Box<dyn Error>> {
+/// The script and the module. They stay in the folder too, for the type checker.
+fn bind(module: &Path, name: &str, folder: &Path) -> Result<(Vec<u8>, Vec<u8>), Box<dyn Error>> {
     let mut bindgen = Bindgen::new();
-    bindgen.input_path(module).out_name("engine").web(true)?.typescript(true).omit_default_module_path(true);
+    bindgen.input_path(module).out_name(name).web(true)?.typescript(true).omit_default_module_path(true);
     bindgen.remove_name_section(true).remove_producers_section(true).generate(folder)?;
+    Ok((fs::read(folder.join(format!("{name}.js")))?, fs::read(folder.join(format!("{name}_bg.wasm")))?))
+}
 
-    // The page inflates it, so it is as small from any static host. Some would take gzip for their own to undo.
-    let mut deflated = ZlibEncoder::new(Vec::new(), Compression::best());
-    deflated.write_all(&fs::read(folder.join("engine_bg.wasm"))?)?;
-    Ok([
-        ("engine.js".into(), fs::read(folder.join("engine.js"))?),
-        ("engine.zlib".into(), deflated.finish()?),
-    ]
-    .into())
+/// The page unpacks it, so it is as small from any static host.
+fn compress(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
+    let mut writer =
+        LzmaWriter::new_use_header(Vec::new(), &LzmaOptions::with_preset(6), Some(bytes.len() as u64))?;
+    writer.write_all(bytes)?;
+    writer.finish()
 }
 
 /// Touches nothing if nothing has changed, so that `gaggle` is not built again.

@@ -49,8 +49,10 @@ function startGaggle(t, args, env = {}) {
   return start(t, built("gaggle"), args, { XDG_DATA_HOME: home, XDG_CACHE_HOME: home, XDG_RUNTIME_DIR: home, ...env });
 }
 
-export async function serve(t, ...options) {
-  const server = startGaggle(t, ["serve", fixture("squares"), "--bind", "127.0.0.1:0", ...options]);
+export const serve = (t, ...options) => serveGame(t, fixture("squares"), ...options);
+
+export async function serveGame(t, game, ...options) {
+  const server = startGaggle(t, ["serve", game, "--bind", "127.0.0.1:0", ...options]);
   server.link = await server.firstLine();
   server.count = (words) => server.log.split(words).length - 1;
   return server;
