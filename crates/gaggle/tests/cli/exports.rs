@@ -27,11 +27,20 @@ fn alone_it_holds_the_server_and_says_so_and_with_a_link_it_holds_nothing() {
     let machine = Machine::new();
     let Some(alone) = export(&machine, &[]) else { return };
     assert!(alone.stdout.contains("includes the server/ scripts"), "{}", alone.stderr);
-    let (deflated, mut pack) = (fs::read(machine.path("out").join(&packs(&machine)[0])).unwrap(), Vec::new());
-    flate2::read::ZlibDecoder::new(&*deflated).read_to_end(&mut pack).unwrap();
+    let page = fs::read_to_string(machine.path("out/index.html")).unwrap();
+    let inflated = |is_in_page| {
+        let mut bytes = Vec::new();
+        for name in packs(&machine).iter().filter(|&name| page.contains(name) == is_in_page) {
+            let file = fs::File::open(machine.path("out").join(name)).unwrap();
+            flate2::read::ZlibDecoder::new(file).read_to_end(&mut bytes).unwrap();
+        }
+        bytes
+    };
+    let (pack, parcels) = (inflated(true), inflated(false));
+    assert_eq!(parcels, fs::read(machine.path("game/assets/red.png")).unwrap());
     assert_eq!(
         unpack(&pack).unwrap().list("").unwrap().join(" "),
-        "assets/red.png classes/hero.toml client/report.luau game.toml scenes/main.toml schema.toml \
+        "catalog classes/hero.toml client/report.luau game.toml parcels scenes/main.toml schema.toml \
          server/HIDDEN.luau shared/walk.luau"
     );
     assert!([".env", ".notes"].iter().all(|name| !String::from_utf8_lossy(&pack).contains(name)));
