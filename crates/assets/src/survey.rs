@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use gaggle_catalog::{Catalog, Entry, Image, Kind};
+use gaggle_catalog::{Catalog, Entry, Image, Kind, Map};
 use glam::UVec2;
 
 use crate::AssetFiles;
@@ -118,9 +118,22 @@ impl Survey<'_> {
         let kind = map.map_or_else(Kind::Unusable, |map| {
             map.map_or(Kind::Other, |mut map| {
                 map.measure();
+                self.note_strays(&map);
                 Kind::Map(map.into())
             })
         });
         Entry::new(name, kind).with_notes(std::mem::take(&mut self.notes))
+    }
+
+    /// A sheet that has shrunk leaves them behind.
+    fn note_strays(&mut self, map: &Map) {
+        for tiles in (0..).map_while(|index| map.layer(index)) {
+            if let Some(number) = tiles.stray_tile() {
+                self.note(format!(
+                    "has a tile {number} in the layer {:?} that no tileset has",
+                    tiles.layer.name
+                ));
+            }
+        }
     }
 }

@@ -23,7 +23,7 @@ pub fn locate(cell: IVec2) -> (ChunkKey, usize) {
 
 /// The inverse of [`locate`].
 #[inline]
-pub(crate) fn cell_of((row, column): ChunkKey, index: usize) -> IVec2 {
+pub fn cell_of((row, column): ChunkKey, index: usize) -> IVec2 {
     let within = IVec2::new(index as i32 % CHUNK_SIDE, index as i32 / CHUNK_SIDE);
     IVec2::new(column, row).wrapping_mul(IVec2::splat(CHUNK_SIDE)).wrapping_add(within)
 }

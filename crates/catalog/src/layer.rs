@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::chunks::cell_of;
-use crate::{CHUNK_CELLS, Chunks, Grid, Property, Region, Span, Tile, TileKind, Tileset, locate};
+use crate::{CHUNK_CELLS, CHUNK_SIDE, Chunks, Grid, Property, Region, Span, Tile, TileKind, Tileset, locate};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Layer {
@@ -98,10 +98,17 @@ impl Layer {
         }
     }
 
-    pub fn put(&mut self, cell: IVec2, tile: Tile) {
-        if tile.number() != 0 {
-            let (chunk, index) = locate(cell);
-            self.tiles.entry(chunk).or_insert_with(|| vec![Tile::EMPTY; CHUNK_CELLS])[index] = tile;
+    /// Sets a row of cells, from `first` to the right.
+    pub fn put(&mut self, mut first: IVec2, mut tiles: &[Tile]) {
+        while !tiles.is_empty() {
+            let (chunk, index) = locate(first);
+            let room = CHUNK_SIDE as usize - index % CHUNK_SIDE as usize;
+            let (run, rest) = tiles.split_at(room.min(tiles.len()));
+            if run.iter().any(|tile| tile.number() != 0) {
+                let cells = self.tiles.entry(chunk).or_insert_with(|| vec![Tile::EMPTY; CHUNK_CELLS]);
+                cells[index..][..run.len()].copy_from_slice(run);
+            }
+            (first.x, tiles) = (first.x.saturating_add(room as i32), rest);
         }
     }
 
@@ -163,11 +170,20 @@ impl<'a> TileLayer<'a> {
 
     /// Whether a cell may hold the tile. Missing content is no mistake, so what is not known may be anything.
     pub fn takes(self, number: u32) -> bool {
-        let is_unknown = |tileset: &Tileset| {
-            tileset.sheet.map_or(tileset.kinds.is_empty(), |(image, _)| image == crate::Catalog::MISSING)
-        };
-        number == 0
-            || self.find(number).is_none_or(|(tileset, index)| is_unknown(tileset) || tileset.has(index))
+        number == 0 || self.find(number).is_none_or(|(tileset, index)| tileset.may_have(index))
+    }
+
+    /// The number of a tile that is drawn as a placeholder for no other reason than that no tileset has it.
+    pub fn stray_tile(self) -> Option<u32> {
+        let lacks = |number| self.find(number).is_none_or(|(tileset, index)| !tileset.may_have(index));
+        let cells = self.layer.tiles.values().flatten().map(|tile| tile.number());
+        let objects = self.layer.stamps.values().flatten().filter_map(|stamp| match stamp.look {
+            Look::Tile { tileset, index } if !self.tilesets.get(tileset as usize)?.may_have(index) => {
+                Some(index.saturating_add(1))
+            }
+            _ => None,
+        });
+        if self.layer.has_stamps() { objects.min() } else { cells.filter(|&it| it != 0 && lacks(it)).min() }
     }
 
     pub fn kind(self, number: u32) -> Option<&'a TileKind> {

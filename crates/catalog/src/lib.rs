@@ -15,7 +15,7 @@ mod tileset;
 
 pub use area::{Area, Span};
 pub use catalog::{Catalog, Entry, Kind, Wanted};
-pub use chunks::{CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Chunks, each_chunk_in, locate};
+pub use chunks::{CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Chunks, cell_of, each_chunk_in, locate};
 pub use grid::{Grid, Lattice, MAX_CELL};
 pub use image::{Direction, Frames, Image, MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, Region, Slice, Tag, check_size};
 pub use layer::{Layer, Look, Stamp, TileLayer};

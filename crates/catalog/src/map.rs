@@ -63,6 +63,12 @@ pub enum Scalar {
     Number(f64),
     /// A file is its path below `assets/`, and a colour is `#rrggbbaa`.
     Text(String),
+    /// Text that may be a colour or a file, since Tiled's JSON gives a class's members no types.
+    Untyped {
+        text: String,
+        as_color: Option<String>,
+        as_file: String,
+    },
     /// In its level's pixels.
     Point(Vec2),
     /// An object's id.

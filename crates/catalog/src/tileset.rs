@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use crate::{Frames, Property, Region};
+use crate::{Catalog, Frames, Property, Region};
 
 /// What a cell holds: a number from 1, or 0 for nothing, under Tiled's bits for flips.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,8 +77,11 @@ pub struct Outline {
 }
 
 impl Tileset {
-    pub fn has(&self, index: u32) -> bool {
-        self.sheet.is_some_and(|(_, frames)| index < frames.count) || self.kinds.contains_key(&index)
+    /// A tileset whose file or image is missing may have any tile.
+    #[inline]
+    pub(crate) fn may_have(&self, index: u32) -> bool {
+        let is_cut = |(image, frames): (u32, Frames)| index < frames.count || image == Catalog::MISSING;
+        self.sheet.map_or(self.kinds.is_empty(), is_cut) || self.kinds.contains_key(&index)
     }
 
     /// What a tile shows, so long after its animation began. `None` for one that is only data.

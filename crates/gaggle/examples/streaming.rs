@@ -114,7 +114,7 @@ fn run(dir: &Path, loading: Loading) -> Outcome<Value> {
         if supply.holds_frame() {
             while renderer.take_deliveries()? && wall.elapsed() < FRAME {}
         } else {
-            let is_last = session.view(0).camera.zoom < 1.0 && supply.has_view();
+            let is_last = session.view(0).camera.zoom < 1.0 && supply.await_view();
             renderer.prepare(&Screen {
                 layout,
                 views: &|seat| session.view(seat),

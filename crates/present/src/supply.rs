@@ -32,8 +32,8 @@ pub trait Supply: Send + Sync {
     /// What was delivered as loaded or failed can now be drawn.
     fn confirm(&self, asset: AssetId);
 
-    /// Whether all that the latest frame shows has been confirmed.
-    fn has_view(&self) -> bool;
+    /// Says that someone waits for all that the latest frame shows, and gives whether that has been confirmed.
+    fn await_view(&self) -> bool;
 
     /// Whether the game would rather show nothing new than a frame with stubs.
     fn holds_frame(&self) -> bool;

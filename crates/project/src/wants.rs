@@ -2,8 +2,8 @@
 
 use gaggle_assets::Staging;
 use gaggle_catalog::{Kind, Wanted};
-use gaggle_world::builtin::{TILEMAP_INDEX, TILEMAP_SOURCE};
-use gaggle_world::{ChoiceKind, ClassId, FieldId, Scene, Schema, SeenBy, Type, Value};
+use gaggle_world::builtin::{HIDDEN, TILEMAP_INDEX, TILEMAP_SOURCE, VISIBILITY};
+use gaggle_world::{ChoiceKind, ClassId, FieldId, Placement, Scene, Schema, SeenBy, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Want {
@@ -56,7 +56,12 @@ pub fn stage(schema: &Schema, scene: &Scene, more: &[Want]) -> Vec<Wanted> {
 fn placed(schema: &Schema, scene: &Scene) -> Vec<Want> {
     let mut wants =
         Vec::from_iter(scene.resources.iter().flat_map(|(field, value)| named_by(schema, *field, value)));
-    for placement in &scene.entities {
+    // Its art would tell players that it is there.
+    let is_hidden = |placement: &Placement| {
+        let own = placement.values.iter().rfind(|(field, _)| *field == HIDDEN).map(|(_, value)| value);
+        *own.unwrap_or(&schema.initial(placement.class, VISIBILITY)[usize::from(HIDDEN.index)]) == true.into()
+    };
+    for placement in scene.entities.iter().filter(|placement| !is_hidden(placement)) {
         wants.push(Want::Class(placement.class));
         let index = placement.values.iter().find(|(field, _)| *field == TILEMAP_INDEX);
         for (field, value) in &placement.values {

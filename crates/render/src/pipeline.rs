@@ -17,18 +17,16 @@ pub struct QuadPipeline {
 }
 
 impl QuadPipeline {
-    /// `shader` has its uniforms in group 0 and its texture and sampler in
-    /// group 1, and returns premultiplied colours.
+    /// `module` has its uniforms in group 0 and its texture and sampler in group 1. Its function `fill` returns
+    /// premultiplied colours.
     pub fn new(
         gpu: &Gpu,
         format: wgpu::TextureFormat,
-        shader: wgpu::ShaderModuleDescriptor,
+        (module, fill): (&wgpu::ShaderModule, &str),
         buffers: &[Option<wgpu::VertexBufferLayout>],
     ) -> Self {
-        let label = shader.label;
-        let module = &gpu.device.create_shader_module(shader);
         let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label,
+            label: Some(fill),
             layout: Some(&layout(gpu)),
             vertex: wgpu::VertexState {
                 module,
@@ -42,7 +40,7 @@ impl QuadPipeline {
             },
             fragment: Some(wgpu::FragmentState {
                 module,
-                entry_point: None,
+                entry_point: Some(fill),
                 compilation_options: Default::default(),
                 targets: &[Some(wgpu::ColorTargetState {
                     format,

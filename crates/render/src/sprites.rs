@@ -110,6 +110,8 @@ struct View {
 
 pub struct SpritePainter {
     pub quads: QuadPipeline,
+    /// For a draw with no texture.
+    plain: QuadPipeline,
     blank: wgpu::BindGroup,
     views: Vec<View>,
     /// Kept for their room.
@@ -122,7 +124,9 @@ impl SpritePainter {
         let instance = wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32, 3 => Unorm8x4, 4 => Uint32, 5 => Uint16x4];
         let source = wgpu::vertex_attr_array![6 => Uint16x4, 7 => Uint16x2, 8 => Uint32];
         let buffers = [per_instance::<Instance>(&instance), per_instance::<Source>(&source)];
-        let quads = QuadPipeline::new(gpu, format, wgpu::include_wgsl!("sprites.wgsl"), &buffers);
+        let module = gpu.device.create_shader_module(wgpu::include_wgsl!("sprites.wgsl"));
+        let [quads, plain] =
+            ["fill", "fill_plain"].map(|fill| QuadPipeline::new(gpu, format, (&module, fill), &buffers));
         let blank = gpu.texture(
             "blank",
             UVec2::ONE,
@@ -130,7 +134,7 @@ impl SpritePainter {
             wgpu::TextureUsages::TEXTURE_BINDING,
         );
         let (views, spare_plan, spare_sources) = Default::default();
-        Self { blank: quads.bind_texture(gpu, &blank), quads, views, spare_plan, spare_sources }
+        Self { blank: quads.bind_texture(gpu, &blank), quads, plain, views, spare_plan, spare_sources }
     }
 
     pub fn upload<'a>(
@@ -174,9 +178,10 @@ impl SpritePainter {
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, seat: usize) {
         let view = &self.views[seat];
-        pass.set_pipeline(&self.quads.pipeline);
+
         pass.set_bind_group(0, &view.projection.group, &[]);
         for draw in &view.plan.draws {
+            pass.set_pipeline(&if draw.texture.is_some() { &self.quads } else { &self.plain }.pipeline);
             pass.set_bind_group(1, draw.texture.as_ref().unwrap_or(&self.blank), &[]);
             view.sources.bind(pass, 1, draw.sources);
             view.instances.draw(pass, draw.instances.clone());

@@ -46,9 +46,9 @@ struct Fragment {
     @location(6) @interpolate(flat, either) shift: vec2f,
 }
 
-// The threshold is just off the half, where odd sizes put edges and rounding errors would split them.
+// Odd sizes put edges on the half, where rounding errors would split them. They go up, as in Tiled.
 fn snap(point: vec2f) -> vec2f {
-    return floor(point + 0.49);
+    return floor(point + 0.51);
 }
 
 @vertex
@@ -140,6 +140,16 @@ fn fill(in: Fragment) -> @location(0) vec4f {
     if in.form == SPRITE || in.form == TRANSPOSED {
         return in.color * sprite_color(in);
     }
+    return plain_color(in);
+}
+
+// Software drivers pay for the branches that they do not take, so a draw with no image has a shader without that one.
+@fragment
+fn fill_plain(in: Fragment) -> @location(0) vec4f {
+    return plain_color(in);
+}
+
+fn plain_color(in: Fragment) -> vec4f {
     if in.form == PLACEHOLDER {
         return in.color * placeholder(in);
     }

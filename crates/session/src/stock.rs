@@ -12,6 +12,8 @@ use gaggle_world::{ClassId, EntityId};
 
 pub(crate) struct Stock {
     pub loader: Loader,
+    /// Counted up to two.
+    frames: u8,
     /// The scene's number, and what it wants.
     scene: Option<(u64, Commit)>,
     /// A scene that a script has asked for ahead of time.
@@ -33,6 +35,7 @@ impl Stock {
         let is_found = vec![false; catalog.entries().len()];
         Self {
             loader: Loader::new(catalog.clone()),
+            frames: 0,
             scene,
             next,
             seen,
@@ -51,6 +54,11 @@ impl Stock {
         else {
             return;
         };
+        // Where cores are few, decoding would hold up the first frame.
+        if self.frames < 2 {
+            self.loader.set_paused(self.frames == 0);
+            self.frames += 1;
+        }
         let commit = |scene: &str, loading| {
             self.loader.commit(project.wanted.get(scene).map_or(&[], Vec::as_slice), loading)
         };

@@ -1,12 +1,13 @@
 //! A game that is a folder on disk.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 use super::path::{absence, is_ignored};
@@ -53,6 +54,7 @@ impl Folder {
     }
 
     fn entry(&self, folder: &Path, name: &str) -> Result<PathBuf, Refusal> {
+        let name = &*spelt(name.as_ref());
         if self.is_open && name == ".." {
             return Ok(folder.join(name));
         }
@@ -60,7 +62,7 @@ impl Folder {
         let listing = listings.entry(folder.into()).or_default();
         if !listing.contains_key(name) {
             let names = fs::read_dir(folder)?.flatten().map(|entry| entry.file_name());
-            *listing = names.map(|name| (name.to_string_lossy().into_owned(), name)).collect();
+            *listing = names.map(|name| (spelt(&name), name)).collect();
         }
         listing.get(name).map(|name| folder.join(name)).ok_or_else(|| absence(name, listing.keys()))
     }
@@ -88,7 +90,7 @@ impl Folder {
 
     fn walk(&self, folder: &str, start: &Path) -> Result<Vec<String>, SourceError> {
         let path_of = |place: &Path| {
-            let below = place.strip_prefix(start).unwrap_or(place).iter().map(|name| name.to_string_lossy());
+            let below = place.strip_prefix(start).unwrap_or(place).iter().map(spelt);
             folder.split_terminator('/').map(Into::into).chain(below).collect::<Vec<_>>().join("/")
         };
         let is_wanted = |entry: &walkdir::DirEntry| {
@@ -128,11 +130,16 @@ impl Folder {
     }
 }
 
+/// As a keyboard types it. macOS stores an accent apart from its letter.
+fn spelt(name: &OsStr) -> String {
+    name.to_string_lossy().nfc().collect()
+}
+
 impl Source for Folder {
     fn top_level(&self) -> Result<Vec<String>, SourceError> {
         let entries = fs::read_dir(&self.root);
         let entries = entries.map_err(|error| Refusal::from(error).of(&self.root.to_string_lossy()))?;
-        let names = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+        let names = entries.flatten().map(|entry| spelt(&entry.file_name()));
         Ok(names.filter(|name| !is_ignored(name)).collect::<BTreeSet<_>>().into_iter().collect())
     }
 
@@ -156,8 +163,8 @@ impl Source for Folder {
     }
 
     fn link_target(&self, path: &str) -> Option<String> {
-        let place = self.root.join(path).canonicalize().ok()?;
-        let names = place.strip_prefix(&self.root).ok()?.iter().map(|name| name.to_string_lossy());
+        let place = self.locate(path).ok()?;
+        let names = place.strip_prefix(&self.root).ok()?.iter().map(spelt);
         Some(names.collect::<Vec<_>>().join("/")).filter(|target| target != path)
     }
 }

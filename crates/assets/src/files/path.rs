@@ -1,5 +1,7 @@
 //! The rules for paths that every source shares.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::{Refusal, SourceError};
 
 /// Refuses a path that would lead out of the game on any system, whether or not its file exists.
@@ -42,7 +44,7 @@ pub(crate) fn absence<'a>(name: &str, others: impl IntoIterator<Item = &'a Strin
 
 /// The path that one file means when it refers to another. It starts with `..` if it leads above the first's root.
 pub(crate) fn beside(file: &str, reference: &str) -> String {
-    let reference = reference.replace('\\', "/");
+    let reference = String::from_iter(reference.replace('\\', "/").nfc());
     if is_absolute(&reference) {
         return reference;
     }

@@ -148,3 +148,19 @@ mod links {
         assert_eq!(read(&folder, "assets/pipe"), "`assets/pipe` is not an ordinary file");
     }
 }
+
+#[test]
+fn a_name_that_macos_has_stored_is_listed_and_found_as_it_is_typed() {
+    let (dir, folder) = on_disk();
+    let game = dir.path().join("game ü");
+    fs::write(game.join("shared2/cafe\u{301}"), "cake").unwrap();
+    assert_eq!(folder.list("shared2").unwrap()[0], "shared2/café");
+    assert_eq!(["shared2/café", "shared2/cafe\u{301}"].map(|path| read(&folder, path)), ["cake"; 2]);
+    assert_eq!(super::beside("a/m.tmx", "cafe\u{301}.png"), "a/café.png");
+    assert_eq!(folder.link_target("shared2/café"), None);
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../game.toml", game.join("shared2/e\u{301}")).unwrap();
+        assert_eq!(folder.link_target("shared2/é").unwrap(), "game.toml");
+    }
+}

@@ -119,6 +119,9 @@ pub fn decode(bytes: Vec<u8>, recipe: Recipe) -> Result<Art, String> {
     gaggle_catalog::check_size(size)?;
     let mut rgba = match Format::of(&bytes) {
         Some(Format::Aseprite) => aseprite::decode(&bytes, size)?,
+        Some(Format::Jpeg) => {
+            picture::check_whole_jpeg(&bytes).and_then(|()| picture::decode(&bytes, size))?
+        }
         _ => picture::decode(&bytes, size)?,
     };
     if let Some([red, green, blue]) = color_key {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::io::Cursor;
+use std::io::{BufRead, Cursor, Seek};
 
 use gaggle_catalog::{Image, check_size};
 use glam::{UVec2, uvec2};
@@ -20,11 +20,13 @@ fn damaged(why: impl Display) -> String {
 }
 
 pub fn inspect_png(mut file: Box<dyn Stream>, notes: &mut BTreeSet<String>) -> Result<Image, String> {
-    // The decoder would refuse an absurd size too, but in its own words.
-    if let Some([width, height]) =
-        file.fill_buf().map_err(damaged)?.get(16..24).map(|sides| sides.as_chunks().0)
-    {
-        check_size(uvec2(u32::from_be_bytes(*width), u32::from_be_bytes(*height)))?;
+    // The decoder would refuse these too, but in its own words.
+    match file.fill_buf().map_err(damaged)?.get(12..24).map(|first_chunk| first_chunk.as_chunks().0) {
+        Some([[b'I', b'H', b'D', b'R'], width, height]) => {
+            check_size(uvec2(u32::from_be_bytes(*width), u32::from_be_bytes(*height)))?;
+        }
+        Some([[b'C', b'g', b'B', b'I'], ..]) => return Err(left_out("Apple's CgBI format, from Xcode")),
+        _ => {}
     }
     let mut decoder = PngDecoder::with_limits(file, Limits::default()).map_err(damaged)?;
     if decoder.is_apng().map_err(damaged)? {
@@ -34,7 +36,7 @@ pub fn inspect_png(mut file: Box<dyn Stream>, notes: &mut BTreeSet<String>) -> R
 }
 
 /// The `image` crate would read the whole file for this.
-pub fn inspect_jpeg(file: Box<dyn Stream>) -> Result<Image, String> {
+pub fn inspect_jpeg(file: impl BufRead + Seek) -> Result<Image, String> {
     let options =
         DecoderOptions::default().set_strict_mode(false).set_max_width(usize::MAX).set_max_height(usize::MAX);
     let mut decoder = JpegDecoder::new_with_options(file, options);
@@ -42,6 +44,17 @@ pub fn inspect_jpeg(file: Box<dyn Stream>) -> Result<Image, String> {
     let size = decoder.info().map_or(UVec2::ZERO, |info| uvec2(info.width.into(), info.height.into()));
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     upright(size, orientation.unwrap_or(Orientation::NoTransforms)).map(Image::whole)
+}
+
+/// The decoder would make up whatever pixels are missing.
+pub fn check_whole_jpeg(bytes: &[u8]) -> Result<(), String> {
+    // A thumbnail among the headers has an end of its own.
+    let mut file = Cursor::new(bytes);
+    inspect_jpeg(&mut file)?;
+    let has_end = bytes
+        .get(file.position() as usize..)
+        .is_some_and(|scans| scans.windows(2).any(|it| it == [0xff, 0xd9]));
+    has_end.then_some(()).ok_or_else(|| damaged("it is cut short"))
 }
 
 /// A camera stores its picture as the sensor lay, with a note of which way is up.

@@ -70,6 +70,7 @@ pub(super) struct Books {
     synchronous_commits: u32,
     revision: u64,
     uploader: Option<Thread>,
+    pub is_paused: bool,
     pub is_closed: bool,
 }
 
@@ -164,7 +165,7 @@ impl Books {
     }
 
     pub fn start_next(&mut self) -> Option<(u32, Recipe)> {
-        while self.in_flight < IN_FLIGHT {
+        while self.in_flight < IN_FLIGHT && (!self.is_paused || self.synchronous_commits > 0) {
             let asset = self.urgent.pop_front().or_else(|| self.background.pop_front())?;
             if let Some(item) = self.edit(asset).filter(|item| item.stage == Stage::NotBegun && item.is_due())
             {

@@ -67,6 +67,11 @@ impl Loader {
         self.change(|books| books.show(assets));
     }
 
+    /// While it is paused no job starts, unless a commit is synchronous.
+    pub fn set_paused(&self, is_paused: bool) {
+        self.change(|books| books.is_paused = is_paused);
+    }
+
     /// Brings `progress` up to date. `revision` is the caller's, and spares the work when nothing has changed.
     pub fn read_progress(&self, revision: &mut u64, progress: &mut Progress) {
         self.books().read_progress(revision, progress);
@@ -106,7 +111,8 @@ impl Supply for Loader {
         self.change(|books| books.confirm(asset.0));
     }
 
-    fn has_view(&self) -> bool {
+    fn await_view(&self) -> bool {
+        self.set_paused(false);
         self.books().has_view()
     }
 

@@ -59,11 +59,11 @@ fn the_three_ways_end_in_the_same_state() {
         let _commit = loader.commit(&wanted(&[2, 3, 4, 5]), loading);
         loader.show(&[4]);
         assert_eq!(
-            (progress(&loader), loader.holds_frame(), loader.has_view()),
+            (progress(&loader), loader.holds_frame(), loader.await_view()),
             ((vec![NotBegun; 4], 0.0), holds, false)
         );
         assert_eq!(settle(&loader), first);
-        assert!(!loader.holds_frame() && loader.has_view() && progress(&loader).1 == 1.0);
+        assert!(!loader.holds_frame() && loader.await_view() && progress(&loader).1 == 1.0);
         loader.show(&[2, 3, 4, 5]);
         settle(&loader);
         assert_eq!(progress(&loader), (vec![Ready, Ready, Ready, Failed], 1.0));
@@ -126,4 +126,19 @@ fn decoding_waits_for_a_slow_renderer() {
     finish(loader.next_job().unwrap());
     assert!(loader.next_job().is_none());
     assert_eq!(settle(&loader), "+2 +3");
+}
+
+#[test]
+fn a_pause_holds_up_only_what_no_one_waits_for() {
+    let loader = loader(8);
+    loader.set_paused(true);
+    let _streamed = loader.commit(&wanted(&[2]), Loading::Streamed);
+    loader.show(&[2]);
+    assert_eq!(settle(&loader), "");
+    assert!(!loader.await_view());
+    assert_eq!(settle(&loader), "+2");
+
+    loader.set_paused(true);
+    let _synchronous = loader.commit(&wanted(&[3]), Loading::Synchronous);
+    assert_eq!(settle(&loader), "+3");
 }

@@ -136,7 +136,7 @@ fn after_a_lost_device_everything_comes_back() {
     let [before, after] = [(); 2].map(|()| {
         let (mut renderer, supply) = (pollster::block_on(Renderer::offscreen()).unwrap(), session.supply());
         renderer.attach(supply.clone()).unwrap();
-        while !supply.has_view() {
+        while !supply.await_view() {
             renderer.take_deliveries().unwrap();
         }
         let layout = Layout::natural([160, 80].into(), 1);

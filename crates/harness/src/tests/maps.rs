@@ -67,6 +67,40 @@ fn objects_spawn_with_their_properties_in_their_fields() {
 }
 
 #[test]
+fn a_field_says_what_an_untyped_property_means_and_a_group_passes_its_own_on() {
+    let map = r##"{"orientation": "orthogonal", "tilewidth": 10, "tileheight": 10, "layers": [
+     {"type": "group", "properties": [{"name": "Tilemap.layer", "type": "int", "value": 9}], "layers": [
+      {"type": "objectgroup", "name": "Things", "objects": [{"id": 6, "type": "zone"}, {"id": 5, "type": "chest", "properties": [
+       {"name": "Stats", "type": "class", "value": {"color": "#80ff0000"}},
+       {"name": "Bag", "type": "class", "value": {"picture": "../b.png", "label": "#80ff0000", "friend": 0}},
+       {"name": "Bag.friend", "type": "string", "value": "6"}, {"name": "Stats.vector.y", "type": "string", "value": "12"},
+       {"name": "Traitor.word", "type": "int", "value": 7}]}]}]}]}"##;
+    passes(
+        &with_map(&[("assets/maps/a.tmj", map), ("scenes/main.toml", "map = 'maps/a.tmj'")]),
+        "local chest = world.all({ 'Hand' })[1]
+         assert(chest.Stats.color == '#ff000080' and chest.Bag.label == '#80ff0000' and chest.Bag.picture == 'b.png')
+         assert(chest.Bag.friend == world.all({ 'MapObject' })[1] and chest.Stats.vector.y == 12 and chest.Traitor.word == '7')
+         assert(world.tilemap('Things').Tilemap.layer == 9)",
+    );
+}
+
+#[test]
+fn a_layers_bounds_follow_its_tiles() {
+    passes(
+        &FILES,
+        "local ground, cave = world.tilemap('Ground'), world.spawn('cave')
+         local function spans(layer, from, to) local first, last = tiles.bounds(layer) return first == from and last == to end
+         assert(spans(cave, nil, nil))
+         tiles.fill(cave, vec2(0, -1), vec2(99, 99), 1)
+         assert(spans(cave, vec2(0, -1), vec2(99, 99)))
+         tiles.set(ground, vec2(5, 6), 1)
+         tiles.set(ground, vec2(-1, 0), 1)
+         tiles.set(ground, vec2(-1, 0), 0)
+         assert(spans(ground, vec2(0, 0), vec2(5, 6)))",
+    );
+}
+
+#[test]
 fn rules_read_and_change_tiles_and_a_failure_undoes_that() {
     let server = "rule('break', { 'Tag' }, function(e)
                       tiles.fill(world.tilemap('Ground'), vec2(-40, 0), vec2(1, 0), 3)

@@ -30,7 +30,7 @@ pub fn save_screenshot(
     path: &Path,
 ) -> Result<(), PlayError> {
     let supply = game.supply();
-    load_while(renderer, || !supply.has_view())?;
+    load_while(renderer, || !supply.await_view())?;
     prepare(renderer, game, layout, keyboard_seat)?;
     save_png(path, &renderer.capture()?)
 }

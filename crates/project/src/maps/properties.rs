@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gaggle_catalog::{Property, Scalar};
 use gaggle_world::builtin::{INPUT, PLAYER};
-use gaggle_world::{ChoiceKind, ClassId, Color, EntityId, Field, FieldId, Schema, Type, Value};
+use gaggle_world::{ChoiceKind, ClassId, Color, EntityId, Field, FieldId, NumberType, Schema, Type, Value};
 use gaggle_world::{did_you_mean, nearest_name};
 use glam::Vec2;
 
@@ -90,11 +90,17 @@ impl PropertyReader<'_> {
                     self.value(&record.fields[index], rest, items[index].clone(), property)?;
                 Value::Items(items)
             }
-            (Type::Vec2, Value::Vec2(old), &[Scalar::Number(x)]) if member == "x" => {
-                old.with_x(x as f32).into()
+            // Tiled makes a property as an empty string, which for most fields says nothing.
+            (ty, earlier, [Scalar::Text(text) | Scalar::Untyped { text, .. }])
+                if text.trim().is_empty() && !can_be_empty(ty) =>
+            {
+                earlier
             }
-            (Type::Vec2, Value::Vec2(old), &[Scalar::Number(y)]) if member == "y" => {
-                old.with_y(y as f32).into()
+            (Type::Vec2, Value::Vec2(mut vector), [value]) if matches!(member, "x" | "y") => {
+                if let Value::Number(axis) = self.scalar(&Type::Number(NumberType::F32), value)? {
+                    vector[usize::from(member == "y")] = axis as f32;
+                }
+                vector.into()
             }
             (ty, ..) if !member.is_empty() => return Err(format!("cannot be a part of {}", ty.describe())),
             (Type::List(element), _, values) => Value::Items(
@@ -108,7 +114,19 @@ impl PropertyReader<'_> {
 
     fn scalar(&mut self, ty: &Type, value: &Scalar) -> Result<Value, String> {
         let converted = match (ty, value) {
+            (_, Scalar::Untyped { text, as_color, as_file }) => {
+                let meant = match ty {
+                    Type::Color => as_color.as_ref().unwrap_or(text),
+                    Type::Choice(assets) if assets.kind == ChoiceKind::Asset => [as_file, text]
+                        .into_iter()
+                        .find(|name| assets.find(name).is_some())
+                        .unwrap_or(as_file),
+                    _ => text,
+                };
+                return self.scalar(ty, &Scalar::Text(meant.clone()));
+            }
             (Type::Text, Scalar::Text(text)) => Some(text.as_str().into()),
+            (Type::Text, Scalar::Number(number)) => Some(number.to_string().as_str().into()),
             (Type::Bool, &Scalar::Bool(flag)) => Some(flag.into()),
             (Type::Number(_), &Scalar::Number(number)) => Some(number.into()),
             (Type::Vec2, &Scalar::Point(point)) => Some((self.origin + point).into()),
@@ -118,6 +136,9 @@ impl PropertyReader<'_> {
             // A property that is left as a string, as Tiled first makes it, means what it says.
             (Type::Bool, Scalar::Text(text)) => text.trim().parse::<bool>().ok().map(Value::from),
             (Type::Number(_), Scalar::Text(text)) => text.trim().parse::<f64>().ok().map(Value::from),
+            (Type::Entity, Scalar::Text(id)) => {
+                id.trim().parse::<u32>().ok().map(|id| Value::Entity(self.place_of(&id.to_string())))
+            }
             (Type::Color, Scalar::Text(text)) => Color::parse(text.trim()).map(Value::from),
             (Type::Vec2, Scalar::Text(text)) => {
                 let (x, y) =
@@ -134,13 +155,21 @@ impl PropertyReader<'_> {
                 let refusal = || format!("cannot be {name:?}{}", did_you_mean(name, choices.names()));
                 Some(Value::Choice(choices.find(name).or_else(alike).ok_or_else(refusal)?))
             }
+            // Its place in the editor's list need not be its place in the schema's.
+            (Type::Choice(choices), Scalar::Number(number)) if choices.kind == ChoiceKind::Enum => {
+                return Err(format!(
+                    "must be a choice's name, not {number}; have Tiled save the enum as a string"
+                ));
+            }
             _ => None,
         };
         converted.ok_or_else(|| {
             let found = match value {
                 Scalar::Bool(flag) => flag.to_string(),
                 Scalar::Number(number) => number.to_string(),
-                Scalar::Text(text) => format!("{:?}", &text[..text.floor_char_boundary(40)]),
+                Scalar::Text(text) | Scalar::Untyped { text, .. } => {
+                    format!("{:?}", &text[..text.floor_char_boundary(40)])
+                }
                 Scalar::Point(_) => "a point".into(),
                 Scalar::Object(_) => "an object".into(),
             };
@@ -156,5 +185,12 @@ impl PropertyReader<'_> {
         let is_tileds = id.bytes().all(|digit| digit.is_ascii_digit());
         let levels = self.places.last().filter(|_| !is_tileds).map_or(0, |last| last.0 + 1);
         [self.level].into_iter().chain(0..levels).find_map(|level| within(level).map(|it| it.2))
+    }
+}
+
+fn can_be_empty(ty: &Type) -> bool {
+    match ty {
+        Type::Choice(choices) => matches!(choices.kind, ChoiceKind::Asset | ChoiceKind::Class),
+        ty => *ty == Type::Text,
     }
 }

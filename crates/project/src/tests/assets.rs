@@ -52,7 +52,7 @@ fn a_scene_wants_what_its_classes_and_its_map_lead_to() {
 == scenes/main.toml
         map = 'm.tmx'
         preload = 'c.png'
-        entities = [{ class = 'gun' }]",
+        entities = [{ class = 'gun' }, { Sprite.image = 'd.png', Visibility.hidden = true }]",
     );
     let project = Project::load(Arc::new(source)).unwrap();
     let wanted = project.wanted["main"]
@@ -88,6 +88,7 @@ fn a_maps_mistakes_name_their_objects() {
         )))
     };
     assert_eq!(map("coin", "Health.hp", "5"), [""; 0]);
+    assert_eq!(map("coin", "Health.hp", " "), [""; 0]);
     assert_eq!(map("door", "Health.hp", "x"), [""; 0]);
     for (found, message) in [
         (map("Coin", "a", ""), "did you mean `coin`?"),

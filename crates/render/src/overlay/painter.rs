@@ -46,7 +46,7 @@ impl OverlayPainter {
         let pipeline = QuadPipeline::new(
             gpu,
             format,
-            wgpu::include_wgsl!("painter.wgsl"),
+            (&gpu.device.create_shader_module(wgpu::include_wgsl!("painter.wgsl")), "fill"),
             &[per_instance::<Quad>(&attributes)],
         );
         let glyphs = GlyphCache::new(gpu);

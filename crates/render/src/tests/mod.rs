@@ -48,7 +48,7 @@ impl Courier {
         self.unconfirmed.fetch_add(usize::from(!matches!(delivery, Delivery::Released(_))), Ordering::SeqCst);
         self.waiting.lock().unwrap().push_back(delivery);
         self.uploader.get().inspect(|thread| thread.unpark());
-        while !self.has_view() {
+        while !self.await_view() {
             renderer.take_deliveries().unwrap();
             std::thread::yield_now();
         }
@@ -68,7 +68,7 @@ impl Supply for Courier {
         self.unconfirmed.fetch_sub(1, Ordering::SeqCst);
     }
 
-    fn has_view(&self) -> bool {
+    fn await_view(&self) -> bool {
         self.unconfirmed.load(Ordering::SeqCst) == 0
     }
 

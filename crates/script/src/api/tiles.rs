@@ -152,7 +152,7 @@ fn push_scalar(stack: Stack, value: &Scalar) {
     match value {
         Scalar::Bool(flag) => stack.push_bool(*flag),
         Scalar::Number(number) => stack.push_number(*number),
-        Scalar::Text(text) | Scalar::Object(text) => stack.push_text(text),
+        Scalar::Text(text) | Scalar::Untyped { text, .. } | Scalar::Object(text) => stack.push_text(text),
         Scalar::Point(point) => stack.push_vec2(*point),
     }
 }

@@ -1,6 +1,6 @@
 //! A call's reads and changes of tiles, and its change of scene.
 
-use gaggle_catalog::{CHUNK_CELLS, CHUNK_SIDE, MAX_CELL, Span, Tile, TileLayer};
+use gaggle_catalog::{CHUNK_CELLS, Changes, MAX_CELL, Span, Tile, TileLayer, cell_of};
 use glam::{IVec2, Vec2};
 
 use super::{Call, Side, cost};
@@ -45,17 +45,22 @@ impl Call<'_> {
         Ok(self.world.layer_transform(slot).transform_point2(tiles.layer.grid.center(cell)))
     }
 
-    /// The cells that the layer was made with, and the chunks that rules have changed beyond those.
+    /// The least rectangle that holds the cells that the layer was made with, and every tile that rules have set.
     pub fn tile_bounds(&self, id: EntityId) -> Result<Option<Span>, Fault> {
-        let own = self.tile_layer(id)?.1.layer.cells;
-        let mut bounds = own;
-        for ((row, column), _) in self.world.chunks_in(id, Span::ALL) {
+        let (mut bounds, changes) = (self.tile_layer(id)?.1.layer.cells, self.world.tile_changes(id));
+        for chunk in changes.chunks_in(Span::ALL) {
             self.state.charge(cost::FIELD)?;
-            let first = IVec2::new(column, row).saturating_mul(IVec2::splat(CHUNK_SIDE));
-            let chunk = Span { first, last: first.saturating_add(IVec2::splat(CHUNK_SIDE - 1)) };
-            if own.is_none_or(|own| chunk.first.cmpgt(own.last).any() || chunk.last.cmplt(own.first).any()) {
-                bounds = Some(bounds.map_or(chunk, |bounds| bounds.union(chunk)));
+            if bounds.is_some_and(|it| {
+                [0, CHUNK_CELLS - 1].iter().all(|&corner| it.contains(cell_of(chunk, corner)))
+            }) {
+                continue;
             }
+            self.state.charge(cost::SEARCH)?;
+            let changed = changes.in_chunk(chunk);
+            let filled =
+                (0..CHUNK_CELLS).filter(|&index| changed(index).is_some_and(|tile| tile.number() != 0));
+            let cells = filled.map(|index| cell_of(chunk, index)).map(|cell| Span::between(cell, cell));
+            bounds = cells.chain(bounds).reduce(Span::union);
         }
         Ok(bounds)
     }

@@ -97,6 +97,11 @@ impl Choices {
             Some(file) if file.to_lowercase() == path.to_lowercase() => {
                 format!("; `{file}` differs in letter case, which matters on every system")
             }
+            _ if path
+                .contains(|letter| matches!(letter, '\u{300}'..='\u{36f}' | '\u{3099}' | '\u{309a}')) =>
+            {
+                "; its accents are apart from their letters, as when pasted on macOS, so type it anew".into()
+            }
             Some(file) => format!("; did you mean `{file}`?"),
             None => String::new(),
         }

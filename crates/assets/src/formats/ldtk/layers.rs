@@ -60,7 +60,9 @@ impl Reader<'_, '_> {
                         let kind = values.kinds.get_mut(&layer.tile(cell).number().wrapping_sub(1));
                         kind.into_iter().for_each(|kind| kind.region = kind.region.or(Some(region)));
                     }
-                    None if layer.cells.is_some_and(|cells| cells.contains(cell)) => layer.put(cell, flipped),
+                    None if layer.cells.is_some_and(|cells| cells.contains(cell)) => {
+                        layer.put(cell, &[flipped])
+                    }
                     None => {}
                 }
             }
@@ -87,7 +89,7 @@ fn read_values(source: Json, definition: Json, columns: i32, layer: &mut Layer) 
     let sparse =
         sparse.map(|cell| (cell.get("coordId").float(0.0) as i32, cell.get("v").whole().saturating_add(1)));
     for (index, value) in dense.chain(sparse) {
-        layer.put(ivec2(index % columns, index / columns), Tile(value.min(Tile::MAX_NUMBER)));
+        layer.put(ivec2(index % columns, index / columns), &[Tile(value.min(Tile::MAX_NUMBER))]);
     }
     let kinds = (1..).zip(definition.get("intGridValues").items()).map(|(place, value)| {
         let kind = TileKind { class: value.get("identifier").text().to_owned(), ..TileKind::default() };

@@ -22,6 +22,8 @@ fn images_decode_by_their_content() {
     assert_eq!(pixels(&png, Some([10, 20, 30])).unwrap()[4..], [0; 4]);
     let jpeg = encode(RgbImage::from_pixel(3, 2, Rgb([128; 3])), ImageFormat::Jpeg);
     assert_eq!(pixels(&jpeg, None).unwrap(), [128, 128, 128, 255].repeat(6));
+    assert!(pixels(&[&jpeg[..], b"a camera's trailer"].concat(), None).is_ok());
+    assert!(pixels(&jpeg[..jpeg.len() - 3], None).unwrap_err().ends_with("it is cut short"));
 }
 
 #[test]
@@ -55,6 +57,7 @@ fn what_is_no_image_is_told_apart() {
     for (name, bytes, cause) in [
         ("a.png", &b""[..], "is empty"),
         ("a.PNG", b"GIF89a", "the format GIF, which Gaggle leaves out"),
+        ("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\x04CgBIP\0 \x02+\xd5\xb3\x7f", "Apple's CgBI format"),
         ("a.webp", b"RIFF", "the format WEBP"),
         ("a.jpg", b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
         ("a.ttf", b"plain text", "is no TTF file"),

@@ -93,6 +93,11 @@ fn every_encoding_gives_the_same_cells() {
                 .layers[0];
         assert_eq!([0, 1].map(|x| layer.tile(ivec2(x, 0)).0), [5, 0], "{data}");
     }
+    let row = format!(
+        r#"<layer x="-3" width="40" height="1"><data encoding="csv">{}7</data></layer>"#,
+        "0, ".repeat(39)
+    );
+    assert_eq!(Vec::from_iter(map(&[("a.tmx", &with(&row))]).0.layers[0].filled()), [ivec2(36, 0)]);
     let chunk =
         r#"<layer><data encoding="csv"><chunk x="-17" y="40" width="1" height="1">3</chunk></data></layer>"#;
     let layer = &map(&[("a.tmx", &with(chunk))]).0.layers[0];
@@ -129,6 +134,12 @@ fn what_a_map_lacks_or_gaggle_leaves_out_is_named() {
         (r#"<tileset firstgid="1" source="a.tmx"/>"#.into(), "wants `assets/a.tmx`, which is not a tileset"),
         (r#"<objectgroup><object template="t.tx"/></objectgroup>"#.into(), "(t.tx -> t.tx)"),
         (r#"<objectgroup><object><text>Hi</text></object></objectgroup>"#.into(), "has a text object"),
+        (
+            r#"<tileset firstgid="1" tilewidth="16" tileheight="16"><image source="tiles.png"/></tileset>
+            <layer name="L" width="2" height="1"><data encoding="csv">2,3</data></layer>"#
+                .into(),
+            "has a tile 3 in the layer \"L\" that no tileset has",
+        ),
         (r#"<layer name="L" mode="add"/>"#.into(), "a blend mode on the layer \"L\""),
         (
             r#"<imagelayer><image format="png"><data>AA==</data></image></imagelayer>"#.into(),

@@ -27,7 +27,9 @@ pub fn read_cells(source: Json, layer: &mut Layer, tally: &mut Tally) -> Result<
         let tiles = decode(source, part.get("data"), count as usize);
         let tiles = tiles.map_err(|why| format!("has a layer {:?} whose data {why}", layer.name))?;
         let cells = Span { first, last: first + size - 1 };
-        cells.cells().zip(&tiles).for_each(|(cell, &tile)| layer.put(cell, Tile(tile)));
+        for (y, row) in (first.y..).zip(tiles.chunks(size.x.max(1) as usize)) {
+            layer.put(ivec2(first.x, y), row);
+        }
         layer.cells = Some(cells).filter(|_| !tiles.is_empty());
     }
     if is_chunked {
@@ -39,24 +41,31 @@ pub fn read_cells(source: Json, layer: &mut Layer, tally: &mut Tally) -> Result<
 }
 
 /// `count` numbers, or none for a layer that has no data.
-fn decode(layer: Json, data: Json, count: usize) -> Result<Vec<u32>, String> {
+fn decode(layer: Json, data: Json, count: usize) -> Result<Vec<Tile>, String> {
     let text = data.text().trim();
-    let tiles: Vec<u32> = match layer.get("encoding").text() {
-        _ if text.is_empty() => data.items().map(Json::whole).collect(),
+    let tiles: Vec<Tile> = match layer.get("encoding").text() {
+        _ if text.is_empty() => data.items().map(|it| Tile(it.whole())).collect(),
         "csv" => {
-            let numbers = text.trim_end_matches(',').split(',').map(|number| number.trim().parse());
-            numbers.collect::<Result<_, _>>().map_err(|_| "is not a list of numbers")?
+            // Searching the text for each comma takes several times as long.
+            let words = text.trim_end_matches(',').as_bytes().split(|&byte| byte == b',');
+            let tiles = words.map(|word| whole_number(word.trim_ascii()).map(Tile));
+            tiles.collect::<Option<_>>().ok_or("is not a list of numbers")?
         }
         "base64" => {
             let packed = data_encoding::BASE64.decode(String::from_iter(text.split_whitespace()).as_bytes());
             let bytes =
                 inflate(layer.get("compression").text(), &packed.map_err(|_| "is not Base64")?, count)?;
-            bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+            bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).map(Tile).collect()
         }
         other => return Err(format!("has the unknown encoding {other:?}")),
     };
     let refusal = || format!("does not have the {count} cells that its size says");
     (tiles.len() == count || tiles.is_empty() && text.is_empty()).then_some(tiles).ok_or_else(refusal)
+}
+
+fn whole_number(digits: &[u8]) -> Option<u32> {
+    let add = |sum: u32, &digit: &u8| sum.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?);
+    digits.iter().try_fold(0, add).filter(|_| !digits.is_empty())
 }
 
 /// It stops one cell after `count`.

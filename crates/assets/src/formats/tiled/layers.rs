@@ -1,6 +1,6 @@
 //! A map's layers, out of their groups.
 
-use gaggle_catalog::{Area, Layer, Look, Region, Stamp};
+use gaggle_catalog::{Area, Layer, Look, Property, Region, Stamp};
 use glam::{UVec2, Vec2};
 
 use super::cells::read_cells;
@@ -44,6 +44,7 @@ impl Reader<'_, '_> {
         page: &mut Page,
         parent: Json,
         from_above: Inherited,
+        groups_properties: &[Property],
     ) -> Result<(), String> {
         for source in parent.get("layers").items() {
             let (inherited, name) = (from_above.with(source), source.get("name").text());
@@ -56,10 +57,12 @@ impl Reader<'_, '_> {
             (layer.offset, layer.is_visible) = (inherited.offset, inherited.is_visible);
             (layer.parallax, layer.parallax_origin) = (inherited.parallax, page.parallax_origin);
             layer.color = inherited.color.map(|channel| (channel * 255.0).round() as u8);
-            layer.properties = self.properties(page.file, source);
+            // A property takes the room of twenty cells.
+            self.tally.add_cells(20 * groups_properties.len() as u64)?;
+            layer.properties = [groups_properties, &self.properties(page.file, source)].concat();
             match source.get("type").text() {
                 "group" => {
-                    self.read_layers(page, source, inherited)?;
+                    self.read_layers(page, source, inherited, &layer.properties)?;
                     continue;
                 }
                 "tilelayer" => {

@@ -94,7 +94,7 @@ impl Reader<'_, '_> {
         };
         let parallax_origin = root.vec2("parallaxoriginx", "parallaxoriginy", 0.0);
         let mut page = Page { file, grid, palette, parallax_origin, level, offsets: Area::default() };
-        self.read_layers(&mut page, root, Inherited::default())?;
+        self.read_layers(&mut page, root, Inherited::default(), &[])?;
 
         let size = root.vec2("width", "height", 1.0).as_ivec2().max(IVec2::ONE);
         let cells = match root.get("infinite").flag() {
@@ -118,7 +118,7 @@ impl Reader<'_, '_> {
 /// What a picture of a map covers, as `tmxrasterizer` 1.8 has it.
 fn frame(page: &Page, cells: Span, layers: &[Layer]) -> Area {
     let tiles = page.grid.area_of(cells);
-    let whole = Area { min: tiles.min + page.offsets.min, max: tiles.max + page.offsets.max };
+    let whole = Area { min: tiles.min + page.offsets.min, max: tiles.max.floor() + page.offsets.max };
     // It starts an infinite isometric map where an orthogonal one would start. That is followed unless it cuts tiles off.
     let shift = cells.first.as_vec2() * page.grid.cell - tiles.min;
     let shifted = Area { min: whole.min + shift, max: whole.max + shift };

@@ -7,6 +7,8 @@ use super::Reader;
 use crate::files::beside;
 use crate::formats::Json;
 
+const UNTYPED: &str = "untyped";
+
 impl Reader<'_, '_> {
     /// Those of a map, a layer, an object or a tile in `file`.
     pub(super) fn properties(&mut self, file: &str, owner: Json) -> Vec<Property> {
@@ -18,7 +20,7 @@ impl Reader<'_, '_> {
     /// Old JSON, and a class's members in any, are bare values by their names.
     fn add_group(&mut self, file: &str, prefix: &str, group: Json, properties: &mut Vec<Property>) {
         let listed = group.items().map(|it| (it.get("name").text(), it.get("type").text(), value_of(it)));
-        for (name, kind, value) in listed.chain(group.members().map(|(name, value)| (name, "", value))) {
+        for (name, kind, value) in listed.chain(group.members().map(|(name, value)| (name, UNTYPED, value))) {
             let name = format!("{prefix}{name}");
             if kind == "class" || value.0.is_object() {
                 self.add_group(file, &format!("{name}."), value, properties);
@@ -52,6 +54,11 @@ fn scalar(file: &str, kind: &str, value: Json) -> Option<Scalar> {
         ("int" | "float", _) | (_, Value::Number(_)) => Scalar::Number(value.number()?),
         ("color", _) => Scalar::Text(value.color_text()?),
         ("file", Value::String(name)) if !name.is_empty() => Scalar::Text(beside(file, name)),
+        (UNTYPED, Value::String(text)) => Scalar::Untyped {
+            text: text.clone(),
+            as_color: value.color_text().filter(|_| text.starts_with('#') && text.len() == "#aarrggbb".len()),
+            as_file: beside(file, text),
+        },
         (_, Value::String(text)) => Scalar::Text(text.clone()),
         _ => return None,
     })

@@ -81,7 +81,7 @@ impl<'a> Sketch<'a> {
         let frames = self.world.schema().catalog().image(asset).map(|image| image.frames);
         let region = frames.and_then(|frames| frames.region(asset, index.checked_rem(frames.count)?));
         if frames.is_none() {
-            self.report_misuse(slot, asset, "an image");
+            self.report_misuse(slot, asset, format_args!("an image"));
         }
         self.last.insert(((image, frame), region.unwrap_or(Region::placeholder(None)))).1
     }
@@ -94,13 +94,16 @@ impl<'a> Sketch<'a> {
             return;
         };
         if tiles.tilesets.is_empty() {
-            let (source, _) = world.tile_source(slot).unwrap_or_default();
-            if world.schema().catalog().map(source).is_none() {
-                self.report_misuse(slot, source, "a map, a tileset or an image");
+            let (source, index) = world.tile_source(slot).unwrap_or_default();
+            if world.schema().catalog().map(source).is_none_or(|map| map.layer(index).is_none()) {
+                match index {
+                    0 => self.report_misuse(slot, source, format_args!("a map, a tileset or an image")),
+                    _ => self.report_misuse(slot, source, format_args!("a map with a layer {index}")),
+                }
             }
         }
         // In sixteenths, so that the edges of neighbouring tiles come out as the very same numbers.
-        let origin = ((pose.position + world.parallax_shift(slot, self.view.center())) * 16.0).round() / 16.0;
+        let origin = ((pose.position + world.parallax_shift(slot, self.view.center())) * 16.0).floor() / 16.0;
         let transform = Affine2::from_scale_angle_translation(pose.scale, pose.rotation, origin);
         let (area, changes) =
             (self.view.transformed(transform.inverse()), world.tile_changes(world.id(slot)));
@@ -145,7 +148,7 @@ impl<'a> Sketch<'a> {
 
     /// What is missing or broken was reported where it was named.
     #[cold]
-    fn report_misuse(&mut self, slot: Slot, asset: u32, wanted: &str) {
+    fn report_misuse(&mut self, slot: Slot, asset: u32, wanted: std::fmt::Arguments) {
         let (schema, catalog) = (self.world.schema(), self.world.schema().catalog());
         if asset != Catalog::NONE
             && !matches!(catalog.kind(asset), Kind::Unusable(_))
