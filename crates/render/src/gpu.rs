@@ -1,6 +1,6 @@
 //! The graphics device, and the first thing that went wrong with it.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use glam::UVec2;
 
@@ -13,7 +13,6 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// Only the first is kept, since those after it are its consequences.
     fault: Arc<OnceLock<RenderError>>,
-    turn: Arc<Mutex<()>>,
 }
 
 impl Gpu {
@@ -39,17 +38,12 @@ impl Gpu {
             .await
             .map_err(|cause| RenderError::NoDevice { adapter: info.name, cause: cause.to_string() })?;
         let fault = watch_for_faults(&device);
-        Ok(Self { adapter, device, queue, fault, turn: Arc::default() })
+        Ok(Self { adapter, device, queue, fault })
     }
 
     /// Fails once the device has.
     pub fn check(&self) -> Result<(), RenderError> {
         self.fault.get().cloned().map_or(Ok(()), Err)
-    }
-
-    /// Keeps the uploader from submitting. Configuring a surface fails unless the queue falls idle.
-    pub fn exclusively(&self) -> MutexGuard<'_, ()> {
-        self.turn.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The most pixels along one side of a texture.
@@ -111,7 +105,7 @@ pub fn no_adapter(cause: impl std::fmt::Display) -> RenderError {
     RenderError::NoAdapter { backend: std::env::var("WGPU_BACKEND").ok() }
 }
 
-fn extent(size: UVec2) -> wgpu::Extent3d {
+pub fn extent(size: UVec2) -> wgpu::Extent3d {
     wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 }
 }
 

@@ -89,17 +89,15 @@ impl Renderer {
     /// From now on its images and fonts are these. Any earlier renderer of the supply must be gone.
     pub fn attach(&mut self, supply: Arc<dyn Supply>) -> Result<(), RenderError> {
         (self.intake, self.shelf) = (None, Shelf::default());
-        self.intake = Some(Intake::start(&self.gpu, &self.sprites.quads, &self.shelf, supply)?);
+        self.intake = Some(Intake::start(&self.gpu, &self.sprites.quads, supply)?);
         Ok(())
     }
 
-    /// Does a frame's share of uploading, where no thread does it, and says whether there was any.
+    /// Does a frame's share of uploading, and says whether there was any.
     /// Call it once for each frame, drawn or not.
     pub fn take_deliveries(&mut self) -> Result<bool, RenderError> {
-        let has_worked = self.intake.as_mut().is_some_and(Intake::take_turn);
-        if has_worked {
-            self.gpu.queue.submit([]);
-        }
+        let has_worked =
+            self.intake.as_mut().is_some_and(|intake| intake.take_turn(&self.gpu, &mut self.shelf));
         self.gpu.check().map(|()| has_worked)
     }
 
@@ -121,7 +119,7 @@ impl Renderer {
             let behind = self.canvas.layer(viewport, |layer| layer.cover(list.background));
             let in_front = self.canvas.layer(viewport, |layer| {
                 for text in &list.hud {
-                    let font = text.font.and_then(|font| match self.shelf.lock().get(&font) {
+                    let font = text.font.and_then(|font| match self.shelf.get(&font) {
                         Some(Resident::Font(font)) => Some(font.clone()),
                         _ => None,
                     });

@@ -178,7 +178,6 @@ impl SpritePainter {
 
     pub fn draw(&self, pass: &mut wgpu::RenderPass, seat: usize) {
         let view = &self.views[seat];
-
         pass.set_bind_group(0, &view.projection.group, &[]);
         for draw in &view.plan.draws {
             pass.set_pipeline(&if draw.texture.is_some() { &self.quads } else { &self.plain }.pipeline);
@@ -192,10 +191,9 @@ impl SpritePainter {
 fn plan(list: &DrawList, shelf: &Shelf, plan: &mut Plan) {
     plan.sources.clear();
     plan.source_count = 0;
-    let residents = shelf.lock();
     for Batch { image, instances, .. } in &list.batches {
         let range = instances.start..instances.end.min(list.instances.len() as u32);
-        match image.and_then(|image| residents.get(&image)) {
+        match image.and_then(|image| shelf.get(&image)) {
             _ if range.is_empty() => {}
             Some(Resident::Image(pieces)) => match &pieces[..] {
                 [piece] => plan.add(range, Some(&piece.texture), Source::of(piece)),

@@ -55,7 +55,6 @@ impl Surface {
             ),
         };
         if self.size.replace(size) != Some(size) {
-            let _turn = gpu.exclusively();
             surface.configure(&gpu.device, &configuration(self.format, size));
             gpu.check()?;
         }

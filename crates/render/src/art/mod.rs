@@ -1,11 +1,11 @@
 //! The game's images and fonts: taking them from a supply, and keeping them where they can be drawn.
 
 mod atlas;
+#[cfg(not(target_family = "wasm"))]
+mod stager;
 mod uploader;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
+use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle_present::{AssetId, Supply};
@@ -13,7 +13,7 @@ use glam::UVec2;
 use rustc_hash::FxHashMap;
 use web_time::Instant;
 
-use self::uploader::Uploader;
+use self::uploader::{Strip, Uploader};
 use crate::RenderError;
 use crate::gpu::Gpu;
 use crate::overlay::Font;
@@ -21,6 +21,7 @@ use crate::pipeline::QuadPipeline;
 
 /// No upload starts later than this into a frame's turn.
 const FRAME_BUDGET: Duration = Duration::from_millis(1);
+const STEP_BYTES: u32 = 128 << 10;
 
 /// An asset that can be drawn.
 pub enum Resident {
@@ -40,60 +41,67 @@ pub struct Piece {
     pub corner: UVec2,
 }
 
-#[derive(Clone, Default)]
-pub struct Shelf(Arc<Mutex<FxHashMap<AssetId, Resident>>>);
+pub type Shelf = FxHashMap<AssetId, Resident>;
 
-impl Shelf {
-    pub fn lock(&self) -> MutexGuard<'_, FxHashMap<AssetId, Resident>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+enum Change {
+    Arrived(AssetId, Resident),
+    Gone(AssetId),
 }
 
 /// Fills a shelf.
-pub enum Intake {
-    #[cfg_attr(target_family = "wasm", expect(dead_code))]
-    Background { thread: Option<JoinHandle<()>>, stops: Arc<AtomicBool> },
+pub struct Intake {
+    way: Way,
+    supply: Arc<dyn Supply>,
+}
+
+enum Way {
+    #[cfg(not(target_family = "wasm"))]
+    Background(stager::Stager),
     /// OpenGL has one lock for everything, and a browser one thread.
     InFrames(Box<Uploader>),
 }
 
 impl Intake {
-    pub fn start(
-        gpu: &Gpu,
-        quads: &QuadPipeline,
-        shelf: &Shelf,
-        supply: Arc<dyn Supply>,
-    ) -> Result<Self, RenderError> {
-        let uploader = Uploader::new(gpu.clone(), quads.clone(), shelf.clone(), supply.clone());
+    pub fn start(gpu: &Gpu, quads: &QuadPipeline, supply: Arc<dyn Supply>) -> Result<Self, RenderError> {
+        let uploader = Uploader::new(gpu.clone(), quads.clone(), supply.clone());
         #[cfg(not(target_family = "wasm"))]
         if gpu.adapter.get_info().backend != wgpu::Backend::Gl {
-            let stops = Arc::new(AtomicBool::new(false));
-            let stop = stops.clone();
-            let thread =
-                std::thread::Builder::new().name("uploader".into()).spawn(move || uploader.run(&stop));
-            let thread = thread.map_err(|cause| RenderError::Thread(cause.to_string()))?;
-            supply.restart(Some(thread.thread().clone()));
-            thread.thread().unpark();
-            return Ok(Self::Background { thread: Some(thread), stops });
+            let stager = stager::Stager::start(gpu, uploader, |thread| supply.restart(Some(thread)))?;
+            return Ok(Self { way: Way::Background(stager), supply });
         }
         supply.restart(None);
-        Ok(Self::InFrames(uploader.into()))
+        Ok(Self { way: Way::InFrames(uploader.into()), supply })
     }
 
     /// Does a frame's share of the work, and says whether there was any.
-    pub fn take_turn(&mut self) -> bool {
-        let (Self::InFrames(uploader), start) = (self, Instant::now()) else { return false };
-        let has_work = uploader.step(Uploader::SMALL_STEP);
-        while has_work && start.elapsed() < FRAME_BUDGET && uploader.step(Uploader::SMALL_STEP) {}
-        has_work
+    pub fn take_turn(&mut self, gpu: &Gpu, shelf: &mut Shelf) -> bool {
+        let changes = match &mut self.way {
+            #[cfg(not(target_family = "wasm"))]
+            Way::Background(stager) => stager.submit_next(gpu),
+            Way::InFrames(uploader) => upload_within_budget(gpu, uploader),
+        };
+        let Some(changes) = changes else { return false };
+        for change in changes {
+            match change {
+                Change::Arrived(asset, resident) => {
+                    shelf.insert(asset, resident);
+                    self.supply.confirm(asset);
+                }
+                Change::Gone(asset) => drop(shelf.remove(&asset)),
+            }
+        }
+        true
     }
 }
 
-impl Drop for Intake {
-    fn drop(&mut self) {
-        if let Self::Background { thread, stops } = self {
-            stops.store(true, Ordering::Relaxed);
-            thread.take().inspect(|thread| thread.thread().unpark()).map(JoinHandle::join);
-        }
+/// `None` if there was nothing to do.
+fn upload_within_budget(gpu: &Gpu, uploader: &mut Uploader) -> Option<Vec<Change>> {
+    let (start, mut changes) = (Instant::now(), Vec::new());
+    let write = |it: Strip| gpu.write_texels(it.texture, it.corner, it.size, it.texels, it.stride);
+    if !uploader.step(STEP_BYTES, &mut changes, write) {
+        return None;
     }
+    while start.elapsed() < FRAME_BUDGET && uploader.step(STEP_BYTES, &mut changes, write) {}
+    gpu.queue.submit([]);
+    Some(changes)
 }

@@ -1,4 +1,4 @@
-//! Copies images to the GPU, a few rows at a time.
+//! Finds images their textures, and cuts them into strips to be copied there.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use gaggle_present::{Art, AssetId, Delivery, Pixels, Supply};
 use glam::{UVec2, uvec2};
 
 use super::atlas::{Atlas, Sheet};
-use super::{Piece, Resident, Shelf};
+use super::{Change, Piece, Resident};
 use crate::gpu::Gpu;
 use crate::overlay::Font;
 use crate::pipeline::QuadPipeline;
@@ -17,7 +17,6 @@ const LARGEST_TEXTURE: u32 = 4096;
 pub struct Uploader {
     gpu: Gpu,
     quads: QuadPipeline,
-    shelf: Shelf,
     supply: Arc<dyn Supply>,
     atlas: Atlas,
     current: Option<Upload>,
@@ -33,52 +32,27 @@ struct Upload {
     filling: Option<(wgpu::Texture, u32)>,
 }
 
+/// Rows of texels that start `stride` bytes apart, and the rectangle of a texture that they fill.
+pub struct Strip<'a> {
+    pub texture: &'a wgpu::Texture,
+    pub corner: UVec2,
+    pub size: UVec2,
+    pub texels: &'a [u8],
+    pub stride: u32,
+}
+
 impl Uploader {
-    /// Bytes, for a step on a frame's own thread.
-    pub const SMALL_STEP: u32 = 128 << 10;
-
-    pub fn new(gpu: Gpu, quads: QuadPipeline, shelf: Shelf, supply: Arc<dyn Supply>) -> Self {
-        Self { gpu, quads, shelf, supply, atlas: Atlas::default(), current: None }
-    }
-
-    /// Works on a thread of its own until told to stop, or the device fails.
-    #[cfg(not(target_family = "wasm"))]
-    pub fn run(mut self, stops: &std::sync::atomic::AtomicBool) {
-        use std::sync::atomic::Ordering;
-        use std::time::Duration;
-        /// Frames wait in the same queue, so it is given little at a time.
-        const STEP: u32 = 1 << 20;
-        const POLL: Duration = Duration::from_micros(200);
-
-        // The supply is not this renderer's until then.
-        std::thread::park();
-        let is_running = |gpu: &Gpu| !stops.load(Ordering::Relaxed) && gpu.check().is_ok();
-        while is_running(&self.gpu) {
-            let gpu = self.gpu.clone();
-            let turn = gpu.exclusively();
-            if !self.step(STEP) {
-                drop(turn);
-                std::thread::park();
-                continue;
-            }
-            let (report, finished) = std::sync::mpsc::channel();
-            gpu.queue.submit([]);
-            gpu.queue.on_submitted_work_done(move || _ = report.send(()));
-            drop(turn);
-            // Waiting inside wgpu would hold a lock that presenting a frame needs.
-            while finished.recv_timeout(POLL).is_err() && is_running(&gpu) {
-                gpu.device.poll(wgpu::PollType::Poll).ok();
-            }
-        }
+    pub fn new(gpu: Gpu, quads: QuadPipeline, supply: Arc<dyn Supply>) -> Self {
+        Self { gpu, quads, supply, atlas: Atlas::default(), current: None }
     }
 
     /// Writes about so many bytes, and says whether there was anything to do.
-    pub fn step(&mut self, bytes: u32) -> bool {
+    pub(super) fn step(&mut self, bytes: u32, changes: &mut Vec<Change>, write: impl FnOnce(Strip)) -> bool {
         if let Some(upload) = self.current.take() {
-            self.advance(upload, bytes);
+            changes.extend(self.advance(upload, bytes, write));
             return true;
         }
-        match self.supply.take() {
+        changes.extend(match self.supply.take() {
             None => return false,
             Some(Delivery::Loaded(image, Art::Image(pixels))) if is_whole(&pixels) => {
                 let (size, side) = (uvec2(pixels.width, pixels.height), self.piece_side(&pixels));
@@ -86,20 +60,24 @@ impl Uploader {
                 let waiting = rows
                     .flat_map(|y| (0..size.x).step_by(side.x as usize).map(move |x| uvec2(x, y)))
                     .collect();
-                self.advance(Upload { image, pixels, waiting, pieces: Vec::new(), filling: None }, bytes);
+                self.advance(
+                    Upload { image, pixels, waiting, pieces: Vec::new(), filling: None },
+                    bytes,
+                    write,
+                )
             }
-            Some(Delivery::Loaded(font, Art::Font(file))) => {
-                self.shelve(font, Font::of_asset(font, file).map_or(Resident::Failed, Resident::Font));
-            }
+            Some(Delivery::Loaded(font, Art::Font(file))) => Some(Change::Arrived(
+                font,
+                Font::of_asset(font, file).map_or(Resident::Failed, Resident::Font),
+            )),
             Some(Delivery::Loaded(asset, _) | Delivery::Failed(asset)) => {
-                self.shelve(asset, Resident::Failed)
+                Some(Change::Arrived(asset, Resident::Failed))
             }
             Some(Delivery::Released(asset)) => {
-                // It is freed once the lock is.
-                let _gone = self.shelf.lock().remove(&asset);
                 self.atlas.remove(asset);
+                Some(Change::Gone(asset))
             }
-        }
+        });
         true
     }
 
@@ -109,7 +87,7 @@ impl Uploader {
         uvec2(pixels.width, pixels.height).map(|side| if side <= limit { side } else { limit - 1 })
     }
 
-    fn advance(&mut self, mut upload: Upload, bytes: u32) {
+    fn advance(&mut self, mut upload: Upload, bytes: u32, write: impl FnOnce(Strip)) -> Option<Change> {
         let size = uvec2(upload.pixels.width, upload.pixels.height);
         let (texture, row) = upload.filling.take().unwrap_or_else(|| {
             let first = upload.waiting.pop().expect("an unfinished upload has a piece left");
@@ -125,25 +103,20 @@ impl Uploader {
         let held = (end + 1).min(size) - first;
         let strip = uvec2(held.x, (bytes / 4 / held.x).clamp(1, held.y - row));
         let start = ((first.y + row) as usize * size.x as usize + first.x as usize) * 4;
-        self.gpu.write_texels(
-            &texture,
-            corner + uvec2(0, row),
-            strip,
-            &upload.pixels.rgba[start..],
-            size.x * 4,
-        );
+        write(Strip {
+            texture: &texture,
+            corner: corner + uvec2(0, row),
+            size: strip,
+            texels: &upload.pixels.rgba[start..],
+            stride: size.x * 4,
+        });
 
         upload.filling = Some((texture, row + strip.y)).filter(|&(_, row)| row < held.y);
         if upload.filling.is_none() && upload.waiting.is_empty() {
-            self.shelve(upload.image, Resident::Image(upload.pieces));
-        } else {
-            self.current = Some(upload);
+            return Some(Change::Arrived(upload.image, Resident::Image(upload.pieces)));
         }
-    }
-
-    fn shelve(&self, asset: AssetId, resident: Resident) {
-        self.shelf.lock().insert(asset, resident);
-        self.supply.confirm(asset);
+        self.current = Some(upload);
+        None
     }
 }
 

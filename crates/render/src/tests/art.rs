@@ -37,7 +37,7 @@ fn small_images_share_a_texture_and_never_bleed() {
         );
         supply.deliver(&mut renderer, Delivery::Loaded(AssetId(id), Art::Image(image(8, &framed))));
     }
-    let textures = Vec::from_iter(renderer.shelf.lock().values().map(|resident| match resident {
+    let textures = Vec::from_iter(renderer.shelf.values().map(|resident| match resident {
         Resident::Image(pieces) => pieces[0].texture.clone(),
         _ => panic!("not an image"),
     }));
