@@ -1,4 +1,6 @@
 fn main() {
     // The templates of `gaggle new` are compiled in.
-    println!("cargo::rerun-if-changed=../../examples");
+    for template in ["arena", "geese"] {
+        println!("cargo::rerun-if-changed=../../examples/{template}");
+    }
 }

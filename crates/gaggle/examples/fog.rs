@@ -46,7 +46,7 @@ impl Merge for RememberingMerge {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let mut schema = Schema::new(Arc::default(), &[]);
+    let mut schema = Schema::new(Arc::default(), Default::default());
     let sail = schema.add_component(Component::new("Sail", [Field::new("wind", Type::Vec2)]));
     let wind = sail.field(0);
     let (mut lookout, mut boat) = (Class::new("lookout"), Class::new("boat"));

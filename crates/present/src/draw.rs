@@ -1,12 +1,11 @@
 //! One view of one frame.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-use crate::AssetId;
+use crate::{AssetId, Interface};
 
 /// An sRGB colour with straight alpha.
 pub type Rgba = [u8; 4];
@@ -75,29 +74,6 @@ impl Default for Camera {
     }
 }
 
-/// Which point of each line's top edge a text's position names.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Align {
-    #[default]
-    Left,
-    Center,
-    Right,
-}
-
-/// HUD text. It ignores the camera, and `\n` starts a new line.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Text {
-    pub text: Arc<str>,
-    /// Virtual pixels from the view's top left corner.
-    pub position: Vec2,
-    /// The font's size in virtual pixels; 16 is usual.
-    pub size: f32,
-    pub color: Rgba,
-    pub align: Align,
-    /// The built-in font stands in for it until it has loaded, and for the letters that it lacks.
-    pub font: Option<AssetId>,
-}
-
 /// Everything in one player's view, back to front.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DrawList {
@@ -105,7 +81,7 @@ pub struct DrawList {
     pub camera: Camera,
     pub instances: Vec<Instance>,
     pub batches: Vec<Batch>,
-    pub hud: Vec<Text>,
+    pub interface: Interface,
     /// What the player must know, such as that the connection is lost.
     pub banner: Option<String>,
     /// The lines of the network overlay.

@@ -3,11 +3,13 @@
 mod binding;
 mod draw;
 mod input;
+mod interface;
 mod play;
 mod supply;
 
 pub use binding::{Action, AxesSource, Bindings, ButtonSource, Key, MouseButton, PadButton, Stick};
-pub use draw::{Align, Batch, Camera, DrawList, Form, Instance, Pixels, Rgba, Text};
+pub use draw::*;
 pub use input::{ActionState, Controls};
+pub use interface::*;
 pub use play::{Notice, Play};
 pub use supply::{Art, AssetId, Delivery, Supply};

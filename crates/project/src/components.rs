@@ -31,7 +31,7 @@ impl ComponentReader<'_> {
 
     /// A component that a file can give to an entity. `blame` reports that there is none.
     pub fn find(&self, name: &str, keys: &[&str], blame: impl FnOnce(&dyn Display)) -> Option<ComponentId> {
-        match self.public().find(|(_, component)| component.name == name) {
+        match self.public().filter(|(_, component)| component.name == name).last() {
             Some((PLAYER | INPUT, _)) => {
                 blame(&format_args!("only players have `{name}`, and the engine gives it to them"));
             }

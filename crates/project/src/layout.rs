@@ -8,7 +8,8 @@ use crate::strays;
 pub const GAME_FILE: &str = "game.toml";
 pub const SCHEMA_FILE: &str = "schema.toml";
 
-pub const TOML_FOLDERS: [&str; 3] = ["classes", "data", "scenes"];
+pub const TOML_FOLDERS: [&str; 7] =
+    ["classes", "data", "scenes", "materials", "effects", "particles", "styles"];
 pub const SCRIPT_FOLDERS: [&str; 4] = ["client", "server", "shared", "tests"];
 
 /// A file whose stem names what it holds.
@@ -23,6 +24,10 @@ pub struct Layout {
     pub classes: Vec<Named>,
     pub data: Vec<Named>,
     pub scenes: Vec<Named>,
+    pub materials: Vec<Named>,
+    pub effects: Vec<Named>,
+    pub particles: Vec<Named>,
+    pub styles: Vec<Named>,
     /// Paths below `assets/`.
     pub assets: Vec<String>,
     pub scripts: Vec<String>,
@@ -42,7 +47,8 @@ impl Layout {
         }
         strays::check_top_level(source, &top_level, report);
 
-        let [classes, data, scenes] = TOML_FOLDERS.map(|folder| toml_files(source, folder, report));
+        let [classes, data, scenes, materials, effects, particles, styles] =
+            TOML_FOLDERS.map(|folder| toml_files(source, folder, report));
         let scripts = SCRIPT_FOLDERS.map(|folder| script_files(source, folder, report));
         let assets = report.check(source.list(ASSET_FOLDER))?;
         Some(Self {
@@ -50,6 +56,10 @@ impl Layout {
             classes: classes?,
             data: data?,
             scenes: scenes?,
+            materials: materials?,
+            effects: effects?,
+            particles: particles?,
+            styles: styles?,
             assets: assets.iter().filter_map(|path| below(ASSET_FOLDER, path)).map(str::to_owned).collect(),
             scripts: scripts.into_iter().collect::<Option<Vec<_>>>()?.concat(),
         })

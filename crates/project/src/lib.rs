@@ -14,6 +14,7 @@ mod input;
 mod layout;
 mod maps;
 mod names;
+mod physics;
 mod project;
 mod redact;
 mod report;
@@ -22,6 +23,7 @@ mod schema;
 mod settings;
 mod sheets;
 mod strays;
+mod styles;
 #[cfg(test)]
 mod tests;
 mod text;

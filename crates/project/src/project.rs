@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use gaggle_assets::{AssetFiles, CATALOG_FILE, MAX_FILE_BYTES, Source, survey};
 use gaggle_catalog::{Catalog, Wanted};
-use gaggle_world::{Constant, FieldId, Scene, Schema, Value};
+use gaggle_world::{Constant, FieldId, Scene, Schema, Term, Value, Vocabulary};
 
 use crate::assignment::parse_assignment;
 use crate::classes::read_classes;
@@ -14,7 +14,7 @@ use crate::components::ComponentReader;
 use crate::data::read_table;
 use crate::document::Node;
 use crate::input::kind_of;
-use crate::layout::{GAME_FILE, Layout, SCHEMA_FILE};
+use crate::layout::{GAME_FILE, Layout, Named, SCHEMA_FILE};
 use crate::report::Report;
 use crate::scenes::{read_preload, read_scene};
 use crate::schema::{Types, read_schema};
@@ -22,7 +22,7 @@ use crate::sheets::read_sheets;
 use crate::text::read_text;
 use crate::values::ValueReader;
 use crate::wants::{Want, stage};
-use crate::{Diagnostics, Settings, redact};
+use crate::{Diagnostics, Settings, physics, redact, styles};
 
 #[derive(Clone)]
 pub struct Project {
@@ -114,9 +114,29 @@ impl Project {
             publish(&file.path, root.as_ref().map(redact::whole));
         }
 
-        let actions = Vec::from_iter(settings.actions.iter().map(|action| (&*action.name, kind_of(action))));
-        let mut schema = Schema::new(catalog.clone(), &actions);
+        let physics_table = game.as_ref().and_then(|game| game.get("physics"));
+        let names = |files: &[Named]| Vec::from_iter(files.iter().map(|file| file.name.clone()));
+        let terms = [
+            (Term::Material, names(&layout.materials)),
+            (Term::Effect, names(&layout.effects)),
+            (Term::Particles, names(&layout.particles)),
+            (Term::Style, names(&layout.styles)),
+            (Term::CollisionLayer, physics::layer_names(physics_table)),
+        ];
+        let actions = settings.actions.iter().map(|action| (action.name.clone(), kind_of(action))).collect();
+        let mut schema = Schema::new(catalog.clone(), Vocabulary { actions, terms: terms.into() });
         let mut values = ValueReader::new(catalog.clone());
+        physics::read_physics(physics_table, &mut schema, &mut values);
+        let mut load_public = |files: &[Named]| {
+            let roots = Vec::from_iter(files.iter().map(|file| load(&file.path)));
+            files
+                .iter()
+                .zip(&roots)
+                .for_each(|(file, root)| publish(&file.path, root.as_ref().map(redact::whole)));
+            roots
+        };
+        styles::read_styles(&layout.styles, &load_public(&layout.styles), &mut schema, &mut values);
+
         if layout.has_schema {
             let types = Types::new(schema.assets().clone(), &layout.classes, &tables);
             match load(SCHEMA_FILE) {
@@ -146,6 +166,7 @@ impl Project {
             let mut reader = ComponentReader { schema: &schema, values: &mut values };
             let scene = read_scene(&file.name, &root, &layout.classes, &mut reader);
             let mut more = vec![Want::Class(settings.player)];
+            more.extend(styles::assets(&schema).into_iter().map(Want::Asset));
             more.extend(read_preload(&root, &layout.classes, &mut reader));
             wanted.entry(file.name.clone()).or_insert_with(|| stage(&schema, &scene, &more));
             schema.add_scene(scene);

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use gaggle_present::{DrawList, Notice, Pixels, Supply};
 use glam::UVec2;
 
-use crate::art::{Intake, Resident, Shelf};
+use crate::art::{Intake, Shelf};
 use crate::gpu::Gpu;
-use crate::overlay::{Canvas, ErrorPanel, OverlayPainter, SeatLabels, draw_status};
+use crate::overlay::{Canvas, ErrorPanel, OverlayPainter, SeatLabels, draw_interface, draw_status};
 use crate::sprites::SpritePainter;
 use crate::{Layout, RenderError, Viewport, capture};
 
@@ -118,13 +118,7 @@ impl Renderer {
             let (list, viewport) = (views(seat), layout.viewport(seat));
             let behind = self.canvas.layer(viewport, |layer| layer.cover(list.background));
             let in_front = self.canvas.layer(viewport, |layer| {
-                for text in &list.hud {
-                    let font = text.font.and_then(|font| match self.shelf.get(&font) {
-                        Some(Resident::Font(font)) => Some(font.clone()),
-                        _ => None,
-                    });
-                    layer.hud_text(text, font, viewport.scale);
-                }
+                draw_interface(layer, &list.interface, &self.shelf, viewport.scale);
                 draw_status(layer, list);
                 if layout.seats() > 1 {
                     self.labels.draw(layer, seat, keyboard_seat == Some(seat));

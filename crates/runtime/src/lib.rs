@@ -108,6 +108,7 @@ impl Game {
         let (mut world, mut rules) = (self.empty_world(role), Rules::default());
         (world.keys, rules.budget) = (keys, self.scripts.options.budget);
         rules.extend(self.scripts.rules(&world).map_err(|error| self.diagnose(&error))?);
+        rules.extend(gaggle_physics::systems(role));
         Ok((world, rules))
     }
 

@@ -60,7 +60,8 @@ impl Still {
         let (corner, size) = (area.min.floor(), (area.max.ceil() - area.min.floor()).as_uvec2());
         gaggle_catalog::check_size(size).map_err(|why| format!("a picture of `{name}` {why}"))?;
 
-        let mut world = World::new(Arc::new(Schema::new(catalog.clone(), &[])), Role::Server, 1);
+        let mut world =
+            World::new(Arc::new(Schema::new(catalog.clone(), Default::default())), Role::Server, 1);
         world.enter_scene(&Scene { entities, ..Scene::empty(name) });
         let wanted = images.into_iter().map(|asset| Wanted { asset, by: "the picture".into() }).collect();
         Ok(Self { catalog, asset, size, wanted, corner, world })

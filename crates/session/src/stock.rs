@@ -83,15 +83,17 @@ impl Stock {
         for list in clients.map(Client::view) {
             let images =
                 list.batches.iter().filter_map(|batch| Some((batch.image?.0, Some(ClassId(batch.class)))));
-            for (asset, class) in images.chain(list.hud.iter().filter_map(|text| Some((text.font?.0, None))))
-            {
+            for (asset, class) in images.chain(list.interface.assets().map(|asset| (asset.0, None))) {
                 if self
                     .is_found
                     .get_mut(asset as usize)
                     .is_some_and(|is_found| !std::mem::replace(is_found, true))
                 {
-                    let by =
-                        || class.map_or("hud.text".into(), |class| project.schema.class(class).describe());
+                    let by = || {
+                        class.map_or("the HUD or the UI".into(), |class| {
+                            project.schema.class(class).describe()
+                        })
+                    };
                     self.seen.entry(asset).or_insert_with(|| self.loader.hold(asset, &by()));
                     self.found.push(asset);
                 }

@@ -31,13 +31,13 @@ pub use rules::{
 };
 pub use schema::{
     ActionKind, Audience, Bounds, ChoiceKind, Choices, Class, Component, EventType, Field, NumberType,
-    Record, Schema, SeenBy, Type, builtin, limits,
+    Record, Schema, SeenBy, Term, Type, Vocabulary, builtin, limits,
 };
 pub use sets::{ComponentSet, SlotBits, SlotSet};
 pub use suggest::{did_you_mean, nearest_name};
 pub use table::Cells;
 pub use value::{Color, FromValue, Value, cell};
-pub use world::{Role, World};
+pub use world::{Role, Watch, World};
 
 /// Whether writes are checked and can be undone. They always are, but in the build that measures their cost.
 pub const CHECKS: bool = option_env!("GAGGLE_UNCHECKED_BUILD").is_none();

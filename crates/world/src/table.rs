@@ -35,6 +35,10 @@ impl Table {
         self.row_of.get(slot.index()).copied().filter(|&row| row != NO_ROW)
     }
 
+    pub fn is_unused(&self) -> bool {
+        self.rows == 0
+    }
+
     /// Fills a row that belongs to no one yet.
     pub fn allocate(&mut self, values: &[Value]) -> u32 {
         let row = self.free_rows.pop().unwrap_or_else(|| {

@@ -21,7 +21,7 @@ struct Game {
 }
 
 fn game() -> Game {
-    let mut schema = Schema::new(Arc::default(), &[]);
+    let mut schema = Schema::new(Arc::default(), Default::default());
     let hp = Field::new("hp", Type::Number(NumberType::U8)).saved();
     let health = schema.add_component(Component::new("Health", [hp]));
     let items = Field::new("items", Type::List(Box::new(Type::Text)));

@@ -182,6 +182,31 @@ conversions!(
     Items(Arc<[Value]>)
 );
 
+impl From<f32> for Value {
+    fn from(number: f32) -> Self {
+        Self::Number(number.into())
+    }
+}
+
+impl FromValue for f32 {
+    #[inline]
+    fn from_value(value: Value) -> Option<Self> {
+        f64::from_value(value).map(|number| number as f32)
+    }
+}
+
+/// A choice's place, or a whole number.
+impl FromValue for u32 {
+    #[inline]
+    fn from_value(value: Value) -> Option<Self> {
+        if let Value::Choice(index) = value {
+            Some(index)
+        } else {
+            f64::from_value(value).map(|number| number as u32)
+        }
+    }
+}
+
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
         Self::Text(text.into())

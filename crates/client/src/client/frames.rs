@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use gaggle_present::DrawList;
 
-use super::{Client, Status};
+use gaggle_world::builtin::HUD_TEXT;
+
+use super::{Client, Status, interface};
 use crate::Moment;
 use crate::stats::{Overlay, Totals};
 
@@ -59,6 +61,9 @@ impl Client {
         self.empty_outbox();
         self.list.background = self.world.background().0;
         self.layers.display.draw(&mut self.world, moment, &self.hud, &mut self.list);
+        let texts = self.hud.iter().filter(|event| event.kind == HUD_TEXT);
+        self.list.interface.hud =
+            texts.filter_map(|event| interface::text(self.world.schema().catalog(), event)).collect();
         self.hud.truncate(from_tick);
     }
 

@@ -2,6 +2,7 @@
 
 mod frames;
 mod incoming;
+mod interface;
 mod ticks;
 
 use std::time::Duration;

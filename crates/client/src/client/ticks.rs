@@ -5,7 +5,6 @@ use std::time::Duration;
 use gaggle_present::ActionState;
 use gaggle_protocol::{ClientMessage, Connection};
 use gaggle_world::MessageKind;
-use gaggle_world::builtin::HUD_TEXT;
 
 use super::{Client, Goodbye, Status};
 use crate::session::Session;
@@ -89,10 +88,10 @@ impl Client {
         true
     }
 
-    /// Commands go to the server, and texts to the HUD.
+    /// Commands go to the server, and the rest to the display.
     pub(super) fn empty_outbox(&mut self) {
         for event in std::mem::take(&mut self.world.outbox) {
-            if event.kind == HUD_TEXT {
+            if !self.world.schema().event(event.kind).is_command() {
                 self.hud.push(event);
             } else {
                 let mut bytes = Vec::new();

@@ -1,8 +1,8 @@
 //! Brings what the server said into the client's world.
 
 use gaggle_protocol::{Change, EntityState, Snapshot};
-use gaggle_world::builtin::{CAMERA, INPUT, LOADER, PLAYER};
-use gaggle_world::{ComponentSet, Slot, World};
+use gaggle_world::builtin::{INPUT, PLAYER};
+use gaggle_world::{SeenBy, Slot, World};
 
 pub trait Merge {
     fn merge(&mut self, world: &mut World, snapshot: &Snapshot);
@@ -27,8 +27,11 @@ impl Overwrite {
     pub(crate) fn replace(world: &mut World, state: &EntityState) -> Slot {
         let slot = match world.slot(state.id) {
             Some(slot) => {
-                // The camera, the loader and a player's input are this client's own.
-                let mut own = ComponentSet::from_iter([CAMERA, LOADER]);
+                // What is never sent, such as the camera, and a player's input are this client's own.
+                let mut own = {
+                    let schema = world.schema();
+                    schema.visible_to(SeenBy::Client).difference(schema.visible_to(SeenBy::Server))
+                };
                 if state.components.contains(PLAYER) && state.components.contains(INPUT) {
                     own.insert(INPUT);
                 }

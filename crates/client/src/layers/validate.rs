@@ -1,7 +1,7 @@
 //! A server is trusted no more than a player is.
 
 use gaggle_protocol::{Change, Delivery, EntityState, Snapshot};
-use gaggle_world::{Audience, ClassId, EntityId, FieldId, Schema, SeenBy, Value, World, builtin, limits};
+use gaggle_world::{Audience, ClassId, EntityId, FieldId, Schema, SeenBy, Value, World, limits};
 
 pub trait Validate {
     /// May mend the snapshot. A refusal, with its reason, ends the connection.
@@ -34,7 +34,7 @@ impl Validate for Bounded {
             let is_sendable = !matches!(declared.audience, Audience::Server | Audience::Engine);
             let fits =
                 declared.fields().iter().zip(event.fields.iter()).all(|(field, value)| field.holds(value));
-            let is_valid = is_sendable && fits && !builtin::is_raised_by_engine(event.kind);
+            let is_valid = is_sendable && fits && !declared.is_raised_by_engine;
             is_valid.then_some(()).ok_or_else(|| format!("it sent an impossible {}", declared.name()))
         })
     }

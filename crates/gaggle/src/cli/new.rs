@@ -8,7 +8,10 @@ use include_dir::{Dir, DirEntry, include_dir};
 use super::Failure;
 use super::process::say;
 
-static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../examples");
+static TEMPLATES: [(&str, Dir); 2] = [
+    ("arena", include_dir!("$CARGO_MANIFEST_DIR/../../examples/arena")),
+    ("geese", include_dir!("$CARGO_MANIFEST_DIR/../../examples/geese")),
+];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,11 +23,12 @@ pub struct Arguments {
 }
 
 fn template_names() -> Vec<&'static str> {
-    TEMPLATES.dirs().filter_map(|template| template.path().to_str()).collect()
+    TEMPLATES.iter().map(|(name, _)| *name).collect()
 }
 
 pub fn run(Arguments { dir, template }: &Arguments) -> Result<(), Failure> {
-    let template = TEMPLATES.get_dir(template).expect("the argument is one of the templates");
+    let (_, template) =
+        TEMPLATES.iter().find(|(name, _)| name == template).expect("the argument is one of the templates");
     create(dir, template)
         .map_err(|error| Failure::fault(format_args!("cannot make a game in {}: {error}", dir.display())))?;
     say(format_args!("Made a game in {0}. Play it with: gaggle run {0}", dir.display()));

@@ -16,8 +16,9 @@ fn screenshot(game: &Path, more: &[&str]) -> (image::RgbaImage, String) {
 
 #[test]
 fn every_example_passes_its_tests() {
-    for example in fs::read_dir(repository().join("examples")).unwrap() {
-        let tested = gaggle(&example.unwrap().path(), &["test"]);
+    let examples = fs::read_dir(repository().join("examples")).unwrap().map(|entry| entry.unwrap().path());
+    for example in examples.filter(|path| !path.ends_with("features")) {
+        let tested = gaggle(&example, &["test"]);
         assert!(tested.status == 0 && tested.stdout.starts_with("ok"), "{}{}", tested.stdout, tested.stderr);
     }
 }

@@ -8,6 +8,7 @@ mod corpus;
 mod downloads;
 #[cfg(unix)]
 mod exports;
+mod features;
 mod online;
 #[cfg(unix)]
 mod processes;

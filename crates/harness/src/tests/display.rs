@@ -85,7 +85,7 @@ fn the_camera_follows_and_a_failed_frame_shows_no_text() {
     let now = harness.now();
     let list = harness.guests[0].client.draw(now);
     assert_eq!(
-        list.hud.iter().map(|text| (&*text.text, text.size)).collect::<Vec<_>>(),
+        list.interface.hud.iter().map(|text| (&*text.text, text.size)).collect::<Vec<_>>(),
         [("tick", 9.0), ("42", 16.0)]
     );
     assert_eq!((list.camera.position, list.camera.zoom), (Vec2::new(70.0, 80.0), 2.0));

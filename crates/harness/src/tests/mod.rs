@@ -6,11 +6,13 @@ mod limits;
 mod lowering;
 mod maps;
 mod online;
+mod physics;
 mod prediction;
 mod replication;
 mod scripts;
 mod secrets;
 mod soak;
+mod ui;
 
 use std::cell::RefCell;
 use std::rc::Rc;

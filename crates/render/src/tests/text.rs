@@ -10,7 +10,11 @@ fn text(text: &str, position: [f32; 2], size: f32) -> Text {
 }
 
 fn hud(texts: impl IntoIterator<Item = Text>) -> DrawList {
-    DrawList { background: BLACK, hud: texts.into_iter().collect(), ..Default::default() }
+    DrawList {
+        background: BLACK,
+        interface: gaggle_present::Interface { hud: texts.into_iter().collect() },
+        ..Default::default()
+    }
 }
 
 fn ink(picture: &Picture) -> [u32; 4] {

@@ -56,7 +56,7 @@ pub(super) fn add(stack: Stack, name: String, trigger: Option<Trigger>, index: i
 
 fn check(stack: Stack, schema: &Schema, side: Side, trigger: Trigger) -> Result<(), Fault> {
     match trigger {
-        Trigger::Each(query) => side.check_query(schema, &query),
+        Trigger::Each(query) | Trigger::System(query) => side.check_query(schema, &query),
         Trigger::Frame => side.require_client("each_frame"),
         Trigger::On(kind) if side == Side::Client => {
             let event = schema.event(kind);

@@ -8,10 +8,12 @@ mod entity;
 mod events;
 mod modules;
 mod net;
+mod physics;
 mod results;
 mod sandbox;
 mod testing;
 mod tiles;
+mod ui;
 mod world;
 
 use gaggle_world::{Constant, Fault, did_you_mean};
@@ -31,6 +33,8 @@ pub(crate) fn install(stack: Stack, data: &[(String, Constant)]) {
     declare::install(stack, globals);
     events::install(stack, globals);
     display::install(stack, globals);
+    physics::install(stack, globals);
+    ui::install(stack, globals);
     world::push_world(stack, Realm::HOME);
     stack.set_field(globals, "world");
     net::push_net(stack, Realm::HOME);

@@ -167,7 +167,8 @@ pub(crate) fn split_place(text: &str) -> (Option<&str>, &str) {
 
 fn compile(source: &str) -> Vec<u8> {
     // Luau reads `a.b.c` of any other global once, as the script loads.
-    let changing = [c"world", c"time", c"camera", c"net", c"assets"].map(|name| name.as_ptr());
+    let changing = [c"world", c"time", c"camera", c"net", c"assets", c"window", c"ui", c"physics"]
+        .map(|name| name.as_ptr());
     let changing = [&changing[..], &[ptr::null()]].concat();
     let mut options = ffi::lua_CompileOptions::default();
     // Level 2 would inline functions, and take them out of traces.

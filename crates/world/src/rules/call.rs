@@ -96,6 +96,14 @@ impl<'a> Call<'a> {
         self.world
     }
 
+    /// See [`World::with_cache`]. What `use_it` does to the world is unchecked, and is undone if the call fails.
+    pub fn with_cache<T: std::any::Any + Send + Default, R>(
+        &mut self,
+        use_it: impl FnOnce(&mut T, &mut World) -> R,
+    ) -> R {
+        self.world.with_cache(use_it)
+    }
+
     #[inline]
     pub fn schema(&self) -> &Schema {
         self.world.schema()
@@ -294,7 +302,7 @@ impl<'a> Call<'a> {
 
     /// `Ok(false)` means that the change is dropped, because the server makes it.
     #[inline]
-    pub(super) fn may_change(&self, id: EntityId, slot: Slot) -> Result<bool, Fault> {
+    pub fn may_change(&self, id: EntityId, slot: Slot) -> Result<bool, Fault> {
         if self.world.simulates(slot) {
             Ok(true)
         } else if self.state.side == Side::Shared {
@@ -330,7 +338,7 @@ impl<'a> Call<'a> {
     }
 
     #[inline]
-    pub(super) fn slot(&self, id: EntityId) -> Result<Slot, Fault> {
+    pub fn slot(&self, id: EntityId) -> Result<Slot, Fault> {
         match self.state.subject {
             Some((subject, slot)) if subject == id && self.world.is_alive(slot) => Ok(slot),
             _ => self.world.slot(id).ok_or_else(|| self.gone(id)),

@@ -45,9 +45,16 @@ impl Entry {
         self.rule.side == rule.side && self.rule.name == rule.name
     }
 
+    pub fn is_idle_system(&self) -> bool {
+        matches!(self.rule.trigger, Trigger::System(_)) && self.stats.calls == 0
+    }
+
     pub fn stats(&self) -> RuleStats {
-        let is_query = matches!(self.rule.trigger, Trigger::Each(_));
-        let why = if is_query { self.rule.body.why_not_lowered() } else { Some("it has no query") };
+        let why = match self.rule.trigger {
+            Trigger::Each(_) => self.rule.body.why_not_lowered(),
+            Trigger::System(_) => None,
+            _ => Some("it has no query"),
+        };
         RuleStats { why_not_lowered: why.map(str::to_owned), ..self.stats.clone() }
     }
 

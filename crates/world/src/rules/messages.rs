@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Call, Side, cost};
-use crate::builtin::{self, KICK};
+use crate::builtin::KICK;
 use crate::{Audience, EntityId, Event, EventId, Fault, Origin, Value, limits};
 
 impl Call<'_> {
@@ -19,7 +19,7 @@ impl Call<'_> {
             let name = declared.name();
             return Err(Fault::new(format!("{name} is a command: a client sends it with send.{name}")));
         }
-        if builtin::is_raised_by_engine(kind) {
+        if declared.is_raised_by_engine {
             return Err(Fault::new(format!("only the engine raises {}", declared.name())));
         }
         if declared.audience == Audience::Engine {

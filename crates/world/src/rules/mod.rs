@@ -64,7 +64,7 @@ impl Rules {
     }
 
     pub fn stats(&self) -> impl Iterator<Item = RuleStats> {
-        self.entries.iter().map(Entry::stats)
+        self.entries.iter().filter(|entry| !entry.is_idle_system()).map(Entry::stats)
     }
 
     /// An error is reported once; this says how often its rule failed in all.
@@ -93,7 +93,8 @@ impl Rules {
         for index in 0..self.entries.len() {
             let rule = &self.entries[index].rule;
             let occasion = match rule.trigger {
-                Trigger::Each(query) => Occasion::Each(query),
+                Trigger::System(query) if query.with.iter().any(|it| world.is_unused(it)) => continue,
+                Trigger::Each(query) | Trigger::System(query) => Occasion::Each(query),
                 // With no entity to own, a client has nothing to run a shared rule for.
                 Trigger::Tick if rule.side == Side::Shared && world.role() == Role::Client => continue,
                 Trigger::Tick => Occasion::Once { dt: world.dt(), serial: 0 },
@@ -112,10 +113,13 @@ impl Rules {
         self.entries[..shared].iter_mut().for_each(|entry| entry.renew(self.budget));
         world.is_predicting = true;
         for index in 0..shared {
-            if let Trigger::Each(query) = self.entries[index].rule.trigger {
-                self.run(index, world, Occasion::Each(query));
-                self.handle_raised(world);
-            }
+            let query = match self.entries[index].rule.trigger {
+                Trigger::System(query) if !query.with.iter().any(|it| world.is_unused(it)) => query,
+                Trigger::Each(query) => query,
+                _ => continue,
+            };
+            self.run(index, world, Occasion::Each(query));
+            self.handle_raised(world);
         }
         world.is_predicting = false;
         world.events = waiting.0;

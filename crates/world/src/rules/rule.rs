@@ -9,6 +9,8 @@ use crate::{EntityId, Event, EventId, Fault, Query, Slot, World};
 pub enum Trigger {
     /// Every tick, for each match, in id order.
     Each(Query),
+    /// Every tick, for all matches at once: see [`Rule::system`].
+    System(Query),
     Tick,
     /// Once for each drawn frame.
     Frame,
@@ -43,6 +45,19 @@ impl<F: FnMut(&mut Call) -> Result<(), Fault>> Body for F {
     }
 }
 
+struct System<F>(F);
+
+impl<F: FnMut(&mut World, &[Slot])> Body for System<F> {
+    fn call(&mut self, _: &mut Call) -> Result<(), Fault> {
+        unreachable!("a sweep leaves no entity")
+    }
+
+    fn sweep(&mut self, world: &mut World, _: &CallState, slots: &[Slot], _: bool) -> usize {
+        self.0(world, slots);
+        slots.len()
+    }
+}
+
 pub struct Rule {
     /// With the side, it keys the rule's random draws.
     pub name: String,
@@ -66,6 +81,19 @@ impl Rule {
             let entity = call.subject().expect("a query's rule is called for an entity");
             body(call, entity)
         })
+    }
+
+    /// A part of the engine that runs every tick, outside any transaction or budget, from when the query's components are first
+    /// used. It gets the matches in id order. For `Side::Shared` on a client it runs twice, as any such rule does: for what is
+    /// predicted, and then for what is local.
+    #[track_caller]
+    pub fn system(
+        name: &str,
+        side: Side,
+        query: Query,
+        body: impl FnMut(&mut World, &[Slot]) + 'static,
+    ) -> Self {
+        Self { body: Box::new(System(body)), ..Self::new(name, side, Trigger::System(query), |_| Ok(())) }
     }
 
     /// Handles an event or a command.

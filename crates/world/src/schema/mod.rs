@@ -3,13 +3,16 @@
 pub mod builtin;
 mod class;
 mod field;
+mod vocabulary;
 
+use std::any::Any;
 use std::sync::Arc;
 
 pub use builtin::ActionKind;
 pub use class::Class;
 pub use field::{Bounds, ChoiceKind, Choices, Field, NumberType, Record, SeenBy, Type};
 use gaggle_catalog::Catalog;
+pub use vocabulary::{Term, Vocabulary};
 
 use crate::{ClassId, ComponentId, ComponentSet, EventId, Fault, FieldId, Scene, Value, did_you_mean};
 
@@ -97,12 +100,19 @@ pub struct EventType {
     pub record: Arc<Record>,
     pub audience: Audience,
     pub reliable: bool,
+    /// No rule may emit it, and no server send it.
+    pub is_raised_by_engine: bool,
 }
 
 impl EventType {
     pub fn new(name: &str, audience: Audience, fields: impl Into<Vec<Field>>) -> Self {
         let record = Arc::new(Record { name: name.to_owned(), fields: fields.into() });
-        Self { record, audience, reliable: true }
+        Self { record, audience, reliable: true, is_raised_by_engine: false }
+    }
+
+    /// One that each side's engine raises for that side's handlers.
+    pub fn of_engine(name: &str, fields: impl Into<Vec<Field>>) -> Self {
+        Self { is_raised_by_engine: true, ..Self::new(name, Audience::Nobody, fields) }
     }
 
     pub fn name(&self) -> &str {
@@ -130,11 +140,15 @@ pub struct Schema {
     catalog: Arc<Catalog>,
     assets: Arc<Choices>,
     actions: Vec<(ActionKind, FieldId)>,
+    vocabulary: Vocabulary,
+    terms: [Arc<Choices>; Term::ALL.len()],
+    attachments: Vec<Box<dyn Any + Send + Sync>>,
 }
 
 impl Schema {
-    /// The built-ins, for a game with these assets and these input actions.
-    pub fn new(catalog: Arc<Catalog>, actions: &[(&str, ActionKind)]) -> Self {
+    /// The built-ins, for a game with these assets and these names.
+    pub fn new(catalog: Arc<Catalog>, vocabulary: Vocabulary) -> Self {
+        let names = |term| vocabulary.terms.get(&term).into_iter().flatten();
         let mut schema = Self {
             components: Vec::new(),
             defaults: Vec::new(),
@@ -145,9 +159,25 @@ impl Schema {
             assets: Choices::new(ChoiceKind::Asset, catalog.files().map(|(_, entry)| &entry.name)),
             catalog,
             actions: Vec::new(),
+            terms: Term::ALL.map(|term| Choices::new(ChoiceKind::Term(term), names(term))),
+            vocabulary,
+            attachments: Vec::new(),
         };
-        builtin::declare(&mut schema, actions);
+        builtin::declare(&mut schema);
         schema
+    }
+
+    /// Keeps what a built-in behaviour of another crate has read from the game's files, such as its materials.
+    pub fn attach<T: Any + Send + Sync>(&mut self, attachment: T) {
+        self.attachments.push(Box::new(attachment));
+    }
+
+    pub fn attached<T: Any>(&self) -> Option<&T> {
+        self.attachments.iter().rev().find_map(|attachment| attachment.downcast_ref())
+    }
+
+    pub fn terms(&self, term: Term) -> &Arc<Choices> {
+        &self.terms[term as usize]
     }
 
     /// A later declaration shadows an earlier one of the same name.

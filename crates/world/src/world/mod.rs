@@ -1,5 +1,6 @@
 //! Entities and their values. Nothing here asks who is writing: that is [`crate::Call`]'s job.
 
+mod derived;
 mod hash;
 mod past;
 mod scene;
@@ -11,6 +12,8 @@ mod undo;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use derived::Derived;
+pub use derived::Watch;
 use gaggle_catalog::Progress;
 use glam::Vec2;
 use past::Past;
@@ -59,7 +62,6 @@ pub struct World {
     pub net: Net,
     /// On a client that loads assets, how far it is. Like `net`, it is no part of the simulation.
     pub progress: Option<Progress>,
-    /// On a client: whether the rules that run now are predicting, and not running for local entities.
     pub(crate) is_predicting: bool,
 
     ids: Vec<EntityId>,
@@ -93,6 +95,7 @@ pub struct World {
     /// In the order that the server will have them in: its own ids, and then the predicted spawns.
     predicted: BTreeMap<u64, Slot>,
     past: Option<Past>,
+    derived: Derived,
 }
 
 impl World {
@@ -109,6 +112,7 @@ impl World {
             is_predicting: false,
             predicted: BTreeMap::new(),
             past: None,
+            derived: Derived::default(),
             ids: Vec::new(),
             headers: Vec::new(),
             alive: SlotBits::default(),
@@ -254,6 +258,23 @@ impl World {
         self.table(component).row(slot).is_some()
     }
 
+    /// Whether no entity has ever had the component.
+    #[inline]
+    pub fn is_unused(&self, component: ComponentId) -> bool {
+        self.table(component).is_unused()
+    }
+
+    /// On a client: whether the rules that run now are predicting, and not running for local entities.
+    pub fn is_predicting(&self) -> bool {
+        self.is_predicting
+    }
+
+    /// `None` if the entity lacks the component, or the field is no `T`.
+    #[inline]
+    pub fn field<T: FromValue>(&self, slot: Slot, field: FieldId) -> Option<T> {
+        T::from_value(self.value(slot, field)?)
+    }
+
     /// `None` if the entity lacks the component.
     #[inline]
     pub fn value(&self, slot: Slot, field: FieldId) -> Option<Value> {
@@ -306,6 +327,9 @@ impl World {
             moved.iter_mut().for_each(|moved| moved.insert(slot));
         });
         table.scatter(field.index.into(), slots, cells, note);
+        if self.derived.watched.contains(field.component) {
+            self.stir_written(slots, field.component);
+        }
     }
 
     /// Queues an event, whose fields hold their values, for the handlers.
@@ -367,6 +391,9 @@ impl World {
 
     #[inline]
     fn note_write(&mut self, slot: Slot, field: FieldId) {
+        if self.derived.watched.contains(field.component) {
+            self.stir_written(&[slot], field.component);
+        }
         if field == POSITION {
             self.displaced.insert(slot);
             self.moved.iter_mut().for_each(|moved| moved.insert(slot));

@@ -176,6 +176,7 @@ impl World {
         if old.components.contains(CHUNK) || new.components.contains(CHUNK) {
             self.index_chunk(slot);
         }
+        self.stir_reshaped(slot, old.components.union(new.components));
         self.changed.insert(slot);
         self.reshaped.insert(slot);
         self.moved.iter_mut().for_each(|moved| moved.insert(slot));

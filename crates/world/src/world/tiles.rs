@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::World;
 use super::undo::Undo;
 use crate::builtin::*;
-use crate::{ClassId, EntityId, FieldId, FromValue, Role, Slot, Value};
+use crate::{ClassId, EntityId, FieldId, Role, Slot, Value};
 
 #[derive(Default)]
 pub(super) struct ChunkIndex {
@@ -144,10 +144,6 @@ impl World {
         index.places.extend(place.map(|place| (slot, place)));
         index.by_place.extend(place.map(|place| (place, slot)));
         index.revision += 1;
-    }
-
-    pub(super) fn field<T: FromValue>(&self, slot: Slot, field: FieldId) -> Option<T> {
-        T::from_value(self.value(slot, field)?)
     }
 }
 

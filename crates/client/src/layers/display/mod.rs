@@ -6,11 +6,11 @@ mod sketch;
 
 use std::time::Duration;
 
-use gaggle_catalog::{Area, Catalog, Kind};
-use gaggle_present::{Align, AssetId, Camera, DrawList, Form, Text};
+use gaggle_catalog::{Area, Catalog};
+use gaggle_present::{Camera, DrawList, Form};
 use gaggle_protocol::Snapshot;
 use gaggle_world::builtin::*;
-use gaggle_world::{EntityId, Event, Value, World, cell};
+use gaggle_world::{EntityId, Event, World, cell};
 use glam::Vec2;
 use order::{DrawOrder, Part};
 use poses::{Pose, PoseColumns, Poses};
@@ -39,7 +39,7 @@ pub trait Display {
     fn before_tick(&mut self, _world: &mut World) {}
 
     /// Fills `list`, whose background is set. The world's changes are those that this frame's rules made,
-    /// and `hud` holds the `hud.text` events to show.
+    /// and `hud` holds the events that ask for something to be shown, such as `hud.text`.
     fn draw(&mut self, world: &mut World, moment: Moment, hud: &[Event], list: &mut DrawList);
 }
 
@@ -66,15 +66,13 @@ impl Display for SmoothDisplay {
         self.poses.remember_local(world);
     }
 
-    fn draw(&mut self, world: &mut World, moment: Moment, hud: &[Event], list: &mut DrawList) {
+    fn draw(&mut self, world: &mut World, moment: Moment, _hud: &[Event], list: &mut DrawList) {
         self.poses.start_frame(world, moment);
         self.order.refresh(world);
         list.camera = self.aim_camera(world, moment);
         while !self.fill(world, moment, list) {
             self.order.sort(world);
         }
-        list.hud.clear();
-        list.hud.extend(hud.iter().filter_map(|event| text(world.schema().catalog(), event)));
     }
 }
 
@@ -128,21 +126,4 @@ impl SmoothDisplay {
         let position = world.get(EntityId::RESOURCES, CAMERA_POSITION).unwrap_or_default();
         Camera { position, zoom: world.get(EntityId::RESOURCES, CAMERA_ZOOM).unwrap_or(1.0) as f32 }
     }
-}
-
-fn text(catalog: &Catalog, event: &Event) -> Option<Text> {
-    let [
-        Value::Text(text),
-        Value::Vec2(position),
-        Value::Number(size),
-        Value::Color(color),
-        Value::Choice(align),
-        Value::Choice(font),
-    ] = &*event.fields
-    else {
-        return None;
-    };
-    let align = [Align::Left, Align::Center, Align::Right][*align as usize];
-    let font = matches!(catalog.kind(*font), Kind::Font).then_some(AssetId(*font));
-    Some(Text { text: text.clone(), position: *position, size: *size as f32, color: color.0, align, font })
 }

@@ -1,0 +1,1 @@
+//! Colliders, movers, bodies and paths.

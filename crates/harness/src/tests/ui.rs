@@ -1,0 +1,1 @@
+//! Widgets, menus and the window.

@@ -1,0 +1,5 @@
+//! `physics` and `paths`.
+
+use crate::vm::Stack;
+
+pub(super) fn install(_stack: Stack, _globals: i32) {}

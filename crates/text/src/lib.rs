@@ -1,0 +1,1 @@
+//! Shaping, wrapping and font fallback.

@@ -1,0 +1,1 @@
+//! Widgets, styles, layout and focus.

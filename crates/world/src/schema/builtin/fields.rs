@@ -1,0 +1,57 @@
+//! Short ways to declare the built-ins' fields.
+
+use crate::{Bounds, ChoiceKind, Choices, Color, Field, NumberType, Schema, Term, Type};
+
+pub fn flag(name: &str) -> Field {
+    Field::new(name, Type::Bool)
+}
+
+pub fn number(name: &str) -> Field {
+    Field::new(name, Type::F32)
+}
+
+/// For ticks, ids and times, which outgrow an `f32`.
+pub fn count(name: &str) -> Field {
+    Field::new(name, Type::Number(NumberType::F64))
+}
+
+pub fn vec2(name: &str) -> Field {
+    Field::new(name, Type::Vec2)
+}
+
+/// White at first.
+pub fn color(name: &str) -> Field {
+    Field::new(name, Type::Color).default(Color::WHITE)
+}
+
+pub fn text(name: &str) -> Field {
+    Field::new(name, Type::Text)
+}
+
+pub fn entity(name: &str) -> Field {
+    Field::new(name, Type::Entity)
+}
+
+pub fn layer() -> Field {
+    Field::new("layer", Type::I32)
+}
+
+pub fn choice(name: &str, choices: &[&str]) -> Field {
+    Field::new(name, Type::Choice(Choices::new(ChoiceKind::Enum, choices.iter().copied())))
+}
+
+pub fn asset(schema: &Schema, name: &str) -> Field {
+    Field::new(name, Type::Choice(schema.assets().clone()))
+}
+
+pub fn term(schema: &Schema, name: &str, term: Term) -> Field {
+    Field::new(name, Type::Choice(schema.terms(term).clone()))
+}
+
+pub fn list(name: &str, element: Type, max_len: usize) -> Field {
+    Field::new(name, Type::List(Box::new(element))).bounds(Bounds { max_len, ..Bounds::default() })
+}
+
+pub fn within(min: f64, max: f64) -> Bounds {
+    Bounds { min, max, ..Bounds::default() }
+}
