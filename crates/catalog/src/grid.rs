@@ -42,6 +42,20 @@ impl Grid {
         }
     }
 
+    /// A cell's corners in turn, from its centre.
+    pub fn outline(&self) -> Vec<Vec2> {
+        let Lattice::Staggered { in_columns, side, .. } = self.lattice else {
+            let [across, down] = self.axes().map(|axis| axis / 2.0);
+            return vec![-across - down, across - down, across + down, down - across];
+        };
+        let half = turn(self.whole_cell(), in_columns) / 2.0;
+        let waist = if side > 0.0 { half.y - self.slope() } else { 0.0 };
+        let right = [vec2(0.0, -half.y), vec2(half.x, -waist), vec2(half.x, waist)];
+        let mut corners = Vec::from_iter(right.into_iter().chain(right.map(|corner| -corner)));
+        corners.dedup();
+        corners.into_iter().map(|corner| turn(corner, in_columns)).collect()
+    }
+
     /// Where the bottom left corner of a tile's image goes.
     #[inline]
     pub fn anchor(&self, cell: IVec2) -> Vec2 {

@@ -5,6 +5,7 @@
 mod area;
 mod catalog;
 mod chunks;
+mod collision;
 mod grid;
 mod image;
 mod layer;

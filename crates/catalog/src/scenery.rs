@@ -101,7 +101,7 @@ impl TileLayer<'_> {
     }
 
     #[inline]
-    fn tiled(self, cell: IVec2, tile: Tile, time_ms: u64) -> Option<Piece> {
+    pub(crate) fn tiled(self, cell: IVec2, tile: Tile, time_ms: u64) -> Option<Piece> {
         let grid = &self.layer.grid;
         let (region, fit, offset) = match self.find(tile.number()) {
             Some((tileset, index)) => (tileset.region(index, time_ms)?, tileset.fit, tileset.offset),

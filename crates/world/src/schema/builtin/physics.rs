@@ -1,9 +1,99 @@
 //! Colliders, movers, bodies and joints.
 
+use glam::Vec2;
+
+use super::fields::*;
+use crate::{Bounds, Component, EventType, Field, SeenBy, Term, Type, limits};
+
+/// The most pixels a second, along each axis, of a mover or a body.
+pub const MOST_SPEED: f64 = 100_000.0;
+/// The most pixels in a collider's size, offset or points.
+pub const MOST_EXTENT: f64 = 1_000_000.0;
+pub const MOST_COLLIDER_POINTS: usize = 256;
+pub const COLLIDER_SHAPES: [&str; 5] = ["rect", "circle", "capsule", "polygon", "tiles"];
+
 components! {
     from super::logic::COMPONENTS_END, with schema;
+    COLLIDER = Component::new("Collider", []) => {
+        COLLIDER_SHAPE = choice("shape", &COLLIDER_SHAPES),
+        COLLIDER_SIZE = vec2("size").default(Vec2::splat(16.0)).bounds(within(0.0, MOST_EXTENT)),
+        COLLIDER_OFFSET = vec2("offset").bounds(either_way(MOST_EXTENT)),
+        COLLIDER_POINTS = list("points", Type::Vec2, 0)
+            .bounds(Bounds { max_len: MOST_COLLIDER_POINTS, ..either_way(MOST_EXTENT) }),
+        COLLIDER_SENSOR = flag("sensor"),
+        COLLIDER_ONE_WAY = flag("one_way"),
+        COLLIDER_LAYER = term(schema, "layer", Term::CollisionLayer),
+        COLLIDER_IGNORES = list("ignores", Type::Choice(schema.terms(Term::CollisionLayer).clone()), 32),
+        /// It names what a client does not predict, so sending it would correct every player whom an enemy brushes.
+        COLLIDER_TOUCHING = list("touching", Type::Entity, limits::MAX_LEN).readonly().seen_by(SeenBy::Server),
+    }
+    MOVER = Component::new("Mover", []) => {
+        MOVER_VELOCITY = velocity(),
+        MOVER_GRAVITY_SCALE = gravity_scale(),
+        MOVER_MAX_SLOPE = number("max_slope").default(0.87).bounds(within(0.0, 1.5)),
+        MOVER_STEP = number("step").default(2.0).bounds(within(0.0, 1000.0)),
+        MOVER_SNAP = number("snap").default(2.0).bounds(within(0.0, 1000.0)),
+        MOVER_DROPS = flag("drops"),
+        MOVER_BLOCKS = flag("blocks"),
+        MOVER_MASS = mass(),
+        MOVER_ON_FLOOR = flag("on_floor").readonly(),
+        MOVER_ON_WALL = flag("on_wall").readonly(),
+        MOVER_ON_CEILING = flag("on_ceiling").readonly(),
+        MOVER_FLOOR = entity("floor").readonly(),
+        MOVER_FLOOR_NORMAL = vec2("floor_normal").readonly(),
+        MOVER_WALL_NORMAL = vec2("wall_normal").readonly(),
+        MOVER_CRUSHED = flag("crushed").readonly(),
+    }
+    BODY = Component::new("Body", []) => {
+        BODY_KIND = choice("kind", &["dynamic", "kinematic", "static"]),
+        BODY_VELOCITY = velocity(),
+        BODY_SPIN = number("spin").bounds(Bounds { clamp: true, ..either_way(1000.0) }),
+        BODY_MASS = mass(),
+        BODY_FRICTION = number("friction").default(0.5).bounds(within(0.0, 100.0)),
+        BODY_BOUNCE = number("bounce").bounds(within(0.0, 1.0)),
+        BODY_DAMPING = number("damping").bounds(within(0.0, 1000.0)),
+        BODY_SPIN_DAMPING = number("spin_damping").bounds(within(0.0, 1000.0)),
+        BODY_GRAVITY_SCALE = gravity_scale(),
+        BODY_FIXED_ROTATION = flag("fixed_rotation"),
+        BODY_ASLEEP = flag("asleep").readonly(),
+    }
+    JOINT = Component::new("Joint", []) => {
+        JOINT_KIND = choice("kind", &["fixed", "hinge", "slider", "rope", "spring"]),
+        JOINT_A = entity("a"),
+        JOINT_B = entity("b"),
+        JOINT_ANCHOR_A = vec2("anchor_a").bounds(either_way(MOST_EXTENT)),
+        JOINT_ANCHOR_B = vec2("anchor_b").bounds(either_way(MOST_EXTENT)),
+        JOINT_AXIS = vec2("axis").default(Vec2::X).bounds(either_way(MOST_EXTENT)),
+        JOINT_LIMITED = flag("limited"),
+        JOINT_MIN = number("min").bounds(either_way(MOST_EXTENT)),
+        JOINT_MAX = number("max").bounds(either_way(MOST_EXTENT)),
+        JOINT_MOTOR_SPEED = number("motor_speed").bounds(either_way(MOST_SPEED)),
+        JOINT_MOTOR_FORCE = number("motor_force").bounds(within(0.0, 1e12)),
+        JOINT_LENGTH = number("length").bounds(within(0.0, MOST_EXTENT)),
+        JOINT_STIFFNESS = number("stiffness").default(100.0).bounds(within(0.0, 1e9)),
+        JOINT_DAMPING = number("damping").default(2.0).bounds(within(0.0, 1e9)),
+        JOINT_COLLIDES = flag("collides"),
+    }
 }
 
 events! {
     from super::logic::EVENTS_END, with schema;
+    TOUCHED = EventType::of_engine("Touched", [entity("entity"), entity("other"), vec2("normal")]);
+    PARTED = EventType::of_engine("Parted", [entity("entity"), entity("other")]);
+}
+
+fn either_way(most: f64) -> Bounds {
+    within(-most, most)
+}
+
+fn velocity() -> Field {
+    vec2("velocity").bounds(Bounds { clamp: true, ..either_way(MOST_SPEED) })
+}
+
+fn gravity_scale() -> Field {
+    number("gravity_scale").default(1.0).bounds(either_way(1000.0))
+}
+
+fn mass() -> Field {
+    number("mass").default(1.0).bounds(within(0.001, 1e6))
 }

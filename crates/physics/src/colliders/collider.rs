@@ -1,0 +1,195 @@
+//! One entity's collider, as its fields describe it.
+
+use std::ops::ControlFlow;
+
+use gaggle_catalog::Area;
+use gaggle_world::builtin::*;
+use gaggle_world::{EntityId, FromValue, Slot, World, limits};
+use glam::{DVec2, Vec2};
+
+use super::Tiles;
+use crate::fields::Fields;
+use crate::geometry::{Convex, MOST_DISTANCE, Pose, Shape, ShapeKind, area_of, shifted};
+
+/// What moves a collider.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Driver {
+    Rules,
+    Mover,
+    Body,
+}
+
+/// All but a collider's form and place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Traits {
+    pub driver: Driver,
+    /// One bit for each layer.
+    pub layer: u32,
+    pub ignores: u32,
+    pub is_sensor: bool,
+    pub is_one_way: bool,
+}
+
+pub(crate) enum Form {
+    Shape { shape: Shape, scale: DVec2, pieces: Vec<Convex> },
+    Tiles(Tiles),
+}
+
+pub(crate) struct Collider {
+    pub id: EntityId,
+    pub slot: Slot,
+    pub traits: Traits,
+    pub form: Form,
+    pub pose: Pose,
+    /// Where it was when movers last saw it. `None` if they have not.
+    pub was: Option<Pose>,
+    /// Of a shape, where it is now.
+    pub area: Area,
+    /// It changes with the traits, the form or the tiles.
+    pub revision: u64,
+}
+
+impl Traits {
+    pub fn read(world: &World, slot: Slot) -> Self {
+        let (fields, bit) = (Fields(world, slot), |layer: u32| 1_u32.checked_shl(layer).unwrap_or(1));
+        let driver = match (world.has(slot, MOVER), world.has(slot, BODY)) {
+            (true, _) => Driver::Mover,
+            (false, true) => Driver::Body,
+            (false, false) => Driver::Rules,
+        };
+        let ignored = fields.list(COLLIDER_IGNORES);
+        Self {
+            driver,
+            layer: bit(fields.choice(COLLIDER_LAYER)),
+            ignores: ignored.iter().cloned().filter_map(u32::from_value).fold(0, |all, it| all | bit(it)),
+            is_sensor: fields.flag(COLLIDER_SENSOR),
+            is_one_way: fields.flag(COLLIDER_ONE_WAY),
+        }
+    }
+
+    /// Whether it gets `Touched` and `Parted`.
+    pub fn reports(self) -> bool {
+        self.is_sensor || self.driver != Driver::Rules
+    }
+}
+
+impl Form {
+    /// `Some(None)` if it is as `known` is, and `None` if the entity's fields describe nothing.
+    pub fn read(world: &World, slot: Slot, known: Option<&Self>) -> Option<Option<Self>> {
+        let scale = world.field(slot, SCALE).unwrap_or(Vec2::ONE).as_dvec2();
+        let Some(shape) = read_shape(Fields(world, slot)) else {
+            // A layer is mirrored as it is drawn.
+            let source = world.tile_source(slot).filter(|_| scale.abs().min_element() > 1e-6)?;
+            let is_known = matches!(known, Some(Self::Tiles(it)) if (it.source, it.scale) == (source, scale));
+            let tiles = world.tile_layer(slot)?;
+            return Some((!is_known).then(|| Self::Tiles(Tiles::new(source, tiles, scale))));
+        };
+        let scale = scale.abs();
+        let is_known =
+            matches!(known, Some(Self::Shape { shape: it, scale: by, .. }) if *it == shape && *by == scale);
+        Some((!is_known).then(|| Self::Shape { pieces: shape.pieces(scale), shape, scale }))
+    }
+
+    /// A tile layer has none of its own.
+    pub fn pieces(&self) -> &[Convex] {
+        if let Self::Shape { pieces, .. } = self { pieces } else { &[] }
+    }
+
+    /// `None` if it is empty or out of range.
+    pub fn area(&self, pose: Pose) -> Option<Area> {
+        let area = match self {
+            Self::Shape { pieces, .. } => area_of(pieces.iter().map(|piece| piece.placed(pose))),
+            Self::Tiles(_) => Area::of([pose.position.as_vec2()]),
+        };
+        area.min.abs().max(area.max.abs()).cmple(Vec2::splat(MOST_DISTANCE as f32)).all().then_some(area)
+    }
+}
+
+/// `None` for tiles. What is left empty comes from the map's object.
+fn read_shape(fields: Fields) -> Option<Shape> {
+    let kind = *ShapeKind::ALL.get(fields.choice(COLLIDER_SHAPE) as usize)?;
+    let size = Some(fields.vec2(COLLIDER_SIZE)).filter(|&size| size != Vec2::ZERO);
+    let mut points = Vec::new();
+    for field in [COLLIDER_POINTS, MAP_OBJECT_POINTS] {
+        if kind == ShapeKind::Polygon && points.is_empty() {
+            let listed = fields.list(field);
+            points.extend(listed.iter().take(MOST_COLLIDER_POINTS).cloned().filter_map(Vec2::from_value));
+        }
+    }
+    let size = size.unwrap_or_else(|| fields.vec2(MAP_OBJECT_SIZE));
+    Some(Shape { kind, size, offset: fields.vec2(COLLIDER_OFFSET), points })
+}
+
+/// A client gets scenery's position in sixteenths of a pixel, so that is where the server has its collider too.
+pub(super) fn read_pose(world: &World, slot: Slot, driver: Driver) -> Pose {
+    let fields = Fields(world, slot);
+    let is_exact = driver != Driver::Rules
+        || world.owner(slot).is_some()
+        || world.schema().class(world.class(slot)).predicted;
+    let position = fields.vec2(POSITION).as_dvec2();
+    Pose::new(if is_exact { position } else { (position * 16.0).round() / 16.0 }, fields.number(ROTATION))
+}
+
+impl Collider {
+    /// Whether the two take any notice of each other.
+    pub fn meets(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.traits, other.traits);
+        self.id != other.id && ours.layer & theirs.ignores == 0 && theirs.layer & ours.ignores == 0
+    }
+
+    pub fn is_tiles(&self) -> bool {
+        matches!(self.form, Form::Tiles(_))
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.was.is_some_and(|was| was != self.pose)
+    }
+
+    /// How far it has taken what was at this point, since movers last saw it. A teleport takes nothing along.
+    pub fn carry(&self, point: DVec2) -> DVec2 {
+        let carry = match self.was {
+            Some(was) if was.turn == self.pose.turn => self.pose.position - was.position,
+            Some(was) => self.pose.to_world(was.to_local(point)) - point,
+            None => DVec2::ZERO,
+        };
+        if carry.length() <= limits::TELEPORT.into() { carry } else { DVec2::ZERO }
+    }
+
+    /// How far its position has moved.
+    pub fn shift(&self) -> DVec2 {
+        self.was.filter(|_| self.has_moved()).map_or(DVec2::ZERO, |was| self.carry(was.position))
+    }
+
+    /// Where it is, and where it has just been.
+    pub fn swept_area(&self) -> Area {
+        self.area.union(shifted(self.area, -self.shift()))
+    }
+
+    /// The side from which it is solid, if it is one-way.
+    pub fn top(&self) -> DVec2 {
+        self.pose.turn.rotate(DVec2::NEG_Y)
+    }
+
+    /// Visits the pieces that are in an area, or have just been through it, and says which are one-way.
+    pub fn each_piece(
+        &self,
+        world: &World,
+        area: Area,
+        mut visit: impl FnMut(&Convex, bool) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let area = area.union(shifted(area, self.shift()));
+        let mut visit_all = |pieces: &[Convex], pose: Pose, is_one_way: bool| {
+            let mut near = pieces.iter().map(|it| it.placed(pose)).filter(|it| it.area().touches(area));
+            near.try_for_each(|piece| visit(&piece, is_one_way && !self.traits.is_sensor))
+        };
+        let (pose, is_one_way) = (self.pose, self.traits.is_one_way);
+        match &self.form {
+            Form::Shape { pieces, .. } => visit_all(pieces, pose, is_one_way),
+            Form::Tiles(tiles) => {
+                tiles.each_shape((world, self.slot), tiles.cells_in(pose, area), |tile, center| {
+                    visit_all(&tile.pieces, pose.at(pose.to_world(center)), is_one_way || tile.is_one_way)
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! All of a world's colliders, kept up to date by watching what changes.
+
+mod collider;
+mod grid;
+mod tiles;
+
+use collider::read_pose;
+pub(crate) use collider::{Collider, Driver, Form, Traits};
+use gaggle_catalog::{Area, CHUNK_CELLS, Span, cell_of};
+use gaggle_world::builtin::*;
+use gaggle_world::{EntityId, Role, Slot, SlotSet, Watch, World};
+use glam::Vec2;
+use grid::{Grid, Place};
+pub(crate) use tiles::Tiles;
+
+use crate::fields::Fields;
+
+/// Lends the colliders as they are at this moment.
+pub(crate) fn with_colliders<R>(
+    world: &mut World,
+    use_them: impl FnOnce(&mut Colliders, &mut World) -> R,
+) -> R {
+    world.with_cache(|colliders: &mut Colliders, world| {
+        colliders.catch_up(world);
+        use_them(colliders, world)
+    })
+}
+
+/// On the server, whose contacts may have changed.
+#[derive(Default)]
+pub(crate) struct News {
+    pub stirred: SlotSet,
+    pub gone: Vec<EntityId>,
+    pub has_layer_changed: bool,
+}
+
+struct Entry {
+    collider: Collider,
+    /// A tile layer is everywhere.
+    place: Option<Place>,
+}
+
+#[derive(Default)]
+pub(crate) struct Colliders {
+    watches: Option<(Watch, Option<Watch>)>,
+    by_slot: Vec<Option<Box<Entry>>>,
+    grid: Grid,
+    tile_layers: Vec<Slot>,
+    /// Those whose `was` is not their pose.
+    unsettled: SlotSet,
+    revisions: u64,
+    pub news: News,
+}
+
+impl Colliders {
+    pub fn get(&self, slot: Slot) -> Option<&Collider> {
+        Some(&self.by_slot.get(slot.index())?.as_ref()?.collider)
+    }
+
+    pub fn find(&self, world: &World, id: EntityId) -> Option<&Collider> {
+        self.get(world.slot(id)?)
+    }
+
+    pub fn tile_layers(&self) -> impl Iterator<Item = &Collider> {
+        self.tile_layers.iter().filter_map(|&slot| self.get(slot))
+    }
+
+    /// The tile layers, and the shapes that are in an area or have just been through it, in no particular order.
+    pub fn each_near<'a>(&'a self, area: Area, mut visit: impl FnMut(&'a Collider)) {
+        self.grid.each_near(area, |slot| {
+            self.get(slot).filter(|it| it.swept_area().touches(area)).into_iter().for_each(&mut visit);
+        });
+        self.tile_layers().for_each(visit);
+    }
+
+    /// Movers have now seen every move so far.
+    pub fn settle(&mut self) {
+        for slot in self.unsettled.as_slice() {
+            if let Some(entry) = &mut self.by_slot[slot.index()] {
+                entry.collider.was = Some(entry.collider.pose);
+            }
+        }
+        self.unsettled.clear();
+    }
+
+    pub fn catch_up(&mut self, world: &mut World) {
+        let (colliders, chunks) = *self.watches.get_or_insert_with(|| {
+            let described_by = [COLLIDER, TRANSFORM, TILEMAP, MAP_OBJECT].into_iter().collect();
+            let chunks =
+                (world.role() == Role::Server).then(|| world.watch(CHUNK, [CHUNK].into_iter().collect()));
+            (world.watch(COLLIDER, described_by), chunks)
+        });
+        world.drain_watch(colliders, |world, slot| self.refresh(world, slot));
+        if let Some(chunks) = chunks {
+            world.drain_watch(chunks, |world, chunk| self.note_tiles(world, chunk));
+        }
+    }
+
+    fn refresh(&mut self, world: &World, slot: Slot) {
+        self.by_slot.resize_with(self.by_slot.len().max(slot.index() + 1), || None);
+        let old = self.by_slot[slot.index()].take();
+        let before = old.as_ref().map(|it| (it.collider.id, it.collider.revision, it.collider.pose));
+        let was_at = old.as_ref().map(|it| it.place);
+        let new = self.renewed(world, slot, old.filter(|old| old.collider.id == world.id(slot)));
+        let after = new.as_ref().map(|it| (it.collider.id, it.collider.revision, it.collider.pose));
+        let is_at = new.as_ref().map(|it| it.place);
+        self.by_slot[slot.index()] = new;
+
+        if was_at != is_at {
+            match was_at {
+                Some(Some(place)) => self.grid.remove(slot, place),
+                Some(None) => self.tile_layers.retain(|&layer| layer != slot),
+                None => {}
+            }
+            match is_at {
+                Some(Some(place)) => self.grid.insert(slot, place),
+                Some(None) => self.tile_layers.push(slot),
+                None => {}
+            }
+        }
+        if before != after {
+            self.unsettled.insert(slot);
+        }
+        if world.role() == Role::Server {
+            let id_of = |(id, ..): (EntityId, _, _)| id;
+            self.news.gone.extend(before.map(id_of).filter(|&id| Some(id) != after.map(id_of)));
+            self.news.has_layer_changed |= before != after && is_at == Some(None);
+            self.news.stirred.insert(slot);
+        }
+    }
+
+    /// `None` if the entity has no collider now.
+    fn renewed(&mut self, world: &World, slot: Slot, old: Option<Box<Entry>>) -> Option<Box<Entry>> {
+        if !world.is_alive(slot) || !world.has(slot, COLLIDER) {
+            return None;
+        }
+        let traits = Traits::read(world, slot);
+        let pose = read_pose(world, slot, traits.driver);
+        let form = Form::read(world, slot, old.as_ref().map(|old| &old.collider.form))?;
+        let is_revised = form.is_some() || old.as_ref().is_some_and(|old| old.collider.traits != traits);
+        let mut entry = match (old, form) {
+            (Some(mut entry), Some(form)) => {
+                entry.collider.form = form;
+                entry
+            }
+            (Some(entry), None) => entry,
+            (None, form) => {
+                let (id, form, area) = (world.id(slot), form?, Area::default());
+                let collider = Collider { id, slot, traits, form, pose, was: None, area, revision: 0 };
+                Box::new(Entry { collider, place: None })
+            }
+        };
+        let collider = &mut entry.collider;
+        (collider.traits, collider.pose, collider.area) = (traits, pose, collider.form.area(pose)?);
+        if is_revised {
+            self.revisions += 1;
+            collider.revision = self.revisions;
+        }
+        entry.place = (!collider.is_tiles()).then(|| Place::of(collider.swept_area()));
+        Some(entry)
+    }
+
+    fn note_tiles(&mut self, world: &World, chunk: Slot) {
+        let fields = Fields(world, chunk);
+        let layer = fields.entity(CHUNK_LAYER).and_then(|layer| world.slot(layer));
+        let Some(entry) = layer.and_then(|layer| self.by_slot.get_mut(layer.index())?.as_mut()) else {
+            return;
+        };
+        let Collider { form: Form::Tiles(tiles), pose, revision, .. } = &mut entry.collider else { return };
+        self.revisions += 1;
+        *revision = self.revisions;
+        let key = (fields.number(CHUNK_ROW) as i32, fields.number(CHUNK_COLUMN) as i32);
+        let area = tiles.area_of(*pose, Span::between(cell_of(key, 0), cell_of(key, CHUNK_CELLS - 1)));
+        self.grid.each_near(area.grown(Vec2::ONE), |slot| self.news.stirred.insert(slot));
+    }
+}

@@ -1,0 +1,48 @@
+//! Short ways to read and write the built-ins' fields.
+
+use std::sync::Arc;
+
+use gaggle_world::{EntityId, FieldId, Slot, Value, World};
+use glam::{DVec2, Vec2};
+
+/// One entity's fields. Those of a component that it lacks read as zero or empty.
+#[derive(Clone, Copy)]
+pub(crate) struct Fields<'a>(pub &'a World, pub Slot);
+
+impl Fields<'_> {
+    pub fn flag(self, field: FieldId) -> bool {
+        self.0.field(self.1, field).unwrap_or_default()
+    }
+
+    pub fn number(self, field: FieldId) -> f64 {
+        self.0.field(self.1, field).unwrap_or_default()
+    }
+
+    pub fn choice(self, field: FieldId) -> u32 {
+        self.0.field(self.1, field).unwrap_or_default()
+    }
+
+    pub fn vec2(self, field: FieldId) -> Vec2 {
+        self.0.field(self.1, field).unwrap_or_default()
+    }
+
+    pub fn entity(self, field: FieldId) -> Option<EntityId> {
+        self.0.field(self.1, field).flatten()
+    }
+
+    pub fn list(self, field: FieldId) -> Arc<[Value]> {
+        self.0.field(self.1, field).unwrap_or_default()
+    }
+}
+
+/// Stores what the field admits. So nothing that physics works out can put a NaN into the world.
+pub(crate) fn write(world: &mut World, slot: Slot, field: FieldId, value: impl Into<Value>) {
+    if let Ok(value) = world.schema().field(field).admit(value.into()) {
+        world.store(slot, field, value);
+    }
+}
+
+/// Without negative zeros, which a script would print and a snapshot would send as a change.
+pub(crate) fn rounded(vector: DVec2) -> Vec2 {
+    vector.as_vec2() + 0.0
+}

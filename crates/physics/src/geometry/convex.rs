@@ -1,0 +1,141 @@
+//! The one kind of shape that everything is made of.
+
+use gaggle_catalog::Area;
+use glam::DVec2;
+use smallvec::SmallVec;
+
+use super::area_between;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Pose {
+    pub position: DVec2,
+    /// The cosine and the sine of its rotation.
+    pub turn: DVec2,
+}
+
+impl Pose {
+    pub fn new(position: DVec2, rotation: f64) -> Self {
+        Self { position, turn: if rotation == 0.0 { DVec2::X } else { DVec2::from_angle(rotation) } }
+    }
+
+    pub fn at(self, position: DVec2) -> Self {
+        Self { position, ..self }
+    }
+
+    #[inline]
+    pub fn to_world(self, point: DVec2) -> DVec2 {
+        self.position + self.turn.rotate(point)
+    }
+
+    pub fn to_local(self, point: DVec2) -> DVec2 {
+        DVec2::new(self.turn.x, -self.turn.y).rotate(point - self.position)
+    }
+}
+
+/// All that is within `radius` of a convex polygon. One corner makes a circle, and two a capsule or a line.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Convex {
+    /// Clockwise on the screen, and no two alike.
+    pub corners: SmallVec<[DVec2; 6]>,
+    pub radius: f64,
+}
+
+impl Convex {
+    /// Corners nearer than this are one, since the edge between them would point anywhere.
+    const SHORTEST_EDGE: f64 = 0.001;
+
+    /// The corners are those of a convex polygon, either way round. There is at least one.
+    pub fn new(corners: impl IntoIterator<Item = DVec2>, radius: f64) -> Self {
+        let mut it = Self { corners: corners.into_iter().collect(), radius };
+        let is_same = |a: DVec2, b: DVec2| a.distance(b) < Self::SHORTEST_EDGE;
+        it.corners.dedup_by(|a, b| is_same(*a, *b));
+        while matches!(it.corners[..], [first, .., last] if is_same(first, last)) {
+            it.corners.pop();
+        }
+        let first = it.corners[0];
+        let winding: f64 = it.edges().map(|(a, b)| (a - first).perp_dot(b - first)).sum();
+        if it.corners.len() > 2 && winding.abs() < Self::SHORTEST_EDGE.powi(2) {
+            let furthest = |from: DVec2| {
+                let further = |a: DVec2, b: DVec2| if b.distance(from) > a.distance(from) { b } else { a };
+                it.corners.iter().copied().fold(from, further)
+            };
+            return Self::new([furthest(first), furthest(furthest(first))], radius);
+        }
+        if winding < 0.0 {
+            it.corners.reverse();
+        }
+        it
+    }
+
+    /// A line has two, one each way. A point has none.
+    #[inline]
+    pub fn edges(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
+        let corners = &self.corners[..];
+        (0..self.edge_count()).map(move |at| (corners[at], *corners.get(at + 1).unwrap_or(&corners[0])))
+    }
+
+    #[inline]
+    fn edge_count(&self) -> usize {
+        if self.corners.len() == 1 { 0 } else { self.corners.len() }
+    }
+
+    pub fn area(&self) -> Area {
+        let widen = |(min, max): (DVec2, DVec2), &corner: &DVec2| (min.min(corner), max.max(corner));
+        let (min, max) = self.corners.iter().fold((DVec2::INFINITY, DVec2::NEG_INFINITY), widen);
+        area_between(min - self.radius, max + self.radius)
+    }
+
+    pub fn placed(&self, pose: Pose) -> Self {
+        Self { corners: self.corners.iter().map(|&corner| pose.to_world(corner)).collect(), ..*self }
+    }
+
+    /// The positions at which `moving` would overlap this: their Minkowski difference.
+    pub fn obstacle_to(&self, moving: &Self) -> Self {
+        let (ours, theirs) = (Tour::new(&self.corners, 1.0), Tour::new(&moving.corners, -1.0));
+        let (mut corners, mut i, mut j) = (SmallVec::new(), 0, 0);
+        // The edges of both, in the order of their directions.
+        loop {
+            corners.push(ours.corner(i) + theirs.corner(j));
+            let turn = match (i < self.edge_count(), j < moving.edge_count()) {
+                (true, true) => ours.edge(i).perp_dot(theirs.edge(j)),
+                (true, false) => 1.0,
+                (false, _) => -1.0,
+            };
+            let is_parallel = turn == 0.0;
+            if turn > 0.0 {
+                i += 1
+            } else {
+                (i, j) = (i + usize::from(is_parallel), j + 1)
+            }
+            if i >= self.edge_count() && j >= moving.edge_count() {
+                return Self { corners, radius: self.radius + moving.radius };
+            }
+        }
+    }
+}
+
+/// A polygon's corners from its topmost on, perhaps mirrored in the origin.
+struct Tour<'a> {
+    corners: &'a [DVec2],
+    sign: f64,
+    first: usize,
+}
+
+impl<'a> Tour<'a> {
+    #[inline]
+    fn new(corners: &'a [DVec2], sign: f64) -> Self {
+        let key = |at: usize| (corners[at].y * sign, corners[at].x * sign);
+        let first = (1..corners.len()).fold(0, |first, at| if key(at) < key(first) { at } else { first });
+        Self { corners, sign, first }
+    }
+
+    #[inline]
+    fn corner(&self, at: usize) -> DVec2 {
+        self.corners[(self.first + at) % self.corners.len()] * self.sign
+    }
+
+    #[inline]
+    fn edge(&self, at: usize) -> DVec2 {
+        self.corner(at + 1) - self.corner(at)
+    }
+}

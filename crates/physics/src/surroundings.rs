@@ -1,0 +1,172 @@
+//! What is around one shape, as obstacles to its position. Movers, contacts and queries all look through this.
+
+use std::ops::ControlFlow;
+
+use gaggle_catalog::Area;
+use gaggle_world::{EntityId, World};
+use glam::{DVec2, Vec2};
+use smallvec::SmallVec;
+
+use crate::colliders::{Collider, Colliders};
+use crate::geometry::{Convex, Gap, Pose, SLOP, Sweep, area_between, area_of};
+
+pub(crate) struct Obstacle<'a> {
+    pub of: &'a Collider,
+    /// The positions at which the shape would overlap one piece of it.
+    pub outline: Convex,
+    pub is_one_way: bool,
+    area: Area,
+}
+
+impl Obstacle<'_> {
+    /// Whether a surface that faces this way is solid.
+    pub fn holds(&self, normal: DVec2) -> bool {
+        !self.is_one_way || is_top(self.of, normal)
+    }
+}
+
+pub(crate) fn is_top(one_way: &Collider, normal: DVec2) -> bool {
+    normal.dot(one_way.top()) > 0.5
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Impact<'a> {
+    pub with: &'a Collider,
+    pub distance: f64,
+    pub normal: DVec2,
+}
+
+pub(crate) struct Surroundings<'a> {
+    world: &'a World,
+    colliders: &'a Colliders,
+    counts: &'a dyn Fn(&Collider) -> bool,
+    /// Turned, and at the origin.
+    pieces: SmallVec<[Convex; 1]>,
+    pub extent: Area,
+    /// The positions for which `obstacles` is complete.
+    covered: Option<Area>,
+    obstacles: Vec<Obstacle<'a>>,
+    pub slop: f64,
+    /// The steps that it has cost, and those after which a cast gives up.
+    pub work: i64,
+    pub most_work: i64,
+}
+
+impl<'a> Surroundings<'a> {
+    /// A long cast looks around anew after each stretch of this many pixels.
+    const STRETCH: f64 = 64.0;
+    const MOST_OBSTACLES: usize = 16_384;
+    const STEPS_TO_LOOK: i64 = 40;
+    const STEPS_PER_CORNER: i64 = 5;
+
+    /// `counts` picks the colliders that matter.
+    pub fn new(
+        (world, colliders): (&'a World, &'a Colliders),
+        pieces: &[Convex],
+        pose: Pose,
+        counts: &'a dyn Fn(&Collider) -> bool,
+    ) -> Self {
+        let pieces = SmallVec::from_iter(pieces.iter().map(|piece| piece.placed(pose.at(DVec2::ZERO))));
+        let (extent, obstacles) = (area_of(pieces.iter().cloned()), Vec::new());
+        let (covered, slop, work, most_work) = (None, SLOP, 0, i64::MAX);
+        Self { world, colliders, counts, pieces, extent, covered, obstacles, slop, work, most_work }
+    }
+
+    /// At least the obstacles that reach into these positions, or have just passed through them.
+    pub fn cover(&mut self, positions: Area) -> &[Obstacle<'a>] {
+        if self.covered.is_none_or(|covered| covered.union(positions) != covered) && !self.pieces.is_empty() {
+            self.covered = Some(positions);
+            let area = Area { min: positions.min + self.extent.min, max: positions.max + self.extent.max };
+            self.gather(area.grown(Vec2::ONE));
+        }
+        &self.obstacles
+    }
+
+    fn gather(&mut self, area: Area) {
+        let Self { world, counts, pieces, obstacles, work, .. } = self;
+        let mut near: SmallVec<[&Collider; 8]> = SmallVec::new();
+        *work += Self::STEPS_TO_LOOK;
+        self.colliders.each_near(area, |collider| {
+            // The server has never heard of a client's own entities.
+            let is_private = collider.id.is_local() && !world.is_predicted(collider.slot);
+            *work += 1;
+            if !(is_private && world.is_predicting()) && counts(collider) {
+                near.push(collider);
+            }
+        });
+        // Predicted spawns come last, as they will on the server.
+        near.sort_unstable_by_key(|collider| collider.id.0 as u64);
+        obstacles.clear();
+        let _ = near.into_iter().try_for_each(|of| {
+            of.each_piece(world, area, |piece, is_one_way| {
+                for outline in pieces.iter().map(|moving| piece.obstacle_to(moving)) {
+                    *work += Self::STEPS_PER_CORNER * outline.corners.len() as i64;
+                    obstacles.push(Obstacle {
+                        of,
+                        area: outline.area().grown(Vec2::ONE),
+                        outline,
+                        is_one_way,
+                    });
+                }
+                if obstacles.len() < Self::MOST_OBSTACLES {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            })
+        });
+    }
+
+    /// The obstacles within about a pixel of a position, collider by collider.
+    pub fn gaps(&mut self, position: DVec2) -> impl Iterator<Item = (&Obstacle<'a>, Gap)> {
+        let here = area_between(position, position);
+        let near = self.cover(here).iter().filter(move |obstacle| obstacle.area.touches(here));
+        near.map(move |obstacle| (obstacle, obstacle.outline.gap(position)))
+    }
+
+    /// The first thing in the way, of those that `stops` picks.
+    pub fn cast(
+        &mut self,
+        from: DVec2,
+        motion: DVec2,
+        stops: &dyn Fn(&Obstacle, &Sweep) -> bool,
+    ) -> Option<Impact<'a>> {
+        let (length, slop) = (Some(motion.length()).filter(|&length| length > 1e-9)?, self.slop);
+        let (direction, mut done) = (motion / length, 0.0);
+        while done < length && self.work <= self.most_work {
+            let end = length.min(done + Self::STRETCH);
+            let stretch = area_between(from + direction * done, from + direction * end);
+            let near = self.cover(stretch).iter().filter(|obstacle| obstacle.area.touches(stretch));
+            let sweeps = near.filter_map(|it| Some((it, it.outline.sweep(from, direction, slop)?)));
+            let solid = sweeps.filter(|(it, sweep)| {
+                it.holds(sweep.normal) && !(it.is_one_way && sweep.starts_inside) && stops(it, sweep)
+            });
+            let first = solid.reduce(|a, b| if b.1.breach < a.1.breach { b } else { a });
+            if let Some((obstacle, Sweep { distance, normal, .. })) = first.filter(|it| it.1.distance <= end)
+            {
+                return Some(Impact { with: obstacle.of, distance, normal });
+            }
+            done = end;
+        }
+        None
+    }
+
+    /// The colliders that `is_near` picks at a position, in id order, each with the way out of its nearest piece.
+    pub fn neighbours(
+        &mut self,
+        position: DVec2,
+        is_near: impl Fn(&Obstacle, Gap) -> bool,
+    ) -> Vec<(EntityId, Gap)> {
+        let mut found: Vec<(EntityId, Gap)> = Vec::new();
+        for (obstacle, gap) in self.gaps(position).filter(|&(obstacle, gap)| is_near(obstacle, gap)) {
+            match found.last_mut().filter(|(id, _)| *id == obstacle.of.id) {
+                Some((_, nearest)) if gap.width < nearest.width => *nearest = gap,
+                Some(_) => {}
+                None => found.push((obstacle.of.id, gap)),
+            }
+        }
+        let spawns = found.iter().filter(|(id, _)| id.is_local()).count();
+        found.rotate_right(spawns);
+        found
+    }
+}

@@ -1,5 +1,0 @@
-//! `physics` and `paths`.
-
-use crate::vm::Stack;
-
-pub(super) fn install(_stack: Stack, _globals: i32) {}
