@@ -1,12 +1,12 @@
-//! What is drawn over a view's world: its HUD and its UI.
+//! What is drawn over a view's world: its HUD and its UI. Lengths are virtual pixels, from the view's top left.
 
 use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::{AssetId, Rgba};
+use crate::{AssetId, Claims, Rgba};
 
-/// Which point of each line's top edge a text's position names.
+/// Which point of each line a text's position names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Align {
     #[default]
@@ -15,28 +15,137 @@ pub enum Align {
     Right,
 }
 
-/// HUD text. It ignores the camera, and `\n` starts a new line.
+impl Align {
+    pub const NAMED: [(&str, Self); 3] =
+        [("left", Self::Left), ("center", Self::Center), ("right", Self::Right)];
+
+    /// How much of a line is left of that point.
+    pub fn share(self) -> f32 {
+        self as u8 as f32 / 2.0
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Text {
+    /// `\n` starts a new line.
     pub text: Arc<str>,
-    /// Virtual pixels from the view's top left corner.
     pub position: Vec2,
-    /// The font's size in virtual pixels; 16 is usual.
+    /// The font's size; 16 is usual.
     pub size: f32,
     pub color: Rgba,
     pub align: Align,
-    /// The built-in font stands in for it until it has loaded, and for the letters that it lacks.
-    pub font: Option<AssetId>,
+    /// How much of the text's height is above its position: 0 hangs it from there, and 0.5 centres it.
+    pub rise: f32,
+    /// Each letter comes from the first of these that has it and has loaded, or else from the built-in font.
+    pub fonts: Arc<[AssetId]>,
+    /// Where lines wrap.
+    pub width: Option<f32>,
+    /// Its thickness and colour.
+    pub outline: Option<(f32, Rgba)>,
+    /// Its offset and colour.
+    pub shadow: Option<(Vec2, Rgba)>,
+}
+
+impl Text {
+    /// White, and in the built-in font.
+    pub fn plain(text: Arc<str>, position: Vec2, size: f32) -> Self {
+        let (align, rise, fonts, width, outline, shadow) = Default::default();
+        Self { text, position, size, color: [255; 4], align, rise, fonts, width, outline, shadow }
+    }
+}
+
+/// An upright rectangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Zone {
+    pub min: Vec2,
+    pub max: Vec2,
+}
+
+impl Zone {
+    pub fn at(corner: Vec2, size: Vec2) -> Self {
+        Self { min: corner, max: corner + size }
+    }
+
+    pub fn size(self) -> Vec2 {
+        self.max - self.min
+    }
+
+    pub fn center(self) -> Vec2 {
+        (self.min + self.max) / 2.0
+    }
+
+    pub fn is_empty(self) -> bool {
+        !self.min.cmplt(self.max).all()
+    }
+
+    pub fn contains(self, point: Vec2) -> bool {
+        self.min.cmple(point).all() && point.cmplt(self.max).all()
+    }
+
+    pub fn within(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    pub fn grown(self, by: f32) -> Self {
+        Self { min: self.min - by, max: self.max + by }
+    }
+
+    pub fn moved(self, by: Vec2) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+}
+
+/// How a plate's rounded rectangle is coloured.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Finish {
+    Solid,
+    /// Only a rim of this thickness, inside its edge.
+    Rim(f32),
+    /// Its edge fades over this distance, to either side.
+    Blurred(f32),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Figure {
+    Plate {
+        zone: Zone,
+        radius: f32,
+        finish: Finish,
+        color: Rgba,
+    },
+    /// The `texels` of an image, multiplied by a colour.
+    Picture {
+        zone: Zone,
+        image: AssetId,
+        texels: Zone,
+        color: Rgba,
+    },
+    Text(Text),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Interface {
     pub hud: Vec<Text>,
+    /// Back to front, over the HUD. Each shows only within its zone.
+    pub figures: Vec<(Zone, Figure)>,
+    pub claims: Claims,
 }
 
 impl Interface {
+    pub fn fonts(&self) -> impl Iterator<Item = AssetId> {
+        let texts = self.figures.iter().filter_map(|(_, figure)| match figure {
+            Figure::Text(text) => Some(text),
+            _ => None,
+        });
+        self.hud.iter().chain(texts).flat_map(|text| text.fonts.iter().copied())
+    }
+
     /// The images and fonts that it shows.
     pub fn assets(&self) -> impl Iterator<Item = AssetId> {
-        self.hud.iter().filter_map(|text| text.font)
+        let images = self.figures.iter().filter_map(|(_, figure)| match *figure {
+            Figure::Picture { image, .. } => Some(image),
+            _ => None,
+        });
+        images.chain(self.fonts())
     }
 }

@@ -5,6 +5,7 @@ mod draw;
 mod input;
 mod interface;
 mod play;
+mod signal;
 mod supply;
 
 pub use binding::{Action, AxesSource, Bindings, ButtonSource, Key, MouseButton, PadButton, Stick};
@@ -12,4 +13,5 @@ pub use draw::*;
 pub use input::{ActionState, Controls};
 pub use interface::*;
 pub use play::{Notice, Play};
+pub use signal::{Claims, Edit, Grip, Nav, Reach, Request, Signal, TextField, WindowState};
 pub use supply::{Art, AssetId, Delivery, Supply};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Controls, DrawList, Supply};
+use crate::{Controls, DrawList, Request, Signal, Supply};
 
 /// A script error, shown over the running game.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +28,14 @@ pub trait Play {
 
     /// The player has pressed F3, for the network overlay.
     fn toggle_stats(&mut self) {}
+
+    /// Tells a seat's UI, which hears it in the next `advance`.
+    fn signal(&mut self, _seat: usize, _signal: Signal) {}
+
+    /// The oldest that has not been taken, with the seat that made it.
+    fn take_request(&mut self) -> Option<(usize, Request)> {
+        None
+    }
 
     /// Where the images and fonts that the views name come from.
     fn supply(&self) -> Arc<dyn Supply>;

@@ -16,7 +16,7 @@ pub(super) fn text(catalog: &Catalog, event: &Event) -> Option<Text> {
     else {
         return None;
     };
-    let align = [Align::Left, Align::Center, Align::Right][*align as usize];
-    let font = matches!(catalog.kind(*font), Kind::Font).then_some(AssetId(*font));
-    Some(Text { text: text.clone(), position: *position, size: *size as f32, color: color.0, align, font })
+    let fonts = matches!(catalog.kind(*font), Kind::Font).then_some(AssetId(*font)).into_iter().collect();
+    let align = Align::NAMED[*align as usize].1;
+    Some(Text { color: color.0, align, fonts, ..Text::plain(text.clone(), *position, *size as f32) })
 }

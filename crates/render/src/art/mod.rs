@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle_present::{AssetId, Supply};
+use gaggle_text::Font;
 use glam::UVec2;
 use rustc_hash::FxHashMap;
 use web_time::Instant;
@@ -16,7 +17,6 @@ use web_time::Instant;
 use self::uploader::{Strip, Uploader};
 use crate::RenderError;
 use crate::gpu::Gpu;
-use crate::overlay::Font;
 use crate::pipeline::QuadPipeline;
 
 /// No upload starts later than this into a frame's turn.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use gaggle_present::{Art, AssetId, Delivery, Pixels, Supply};
+use gaggle_text::Font;
 use glam::{UVec2, uvec2};
 
 use super::atlas::{Atlas, Sheet};
 use super::{Change, Piece, Resident};
 use crate::gpu::Gpu;
-use crate::overlay::Font;
 use crate::pipeline::QuadPipeline;
 
 /// Larger textures are slow to make, and hard to find room for.
@@ -66,10 +66,9 @@ impl Uploader {
                     write,
                 )
             }
-            Some(Delivery::Loaded(font, Art::Font(file))) => Some(Change::Arrived(
-                font,
-                Font::of_asset(font, file).map_or(Resident::Failed, Resident::Font),
-            )),
+            Some(Delivery::Loaded(font, Art::Font(file))) => {
+                Some(Change::Arrived(font, Font::parse(file).map_or(Resident::Failed, Resident::Font)))
+            }
             Some(Delivery::Loaded(asset, _) | Delivery::Failed(asset)) => {
                 Some(Change::Arrived(asset, Resident::Failed))
             }

@@ -1,6 +1,7 @@
 //! The panel of script errors along the bottom of the picture.
 
 use gaggle_present::{Notice, Rgba};
+use gaggle_text::{Font, Typesetter};
 use glam::{UVec2, Vec2, vec2};
 
 use super::canvas::Layer;
@@ -91,10 +92,9 @@ fn arrange(notices: &[Notice], columns: usize, height: usize) -> Vec<Row> {
 }
 
 fn wrap(text: &str, indent: &str, columns: usize, color: Rgba) -> Vec<Row> {
-    const MORE_THAN_FITS: usize = 16 * 1024;
-    let text = &text[..text.floor_char_boundary(MORE_THAN_FITS)];
-    let options = textwrap::Options::new(columns).initial_indent(indent).subsequent_indent(indent);
-    textwrap::wrap(text, options).into_iter().map(|text| Row { text: text.into_owned(), color }).collect()
+    let width = columns.saturating_sub(indent.len()) as f32 * Font::built_in().metrics.advance;
+    let block = Typesetter::default().lay(text, &[], Some(width));
+    block.lines.iter().map(|line| Row { text: [indent, &text[line.bytes.clone()]].concat(), color }).collect()
 }
 
 /// Keeps at most `most` rows, and ends them with an ellipsis if there were more.

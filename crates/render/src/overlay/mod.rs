@@ -1,17 +1,18 @@
-//! What ignores the camera: backgrounds, HUD text, seat labels and script errors.
+//! Text, and what ignores the camera: backgrounds, the HUD, the UI, seat labels and script errors.
 
 mod canvas;
 mod errors;
-mod font;
 mod glyphs;
 mod interface;
 mod labels;
 mod painter;
+mod quads;
 mod status;
 
 pub use canvas::Canvas;
+#[cfg(test)]
+pub use canvas::MarkKind;
 pub use errors::ErrorPanel;
-pub use font::Font;
 pub use interface::draw_interface;
 pub use labels::SeatLabels;
 pub use painter::OverlayPainter;

@@ -1,18 +1,18 @@
-//! HUD text.
+//! Text, and the figures of the UI.
 
-use gaggle_present::{Align, Camera, Text};
-use glam::vec2;
+use gaggle_present::{Align, Camera, Figure, Finish, Text, Zone};
+use glam::{Affine2, vec2};
 
 use super::*;
 
 fn text(text: &str, position: [f32; 2], size: f32) -> Text {
-    Text { text: text.into(), position: position.into(), size, color: WHITE, align: Align::Left, font: None }
+    Text::plain(text.into(), position.into(), size)
 }
 
 fn hud(texts: impl IntoIterator<Item = Text>) -> DrawList {
     DrawList {
         background: BLACK,
-        interface: gaggle_present::Interface { hud: texts.into_iter().collect() },
+        interface: gaggle_present::Interface { hud: texts.into_iter().collect(), ..Default::default() },
         ..Default::default()
     }
 }
@@ -85,14 +85,79 @@ fn nonsense_does_not_spoil_what_follows() {
 fn a_games_font_takes_over_once_it_has_loaded() {
     let (mut renderer, supply) = with_supply(new_renderer());
     let list = |letters| {
-        hud([Text { font: Some(AssetId(1)), align: Align::Right, ..text(letters, [60.0, 4.0], 16.0) }])
+        hud([Text { fonts: [AssetId(1)].into(), align: Align::Right, ..text(letters, [60.0, 4.0], 20.0) }])
     };
-    let [wide, block] = ["iiii", "█"].map(|letters| draw_with(&mut renderer, &list(letters)));
-    supply.deliver(
-        &mut renderer,
-        Delivery::Loaded(AssetId(1), Art::Font(epaint_default_fonts::UBUNTU_LIGHT.into())),
-    );
-    let [left, _, right, _] = ink(&draw_with(&mut renderer, &list("iiii")));
-    assert!(left > ink(&wide)[0] + 15 && (57..=60).contains(&right), "{left} to {right}");
+    let [wide, block] = ["...", "█"].map(|letters| draw_with(&mut renderer, &list(letters)));
+    let file = include_bytes!("../../../text/fonts/pixel.ttf");
+    supply.deliver(&mut renderer, Delivery::Loaded(AssetId(1), Art::Font(file.into())));
+    let narrow = draw_with(&mut renderer, &list("..."));
+    let [left, _, right, _] = ink(&narrow);
+    assert!(left > ink(&wide)[0] + 10 && (57..=60).contains(&right), "{left} to {right}");
+    assert_eq!(narrow.count(WHITE) + narrow.count(BLACK), 64 * 48, "a pixel font has no soft edges");
     assert_eq!(draw_with(&mut renderer, &list("█")).count(WHITE), block.count(WHITE), "it lacks this letter");
+}
+
+#[test]
+fn a_text_wraps_and_has_an_outline_and_a_shadow_behind_it() {
+    let wrapped = Text { width: Some(30.0), ..text("HH HH", [2.0, 0.0], 16.0) };
+    assert!(draw(&hud([wrapped])) == draw(&hud([text("HH\nHH", [2.0, 0.0], 16.0)])));
+
+    let plain = text("█", [16.0, 8.0], 20.0);
+    let [left, top, right, bottom] = draw(&hud([plain.clone()])).bounds(WHITE);
+    let picture =
+        draw(&hud([Text { outline: Some((3.0, RED)), shadow: Some((vec2(9.0, 0.0), BLUE)), ..plain }]));
+    assert_eq!(picture.bounds(WHITE), [left, top, right, bottom]);
+    assert_eq!(picture.bounds(RED), [left - 3, top - 3, right + 3, bottom + 3]);
+    assert_eq!(picture.bounds(BLUE)[2], right + 12);
+}
+
+#[test]
+fn a_placed_text_turns_and_grows_about_its_position() {
+    use crate::overlay::{Canvas, MarkKind};
+    let centred = Text { align: Align::Center, rise: 0.5, ..text("HH", [0.0; 2], 10.0) };
+    let placement = Affine2::from_scale_angle_translation(
+        Vec2::splat(2.0),
+        std::f32::consts::FRAC_PI_2,
+        vec2(32.0, 24.0),
+    );
+    let mut canvas = Canvas::new();
+    let view = Layout::natural(RESOLUTION, 1).viewport(0);
+    assert_eq!(canvas.layer(view, |layer| layer.text(&centred, &Default::default(), placement)), 0..2);
+    let MarkKind::Letter { cut, pen, turn, .. } = canvas.marks[1].kind else { panic!("it is no letter") };
+    assert!((cut.size - 20.0).abs() < 0.01 && turn.x_axis.abs_diff_eq(Vec2::Y, 0.001));
+    assert!(pen.abs_diff_eq(vec2(25.1, 24.0), 0.1), "{pen}");
+}
+
+fn figures(clip: Zone, figures: impl IntoIterator<Item = Figure>) -> DrawList {
+    let mut list = hud([]);
+    list.interface.figures.extend(figures.into_iter().map(|figure| (clip, figure)));
+    list
+}
+
+#[test]
+fn a_plate_has_round_corners_and_a_rim_and_is_clipped() {
+    let zone = Zone::at(vec2(8.0, 8.0), vec2(40.0, 30.0));
+    let plate = |finish, color| Figure::Plate { zone, radius: 8.0, finish, color };
+    let list = figures(
+        Zone::at(Vec2::ZERO, vec2(30.0, 48.0)),
+        [plate(Finish::Solid, RED), plate(Finish::Rim(2.0), BLUE)],
+    );
+    let picture = draw(&list);
+    assert_eq!([picture.bounds(BLUE), picture.bounds(RED)], [[8, 8, 30, 38], [10, 10, 30, 36]]);
+    assert_eq!(picture.at(8, 8), BLACK);
+}
+
+#[test]
+fn a_picture_shows_its_own_texels_between_other_figures() {
+    let (mut renderer, supply) = with_supply(new_renderer());
+    let pixels = Pixels { width: 3, height: 1, rgba: [RED, GREEN, BLUE].concat() };
+    supply.deliver(&mut renderer, Delivery::Loaded(AssetId(1), Art::Image(pixels)));
+    let zone = Zone::at(vec2(4.0, 4.0), vec2(20.0, 10.0));
+    let plate = |zone| Figure::Plate { zone, radius: 0.0, finish: Finish::Solid, color: WHITE };
+    let picture =
+        Figure::Picture { zone, image: AssetId(1), texels: Zone::at(Vec2::X, vec2(2.0, 1.0)), color: WHITE };
+    let list = figures(zone.grown(9.0), [plate(zone), picture, plate(zone.moved(vec2(0.0, 8.0)))]);
+    let shown = draw_with(&mut renderer, &list);
+    assert_eq!([shown.bounds(GREEN), shown.bounds(BLUE)], [[4, 4, 14, 12], [14, 4, 24, 12]]);
+    assert_eq!(shown.count(RED), 0);
 }

@@ -1,0 +1,168 @@
+//! What passes between a seat's UI and its devices.
+
+use glam::{UVec2, Vec2};
+
+use crate::{Action, ButtonSource, Key, PadButton, Zone};
+
+/// Something that a player or their window did. Places are virtual pixels from the view's top left.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Signal {
+    /// It went down, or up. A held key does not repeat.
+    Button(ButtonSource, bool),
+    /// The left stick is now pushed this way, or no way.
+    Lean(Option<Nav>),
+    /// The mouse or the first finger is here, or gone.
+    Pointer(Option<Vec2>),
+    /// That finger went down, or up.
+    Finger(bool),
+    /// Notches, towards the end of a page.
+    Wheel(f32),
+    Edit(Edit),
+    /// What the player's keyboard has printed on this key.
+    KeyLabel(Key, String),
+    Window(WindowState),
+}
+
+/// A change to the text input that has the focus.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// Typed, composed or pasted.
+    Insert(String),
+    /// What an input method has so far. It shows at the caret, and is not part of the text.
+    Compose(String),
+    Move {
+        reach: Reach,
+        selects: bool,
+    },
+    Erase(Reach),
+    SelectAll,
+    Copy,
+    Cut,
+    /// A browser's own field has done the editing. The selection is as in [`TextField`].
+    Replace {
+        text: String,
+        selection: [usize; 2],
+    },
+}
+
+/// A distance from the caret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Start,
+    WordBack,
+    Back,
+    Forward,
+    WordForward,
+    End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WindowState {
+    /// In real pixels.
+    pub size: UVec2,
+    pub is_focused: bool,
+    pub is_fullscreen: bool,
+}
+
+/// What a press means to the UI.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nav {
+    Up,
+    Left,
+    Down,
+    Right,
+    Accept,
+    Back,
+    Menu,
+    Next,
+}
+
+impl Nav {
+    pub const NAMED: [(&str, Self); 8] = [
+        ("up", Self::Up),
+        ("left", Self::Left),
+        ("down", Self::Down),
+        ("right", Self::Right),
+        ("accept", Self::Accept),
+        ("back", Self::Back),
+        ("menu", Self::Menu),
+        ("next", Self::Next),
+    ];
+
+    /// Escape is [`Nav::Back`], and where there is nothing to go back from, [`Nav::Menu`] too.
+    pub fn of(button: ButtonSource) -> Option<Self> {
+        use ButtonSource::{Key as K, Pad};
+        Some(match button {
+            K(Key::Up | Key::W) | Pad(PadButton::Up) => Self::Up,
+            K(Key::Left | Key::A) | Pad(PadButton::Left) => Self::Left,
+            K(Key::Down | Key::S) | Pad(PadButton::Down) => Self::Down,
+            K(Key::Right | Key::D) | Pad(PadButton::Right) => Self::Right,
+            K(Key::Enter | Key::Space) | Pad(PadButton::South) => Self::Accept,
+            K(Key::Escape) | Pad(PadButton::East) => Self::Back,
+            Pad(PadButton::Start) => Self::Menu,
+            K(Key::Tab) | Pad(PadButton::Select) => Self::Next,
+            _ => return None,
+        })
+    }
+}
+
+/// How much of the devices the UI has. Each takes what those before it take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grip {
+    #[default]
+    Nothing,
+    /// A widget has the focus: the buttons that are a [`Nav`], and the left stick.
+    Navigation,
+    /// A menu is open: the mouse's buttons too.
+    Menu,
+    /// The player is choosing a button.
+    Everything,
+}
+
+/// What the UI keeps from the game's actions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Claims {
+    pub grip: Grip,
+    /// Where a click or a touch is the UI's.
+    pub zones: Vec<Zone>,
+    /// While there is one, it has the whole keyboard.
+    pub field: Option<TextField>,
+    /// Whether a script listens for [`Nav::Menu`], for which a touch screen then needs a button.
+    pub hears_menu: bool,
+}
+
+impl Claims {
+    /// Wherever the pointer is.
+    pub fn takes(&self, button: ButtonSource) -> bool {
+        self.grip == Grip::Everything
+            || self.grip >= Grip::Navigation && Nav::of(button).is_some()
+            || self.grip >= Grip::Menu && matches!(button, ButtonSource::Mouse(_))
+            || self.field.is_some() && matches!(button, ButtonSource::Key(_))
+    }
+
+    pub fn covers(&self, point: Vec2) -> bool {
+        self.zones.iter().any(|zone| zone.contains(point))
+    }
+}
+
+/// The text input that has the focus.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextField {
+    pub text: String,
+    /// The bytes at which the selection began, and at which the caret is.
+    pub selection: [usize; 2],
+    pub caret: Zone,
+}
+
+/// What a seat asks of the window and the devices.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    Quit,
+    Fullscreen(bool),
+    /// The seat's actions are bound like this from now on.
+    Rebind(Vec<Action>),
+    /// The player has copied this.
+    Copy(String),
+    /// A [`Signal::KeyLabel`] for each key that the system can tell of.
+    KeyLabels,
+}

@@ -1,0 +1,86 @@
+//! A text that has been shaped and broken into lines. Its lengths are for a size of 1, with y down.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use crate::{Font, Metrics};
+
+pub struct Block {
+    /// Those asked for, and then the built-in one.
+    pub fonts: Vec<Font>,
+    /// Even an empty text has one.
+    pub lines: Vec<Line>,
+    /// Of the widest line.
+    pub width: f32,
+}
+
+#[derive(Default)]
+pub struct Line {
+    pub glyphs: Vec<Glyph>,
+    pub width: f32,
+    /// Its part of the text.
+    pub bytes: Range<usize>,
+}
+
+pub struct Glyph {
+    /// Among the block's.
+    pub font: usize,
+    pub id: u16,
+    /// The letters that it shows, alone or with others.
+    pub bytes: Range<usize>,
+    /// The stretch of the line that it takes.
+    pub left: f32,
+    pub advance: f32,
+    /// From the baseline at `left` to where it is drawn.
+    pub offset: Vec2,
+    pub is_right_to_left: bool,
+}
+
+impl Block {
+    /// The first font's, which hold for every line.
+    pub fn metrics(&self) -> Metrics {
+        self.fonts[0].metrics
+    }
+
+    pub fn size(&self) -> Vec2 {
+        Vec2::new(self.width, self.lines.len() as f32 * self.metrics().line_height)
+    }
+}
+
+impl Line {
+    /// Where a caret before this byte of the text is. In a ligature, it is part of the way through.
+    pub fn caret(&self, byte: usize) -> f32 {
+        let holding = self.glyphs.iter().find(|glyph| glyph.bytes.contains(&byte));
+        let last = || self.glyphs.iter().max_by_key(|glyph| (glyph.bytes.end, glyph.advance > 0.0));
+        holding.or_else(last).map_or(0.0, |glyph| glyph.edge(byte))
+    }
+
+    /// The stretches of the line that these bytes take, from left to right.
+    pub fn stretches(&self, bytes: Range<usize>) -> Vec<Range<f32>> {
+        let touched =
+            self.glyphs.iter().filter(|it| it.bytes.start < bytes.end && bytes.start < it.bytes.end);
+        let mut stretches = Vec::from_iter(touched.map(|glyph| {
+            let [a, b] = [bytes.start, bytes.end].map(|byte| glyph.edge(byte));
+            a.min(b)..a.max(b)
+        }));
+        if self.glyphs.first().zip(self.glyphs.last()).is_some_and(|(first, last)| first.left > last.left) {
+            stretches.reverse();
+        }
+        stretches.dedup_by(|next, last| {
+            let meets = next.start <= last.end + 0.001 && last.start <= next.end + 0.001;
+            if meets {
+                *last = last.start.min(next.start)..last.end.max(next.end);
+            }
+            meets
+        });
+        stretches
+    }
+}
+
+impl Glyph {
+    fn edge(&self, byte: usize) -> f32 {
+        let share = (byte.saturating_sub(self.bytes.start) as f32 / self.bytes.len().max(1) as f32).min(1.0);
+        self.left + self.advance * if self.is_right_to_left { 1.0 - share } else { share }
+    }
+}

@@ -1,0 +1,116 @@
+//! cosmic-text, for one list of fonts.
+
+use cosmic_text::fontdb::{Database, FaceInfo, ID, Language, Source};
+use cosmic_text::{
+    Align, Attrs, AttrsList, Fallback, Family, FontSystem, Hinting, LayoutLine, ShapeLine, Shaping, Wrap,
+};
+use glam::vec2;
+use unicode_script::Script;
+
+use crate::{Block, Font, Glyph, Line};
+
+const FIRST_FAMILY: &str = "first";
+
+pub struct Shaper {
+    /// The built-in one is last.
+    pub fonts: Vec<Font>,
+    ids: Vec<ID>,
+    system: FontSystem,
+}
+
+/// A paragraph, and the byte of its text at which it starts.
+pub type Paragraph = (usize, ShapeLine);
+
+impl Shaper {
+    /// All the faces are described alike, which leaves their order to decide among them.
+    pub fn new(fonts: &[Font]) -> Self {
+        let fonts = Vec::from_iter(fonts.iter().chain([Font::built_in()]).cloned());
+        let mut database = Database::new();
+        let ids = Vec::from_iter(fonts.iter().enumerate().map(|(index, font)| {
+            let family = if index == 0 { FIRST_FAMILY } else { "further" };
+            database.push_face_info(FaceInfo {
+                id: ID::dummy(),
+                source: Source::Binary(font.file.clone()),
+                index: 0,
+                families: vec![(family.into(), Language::English_UnitedStates)],
+                post_script_name: String::new(),
+                style: Default::default(),
+                weight: Default::default(),
+                stretch: Default::default(),
+                monospaced: false,
+            })
+        }));
+        let system = FontSystem::new_with_locale_and_db_and_fallback("en-US".into(), database, NoFavourites);
+        Self { fonts, ids, system }
+    }
+
+    pub fn shape(&mut self, text: &str) -> Vec<Paragraph> {
+        let attributes = AttrsList::new(&Attrs::new().family(Family::Name(FIRST_FAMILY)));
+        let (text, mut start) = (String::from_iter(text.chars().map(tame)), 0);
+        let paragraphs = text.split('\n').map(|paragraph| {
+            let shaped = ShapeLine::new(&mut self.system, paragraph, &attributes, Shaping::Advanced, 1);
+            let next = start + paragraph.len() + 1;
+            (std::mem::replace(&mut start, next), shaped)
+        });
+        paragraphs.collect()
+    }
+
+    /// A word that is wider than `width` is broken too.
+    pub fn wrap(&self, paragraphs: &[Paragraph], width: Option<f32>) -> Block {
+        let mut lines = Vec::new();
+        for (start, paragraph) in paragraphs {
+            let laid =
+                paragraph.layout(1.0, width, Wrap::WordOrGlyph, Some(Align::Left), None, Hinting::Disabled);
+            lines.extend(laid.iter().map(|line| self.line(*start, line)));
+        }
+        if lines.is_empty() {
+            lines.push(Line::default());
+        }
+        let width = lines.iter().map(|line| line.width).fold(0.0, f32::max);
+        Block { fonts: self.fonts.clone(), lines, width }
+    }
+
+    fn line(&self, start: usize, line: &LayoutLine) -> Line {
+        let left = line.glyphs.iter().map(|glyph| glyph.x).fold(f32::INFINITY, f32::min);
+        let glyphs = Vec::from_iter(line.glyphs.iter().map(|glyph| Glyph {
+            font: self.ids.iter().position(|&id| id == glyph.font_id).unwrap_or_default(),
+            id: glyph.glyph_id,
+            bytes: start + glyph.start..start + glyph.end,
+            left: glyph.x - left,
+            advance: glyph.w,
+            offset: vec2(glyph.x_offset, glyph.y - glyph.y_offset),
+            is_right_to_left: glyph.level.is_rtl(),
+        }));
+        let first = glyphs.iter().map(|glyph| glyph.bytes.start).min().unwrap_or(start);
+        let end = glyphs.iter().map(|glyph| glyph.bytes.end).fold(first, usize::max);
+        Line { glyphs, width: line.w, bytes: first..end }
+    }
+}
+
+/// Some control characters end a paragraph, of which cosmic-text must be given just one. Each becomes a blank of as many bytes.
+fn tame(letter: char) -> char {
+    match letter {
+        '\n' => letter,
+        '\u{2028}' | '\u{2029}' => '\u{200b}',
+        _ if letter.is_ascii_control() => ' ',
+        _ if letter.is_control() => '\u{a0}',
+        _ => letter,
+    }
+}
+
+/// cosmic-text's own lists of fonts differ from system to system.
+struct NoFavourites;
+
+impl Fallback for NoFavourites {
+    fn common_fallback(&self) -> &[&'static str] {
+        &[]
+    }
+
+    fn forbidden_fallback(&self) -> &[&'static str] {
+        &[]
+    }
+
+    fn script_fallback(&self, _: Script, _: &str) -> &[&'static str] {
+        &[]
+    }
+}

@@ -1,0 +1,60 @@
+//! Finds what in a stranger's font would make the libraries panic, or work without end.
+
+use cosmic_text::skrifa::FontRef;
+use cosmic_text::skrifa::raw::TableProvider;
+use cosmic_text::skrifa::raw::tables::cmap::CmapSubtable;
+use ttf_parser::{Face, GlyphId, Tag, loca};
+
+/// The shaper insists that a glyph's number has 16 bits, and two kinds of character map can give it more.
+pub fn can_be_shaped(file: &[u8]) -> bool {
+    let Some(cmap) = FontRef::from_index(file, 0).ok().and_then(|font| font.cmap().ok()) else {
+        return false;
+    };
+    let fits = |first: u32, further: u32| first.saturating_add(further) <= u32::from(u16::MAX);
+    const MOST_MAPS: usize = 64;
+    cmap.encoding_records().len() <= MOST_MAPS
+        && cmap.encoding_records().iter().all(|record| match record.subtable(cmap.offset_data()) {
+            Ok(CmapSubtable::Format12(map)) => map.groups().iter().all(|group| {
+                fits(group.start_glyph_id(), group.end_char_code().saturating_sub(group.start_char_code()))
+            }),
+            Ok(CmapSubtable::Format13(map)) => map.groups().iter().all(|group| fits(group.glyph_id(), 0)),
+            _ => true,
+        })
+}
+
+/// A glyph can be made of others, and those of others again: a few bytes can name billions of parts. ttf-parser would
+/// visit them all, so they are counted first, by reading the tables exactly as it does.
+pub fn has_few_parts(face: &Face, glyph: u16) -> bool {
+    const MOST_PARTS: usize = 256;
+    let (file, tables) = (face.raw_face(), face.tables());
+    let table = |tag| {
+        let record = file.table_records.into_iter().filter(|it| it.tag == Tag::from_bytes(tag)).last()?;
+        file.data.get(record.offset as usize..)?.get(..record.length as usize)
+    };
+    let places = table(b"loca").and_then(|places| {
+        loca::Table::parse(tables.maxp.number_of_glyphs, tables.head.index_to_location_format, places)
+    });
+    let Some((places, glyphs)) = places.zip(table(b"glyf")) else { return tables.glyf.is_none() };
+    let mut parts = vec![glyph];
+    for next in 0..MOST_PARTS {
+        let Some(&part) = parts.get(next) else { return true };
+        let outline = places.glyph_range(GlyphId(part)).and_then(|place| glyphs.get(place));
+        parts.extend(parts_of(outline.unwrap_or_default()).take(MOST_PARTS));
+    }
+    false
+}
+
+/// A negative number of contours and a box come first. Then each part has flags, a glyph, an offset and a scale.
+fn parts_of(outline: &[u8]) -> impl Iterator<Item = u16> {
+    let word = |at: usize| Some(u16::from_be_bytes(*outline.get(at..)?.first_chunk()?));
+    let mut next = word(0).filter(|contours| contours.cast_signed() < 0).map(|_| 10);
+    std::iter::from_fn(move || {
+        let (at, flags) = (next?, word(next?)?);
+        let bytes = |choices: &[(u16, usize)]| {
+            choices.iter().find(|&&(bits, _)| flags & bits == bits).map_or(0, |&(_, bytes)| bytes)
+        };
+        let (offset, scale) = (bytes(&[(0x03, 4), (0x02, 2)]), bytes(&[(0x80, 8), (0x40, 4), (0x08, 2)]));
+        next = (flags & 0x20 != 0).then_some(at + 4 + offset + scale);
+        word(at + 2)
+    })
+}
