@@ -1,9 +1,15 @@
 //! One view of one frame.
 
+mod cues;
+mod looks;
+
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+pub use cues::*;
 use glam::Vec2;
+pub use looks::*;
 
 use crate::{AssetId, Interface};
 
@@ -32,6 +38,9 @@ impl Form {
     pub const TRANSPOSED: Self = Self(3);
     /// Stands for an image that the game lacks.
     pub const PLACEHOLDER: Self = Self(4);
+    /// See [`Instance::triangle`].
+    pub const TRIANGLE: Self = Self(6);
+    pub const FRINGE: Self = Self(7);
 }
 
 /// A shape or a sprite, laid out as the GPU reads it.
@@ -50,7 +59,66 @@ pub struct Instance {
     pub texels: [u16; 4],
 }
 
-/// Consecutive instances whose sprites share an image. Shapes join any batch.
+impl Instance {
+    /// A triangle, and then a fringe that smooths each of its outer edges. Edge `n` starts at corner `n`.
+    pub fn triangle(
+        mut corners: [Vec2; 3],
+        mut is_outer: [bool; 3],
+        color: Rgba,
+    ) -> impl Iterator<Item = Self> {
+        // The shader takes them clockwise.
+        if (corners[1] - corners[0]).perp_dot(corners[2] - corners[0]) < 0.0 {
+            corners.swap(1, 2);
+            is_outer.swap(0, 2);
+        }
+        let rotation = f32::from(is_outer.iter().rev().fold(0, |bits, &is| bits << 1 | u8::from(is)));
+        let [position, size, third] = corners;
+        let whole =
+            Self { position, size, rotation, color, form: Form::TRIANGLE, texels: bytemuck::cast(third) };
+        let fringe = move |edge: usize| Self {
+            position: corners[edge],
+            size: corners[(edge + 1) % 3],
+            form: Form::FRINGE,
+            ..whole
+        };
+        [whole].into_iter().chain((0..3).filter(move |&edge| is_outer[edge]).map(fringe))
+    }
+
+    /// The triangles of a polygon, which need not be convex, once `place` has moved its corners.
+    pub fn polygon(points: &[Vec2], place: impl Fn(Vec2) -> Vec2, color: Rgba, out: &mut Vec<Self>) {
+        let (mut corners, last) = (Vec::<u32>::new(), points.len().saturating_sub(1) as u32);
+        earcut::Earcut::new().earcut(points.iter().map(|point| point.to_array()), &[], &mut corners);
+        for triangle in corners.as_chunks::<3>().0 {
+            let is_outer =
+                [0, 1, 2].map(|edge| [1, last].contains(&triangle[edge].abs_diff(triangle[(edge + 1) % 3])));
+            out.extend(Self::triangle(
+                triangle.map(|corner| place(points[corner as usize])),
+                is_outer,
+                color,
+            ));
+        }
+    }
+
+    /// `cone` is the angle that it lights, or 0 for all.
+    pub fn light(position: Vec2, radius: f32, rotation: f32, cone: f32, color: Rgba, intensity: f32) -> Self {
+        let texels = [cone, intensity, 0.0, 0.0].map(|number| (number * 4096.0) as u16);
+        Self { position, size: Vec2::splat(2.0 * radius), rotation, color, form: Form::ELLIPSE, texels }
+    }
+
+    /// The least and the greatest corner of an upright rectangle around it.
+    pub fn bounds(&self) -> [Vec2; 2] {
+        let Self { position, size, rotation, .. } = *self;
+        if self.form == Form::TRIANGLE || self.form == Form::FRINGE {
+            let third = bytemuck::cast(self.texels);
+            return [position.min(size).min(third), position.max(size).max(third)];
+        }
+        let (half, turn) = (size.abs() / 2.0, Vec2::from_angle(rotation).abs());
+        let reach = Vec2::new(half.dot(turn), half.x * turn.y + half.y * turn.x);
+        [position - reach, position + reach]
+    }
+}
+
+/// Consecutive instances whose sprites share an image. Shapes join any batch, and one with no instances only asks for its asset.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Batch {
     /// `None` when the batch holds only shapes.
@@ -81,6 +149,14 @@ pub struct DrawList {
     pub camera: Camera,
     pub instances: Vec<Instance>,
     pub batches: Vec<Batch>,
+    /// In order, each with the number of batches before it.
+    pub cues: Vec<(u32, Cue)>,
+    pub effects: Vec<Applied>,
+    pub looks: Option<Arc<Looks>>,
+    pub lights: Vec<Instance>,
+    pub ambient: Rgba,
+    /// For shaders: in the world, which may be paused, and on the screen.
+    pub seconds: [f32; 2],
     pub interface: Interface,
     /// What the player must know, such as that the connection is lost.
     pub banner: Option<String>,

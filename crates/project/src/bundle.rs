@@ -26,6 +26,9 @@ impl Project {
     pub fn bundle(&self) -> Result<Bundle, Diagnostics> {
         let report = Report::default();
         let mut files = BTreeMap::new();
+        let is_shader = |path: &str| path.ends_with(".wgsl") && !is_hidden(path);
+        let shaders = self.public_toml.iter().filter(|(path, _)| is_shader(path));
+        shaders.for_each(|(path, _)| self.check_origin(path, is_shader, &report));
         files.extend(self.public_toml.iter().map(|(path, text)| (path.clone(), text.clone().into_bytes())));
         for script in self.scripts.iter().filter(|script| is_public(&script.path)) {
             self.check_origin(&script.path, is_public, &report);
@@ -57,7 +60,8 @@ impl Project {
         paths.extend(folders().filter_map(|folder| report.check(self.source.list(folder))).flatten());
         // Notes beside the scripts and the classes are not the game's.
         paths.retain(|path| {
-            (path.ends_with(".toml") || path.ends_with(".luau")) && !path.starts_with(ASSET_FOLDER)
+            (path.ends_with(".toml") || path.ends_with(".luau") || path.ends_with(".wgsl"))
+                && !path.starts_with(ASSET_FOLDER)
         });
 
         let read = |path: String| {

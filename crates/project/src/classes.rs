@@ -50,6 +50,7 @@ pub fn read_classes(
             Some(root) => draft.apply(root, may_be_player(ClassId(at as u32 + 1)), reader),
             None => draft.is_whole = false,
         }
+        draft.class.parent = parents[at].map(|parent| ClassId(parent as u32 + 1));
         draft.class.name.clone_from(&files[at].name);
         drafts[at] = draft;
     }

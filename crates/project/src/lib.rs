@@ -12,6 +12,7 @@ mod diagnostic;
 mod document;
 mod input;
 mod layout;
+mod looks;
 mod maps;
 mod names;
 mod physics;

@@ -15,6 +15,7 @@ use crate::data::read_table;
 use crate::document::Node;
 use crate::input::kind_of;
 use crate::layout::{GAME_FILE, Layout, Named, SCHEMA_FILE};
+use crate::looks::{LookReader, effect_names};
 use crate::report::Report;
 use crate::scenes::{read_preload, read_scene};
 use crate::schema::{Types, read_schema};
@@ -37,7 +38,7 @@ pub struct Project {
     pub scripts: Vec<ScriptFile>,
     pub warnings: Diagnostics,
     pub source: Arc<dyn Source>,
-    /// The path and the text of each TOML file as players get it, made from the very values that were loaded.
+    /// The path and the text of each TOML file and shader as players get it, made from the very values that were loaded.
     pub(crate) public_toml: Arc<[(String, String)]>,
 }
 
@@ -118,7 +119,7 @@ impl Project {
         let names = |files: &[Named]| Vec::from_iter(files.iter().map(|file| file.name.clone()));
         let terms = [
             (Term::Material, names(&layout.materials)),
-            (Term::Effect, names(&layout.effects)),
+            (Term::Effect, effect_names(&layout.effects)),
             (Term::Particles, names(&layout.particles)),
             (Term::Style, names(&layout.styles)),
             (Term::CollisionLayer, physics::layer_names(physics_table)),
@@ -138,7 +139,7 @@ impl Project {
         styles::read_styles(&layout.styles, &load_public(&layout.styles), &mut schema, &mut values);
 
         if layout.has_schema {
-            let types = Types::new(schema.assets().clone(), &layout.classes, &tables);
+            let types = Types::new(&schema, &layout.classes, &tables);
             match load(SCHEMA_FILE) {
                 Some(root) => {
                     read_schema(&root, &mut schema, types, &mut values);
@@ -147,6 +148,12 @@ impl Project {
                 None => values.broken.is_whole_schema = true,
             }
         }
+
+        let mut reader =
+            LookReader { source: &*source, report, schema: &schema, values: &mut values, public: Vec::new() };
+        let looks = reader.read(layout);
+        reader.public.into_iter().for_each(|(path, text)| publish(&path, Some(text)));
+        schema.attach(looks);
 
         let mut reader = ComponentReader { schema: &schema, values: &mut values };
         let roots: Vec<_> = layout.classes.iter().map(|file| load(&file.path)).collect();
@@ -161,10 +168,16 @@ impl Project {
 
         let mut wanted = catalog.scenes.clone();
         for (file, root) in layout.scenes.iter().filter_map(|file| Some((file, load(&file.path)?))) {
-            // A player hears all about a scene from the server.
-            publish(&file.path, Some(String::new()));
             let mut reader = ComponentReader { schema: &schema, values: &mut values };
             let scene = read_scene(&file.name, &root, &layout.classes, &mut reader);
+            // A player hears all about any other scene from the server.
+            publish(&file.path, Some(scene.overlay.map(|_| redact::whole(&root)).unwrap_or_default()));
+            if scene.overlay.is_some() && file.name == settings.scene {
+                report.error(
+                    GAME_FILE,
+                    format_args!("the first scene cannot be `{}`, which is an overlay", file.name),
+                );
+            }
             let mut more = vec![Want::Class(settings.player)];
             more.extend(styles::assets(&schema).into_iter().map(Want::Asset));
             more.extend(read_preload(&root, &layout.classes, &mut reader));

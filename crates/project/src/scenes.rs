@@ -1,6 +1,9 @@
 //! `scenes/NAME.toml`: a background, a map, and the entities placed on it.
 
-use gaggle_world::{ClassId, ComponentSet, Placement, Scene, limits};
+use gaggle_world::builtin::ATMOSPHERE;
+use gaggle_world::{
+    ClassId, Color, ComponentId, ComponentSet, Overlay, Placement, Scene, SeenBy, Term, limits,
+};
 
 use crate::classes::find_class;
 use crate::components::ComponentReader;
@@ -10,11 +13,31 @@ use crate::maps::place_map;
 use crate::values::color;
 use crate::wants::Want;
 
-const KEYS: [&str; 5] = ["background", "entities", "map", "level", "preload"];
+const KEYS: [&str; 10] = [
+    "background",
+    "entities",
+    "map",
+    "level",
+    "preload",
+    "ambient",
+    "unlit_layer",
+    "post",
+    "overlay",
+    "pauses",
+];
 
 pub fn read_scene(name: &str, root: &Node, classes: &[Named], reader: &mut ComponentReader) -> Scene {
     root.has_only(&KEYS);
     let mut scene = Scene::empty(name);
+    let flag = |key| root.get(key).and_then(Node::boolean) == Some(true);
+    let (is_overlay, pauses) = (flag("overlay"), flag("pauses"));
+    if is_overlay {
+        (scene.overlay, scene.background) = (Some(Overlay { pauses }), Color([0; 4]));
+        let strays = ["map", "ambient", "unlit_layer"].into_iter().filter_map(|key| root.get(key));
+        strays.for_each(|stray| stray.key_error(format_args!("an overlay cannot have `{}`", stray.key())));
+    } else if let Some(stray) = root.get("pauses") {
+        stray.key_error("`pauses` needs `overlay = true` beside it");
+    }
     match (root.get("map"), root.get("level")) {
         (Some(map), level) => drop(place_map(map, level, reader.schema, reader.values, &mut scene)),
         (None, Some(level)) => level.key_error("`level` needs a `map` beside it"),
@@ -23,18 +46,33 @@ pub fn read_scene(name: &str, root: &Node, classes: &[Named], reader: &mut Compo
     if let Some(background) = root.get("background").and_then(color) {
         scene.background = background;
     }
+    // Each scene has its own, where other resources go on.
+    for (id, field) in reader.schema.fields(ATMOSPHERE) {
+        let given = root.get(&field.name).and_then(|node| reader.values.read(node, field));
+        let is_in_map = scene.resources.iter().any(|&(known, _)| known == id);
+        scene
+            .resources
+            .extend(given.or((!is_in_map).then(|| field.default.clone())).map(|value| (id, value)));
+    }
     let entities = root.get("entities").and_then(entity_list).unwrap_or_default();
-    scene.entities.extend(entities.iter().filter_map(|entity| read_placement(entity, classes, reader)));
+    scene
+        .entities
+        .extend(entities.iter().filter_map(|entity| read_placement(entity, is_overlay, classes, reader)));
     scene
 }
 
-/// The classes and assets that scripts will use in the scene. A name with a dot is an asset's.
+/// The classes, particle systems and assets that scripts will use in the scene. A name with a dot is an asset's.
 pub fn read_preload(root: &Node, classes: &[Named], reader: &mut ComponentReader) -> Vec<Want> {
     let read = |node: &Node| match node.text()? {
         path if path.contains('.') => {
             reader.values.asset(node, path, reader.schema.assets()).map(Want::Asset)
         }
-        _ => find_class(node, classes).map(Want::Class),
+        name => match reader.schema.terms(Term::Particles).find(name) {
+            Some(particles) if reader.schema.find_class(name).is_err() => {
+                Some(Want::Look(Term::Particles, particles))
+            }
+            _ => find_class(node, classes).map(Want::Class),
+        },
     };
     root.get("preload").map(Node::one_or_many).unwrap_or_default().iter().filter_map(read).collect()
 }
@@ -47,7 +85,12 @@ fn entity_list(node: &Node) -> Option<&[Node]> {
     }
 }
 
-fn read_placement(entity: &Node, classes: &[Named], reader: &mut ComponentReader) -> Option<Placement> {
+fn read_placement(
+    entity: &Node,
+    is_overlay: bool,
+    classes: &[Named],
+    reader: &mut ComponentReader,
+) -> Option<Placement> {
     let mut placement =
         Placement { class: ClassId::EMPTY, components: ComponentSet::EMPTY, values: Vec::new() };
     for entry in entity.table()? {
@@ -60,6 +103,7 @@ fn read_placement(entity: &Node, classes: &[Named], reader: &mut ComponentReader
             }
             _ => {
                 if let Some((component, values)) = reader.read(entry, &["class"]) {
+                    check_side(entry, component, is_overlay, reader);
                     placement.components.insert(component);
                     placement.values.extend(values);
                 }
@@ -67,4 +111,26 @@ fn read_placement(entity: &Node, classes: &[Named], reader: &mut ComponentReader
         }
     }
     Some(placement)
+}
+
+/// An overlay's entities are a client's, and the file goes to players. Any other scene's are the server's.
+fn check_side(table: &Node, component: ComponentId, is_overlay: bool, reader: &ComponentReader) {
+    let component = reader.schema.component(component);
+    let is_hidden = |field: &&Node| {
+        component.fields.iter().any(|it| it.name == field.key() && it.seen_by == SeenBy::Server)
+    };
+    let hidden = (component.seen_by == SeenBy::Server)
+        .then_some(table)
+        .or_else(|| table.entries().iter().find(is_hidden));
+    if let Some(node) = hidden.filter(|_| is_overlay) {
+        node.key_error(format_args!(
+            "`{}` is seen by the server only, and an overlay is a client's",
+            node.key()
+        ));
+    } else if component.seen_by == SeenBy::Client && !is_overlay {
+        table.key_error(format_args!(
+            "`{}` is each client's own, so the server cannot place it; put it in a class",
+            table.key()
+        ));
+    }
 }

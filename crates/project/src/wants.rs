@@ -3,13 +3,17 @@
 use gaggle_assets::Staging;
 use gaggle_catalog::{Kind, Wanted};
 use gaggle_world::builtin::{HIDDEN, TILEMAP_INDEX, TILEMAP_SOURCE, VISIBILITY};
-use gaggle_world::{ChoiceKind, ClassId, FieldId, Placement, Scene, Schema, SeenBy, Type, Value};
+use gaggle_world::{ChoiceKind, ClassId, FieldId, Placement, Scene, Schema, SeenBy, Term, Type, Value};
+
+use crate::looks::image_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Want {
     Scene,
     Class(ClassId),
     Asset(u32),
+    /// A material, an effect or a particle system.
+    Look(Term, u32),
     /// Of a map, by its index.
     Layer(u32, u32),
 }
@@ -24,6 +28,7 @@ pub fn stage(schema: &Schema, scene: &Scene, more: &[Want]) -> Vec<Wanted> {
             let value = |field: FieldId| &schema.initial(id, field.component)[usize::from(field.index)];
             fields.flat_map(|(field, _)| named_by(schema, field, value(field))).collect()
         }
+        Want::Look(term, choice) => image_of(schema, term, choice).into_iter().map(Want::Asset).collect(),
         Want::Asset(asset) => {
             catalog.map(asset).iter().flat_map(|map| map.images(0..u32::MAX)).map(Want::Asset).collect()
         }
@@ -35,6 +40,7 @@ pub fn stage(schema: &Schema, scene: &Scene, more: &[Want]) -> Vec<Wanted> {
     let describe = |want: &Want| match *want {
         Want::Scene => format!("scene `{}`", scene.name),
         Want::Class(class) => schema.class(class).describe(),
+        Want::Look(term, choice) => format!("{} `{}`", term.noun(), schema.terms(term).name(choice)),
         Want::Asset(asset) | Want::Layer(asset, _) => format!("`assets/{}`", catalog.name(asset)),
     };
     // Classes may well name one another, as a bullet and its gun do.
@@ -86,6 +92,10 @@ fn named_by(schema: &Schema, field: FieldId, value: &Value) -> Vec<Want> {
             (Type::Choice(choices), &Value::Choice(class)) if choices.kind == ChoiceKind::Class => {
                 vec![Want::Class(ClassId(class))]
             }
+            (Type::Choice(choices), &Value::Choice(choice)) => match choices.kind {
+                ChoiceKind::Term(term) => vec![Want::Look(term, choice)],
+                _ => Vec::new(),
+            },
             (Type::List(element), Value::Items(items)) => {
                 items.iter().flat_map(|item| within(element, item)).collect()
             }

@@ -39,7 +39,9 @@ impl<T: Pod> InstanceBuffer<T> {
             }
             *self = Self::with_bytes(gpu, needed.next_power_of_two().min(limit));
         }
-        gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(instances));
+        if !instances.is_empty() {
+            gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(instances));
+        }
         self.len = instances.len() as u32;
         Ok(())
     }

@@ -17,13 +17,13 @@ mod layout;
 mod overlay;
 mod pipeline;
 mod renderer;
-mod sprites;
 mod surface;
 #[cfg_attr(target_family = "wasm", path = "target/canvas.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "target/window.rs")]
 mod target;
 #[cfg(test)]
 mod tests;
+mod world;
 
 pub use error::RenderError;
 pub use layout::{Layout, Viewport};

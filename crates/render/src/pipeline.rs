@@ -1,6 +1,7 @@
-//! What both shaders have in common: instanced quads, one block of uniforms and one texture.
+//! What the shaders have in common: instanced quads, blocks of uniforms and textures.
 
 use bytemuck::Pod;
+use gaggle_present::Blend;
 
 use crate::gpu::Gpu;
 
@@ -25,34 +26,14 @@ impl QuadPipeline {
         (module, fill): (&wgpu::ShaderModule, &str),
         buffers: &[Option<wgpu::VertexBufferLayout>],
     ) -> Self {
-        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(fill),
-            layout: Some(&layout(gpu)),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers,
-            },
-            primitive: wgpu::PrimitiveState {
-                topology: wgpu::PrimitiveTopology::TriangleStrip,
-                ..Default::default()
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some(fill),
-                compilation_options: Default::default(),
-                targets: &[Some(wgpu::ColorTargetState {
-                    format,
-                    blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-                    write_mask: wgpu::ColorWrites::ALL,
-                })],
-            }),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
+        let recipe = Recipe {
+            module,
+            entries: [None, Some(fill)],
+            buffers,
+            groups: &[Group::Uniforms, Group::Texture],
+            blend: Some(blending(Blend::Alpha)),
+        };
+        let pipeline = recipe.build(gpu, format);
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -85,33 +66,102 @@ impl QuadPipeline {
     }
 }
 
-/// Spelt out, so that both shaders take the same groups.
-fn layout(gpu: &Gpu) -> wgpu::PipelineLayout {
-    let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
-        ty,
-        count: None,
-    };
-    let group = |entries: &[_]| {
+#[derive(Clone, Copy)]
+pub enum Group {
+    Uniforms,
+    /// With a sampler.
+    Texture,
+}
+
+pub struct Recipe<'a> {
+    pub module: &'a wgpu::ShaderModule,
+    /// Of the vertex and the fragment stage, where the module has several.
+    pub entries: [Option<&'a str>; 2],
+    pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    pub groups: &'a [Group],
+    pub blend: Option<wgpu::BlendState>,
+}
+
+impl Recipe<'_> {
+    pub fn build(&self, gpu: &Gpu, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
+        let Self { module, entries: [place, fill], buffers, groups, blend } = *self;
+        let groups = Vec::from_iter(groups.iter().map(|group| group.layout(gpu)));
+        let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &Vec::from_iter(groups.iter().map(Some)),
+            ..Default::default()
+        });
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: fill,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: place,
+                compilation_options: Default::default(),
+                buffers,
+            },
+            primitive: wgpu::PrimitiveState {
+                topology: wgpu::PrimitiveTopology::TriangleStrip,
+                ..Default::default()
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: fill,
+                compilation_options: Default::default(),
+                targets: &[Some(wgpu::ColorTargetState {
+                    format,
+                    blend,
+                    write_mask: wgpu::ColorWrites::ALL,
+                })],
+            }),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+impl Group {
+    /// Spelt out, so that all shaders take the same groups.
+    fn layout(self, gpu: &Gpu) -> wgpu::BindGroupLayout {
+        let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+            ty,
+            count: None,
+        };
+        let uniforms = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        };
+        let texture = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let entries: &[_] = match self {
+            Self::Uniforms => &[entry(0, uniforms)],
+            Self::Texture => &[
+                entry(0, texture),
+                entry(1, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
+            ],
+        };
         gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries })
+    }
+}
+
+/// Of premultiplied colours.
+pub fn blending(blend: Blend) -> wgpu::BlendState {
+    use wgpu::BlendFactor::*;
+    let (src_factor, dst_factor) = match blend {
+        Blend::Alpha => (One, OneMinusSrcAlpha),
+        Blend::Add => (One, One),
+        Blend::Multiply => (Dst, OneMinusSrcAlpha),
+        Blend::Screen => (One, OneMinusSrc),
     };
-    let uniforms = wgpu::BindingType::Buffer {
-        ty: wgpu::BufferBindingType::Uniform,
-        has_dynamic_offset: false,
-        min_binding_size: None,
-    };
-    let texture = wgpu::BindingType::Texture {
-        sample_type: wgpu::TextureSampleType::Float { filterable: true },
-        view_dimension: wgpu::TextureViewDimension::D2,
-        multisampled: false,
-    };
-    let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-    let groups = [group(&[entry(0, uniforms)]), group(&[entry(0, texture), entry(1, sampler)])];
-    gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts: &groups.each_ref().map(Some),
-        ..Default::default()
-    })
+    let color = wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
+    wgpu::BlendState { color, alpha: wgpu::BlendComponent::OVER }
 }
 
 pub struct Uniforms {

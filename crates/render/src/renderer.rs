@@ -9,7 +9,7 @@ use glam::UVec2;
 use crate::art::{Intake, Shelf};
 use crate::gpu::Gpu;
 use crate::overlay::{Canvas, ErrorPanel, OverlayPainter, SeatLabels, draw_interface, draw_status};
-use crate::sprites::SpritePainter;
+use crate::world::{WorldPainter, begin_pass};
 use crate::{Layout, RenderError, Viewport, capture};
 
 /// Everything in one picture.
@@ -38,7 +38,7 @@ pub struct Renderer {
     format: wgpu::TextureFormat,
     /// What is behind the views.
     backdrop: wgpu::Color,
-    sprites: SpritePainter,
+    world: WorldPainter,
     overlay: OverlayPainter,
     canvas: Canvas,
     labels: SeatLabels,
@@ -66,7 +66,7 @@ impl Renderer {
     }
 
     pub(crate) fn new(gpu: Gpu, format: wgpu::TextureFormat) -> Result<Self, RenderError> {
-        let sprites = SpritePainter::new(&gpu, format);
+        let world = WorldPainter::new(&gpu, format);
         let overlay = OverlayPainter::new(&gpu, format);
         gpu.check()?;
         Ok(Self {
@@ -75,7 +75,7 @@ impl Renderer {
             gpu,
             format,
             backdrop: wgpu::Color::BLACK,
-            sprites,
+            world,
             overlay,
             canvas: Canvas::new(),
             labels: SeatLabels::default(),
@@ -89,7 +89,7 @@ impl Renderer {
     /// From now on its images and fonts are these. Any earlier renderer of the supply must be gone.
     pub fn attach(&mut self, supply: Arc<dyn Supply>) -> Result<(), RenderError> {
         (self.intake, self.shelf) = (None, Shelf::default());
-        self.intake = Some(Intake::start(&self.gpu, &self.sprites.quads, supply)?);
+        self.intake = Some(Intake::start(&self.gpu, self.world.quads(), supply)?);
         Ok(())
     }
 
@@ -109,7 +109,7 @@ impl Renderer {
     /// Makes `screen` the picture to draw.
     pub fn prepare(&mut self, screen: &Screen) -> Result<(), RenderError> {
         let Screen { layout, views, keyboard_seat, notices } = *screen;
-        self.sprites.upload(&self.gpu, &layout, &self.shelf, views)?;
+        self.world.upload(&self.gpu, &layout, &self.shelf, views)?;
 
         self.picture = layout.picture();
         self.canvas.clear();
@@ -158,18 +158,8 @@ impl Renderer {
         let view = target
             .create_view(&wgpu::TextureViewDescriptor { format: Some(self.format), ..Default::default() });
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.record(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(self.backdrop),
-                    store: wgpu::StoreOp::Store,
-                },
-            })],
-            ..Default::default()
-        }));
+        self.world.prepare(&mut encoder);
+        self.record(&mut begin_pass(&mut encoder, &view, Some(self.backdrop)));
         self.gpu.queue.submit([encoder.finish()]);
         self.gpu.check()
     }
@@ -178,7 +168,7 @@ impl Renderer {
         for (seat, pane) in self.panes.iter().enumerate().filter(|(_, pane)| !pane.viewport.is_empty()) {
             clip(pass, pane.viewport);
             self.overlay.draw(pass, pane.behind.clone());
-            self.sprites.draw(pass, seat);
+            self.world.draw(pass, seat);
             self.overlay.draw(pass, pane.in_front.clone());
         }
         clip(pass, self.whole_picture());

@@ -107,8 +107,13 @@ impl Game {
     fn world(&self, role: Role, keys: RandomKeys) -> Result<(World, Rules), Diagnostics> {
         let (mut world, mut rules) = (self.empty_world(role), Rules::default());
         (world.keys, rules.budget) = (keys, self.scripts.options.budget);
+        rules.extend(gaggle_physics::first_systems(role));
+        rules.extend(gaggle_behaviour::before_scripts(role));
         rules.extend(self.scripts.rules(&world).map_err(|error| self.diagnose(&error))?);
+        rules.add(gaggle_behaviour::before_physics());
         rules.extend(gaggle_physics::systems(role));
+        rules.extend(gaggle_behaviour::after_scripts(role));
+        rules.attend(&mut world);
         Ok((world, rules))
     }
 

@@ -4,10 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gaggle_world::{Call, CallState, Fault, Schema, Side, Trigger};
+use gaggle_world::{Call, CallState, Fault, FieldId, Schema, Side, Trigger};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::TestStage;
+use crate::api::{Hooks, Wait};
 use crate::handle::Realm;
 use crate::names::Names;
 use crate::vm::{Ref, Stack};
@@ -27,11 +28,21 @@ impl Folder {
     }
 }
 
-/// A rule or a test, as its script declared it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Declared {
+    Rule(Trigger),
+    /// All of one side's hooks that the engine calls on this occasion.
+    Hooks(Trigger),
+    /// Its `function` is the table of states.
+    Machine(FieldId),
+    Task,
+    Test,
+}
+
+/// A rule, a test or the like, as its script declared it.
 pub(crate) struct Declaration {
     pub name: String,
-    /// `None` for a test.
-    pub trigger: Option<Trigger>,
+    pub declared: Declared,
     /// The script that was loading.
     pub script: String,
     pub place: String,
@@ -45,8 +56,14 @@ pub(crate) struct Host {
     pub sources: BTreeMap<String, String>,
     /// The table that each script's globals are a copy of.
     pub globals: Cell<Ref>,
-    /// An entity's methods, by name.
-    pub methods: Cell<[Ref; 7]>,
+    /// An entity's methods, in the order of their names.
+    pub methods: RefCell<Vec<Ref>>,
+    pub hooks: Hooks,
+    pub tasks: RefCell<Vec<String>>,
+    /// What the running task has asked to wait for.
+    pub wait: Cell<Option<Wait>>,
+    /// The identity of the table `camera`.
+    pub camera: Cell<usize>,
     /// What each loaded script returned.
     pub modules: RefCell<FxHashMap<String, Ref>>,
     /// The scripts that are loading now, each required by the one before.
@@ -58,9 +75,23 @@ pub(crate) struct Host {
 impl Host {
     pub fn new(schema: Arc<Schema>, sources: BTreeMap<String, String>) -> Self {
         let (modules, loading, declarations, missing_assets) = Default::default();
-        let (names, globals, methods) =
-            (Names::new(&schema), Cell::new(Ref::NONE), Cell::new([Ref::NONE; 7]));
-        Self { schema, names, sources, globals, methods, modules, loading, declarations, missing_assets }
+        let (methods, hooks, tasks, wait, camera) = Default::default();
+        let (names, globals) = (Names::new(&schema), Cell::new(Ref::NONE));
+        Self {
+            schema,
+            names,
+            sources,
+            globals,
+            methods,
+            hooks,
+            tasks,
+            wait,
+            camera,
+            modules,
+            loading,
+            declarations,
+            missing_assets,
+        }
     }
 }
 

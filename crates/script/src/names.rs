@@ -11,29 +11,31 @@ pub(crate) enum Member {
     Alive,
     Owner,
     Class,
-    Has,
-    Add,
-    Remove,
-    Despawn,
-    Become,
-    Kick,
-    Ban,
+    /// By its place in [`Member::NAMES`], less the four above.
+    Method(usize),
 }
 
 impl Member {
-    pub const NAMED: [(&str, Self); 11] = [
-        ("id", Self::Id),
-        ("alive", Self::Alive),
-        ("owner", Self::Owner),
-        ("class", Self::Class),
-        ("has", Self::Has),
-        ("add", Self::Add),
-        ("remove", Self::Remove),
-        ("despawn", Self::Despawn),
-        ("become", Self::Become),
-        ("kick", Self::Kick),
-        ("ban", Self::Ban),
+    pub const NAMES: [&str; 17] = [
+        "id",
+        "alive",
+        "owner",
+        "class",
+        "has",
+        "add",
+        "remove",
+        "despawn",
+        "become",
+        "kick",
+        "ban",
+        "play",
+        "subscribe",
+        "unsubscribe",
+        "start_timer",
+        "cancel_timer",
+        "timer_ms",
     ];
+    const VALUES: [Self; 4] = [Self::Id, Self::Alive, Self::Owner, Self::Class];
 }
 
 pub(crate) struct Names {
@@ -47,7 +49,7 @@ pub(crate) struct Names {
 impl Names {
     pub fn new(schema: &Schema) -> Self {
         let mut names = Self { atoms: FxHashMap::default(), components: Vec::new(), fields: Vec::new() };
-        for (name, _) in Member::NAMED {
+        for name in Member::NAMES {
             names.add(name);
         }
         for (_, component) in schema.components() {
@@ -74,7 +76,8 @@ impl Names {
 
     #[inline]
     pub fn member(&self, atom: usize) -> Option<Member> {
-        Member::NAMED.get(atom).map(|&(_, member)| member)
+        let method = || (atom < Member::NAMES.len()).then(|| Member::Method(atom - Member::VALUES.len()));
+        Member::VALUES.get(atom).copied().or_else(method)
     }
 
     #[inline]

@@ -8,8 +8,9 @@ use gaggle_world::{
     Body, Budget, Call, CallState, Constant, Fault, RandomKey, Role, Rule, Schema, Side, Slot, Trigger, World,
 };
 
+use crate::api::{HookBody, MachineBody, TaskBody};
 use crate::handle::Realm;
-use crate::host::{Declaration, Folder, Host, Stage};
+use crate::host::{Declaration, Declared, Folder, Host, Stage};
 use crate::lower::{Lowered, Lowering};
 use crate::values::push_record;
 use crate::vm::{Ref, Vm};
@@ -64,13 +65,26 @@ impl Scripts {
         declarations.sort_by(|a, b| a.script.cmp(&b.script));
         let lowering = Lowering::new(vm.stack());
         let rules =
-            declarations.into_iter().filter_map(|Declaration { name, trigger, script, place, function }| {
-                let (Folder::Rules(side), trigger) = (Folder::of(&script)?, trigger?) else { return None };
-                let lowered = match trigger {
-                    Trigger::Each(query) if self.options.lowers => lowering.lower(function, side, query),
-                    _ => Err("lowering is off".to_owned()),
+            declarations.into_iter().filter_map(|Declaration { name, declared, script, place, function }| {
+                let (Folder::Rules(side), vm) = (Folder::of(&script)?, vm.clone()) else { return None };
+                let (trigger, body): (_, Box<dyn Body>) = match declared {
+                    Declared::Rule(trigger) => {
+                        let lowered = match trigger {
+                            Trigger::Each(query) if self.options.lowers => {
+                                lowering.lower(function, side, query)
+                            }
+                            _ => Err("lowering is off".to_owned()),
+                        };
+                        (trigger, Box::new(ScriptBody { vm, function, trigger, lowered }))
+                    }
+                    Declared::Hooks(trigger) => (trigger, Box::new(HookBody { vm, trigger })),
+                    Declared::Machine(field) => {
+                        let machine = MachineBody::new(vm, field, function);
+                        (machine.trigger(), Box::new(machine))
+                    }
+                    Declared::Task => (Trigger::Tick, Box::new(TaskBody::new(vm, name.clone(), function))),
+                    Declared::Test => return None,
                 };
-                let body = Box::new(ScriptBody { vm: vm.clone(), function, trigger, lowered });
                 Some(Rule { name, side, trigger, place, body })
             });
         let mut rules: Vec<Rule> = rules.collect();

@@ -35,6 +35,8 @@ pub(crate) struct Guest {
     /// Those that the rules have not had yet.
     pub commands: VecDeque<Event>,
     pub commands_received: u64,
+    /// The number of the scene that they want to stand still, or 0.
+    pub pauses: u64,
 }
 
 #[derive(Default)]
@@ -84,6 +86,7 @@ impl Roster {
             address,
             commands,
             commands_received: 0,
+            pauses: 0,
         };
         self.guests.insert(self.next, guest);
         Ok((self.next, None))

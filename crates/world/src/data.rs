@@ -20,11 +20,24 @@ pub struct Scene {
     pub entities: Vec<Placement>,
     /// The fields of resources that it sets as it starts.
     pub resources: Vec<(FieldId, Value)>,
+    /// Set if it is one that a client lays over the scene that is playing.
+    pub overlay: Option<Overlay>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Overlay {
+    pub pauses: bool,
 }
 
 impl Scene {
     pub fn empty(name: &str) -> Self {
-        Self { name: name.to_owned(), background: Color::BLACK, entities: Vec::new(), resources: Vec::new() }
+        Self {
+            name: name.to_owned(),
+            background: Color::BLACK,
+            entities: Vec::new(),
+            resources: Vec::new(),
+            overlay: None,
+        }
     }
 }
 

@@ -41,3 +41,20 @@ impl Event {
         }
     }
 }
+
+/// The events of this tick and of the one before.
+#[derive(Default)]
+pub(crate) struct Recent {
+    tick: u64,
+    pub this_tick: Vec<Event>,
+    pub last_tick: Vec<Event>,
+}
+
+impl Recent {
+    pub fn start_tick(&mut self, tick: u64) {
+        if std::mem::replace(&mut self.tick, tick) != tick {
+            std::mem::swap(&mut self.last_tick, &mut self.this_tick);
+            self.this_tick.clear();
+        }
+    }
+}

@@ -58,6 +58,17 @@ pub struct FieldId {
     pub index: u8,
 }
 
+impl FieldId {
+    pub fn to_bits(self) -> u32 {
+        u32::from(self.component.0) << 8 | u32::from(self.index)
+    }
+
+    /// The schema need not have it.
+    pub fn from_bits(bits: u32) -> Self {
+        ComponentId((bits >> 8) as u8).field(bits as u8)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClassId(pub u32);
 

@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads a file or a clock, or knows that Luau exists.
 
+pub mod agenda;
 mod data;
 mod event;
 mod ids;
@@ -19,7 +20,7 @@ mod tests;
 mod value;
 mod world;
 
-pub use data::{Constant, Placement, Scene};
+pub use data::{Constant, Overlay, Placement, Scene};
 pub use event::{Event, Origin};
 pub use ids::{ClassId, ComponentId, EntityId, EventId, FieldId, Slot};
 pub use net::{MessageKind, Misprediction, Net, Stamp, Stamps};
@@ -37,7 +38,7 @@ pub use sets::{ComponentSet, SlotBits, SlotSet};
 pub use suggest::{did_you_mean, nearest_name};
 pub use table::Cells;
 pub use value::{Color, FromValue, Value, cell};
-pub use world::{Role, Watch, World};
+pub use world::{Reshaping, Role, Watch, World};
 
 /// Whether writes are checked and can be undone. They always are, but in the build that measures their cost.
 pub const CHECKS: bool = option_env!("GAGGLE_UNCHECKED_BUILD").is_none();

@@ -72,6 +72,19 @@ impl Value {
         })
     }
 
+    /// As a shader takes it: one number, two for a `vec2`, and four from 0 to 1 for a colour.
+    pub fn numbers(&self) -> Option<impl Iterator<Item = f32> + use<>> {
+        let (numbers, count) = match *self {
+            Self::Bool(flag) => ([u8::from(flag).into(); 4], 1),
+            Self::Number(number) => ([(number as f32).clamp(f32::MIN, f32::MAX); 4], 1),
+            Self::Choice(index) => ([index as f32; 4], 1),
+            Self::Vec2(vector) => ([vector.x, vector.y, 0.0, 0.0], 2),
+            Self::Color(color) => (color.0.map(|channel| f32::from(channel) / 255.0), 4),
+            Self::Entity(_) | Self::Text(_) | Self::Items(_) => return None,
+        };
+        Some(numbers.into_iter().take(count))
+    }
+
     /// Roughly the bytes that the value holds out of line.
     pub fn weight(&self) -> usize {
         match self {
@@ -184,6 +197,12 @@ conversions!(
 
 impl From<f32> for Value {
     fn from(number: f32) -> Self {
+        Self::Number(number.into())
+    }
+}
+
+impl From<u32> for Value {
+    fn from(number: u32) -> Self {
         Self::Number(number.into())
     }
 }

@@ -17,7 +17,18 @@ const MAX_PATH_BYTES: usize = 1024;
 /// Holds what is known of the assets, so that a player need not have them to start.
 pub const CATALOG_FILE: &str = "catalog";
 const FILES: [&str; 3] = [CATALOG_FILE, "game.toml", "schema.toml"];
-const FOLDERS: [&str; 6] = ["assets", "classes", "client", "data", "scenes", "shared"];
+const FOLDERS: [&str; 10] = [
+    "assets",
+    "classes",
+    "client",
+    "data",
+    "effects",
+    "materials",
+    "particles",
+    "scenes",
+    "shared",
+    "styles",
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum ManifestError {

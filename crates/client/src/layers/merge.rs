@@ -2,7 +2,7 @@
 
 use gaggle_protocol::{Change, EntityState, Snapshot};
 use gaggle_world::builtin::{INPUT, PLAYER};
-use gaggle_world::{SeenBy, Slot, World};
+use gaggle_world::{Slot, World};
 
 pub trait Merge {
     fn merge(&mut self, world: &mut World, snapshot: &Snapshot);
@@ -25,20 +25,19 @@ impl Overwrite {
     }
 
     pub(crate) fn replace(world: &mut World, state: &EntityState) -> Slot {
+        // What is never sent, such as the camera, and a player's input are this client's own.
+        let mut own = world.schema().clients_own();
+        let components =
+            state.components.union(world.schema().class(state.class).components().intersection(own));
         let slot = match world.slot(state.id) {
             Some(slot) => {
-                // What is never sent, such as the camera, and a player's input are this client's own.
-                let mut own = {
-                    let schema = world.schema();
-                    schema.visible_to(SeenBy::Client).difference(schema.visible_to(SeenBy::Server))
-                };
                 if state.components.contains(PLAYER) && state.components.contains(INPUT) {
                     own.insert(INPUT);
                 }
-                world.reset(slot, state.class, state.components, own);
+                world.reset(slot, state.class, components, own);
                 slot
             }
-            None => world.insert(state.id, state.class, state.components),
+            None => world.insert(state.id, state.class, components),
         };
         world.set_owner(slot, state.owner);
         state.values.iter().for_each(|(field, value)| world.store(slot, *field, value.clone()));

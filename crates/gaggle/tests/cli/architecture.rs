@@ -9,10 +9,11 @@ const SOCKETS: &str = "tokio quinn gaggle-transport";
 const VM: &str = "mlua-sys gaggle-script";
 
 /// What each crate may not depend on, however indirectly.
-const NEVER: [(&str, &[&str]); 21] = [
+const NEVER: [(&str, &[&str]); 22] = [
     ("catalog", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets gaggle-present"]),
     ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
     ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
+    ("behaviour", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present"]),
     ("physics", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present"]),
     ("text", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
     ("ui", &[DEVICES, SOCKETS, VM, "gaggle-assets"]),

@@ -1,17 +1,21 @@
 //! The engine as a whole: games in memory, played through the real pipelines.
 
+mod agendas;
 mod display;
 mod guards;
+mod hooks;
 mod limits;
 mod lowering;
 mod maps;
 mod online;
+mod overlays;
 mod physics;
 mod prediction;
 mod replication;
 mod scripts;
 mod secrets;
 mod soak;
+mod tasks;
 mod ui;
 
 use std::cell::RefCell;

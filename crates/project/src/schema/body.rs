@@ -13,6 +13,7 @@ const OPTIONS: [&str; 3] = ["seen_by", "about", "reliable"];
 
 pub struct Body<'a> {
     pub fields: Vec<Field>,
+    pub hooks: Vec<String>,
     /// Of a component or a resource.
     pub seen_by: SeenBy,
     options: Vec<(&'static str, &'a Node)>,
@@ -21,10 +22,12 @@ pub struct Body<'a> {
 impl<'a> Body<'a> {
     pub fn read(declaration: &Declaration<'a>, types: &Types, values: &mut ValueReader) -> Self {
         let (name, kind, table) = (declaration.name(), declaration.kind, declaration.node);
-        let mut body = Self { fields: Vec::new(), seen_by: SeenBy::All, options: Vec::new() };
+        let mut body =
+            Self { fields: Vec::new(), hooks: Vec::new(), seen_by: SeenBy::All, options: Vec::new() };
         let mut fields = Vec::new();
         for entry in table.entries() {
             match option_meant(entry, table, types) {
+                _ if entry.as_text() == Some("hook") => body.add_hook(entry, kind),
                 Some(option) => body.add_option(option, entry, kind),
                 None => fields.push(entry),
             }
@@ -49,6 +52,21 @@ impl<'a> Body<'a> {
 
     pub fn option(&self, name: &str) -> Option<&'a Node> {
         self.options.iter().find(|(option, _)| *option == name).map(|&(_, node)| node)
+    }
+
+    fn add_hook(&mut self, entry: &Node, kind: Kind) {
+        match identifier(entry) {
+            _ if kind != Kind::Component => {
+                entry.error(format_args!("only a component has hooks, not {}", kind.in_words()))
+            }
+            Some(name @ ("on_added" | "on_removed")) => {
+                entry.key_error(format_args!("every component has `{name}` already"))
+            }
+            Some(_) if self.hooks.len() == limits::FIELDS => {
+                entry.key_error(format_args!("too many hooks: the limit is {}", limits::FIELDS))
+            }
+            name => self.hooks.extend(name.map(str::to_owned)),
+        }
     }
 
     fn add_option(&mut self, option: &'static str, entry: &'a Node, kind: Kind) {
@@ -76,7 +94,9 @@ fn option_meant(entry: &Node, table: &Node, types: &Types) -> Option<&'static st
         Content::Text(text) if types.looks_like_type(text) => None,
         Content::Table(_) => None,
         _ if OPTIONS.contains(&key) => OPTIONS.into_iter().find(|option| *option == key),
-        Content::Text(text) if ["all", "viewers", "owner", "server"].contains(&&**text) => Some("seen_by"),
+        Content::Text(text) if ["all", "viewers", "owner", "server", "client"].contains(&&**text) => {
+            Some("seen_by")
+        }
         Content::Text(text) if is_near("about") && table.get(text).is_some() => Some("about"),
         Content::Bool(_) if is_near("reliable") => Some("reliable"),
         _ => None,

@@ -39,7 +39,9 @@ pub fn read_field(node: &Node, place: Place, types: &Types, values: &mut ValueRe
     if let Some(node) = storage("seen_by")
         && let Some(seen_by) = read_seen_by(node, place.kind)
     {
-        if seen_by < place.seen_by {
+        if (seen_by == SeenBy::Client) != (place.seen_by == SeenBy::Client) {
+            node.error(r#""client" is for a whole table: put `seen_by = "client"` among its fields, and on none of them"#);
+        } else if seen_by < place.seen_by {
             node.warn("this has no effect: the `seen_by` of the whole table hides the field more");
         }
         field.seen_by = seen_by;
@@ -49,11 +51,17 @@ pub fn read_field(node: &Node, place: Place, types: &Types, values: &mut ValueRe
 
 /// Of a component or a resource, or one of their fields.
 pub fn read_seen_by(node: &Node, kind: Kind) -> Option<SeenBy> {
-    match node
-        .pick("audience", [("all", SeenBy::All), ("owner", SeenBy::Owner), ("server", SeenBy::Server)])?
-    {
+    match node.pick(
+        "audience",
+        [
+            ("all", SeenBy::All),
+            ("owner", SeenBy::Owner),
+            ("server", SeenBy::Server),
+            ("client", SeenBy::Client),
+        ],
+    )? {
         SeenBy::Owner if kind == Kind::Resource => {
-            node.refuse(r#"must be "all" or "server" here: a resource has no owner"#)
+            node.refuse(r#"must be "all", "server" or "client" here: a resource has no owner"#)
         }
         seen_by => Some(seen_by),
     }

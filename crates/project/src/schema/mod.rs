@@ -29,9 +29,9 @@ pub fn read_schema(root: &Node, schema: &mut Schema, mut types: Types, values: &
     let mut components = of_kinds(&[Kind::Component, Kind::Resource]);
     let room = limits::COMPONENTS - schema.components().len();
     for component in components.by_ref().take(room) {
-        let Body { seen_by, fields, .. } = Body::read(component, &types, values);
+        let Body { seen_by, fields, hooks, .. } = Body::read(component, &types, values);
         let (name, is_resource) = (component.name().to_owned(), component.kind == Kind::Resource);
-        schema.add_component(Component { name, is_resource, seen_by, fields });
+        schema.add_component(Component { name, is_resource, seen_by, fields, hooks });
     }
     if let Some(extra) = components.clone().next() {
         let limit = format!("the limit is {}, with the built-in ones", limits::COMPONENTS);

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use gaggle_world::{ChoiceKind, Choices, Field, NumberType, Record, Type, did_you_mean, nearest_name};
+use gaggle_world::{
+    ChoiceKind, Choices, Field, NumberType, Record, Schema, Term, Type, did_you_mean, nearest_name,
+};
 
 use super::declaration::Kind;
 use crate::document::{Node, lazily, read_all};
@@ -29,7 +31,7 @@ enum Keys {
 
 impl Types {
     /// `data` has each data table's name and, if it could be read, its content.
-    pub fn new(assets: Arc<Choices>, classes: &[Named], data: &[(&str, Option<Node>)]) -> Self {
+    pub fn new(schema: &Schema, classes: &[Named], data: &[(&str, Option<Node>)]) -> Self {
         let classes = Choices::new(ChoiceKind::Class, classes.iter().map(|class| &class.name));
         let mut plain = vec![("bool", Type::Bool)];
         plain.extend(NumberType::ALL.map(|kind| (kind.name(), Type::Number(kind))));
@@ -38,8 +40,11 @@ impl Types {
             ("color", Type::Color),
             ("string", Type::Text),
             ("entity", Type::Entity),
-            ("asset", Type::Choice(assets)),
+            ("asset", Type::Choice(schema.assets().clone())),
             ("class", Type::Choice(classes)),
+            ("material", Type::Choice(schema.terms(Term::Material).clone())),
+            ("effect", Type::Choice(schema.terms(Term::Effect).clone())),
+            ("particles", Type::Choice(schema.terms(Term::Particles).clone())),
         ]);
         let keys = data.iter().map(|&(name, ref root)| {
             let keys = match root.as_ref().map(Node::entries) {

@@ -1,4 +1,4 @@
-use gaggle_world::builtin::{POSITION, SHAPE, SHAPE_LAYER, SPRITE, TRANSFORM};
+use gaggle_world::builtin::{ATMOSPHERE, POSITION, SHAPE, SHAPE_LAYER, SPRITE, TRANSFORM};
 use gaggle_world::{ClassId, Color, ComponentId, FieldId, Placement, Scene, Value};
 use glam::Vec2;
 
@@ -44,7 +44,12 @@ fn entities_are_placed_in_order() {
             name: "main".into(),
             background: Color([16, 32, 48, 255]),
             entities,
-            resources: Vec::new()
+            resources: project
+                .schema
+                .fields(ATMOSPHERE)
+                .map(|(id, field)| (id, field.default.clone()))
+                .collect(),
+            overlay: None
         }]
     );
 }

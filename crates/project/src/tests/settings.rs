@@ -176,7 +176,7 @@ fn resources_are_set_from_text() {
         ("Round.cuont=1", "Round has no field `cuont`; did you mean `count`?"),
         ("Rund.count=1", "there is no resource `Rund`; did you mean `Round`?"),
         ("Shape.layer=1", "`Shape` is a component, not a resource"),
-        ("camera.zoom=2", "there is no resource `camera`; the choices are `Round`"),
+        ("camera.zoom=2", "there is no resource `camera`; the choices are `Atmosphere`, `Round`"),
         ("count=1", "`count=1` should have the form `Resource.field=value`"),
     ];
     for (text, expected) in cases {

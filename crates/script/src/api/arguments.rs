@@ -7,6 +7,21 @@ use glam::Vec2;
 use crate::handle::{Handle, Realm};
 use crate::vm::{Kind, Stack};
 
+#[derive(Clone, Copy)]
+pub(super) struct OptionTable<'vm>(Stack<'vm>, Option<i32>);
+
+impl<'vm> OptionTable<'vm> {
+    /// `read` is one of the stack's readers of arguments.
+    pub fn read<T>(
+        self,
+        key: &str,
+        read: impl FnOnce(Stack<'vm>, i32, &str) -> Result<T, Fault>,
+    ) -> Result<Option<T>, Fault> {
+        let Self(stack, Some(table)) = self else { return Ok(None) };
+        stack.optional(stack.push_field(table, key), |index| read(stack, index, key))
+    }
+}
+
 impl<'vm> Stack<'vm> {
     /// `role` is what the argument is called: "the radius".
     #[cold]
@@ -17,6 +32,10 @@ impl<'vm> Stack<'vm> {
 
     pub(super) fn number_argument(self, index: i32, role: &str) -> Result<f64, Fault> {
         self.number(index).ok_or_else(|| self.wrong(index, role, "a number"))
+    }
+
+    pub(super) fn bool_argument(self, index: i32, role: &str) -> Result<bool, Fault> {
+        self.boolean(index).ok_or_else(|| self.wrong(index, role, "true or false"))
     }
 
     pub(super) fn vec2_argument(self, index: i32, role: &str) -> Result<Vec2, Fault> {
@@ -85,6 +104,11 @@ impl<'vm> Stack<'vm> {
         }
         set.insert(component);
         Ok(())
+    }
+
+    /// A table of options that may be left out, and has no keys but these.
+    pub(super) fn options(self, index: i32, valid: &[&str]) -> Result<OptionTable<'vm>, Fault> {
+        Ok(OptionTable(self, self.optional(index, |table| self.check_options(table, valid).map(|()| table))?))
     }
 
     /// Fails if the table of options has any key but these.

@@ -1,8 +1,9 @@
 //! `camera`, `hud` and `rgb`.
 
 use gaggle_catalog::{Catalog, Kind as AssetKind};
-use gaggle_world::builtin::{CAMERA_POSITION, CAMERA_TARGET, CAMERA_ZOOM, HUD_TEXT};
-use gaggle_world::{Color, EntityId, Fault, FieldId, Value};
+use gaggle_world::builtin::*;
+use gaggle_world::{Call, Color, EntityId, Fault, FieldId, Value};
+use glam::Vec2;
 
 use super::entity::{read_field, write_field};
 use super::{attach, close, unknown_member};
@@ -12,12 +13,29 @@ use crate::vm::{Kind, Stack};
 
 const RESOURCES: Handle = Handle { realm: Realm::HOME, id: EntityId::RESOURCES };
 
+const CAMERA_FIELDS: [(&str, FieldId); 6] = [
+    ("position", CAMERA_POSITION),
+    ("zoom", CAMERA_ZOOM),
+    ("offset", LENS_OFFSET),
+    ("lag_ms", LENS_LAG_MS),
+    ("post", LENS_POST),
+    ("size", LENS_SIZE),
+];
+
 pub(super) fn install(stack: Stack, globals: i32) {
     let camera = stack.push_table(0, 1);
-    stack.push_native(c"camera.follow", follow);
-    stack.set_field(camera, "follow");
+    stack.host().camera.set(stack.identity(camera));
+    stack.set_function(camera, c"camera.follow", follow);
+    stack.set_function(camera, c"camera.bound", bound);
+    stack.set_function(camera, c"camera.shake", shake);
+    stack.set_function(camera, c"camera.to_world", |stack| {
+        convert_point(stack, |point, at, zoom, middle| at + (point - middle) / zoom)
+    });
+    stack.set_function(camera, c"camera.to_screen", |stack| {
+        convert_point(stack, |point, at, zoom, middle| middle + (point - at) * zoom)
+    });
     let metatable = stack.push_table(0, 3);
-    stack.push_native(c"__index", |stack| read_field(stack, RESOURCES, camera_field(stack)?));
+    stack.push_native(c"__index", |stack| read_field(stack, RESOURCES, indexed_field(stack)?));
     stack.set_field(metatable, "__index");
     stack.push_native(c"__newindex", assign_camera);
     stack.set_field(metatable, "__newindex");
@@ -34,17 +52,55 @@ pub(super) fn install(stack: Stack, globals: i32) {
     stack.set_field(globals, "rgb");
 }
 
-fn camera_field(stack: Stack) -> Result<FieldId, Fault> {
-    match stack.text(2) {
-        Some("position") => Ok(CAMERA_POSITION),
-        Some("zoom") => Ok(CAMERA_ZOOM),
-        _ => Err(unknown_member(stack, "camera", &["position", "zoom"])),
-    }
+pub(super) fn camera_field(name: &str) -> Option<FieldId> {
+    CAMERA_FIELDS.iter().find(|(known, _)| *known == name).map(|&(_, field)| field)
+}
+
+fn indexed_field(stack: Stack) -> Result<FieldId, Fault> {
+    let unknown = || unknown_member(stack, "camera", &CAMERA_FIELDS.map(|(name, _)| name));
+    stack.text(2).and_then(camera_field).ok_or_else(unknown)
+}
+
+fn with_camera<T>(stack: Stack, use_it: impl FnOnce(&mut Call) -> Result<T, Fault>) -> Result<T, Fault> {
+    stack.with_call(Realm::HOME, |call| call.state.side.require_client("camera").and_then(|()| use_it(call)))
+}
+
+fn bound(stack: Stack) -> Result<i32, Fault> {
+    let corner = |index| stack.vec2_argument(index, "each corner");
+    let corners = stack.optional(1, |_| Ok([corner(1)?.min(corner(2)?), corner(1)?.max(corner(2)?)]))?;
+    let corners = Value::Items(corners.into_iter().flatten().map(Value::from).collect());
+    with_camera(stack, |call| call.set(EntityId::RESOURCES, LENS_BOUNDS, corners)).map(|()| 0)
+}
+
+/// A weaker shake does not cut a stronger one short.
+fn shake(stack: Stack) -> Result<i32, Fault> {
+    let (pixels, ms) = (stack.number_argument(1, "the distance")?, stack.number_argument(2, "the time")?);
+    with_camera(stack, |call| {
+        if !(0.0..call.get(EntityId::RESOURCES, LENS_SHAKE)?).contains(&pixels) {
+            call.set(EntityId::RESOURCES, LENS_SHAKE, pixels)?;
+            call.set(EntityId::RESOURCES, LENS_SHAKE_MS, ms)?;
+        }
+        Ok(0)
+    })
+}
+
+/// `convert` gets the point, the camera's position, its zoom, and the middle of the screen.
+fn convert_point(stack: Stack, convert: fn(Vec2, Vec2, f32, Vec2) -> Vec2) -> Result<i32, Fault> {
+    let (point, id) = (stack.vec2_argument(1, "the point")?, EntityId::RESOURCES);
+    stack.push_vec2(with_camera(stack, |call| {
+        Ok(convert(
+            point,
+            call.get(id, CAMERA_POSITION)?,
+            call.get(id, CAMERA_ZOOM)?,
+            call.get::<Vec2>(id, LENS_SIZE)? / 2.0,
+        ))
+    })?);
+    Ok(1)
 }
 
 /// Placing the camera ends any following, which would take it away again at once.
 fn assign_camera(stack: Stack) -> Result<i32, Fault> {
-    let field = camera_field(stack)?;
+    let field = indexed_field(stack)?;
     write_field(stack, RESOURCES, field)?;
     if field == CAMERA_POSITION { set_target(stack, None) } else { Ok(0) }
 }
@@ -57,10 +113,7 @@ fn follow(stack: Stack) -> Result<i32, Fault> {
 }
 
 fn set_target(stack: Stack, target: Option<EntityId>) -> Result<i32, Fault> {
-    stack.with_call(Realm::HOME, |call| {
-        call.state.side.require_client("camera")?;
-        call.set(EntityId::RESOURCES, CAMERA_TARGET, target).map(|()| 0)
-    })
+    with_camera(stack, |call| call.set(EntityId::RESOURCES, CAMERA_TARGET, target)).map(|()| 0)
 }
 
 fn text(stack: Stack) -> Result<i32, Fault> {

@@ -9,24 +9,23 @@ use crate::vm::{Kind, Stack};
 
 /// Luau has one metatable for all light userdata.
 pub(super) fn install(stack: Stack) {
-    let methods: [fn(Stack); 7] = [
-        |stack| stack.push_native(c"has", has),
-        |stack| {
-            stack.push_native(c"add", |stack| with_component(stack, |call, id, added| call.add(id, added)))
-        },
-        |stack| {
-            stack
-                .push_native(c"remove", |stack| with_component(stack, |call, id, gone| call.remove(id, gone)))
-        },
-        |stack| stack.push_native(c"despawn", despawn),
-        |stack| stack.push_native(c"become", change_class),
-        |stack| stack.push_native(c"kick", |stack| kick(stack, false)),
-        |stack| stack.push_native(c"ban", |stack| kick(stack, true)),
-    ];
-    stack.host().methods.set(methods.map(|push| {
-        push(stack);
-        stack.pop_ref()
-    }));
+    let methods = stack.push_table(0, Member::NAMES.len());
+    stack.set_function(methods, c"has", has);
+    stack.set_function(methods, c"add", |stack| with_component(stack, |call, id, added| call.add(id, added)));
+    stack.set_function(methods, c"remove", |stack| {
+        with_component(stack, |call, id, gone| call.remove(id, gone))
+    });
+    stack.set_function(methods, c"despawn", despawn);
+    stack.set_function(methods, c"become", change_class);
+    stack.set_function(methods, c"kick", |stack| kick(stack, false));
+    stack.set_function(methods, c"ban", |stack| kick(stack, true));
+    super::behaviour::set_methods(stack, methods);
+    for name in &Member::NAMES[4..] {
+        stack.push_field(methods, name);
+        let method = stack.pop_ref();
+        stack.host().methods.borrow_mut().push(method);
+    }
+    stack.pop();
 
     crate::handle::Realm::HOME.push_entity(stack, Some(EntityId::RESOURCES));
     let metatable = stack.push_table(0, 4);
@@ -45,7 +44,11 @@ pub(super) fn install(stack: Stack) {
 fn index(stack: Stack) -> Result<i32, Fault> {
     let (names, atom) = (&stack.host().names, stack.atom(2));
     if let Some((handle, component)) = Handle::component_at(stack, 1) {
-        return read_field(stack, handle, field(stack, component, atom)?);
+        return match atom.and_then(|atom| names.field(component, atom)) {
+            Some(index) => read_field(stack, handle, component.field(index)),
+            None if super::hooks::push_caller(stack, component) => Ok(1),
+            None => read_field(stack, handle, field(stack, component, None)?),
+        };
     }
     let handle @ Handle { realm, id } = stack.entity_argument(1, "the entity")?;
     if let Some(component) = atom.and_then(|atom| names.component(atom)) {
@@ -60,7 +63,7 @@ fn index(stack: Stack) -> Result<i32, Fault> {
         Member::Class => {
             stack.push_text(&stack.host().schema.class(stack.with_call(realm, |call| call.class(id))?).name)
         }
-        method => stack.push_ref(stack.host().methods.get()[method as usize - Member::Has as usize]),
+        Member::Method(method) => stack.push_ref(stack.host().methods.borrow()[method]),
     }
     Ok(1)
 }
@@ -112,13 +115,26 @@ fn assign(stack: Stack) -> Result<i32, Fault> {
 fn field(stack: Stack, component: ComponentId, atom: Option<usize>) -> Result<FieldId, Fault> {
     match atom.and_then(|atom| stack.host().names.field(component, atom)) {
         Some(index) => Ok(component.field(index)),
-        None => stack
-            .host()
-            .schema
-            .component(component)
-            .find_field(&key(stack))
-            .map(|index| component.field(index)),
+        None => find_field(stack, component),
     }
+}
+
+#[cold]
+fn find_field(stack: Stack, id: ComponentId) -> Result<FieldId, Fault> {
+    let (component, name) = (stack.host().schema.component(id), key(stack));
+    component.find_field(&name).map(|index| id.field(index)).map_err(|fault| {
+        match nearest_name(&name, component.hooks.iter().map(String::as_str)) {
+            Some(hook) if hook == name => Fault::new(format!(
+                "{}.{name} is a hook: a script fills it in with hook(...)",
+                component.name
+            )),
+            Some(hook) => Fault::new(format!(
+                "{} has no field or hook `{name}`; did you mean `{hook}`?",
+                component.name
+            )),
+            None => fault,
+        }
+    })
 }
 
 #[cold]
@@ -134,7 +150,7 @@ fn unknown_member(stack: Stack) -> Fault {
     }
     let components = || schema.components().map(|(_, component)| component).filter(|c| !c.is_resource);
     let holder = components().find(|component| component.find_field(&wrong).is_ok());
-    let names = || components().map(|component| &*component.name).chain(Member::NAMED.map(|(name, _)| name));
+    let names = || components().map(|component| &*component.name).chain(Member::NAMES);
     let hint = match (holder, nearest_name(&wrong, names())) {
         (Some(component), _) => format!("; did you mean `{}.{wrong}`?", component.name),
         (None, nearest) => did_you_mean(&wrong, nearest),
@@ -155,7 +171,7 @@ fn to_string(stack: Stack) -> Result<i32, Fault> {
     Ok(1)
 }
 
-fn receiver(stack: Stack) -> Result<Handle, Fault> {
+pub(super) fn receiver(stack: Stack) -> Result<Handle, Fault> {
     Handle::entity_at(stack, 1).ok_or_else(|| {
         let method = stack.frame(0).and_then(|frame| frame.function).unwrap_or_default();
         Fault::new(format!("`{method}` is called with a colon: e:{method}(...)"))

@@ -1,4 +1,4 @@
-//! `emit`, `send` and `on`.
+//! `emit`, `send`, `on` and `default`.
 
 use std::ffi::CStr;
 
@@ -6,14 +6,17 @@ use gaggle_world::{EntityId, EventId, Fault, Trigger, Value};
 
 use super::{close, declare};
 use crate::handle::Realm;
+use crate::host::Declared;
 use crate::values::read_record;
 use crate::vm::{Kind, Stack};
 
 pub(super) fn install(stack: Stack, globals: i32) {
     push_by_event(stack, Realm::HOME, c"emit", emit);
     stack.set_field(globals, "emit");
-    push_by_event(stack, Realm::HOME, c"on", on);
+    push_by_event(stack, Realm::HOME, c"on", |stack| handle(stack, "on", Trigger::On));
     stack.set_field(globals, "on");
+    push_by_event(stack, Realm::HOME, c"default", |stack| handle(stack, "default", Trigger::Default));
+    stack.set_field(globals, "default");
     push_send(stack, Realm::HOME);
     stack.set_field(globals, "send");
 }
@@ -77,7 +80,12 @@ fn send(stack: Stack) -> Result<i32, Fault> {
     stack.with_call(stack.captured_realm(), |call| call.send(kind, fields)).map(|()| 0)
 }
 
-fn on(stack: Stack) -> Result<i32, Fault> {
+fn handle(stack: Stack, how: &str, trigger: fn(EventId) -> Trigger) -> Result<i32, Fault> {
     let kind = captured_event(stack);
-    declare::add(stack, format!("on.{}", stack.host().schema.event(kind).name()), Some(Trigger::On(kind)), 1)
+    declare::add(
+        stack,
+        format!("{how}.{}", stack.host().schema.event(kind).name()),
+        Declared::Rule(trigger(kind)),
+        1,
+    )
 }

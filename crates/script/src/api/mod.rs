@@ -2,23 +2,31 @@
 
 mod arguments;
 mod assets;
+mod behaviour;
 mod declare;
 mod display;
+mod drawing;
 mod entity;
 mod events;
+mod hooks;
+mod machines;
 mod modules;
 mod net;
 mod physics;
 mod results;
 mod sandbox;
+mod tasks;
 mod testing;
 mod tiles;
 mod ui;
 mod world;
 
 use gaggle_world::{Constant, Fault, did_you_mean};
+pub(crate) use hooks::{HookBody, Hooks};
+pub(crate) use machines::MachineBody;
 pub(crate) use modules::load_script;
 pub(crate) use sandbox::random_between;
+pub(crate) use tasks::{TaskBody, Wait};
 pub(crate) use testing::push_tester;
 
 use crate::handle::Realm;
@@ -30,11 +38,19 @@ pub(crate) fn install(stack: Stack, data: &[(String, Constant)]) {
     let base = stack.top();
     let globals = sandbox::push_globals(stack);
     entity::install(stack);
-    declare::install(stack, globals);
-    events::install(stack, globals);
-    display::install(stack, globals);
-    physics::install(stack, globals);
-    ui::install(stack, globals);
+    let parts = [
+        declare::install,
+        events::install,
+        hooks::install,
+        machines::install,
+        tasks::install,
+        behaviour::install,
+        display::install,
+        drawing::install,
+        physics::install,
+        ui::install,
+    ];
+    parts.into_iter().for_each(|install| install(stack, globals));
     world::push_world(stack, Realm::HOME);
     stack.set_field(globals, "world");
     net::push_net(stack, Realm::HOME);

@@ -32,6 +32,7 @@ pub(super) fn push_world(stack: Stack, realm: Realm) {
     set_native(stack, world, realm, c"world.tilemap", tilemap);
     set_native(stack, world, realm, c"world.change_scene", change_scene);
     set_native(stack, world, realm, c"world.scene", scene);
+    super::behaviour::set_world_functions(stack, world, realm);
     for (id, resource) in schema.components() {
         if resource.name.starts_with(char::is_uppercase) && schema.find_resource(&resource.name) == Ok(id) {
             Handle { realm, id: EntityId::RESOURCES }.push_component(stack, id);
@@ -148,10 +149,14 @@ fn scene(stack: Stack) -> Result<i32, Fault> {
 pub(super) fn push_time(stack: Stack) {
     let (time, metatable) = (stack.push_table(0, 0), stack.push_table(0, 2));
     stack.push_native(c"__index", |stack| {
+        if stack.text(2) == Some("paused") {
+            stack.push_bool(stack.with_call(Realm::HOME, |call| Ok(call.world().is_paused()))?);
+            return Ok(1);
+        }
         stack.push_number(match stack.text(2) {
             Some("tick") => stack.with_call(Realm::HOME, |call| Ok(call.world().scene_tick() as f64))?,
             Some("scene_ms") => stack.with_call(Realm::HOME, |call| Ok(call.world().scene_ms()))?,
-            _ => return Err(unknown_member(stack, "time", &["tick", "scene_ms"])),
+            _ => return Err(unknown_member(stack, "time", &["tick", "scene_ms", "paused"])),
         });
         Ok(1)
     });

@@ -84,13 +84,18 @@ pub(super) unsafe extern "C-unwind" fn atom(
 
 /// The error handler. It runs before the stack unwinds, and leaves the error as it is.
 pub(super) fn record_trace(stack: Stack) -> Result<i32, Fault> {
+    stack.shared().trace.replace(trace(stack, 1));
+    Ok(1)
+}
+
+/// The scripts on the call stack, from a level on.
+pub(super) fn trace(stack: Stack, from: i32) -> Vec<String> {
     const DEEPEST: i32 = 12;
-    let frames = (1..=DEEPEST).map_while(|level| stack.frame(level)).filter_map(|frame| {
+    let frames = (from..=DEEPEST).map_while(|level| stack.frame(level)).filter_map(|frame| {
         let place = format!("{}:{}", frame.file, frame.line?);
         Some(frame.function.map_or_else(|| place.clone(), |name| format!("{place} in function {name}")))
     });
-    stack.shared().trace.replace(frames.collect());
-    Ok(1)
+    frames.collect()
 }
 
 impl Shared {

@@ -1,17 +1,17 @@
 //! The C library's transcendental functions differ from system to system in their last bit. These take
-//! their place at link time, so that Luau and its constant folding use the `libm` crate.
+//! their place at link time, so that Luau, its constant folding and Rust's own floats use the `libm` crate.
 
 macro_rules! replace {
-    ($($name:ident($($argument:ident),+)),+) => {$(
+    ($number:ty: $($name:ident($($argument:ident),+)),+) => {$(
         // SAFETY: the signature and the meaning are those of the C function of this name.
         #[unsafe(no_mangle)]
-        extern "C" fn $name($($argument: f64),+) -> f64 {
+        extern "C" fn $name($($argument: $number),+) -> $number {
             libm::$name($($argument),+)
         }
     )+};
 }
 
-replace!(
+replace!(f64:
     sin(x),
     cos(x),
     tan(x),
@@ -28,3 +28,4 @@ replace!(
     log10(x),
     pow(x, y)
 );
+replace!(f32: sinf(x), cosf(x), exp2f(x), powf(x, y));

@@ -4,6 +4,7 @@
 //! and stop at [`Stack::call_protected`]. In a browser those destructors do not run. So a native that runs a
 //! script's code owns nothing meanwhile, except through [`holding`], and other calls into Luau do not raise.
 
+mod coroutine;
 mod hooks;
 mod libm;
 mod stack;
@@ -14,6 +15,7 @@ mod watchdog;
 use std::cell::{Cell, RefCell};
 use std::ptr::{self, NonNull};
 
+pub(crate) use coroutine::Coroutine;
 use gaggle_world::{CallState, Fault};
 use mlua_sys as ffi;
 pub(crate) use stack::{Kind, Ref, Stack, Tag};
@@ -37,6 +39,8 @@ struct Shared {
     watchdog: watchdog::Watchdog,
     /// The call stack of the error that is on its way up.
     trace: RefCell<Vec<String>>,
+    /// The thread of the task that is running.
+    task: Cell<Option<*mut ffi::lua_State>>,
 }
 
 pub(crate) struct Vm {
@@ -60,6 +64,7 @@ impl Vm {
             is_out_of_memory,
             watchdog,
             trace,
+            task: Cell::new(None),
         };
         let shared = NonNull::from(Box::leak(Box::new(shared)));
         // SAFETY: `shared` outlives the state, as `drop` sees to, and the hooks take it for what it is.
@@ -97,18 +102,26 @@ impl Vm {
         push: impl FnOnce(Stack) -> i32,
     ) -> Result<(), Fault> {
         let stack = self.stack();
-        let (shared, base) = (stack.shared(), stack.top());
+        let base = stack.top();
         stack.push_ref(self.error_handler);
         let arguments = push(stack);
-        let outer_state = shared.state.replace(Some(state.into()));
-        let outer_stage = shared.stage.replace(Some(NonNull::from(stage).cast()));
-        shared.watchdog.reset();
-        let is_ok = stack.call_protected(arguments, base + 1);
-        shared.state.set(outer_state);
-        shared.stage.set(outer_stage);
+        let is_ok = self.metering(state, stage, || stack.call_protected(arguments, base + 1));
         let result =
             if is_ok && state.steps.get() >= 0 { Ok(()) } else { Err(self.take_fault(is_ok, state)) };
         stack.truncate(base);
+        result
+    }
+
+    /// `run` must catch Luau's errors.
+    #[inline]
+    fn metering<T>(&self, state: &CallState, stage: &mut Stage, run: impl FnOnce() -> T) -> T {
+        let shared = self.stack().shared();
+        let outer_state = shared.state.replace(Some(state.into()));
+        let outer_stage = shared.stage.replace(Some(NonNull::from(stage).cast()));
+        shared.watchdog.reset();
+        let result = run();
+        shared.state.set(outer_state);
+        shared.stage.set(outer_stage);
         result
     }
 

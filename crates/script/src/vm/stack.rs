@@ -268,6 +268,11 @@ impl<'vm> Stack<'vm> {
         value
     }
 
+    /// The reference must not be used again.
+    pub(super) fn release(self, value: Ref) {
+        unsafe { ffi::lua_unref(self.state, value.0) };
+    }
+
     /// Returns the new table's index.
     pub fn push_table(self, elements: usize, fields: usize) -> i32 {
         unsafe { ffi::lua_createtable(self.state, elements as c_int, fields as c_int) };

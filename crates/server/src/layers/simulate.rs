@@ -15,6 +15,8 @@ pub struct Arrivals {
     pub inputs: Vec<PlayerInput>,
     pub commands: Vec<Event>,
     pub leaves: Vec<EntityId>,
+    /// Whether this tick stands still. Players still come, go and give commands.
+    pub is_paused: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +42,7 @@ pub struct Simulation {
 
 impl Simulate for Simulation {
     fn start(&mut self, world: &mut World, rules: &mut Rules, scene: &Scene) {
+        rules.attend(world);
         world.enter_scene(scene);
         rules.start_tick(world);
         rules.deliver(world, &Event::new(SCENE_STARTED, [scene.name.as_str().into(), false.into()]));
@@ -47,6 +50,7 @@ impl Simulate for Simulation {
     }
 
     fn tick(&mut self, world: &mut World, rules: &mut Rules, arrivals: &Arrivals) -> Vec<EntityId> {
+        world.set_paused(arrivals.is_paused);
         rules.start_tick(world);
         for &(player, is_connected) in &arrivals.connections {
             world

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use gaggle_protocol::{Allowance, Frame, Report, ServerMessage, Welcome};
-use gaggle_world::builtin::KICK;
-use gaggle_world::{MessageKind, Value};
+use gaggle_world::builtin::{ASK_PAUSE, KICK};
+use gaggle_world::{FromValue, MessageKind, Value};
 
 use super::Server;
-use crate::roster::Presence;
+use crate::roster::{Guest, Presence};
 use crate::seat::{Playing, Seat, Stage};
 use crate::{Arrivals, LayerTimes, Outgoing, PlayerInput};
 
@@ -92,6 +92,9 @@ impl Server {
             for mut command in guest.commands.drain(..turn) {
                 world.net.stamps.received(MessageKind::Event(command.kind), self.now);
                 match validate.command(world, &mut command) {
+                    Ok(()) if command.kind == ASK_PAUSE => {
+                        guest.pauses = f64::from_value(command.fields[0].clone()).unwrap_or_default() as u64
+                    }
                     Ok(()) => arrivals.commands.push(command),
                     Err(why) => tracing::trace!("a command is refused: {why}"),
                 }
@@ -117,6 +120,11 @@ impl Server {
             }
             !has_left
         });
+        // Online, the world goes on.
+        let is_local = |guest: &Guest| matches!(guest.presence, Presence::Seated(id) if self.seats.get(&id).is_some_and(|seat| seat.is_local));
+        let guests = || self.roster.guests.values();
+        arrivals.is_paused =
+            guests().all(is_local) && guests().any(|guest| guest.pauses == world.scene_number());
         arrivals
     }
 

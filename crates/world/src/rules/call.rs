@@ -5,6 +5,7 @@ use std::cell::Cell;
 use glam::Vec2;
 
 use super::{Side, cost};
+use crate::agenda::Agenda;
 use crate::builtin::{CHUNK, INPUT, PLAYER, POSITION, TRANSFORM};
 use crate::{
     ClassId, ComponentId, Draws, EntityId, Event, Fault, FieldId, FromValue, RandomKey, Role, Schema, SeenBy,
@@ -18,7 +19,7 @@ pub struct CallState {
     pub dt: f64,
     /// The rule's key for random draws.
     pub key: RandomKey,
-    /// The entity of a rule, or the sender of a command.
+    /// The entity of a rule or a hook, or the sender of a command.
     pub(super) subject: Option<(EntityId, Slot)>,
     pub(super) event: Option<Event>,
     /// How many handlers led to this call.
@@ -93,6 +94,12 @@ impl<'a> Call<'a> {
     /// Unchecked reading.
     #[inline]
     pub fn world(&self) -> &World {
+        self.world
+    }
+
+    /// For the engine's own behaviours, once they have made their checks. What they do is undone if the call fails.
+    pub fn unchecked(&mut self) -> &mut World {
+        self.state.reached_out.set(true);
         self.world
     }
 
@@ -254,12 +261,15 @@ impl<'a> Call<'a> {
 
     pub fn add(&mut self, id: EntityId, component: ComponentId) -> Result<(), Fault> {
         self.check_optional(id, component)?;
-        self.reshape(id, |world, slot| world.add(slot, component))
+        self.change_component(id, component, |world, slot| world.add(slot, component))
     }
 
     pub fn remove(&mut self, id: EntityId, component: ComponentId) -> Result<(), Fault> {
         self.check_optional(id, component)?;
-        self.reshape(id, |world, slot| world.remove(slot, component))
+        self.change_component(id, component, |world, slot| {
+            world.remove(slot, component);
+            Agenda::forget_component(world, slot, component);
+        })
     }
 
     /// See [`World::change_class`].
@@ -274,17 +284,31 @@ impl<'a> Call<'a> {
         self.reshape(id, |world, slot| world.change_class(slot, class))
     }
 
-    pub(super) fn check_room(&self) -> Result<(), Fault> {
+    pub fn check_room(&self) -> Result<(), Fault> {
         let refusal = || Fault::new(format!("a world holds at most {} entities", limits::ENTITIES));
         (self.world.population() < limits::ENTITIES).then_some(()).ok_or_else(refusal)
     }
 
-    pub(super) fn charge_for_memory(&self, bytes: usize) -> Result<(), Fault> {
+    pub fn charge_for_memory(&self, bytes: usize) -> Result<(), Fault> {
         if bytes > 0 && self.world.out_of_line_bytes() + bytes > limits::OUT_OF_LINE_BYTES {
             let most = limits::OUT_OF_LINE_BYTES >> 20;
             return Err(Fault::new(format!("a world holds at most {most} MiB of strings and lists")));
         }
         self.state.charge((bytes / cost::BYTES_PER_STEP) as i64)
+    }
+
+    /// What is a client's own, it may add to the server's entities too.
+    fn change_component(
+        &mut self,
+        id: EntityId,
+        component: ComponentId,
+        change: impl FnOnce(&mut World, Slot),
+    ) -> Result<(), Fault> {
+        if self.schema().component(component).seen_by != SeenBy::Client {
+            return self.reshape(id, change);
+        }
+        self.state.charge(cost::RESHAPE)?;
+        self.slot(id).map(|slot| change(self.unchecked(), slot))
     }
 
     fn reshape(&mut self, id: EntityId, change: impl FnOnce(&mut World, Slot)) -> Result<(), Fault> {

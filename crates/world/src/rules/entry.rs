@@ -6,12 +6,12 @@ use super::budget::{Account, Failing};
 use super::fault::SeenFaults;
 use super::{Budget, Call, CallState, Fault, FaultHandler, Rule, RuleError, RuleStats, Side, Trigger, cost};
 use crate::builtin::SCENE_STARTED;
-use crate::{Draws, Event, Query, RandomKey, Role, Slot, World};
+use crate::{Draws, EntityId, Event, Query, RandomKey, Role, Slot, World};
 
 pub(super) enum Occasion<'a> {
     Each(Query),
     Once { dt: f64, serial: i64 },
-    Event { event: &'a Event, chain: u32, serial: i64 },
+    Event { event: &'a Event, chain: u32, serial: i64, subject: Option<EntityId> },
 }
 
 pub(super) struct Entry {
@@ -62,14 +62,16 @@ impl Entry {
         self.stats.time += time;
     }
 
-    pub fn start_tick(&mut self, budget: Budget) {
+    pub fn start_tick(&mut self, budget: Budget, is_scene_new: bool) {
         self.account.start_tick();
         self.failing.start_tick();
-        self.renew(budget);
+        self.renew(budget, is_scene_new);
     }
 
-    pub fn renew(&mut self, budget: Budget) {
-        let is_one_off = self.rule.trigger == Trigger::On(SCENE_STARTED);
+    pub fn renew(&mut self, budget: Budget, is_scene_new: bool) {
+        let is_one_off =
+            matches!(self.rule.trigger, Trigger::On(SCENE_STARTED) | Trigger::Default(SCENE_STARTED))
+                || is_scene_new && matches!(self.rule.trigger, Trigger::Added(_));
         self.account.left = if is_one_off { budget.one_off_steps() } else { budget.steps };
     }
 
@@ -88,9 +90,9 @@ impl Entry {
                 state.dt = dt;
                 self.call(world, &state, serial, budget, on_error);
             }
-            Occasion::Event { event, chain, serial } => {
+            Occasion::Event { event, chain, serial, subject } => {
                 self.account.turn_to(event.sender, budget);
-                state.subject = event.sender.and_then(|id| Some((id, world.slot(id)?)));
+                state.subject = subject.and_then(|id| Some((id, world.slot(id)?)));
                 (state.event, state.chain) = (Some(event.clone()), chain);
                 self.call(world, &state, serial, budget, on_error);
             }
@@ -116,6 +118,11 @@ impl Entry {
                 local.iter().copied().filter(|&slot| !world.is_predicted(slot)).collect()
             };
             rest = &own;
+        }
+        let unpaused: Vec<Slot>;
+        if world.is_paused() {
+            unpaused = rest.iter().copied().filter(|&slot| world.ignores_pause(slot)).collect();
+            rest = &unpaused;
         }
         let mut is_stale = true;
         while self.account.left >= 0 {
@@ -164,12 +171,13 @@ impl Entry {
         self.stats.calls += 1;
         self.account.left -= allowance - state.steps.get().max(0);
         if let Err(fault) = result {
+            self.rule.body.failed(world);
             self.fail(fault, state.steps.get() < 0, world.tick_rate(), on_error);
         }
     }
 
     #[cold]
-    fn fail(&mut self, mut fault: Fault, is_overrun: bool, tick_rate: u32, on_error: &mut FaultHandler) {
+    pub fn fail(&mut self, mut fault: Fault, is_overrun: bool, tick_rate: u32, on_error: &mut FaultHandler) {
         self.stats.failures += 1;
         self.account.left -= cost::FAILURE;
         fault.place.get_or_insert_with(|| self.rule.place.clone());
@@ -182,8 +190,10 @@ impl Entry {
         };
         if is_new {
             let rule = match self.rule.trigger {
-                Trigger::On(_) => self.rule.name.clone(),
-                _ => format!("rule \"{}\"", self.rule.name),
+                Trigger::Each(_) | Trigger::System(_) | Trigger::Tick | Trigger::Frame => {
+                    format!("rule \"{}\"", self.rule.name)
+                }
+                _ => self.rule.name.clone(),
             };
             on_error(&RuleError { rule, fault });
         }

@@ -51,18 +51,21 @@ impl Call<'_> {
     pub(super) fn origin(&self) -> Option<Origin> {
         match (self.state.side, self.event(), self.state.subject) {
             (Side::Shared, Some(event), _) => event.origin,
-            (Side::Shared, None, Some((entity, slot))) => {
-                let is_predicted = self.schema().class(self.world.class(slot)).predicted;
-                Some(Origin {
-                    entity,
-                    tick: self.world.tick,
-                    owner: self.world.owner(slot),
-                    is_predicted,
-                    serial: 0,
-                })
-            }
+            (Side::Shared, None, Some((_, slot))) => Some(self.world.origin_of(slot, 0)),
             _ => None,
         }
+    }
+
+    /// The events of a kind that this side handled in the last tick, in order.
+    pub fn last_events(&self, kind: EventId) -> Result<Vec<Event>, Fault> {
+        if self.state.side == Side::Shared {
+            return Err(Fault::new(
+                "a client cannot predict what the last tick's events were, so shared/ cannot scan them",
+            ));
+        }
+        let events = &self.world.recent.last_tick;
+        self.state.charge(cost::SEARCH + events.len() as i64)?;
+        Ok(events.iter().filter(|event| event.kind == kind).cloned().collect())
     }
 
     /// Sends a command to the server.

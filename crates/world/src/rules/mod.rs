@@ -2,12 +2,14 @@
 
 mod budget;
 mod call;
+mod dispatch;
 mod entry;
 mod fault;
 mod messages;
 mod rule;
 mod search;
 mod side;
+mod subscriptions;
 mod tiles;
 
 use std::time::Duration;
@@ -17,10 +19,11 @@ pub use call::{Call, CallState};
 use entry::{Entry, Occasion};
 pub use fault::{Fault, FaultHandler, RuleError, log_rule_error};
 pub use rule::{Body, Rule, Trigger};
+use rustc_hash::FxHashSet;
 pub use search::Area;
 pub use side::Side;
 
-use crate::{Audience, Event, EventId, Role, World};
+use crate::{ComponentId, ComponentSet, EntityId, Event, EventId, Role, World};
 
 /// Reads a clock, for those who measure. Nothing simulated depends on it.
 pub type Stopwatch = fn() -> Duration;
@@ -46,12 +49,23 @@ pub struct Rules {
     pub stopwatch: Option<Stopwatch>,
     /// Tells a tick's events, and its frames, apart for their random draws.
     serial: i64,
+    /// The components that have a hook for being added or removed, and those that went before theirs could run.
+    hooked: ComponentSet,
+    unannounced: FxHashSet<(EntityId, ComponentId)>,
 }
 
 impl Default for Rules {
     fn default() -> Self {
         let on_error = Box::new(log_rule_error);
-        Self { entries: Vec::new(), budget: Budget::default(), on_error, stopwatch: None, serial: 0 }
+        Self {
+            entries: Vec::new(),
+            budget: Budget::default(),
+            on_error,
+            stopwatch: None,
+            serial: 0,
+            hooked: ComponentSet::EMPTY,
+            unannounced: FxHashSet::default(),
+        }
     }
 }
 
@@ -59,6 +73,9 @@ impl Rules {
     /// `shared/` rules run first; otherwise rules run in the order in which they were added.
     pub fn add(&mut self, rule: Rule) {
         let namesakes = self.entries.iter().filter(|entry| entry.is_namesake_of(&rule)).count();
+        if let Trigger::Added(component) | Trigger::Removed(component) = rule.trigger {
+            self.hooked.insert(component);
+        }
         let at = self.entries.partition_point(|entry| entry.rule.side <= rule.side);
         self.entries.insert(at, Entry::new(rule, namesakes));
     }
@@ -74,15 +91,26 @@ impl Rules {
         }
     }
 
+    /// Has the world note what these rules' hooks are for. Each tick does it too, but a scene is placed before the first.
+    pub fn attend(&self, world: &mut World) {
+        world.lifecycle.hooked = self.hooked;
+    }
+
     /// Renews the budgets, and handles what was raised since the last tick.
     pub fn start_tick(&mut self, world: &mut World) {
         self.serial = 0;
-        self.entries.iter_mut().for_each(|entry| entry.start_tick(self.budget));
+        self.attend(world);
+        self.unannounced.clear();
+        world.recent.start_tick(world.tick);
+        let (arrivals, is_scene_new) = (world.take_arrivals(), world.scene_tick() == 0);
+        self.entries.iter_mut().for_each(|entry| entry.start_tick(self.budget, is_scene_new));
+        arrivals.iter().for_each(|event| self.handle(world, event, 0, false));
         self.handle_raised(world);
     }
 
     /// Handles an event that comes from outside the rules: from the engine, or from the other side.
     pub fn deliver(&mut self, world: &mut World, event: &Event) {
+        self.handle_raised(world);
         // On a client, the server has run the shared handlers already.
         self.handle(world, event, 0, world.role() == Role::Server);
         self.handle_raised(world);
@@ -90,6 +118,11 @@ impl Rules {
 
     /// Runs every rule once. The handlers of a rule's events run when it is through all its entities.
     pub fn run_tick(&mut self, world: &mut World) {
+        self.handle_raised(world);
+        let is_paused = world.is_paused();
+        if is_paused && world.role() == Role::Server {
+            return;
+        }
         for index in 0..self.entries.len() {
             let rule = &self.entries[index].rule;
             let occasion = match rule.trigger {
@@ -97,8 +130,8 @@ impl Rules {
                 Trigger::Each(query) | Trigger::System(query) => Occasion::Each(query),
                 // With no entity to own, a client has nothing to run a shared rule for.
                 Trigger::Tick if rule.side == Side::Shared && world.role() == Role::Client => continue,
-                Trigger::Tick => Occasion::Once { dt: world.dt(), serial: 0 },
-                Trigger::Frame | Trigger::On(_) => continue,
+                Trigger::Tick => Occasion::Once { dt: if is_paused { 0.0 } else { world.dt() }, serial: 0 },
+                _ => continue,
             };
             self.run(index, world, occasion);
             self.handle_raised(world);
@@ -110,9 +143,9 @@ impl Rules {
     pub fn run_prediction(&mut self, world: &mut World) -> Vec<Event> {
         let waiting = (std::mem::take(&mut world.events), std::mem::take(&mut world.outbox));
         let shared = self.entries.partition_point(|entry| entry.rule.side == Side::Shared);
-        self.entries[..shared].iter_mut().for_each(|entry| entry.renew(self.budget));
+        self.entries[..shared].iter_mut().for_each(|entry| entry.renew(self.budget, false));
         world.is_predicting = true;
-        for index in 0..shared {
+        for index in 0..if world.is_paused() { 0 } else { shared } {
             let query = match self.entries[index].rule.trigger {
                 Trigger::System(query) if !query.with.iter().any(|it| world.is_unused(it)) => query,
                 Trigger::Each(query) => query,
@@ -127,7 +160,8 @@ impl Rules {
     }
 
     pub fn handles(&self, kind: EventId) -> bool {
-        self.entries.iter().any(|entry| entry.rule.trigger == Trigger::On(kind))
+        let triggers = [Trigger::On(kind), Trigger::Default(kind), Trigger::Subscribed(kind)];
+        self.entries.iter().any(|entry| triggers.contains(&entry.rule.trigger))
     }
 
     /// Runs the rules of a drawn frame, `dt` seconds after the last.
@@ -135,41 +169,9 @@ impl Rules {
         for index in 0..self.entries.len() {
             if self.entries[index].rule.trigger == Trigger::Frame {
                 self.serial += 1;
-                self.entries[index].renew(self.budget);
+                self.entries[index].renew(self.budget, false);
                 self.run(index, world, Occasion::Once { dt, serial: self.serial });
                 self.handle_raised(world);
-            }
-        }
-    }
-
-    /// Handles events in the order of their emission, and then the events that those handlers emit.
-    fn handle_raised(&mut self, world: &mut World) {
-        let mut chain = 0;
-        while !world.events.is_empty() {
-            chain += 1;
-            for event in std::mem::take(&mut world.events) {
-                let audience = world.schema().event(event.kind).audience;
-                let is_only_sent = matches!(audience, Audience::Server | Audience::Engine);
-                if !is_only_sent {
-                    self.handle(world, &event, chain, true);
-                }
-                let has_audience = audience != Audience::Nobody || event.to.is_some();
-                if is_only_sent || world.is_predicting || has_audience && world.role() == Role::Server {
-                    world.outbox.push(event);
-                }
-            }
-        }
-    }
-
-    fn handle(&mut self, world: &mut World, event: &Event, chain: u32, with_shared: bool) {
-        self.serial += 1;
-        let serial = event.origin.map_or(self.serial, |origin| origin.serial);
-        for index in 0..self.entries.len() {
-            let rule = &self.entries[index].rule;
-            if matches!(rule.trigger, Trigger::On(kind) if kind == event.kind)
-                && if rule.side == Side::Shared { with_shared } else { !world.is_predicting }
-            {
-                self.run(index, world, Occasion::Event { event, chain, serial });
             }
         }
     }
@@ -177,7 +179,9 @@ impl Rules {
     fn run(&mut self, index: usize, world: &mut World, occasion: Occasion) {
         let entry = &mut self.entries[index];
         let started = self.stopwatch.map(|now| now());
+        world.lifecycle.is_in_rule = true;
         entry.run(world, occasion, self.budget, &mut self.on_error);
+        world.lifecycle.is_in_rule = false;
         if let Some((now, started)) = self.stopwatch.zip(started) {
             entry.add_time(now() - started);
         }

@@ -3,7 +3,7 @@
 use std::panic::Location;
 
 use super::{Call, CallState, Side};
-use crate::{EntityId, Event, EventId, Fault, Query, Slot, World};
+use crate::{ComponentId, EntityId, Event, EventId, Fault, Query, Slot, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trigger {
@@ -16,6 +16,13 @@ pub enum Trigger {
     Frame,
     /// For each event or command of a kind.
     On(EventId),
+    /// Likewise, but before any other handler.
+    Default(EventId),
+    /// Likewise, next, and for each entity that is subscribed to it.
+    Subscribed(EventId),
+    /// After an entity has got the component. The event holds a [`crate::Reshaping`].
+    Added(ComponentId),
+    Removed(ComponentId),
 }
 
 /// A rule's code, in whatever language.
@@ -32,6 +39,9 @@ pub trait Body {
     fn sweep(&mut self, _world: &mut World, _state: &CallState, _slots: &[Slot], _is_stale: bool) -> usize {
         0
     }
+
+    /// Runs once a call has failed and been undone.
+    fn failed(&mut self, _world: &mut World) {}
 
     /// Why the rule has no fast path, if it could have had one.
     fn why_not_lowered(&self) -> Option<&str> {

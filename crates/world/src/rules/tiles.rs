@@ -95,7 +95,11 @@ impl Call<'_> {
         if self.state.side != Side::Server {
             return Err(Fault::new("only server/ can change the scene"));
         }
-        self.schema().find_scene(name)?;
+        if self.schema().find_scene(name)?.overlay.is_some() {
+            return Err(Fault::new(format!(
+                "`{name}` is an overlay: a client shows it with world.push_scene"
+            )));
+        }
         self.set(EntityId::RESOURCES, SCENE_NEXT, name)
     }
 

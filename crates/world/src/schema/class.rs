@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::{ComponentId, ComponentSet, Fault, FieldId, Schema, Value};
+use crate::{ClassId, ComponentId, ComponentSet, Fault, FieldId, Schema, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Class {
     pub name: String,
+    /// The class that it extends.
+    pub parent: Option<ClassId>,
     /// Clients run the `shared/` rules for its instances, whoever owns them.
     pub predicted: bool,
     /// Fields that are saved for this class, beyond those that the schema marks.
@@ -18,7 +20,7 @@ pub struct Class {
 impl Class {
     pub fn new(name: &str) -> Self {
         let (components, values) = Default::default();
-        Self { name: name.to_owned(), predicted: false, saved: Vec::new(), components, values }
+        Self { name: name.to_owned(), parent: None, predicted: false, saved: Vec::new(), components, values }
     }
 
     /// For a message about one of its entities.

@@ -46,11 +46,19 @@ pub struct Component {
     pub is_resource: bool,
     pub seen_by: SeenBy,
     pub fields: Vec<Field>,
+    /// The names of the functions that classes may fill in.
+    pub hooks: Vec<String>,
 }
 
 impl Component {
     pub fn new(name: &str, fields: impl Into<Vec<Field>>) -> Self {
-        Self { name: name.to_owned(), is_resource: false, seen_by: SeenBy::All, fields: fields.into() }
+        Self {
+            name: name.to_owned(),
+            is_resource: false,
+            seen_by: SeenBy::All,
+            fields: fields.into(),
+            hooks: Vec::new(),
+        }
     }
 
     pub fn resource(name: &str, fields: impl Into<Vec<Field>>) -> Self {
@@ -121,6 +129,14 @@ impl EventType {
 
     pub fn fields(&self) -> &[Field] {
         &self.record.fields
+    }
+
+    /// The field with the entity that it is about: the one that its audience names, or else the first.
+    pub fn about(&self) -> Option<usize> {
+        match self.audience {
+            Audience::Viewers(field) | Audience::Owner(field) => Some(field.into()),
+            _ => self.fields().iter().position(|field| field.ty == Type::Entity),
+        }
     }
 
     pub fn is_command(&self) -> bool {
@@ -250,6 +266,21 @@ impl Schema {
 
     pub fn class(&self, id: ClassId) -> &Class {
         &self.classes[id.0 as usize]
+    }
+
+    /// The class, then the one that it extends, and so on.
+    pub fn lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        std::iter::successors(Some(class), |&class| self.class(class).parent)
+    }
+
+    /// For an id that may be anything.
+    pub fn checked_field(&self, id: FieldId) -> Option<&Field> {
+        self.components.get(usize::from(id.component.0))?.fields.get(usize::from(id.index))
+    }
+
+    /// The components that each client has for itself.
+    pub fn clients_own(&self) -> ComponentSet {
+        self.visible_to(SeenBy::Client).difference(self.visible_to(SeenBy::Server))
     }
 
     pub fn classes(&self) -> &[Class] {

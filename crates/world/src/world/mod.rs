@@ -2,6 +2,7 @@
 
 mod derived;
 mod hash;
+mod lifecycle;
 mod past;
 mod scene;
 mod search;
@@ -16,18 +17,21 @@ use derived::Derived;
 pub use derived::Watch;
 use gaggle_catalog::Progress;
 use glam::Vec2;
+use lifecycle::Lifecycle;
+pub use lifecycle::Reshaping;
 use past::Past;
 use rustc_hash::FxHashMap;
 use tiles::ChunkIndex;
 use undo::Undo;
 
 use crate::builtin::{CHUNK, CHUNK_TILES, POSITION};
+use crate::event::Recent;
 use crate::query::QueryCache;
 use crate::spatial::Grid;
 use crate::table::Table;
 use crate::{
-    Cells, ClassId, ComponentId, ComponentSet, EntityId, Event, FieldId, FromValue, Net, RandomKeys, Schema,
-    Slot, SlotBits, SlotSet, Value, cell,
+    Cells, ClassId, ComponentId, ComponentSet, EntityId, Event, FieldId, FromValue, Net, Origin, RandomKeys,
+    Schema, Slot, SlotBits, SlotSet, Value, cell,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +100,8 @@ pub struct World {
     predicted: BTreeMap<u64, Slot>,
     past: Option<Past>,
     derived: Derived,
+    pub(crate) lifecycle: Lifecycle,
+    pub(crate) recent: Recent,
 }
 
 impl World {
@@ -113,6 +119,8 @@ impl World {
             predicted: BTreeMap::new(),
             past: None,
             derived: Derived::default(),
+            lifecycle: Lifecycle::default(),
+            recent: Recent::default(),
             ids: Vec::new(),
             headers: Vec::new(),
             alive: SlotBits::default(),
@@ -287,6 +295,12 @@ impl World {
         T::from_value(self.value(self.slot(id)?, field)?)
     }
 
+    /// A list's elements. There are none if the entity lacks the component.
+    #[inline]
+    pub fn elements(&self, slot: Slot, field: FieldId) -> &[Value] {
+        self.table(field.component).elements(field.index.into(), slot).unwrap_or_default()
+    }
+
     #[inline]
     pub fn cells(&self, field: FieldId) -> Cells<'_> {
         self.table(field.component).cells(field.index.into())
@@ -336,6 +350,18 @@ impl World {
     pub fn raise(&mut self, event: Event) {
         self.events.push(event);
         self.log(Undo::Raised);
+    }
+
+    /// For an event that the engine raises for an entity, alike on the server and in prediction. `salt` tells its events apart.
+    pub fn origin_of(&self, slot: Slot, salt: i64) -> Origin {
+        let (entity, is_predicted) = (self.id(slot), self.schema.class(self.class(slot)).predicted);
+        Origin {
+            entity,
+            tick: self.tick,
+            owner: self.owner(slot),
+            is_predicted,
+            serial: entity.0 ^ salt << 44,
+        }
     }
 
     /// The entities that may differ, in more than their position, from what they were at the last

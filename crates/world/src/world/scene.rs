@@ -4,27 +4,36 @@ use std::sync::Arc;
 
 use super::World;
 use crate::builtin::*;
-use crate::{Color, EntityId, Scene, Slot, Value};
+use crate::{Color, EntityId, FieldId, Scene, Slot, Value};
 
 impl World {
     /// Removes all but the players and the resources, places the scene, and starts its clock.
     pub fn enter_scene(&mut self, scene: &Scene) {
         let number = self.scene_number();
         if number > 0 {
+            // The end of a scene is not each of its entities' own, so no hook hears of it.
+            let hooked = std::mem::take(&mut self.lifecycle.hooked);
             self.despawn_all(|world, slot| !world.has(slot, PLAYER));
+            self.lifecycle.hooked = hooked;
         }
         let first = self.next_id;
         let own = [
             (SCENE_NAME, scene.name.as_str().into()),
             (SCENE_BACKGROUND, scene.background.into()),
             (SCENE_NUMBER, (number as f64 + 1.0).into()),
-            (SCENE_START, (self.tick as f64).into()),
+            (SCENE_START, (self.clock() as f64).into()),
             (SCENE_FIRST_ID, if number > 0 { first.0 as f64 } else { 0.0 }.into()),
             (SCENE_NEXT, "".into()),
         ];
         own.iter()
             .chain(&scene.resources)
             .for_each(|(field, value)| self.store(Slot::RESOURCES, *field, value.clone()));
+        self.place(scene);
+    }
+
+    /// Spawns a scene's entities, and returns them.
+    pub fn place(&mut self, scene: &Scene) -> Vec<Slot> {
+        let (first, mut placed) = (self.next_id, Vec::new());
         for placement in &scene.entities {
             let slot = self.spawn(placement.class);
             placement.components.iter().for_each(|component| self.add(slot, component));
@@ -32,7 +41,9 @@ impl World {
                 .values
                 .iter()
                 .for_each(|(field, value)| self.store(slot, *field, counted_from(first, value)));
+            placed.push(slot);
         }
+        placed
     }
 
     pub fn scene_name(&self) -> Arc<str> {
@@ -45,7 +56,7 @@ impl World {
 
     /// How many scenes have started.
     pub fn scene_number(&self) -> u64 {
-        self.field::<f64>(Slot::RESOURCES, SCENE_NUMBER).unwrap_or_default() as u64
+        self.count_in(SCENE_NUMBER)
     }
 
     /// The scene that a rule has asked for.
@@ -61,7 +72,46 @@ impl World {
 
     /// The ticks that the scene has run.
     pub fn scene_tick(&self) -> u64 {
-        self.tick.saturating_sub(self.field::<f64>(Slot::RESOURCES, SCENE_START).unwrap_or_default() as u64)
+        self.clock().saturating_sub(self.count_in(SCENE_START))
+    }
+
+    #[inline]
+    pub fn is_paused(&self) -> bool {
+        self.count_in(PAUSED_AFTER) > 0
+    }
+
+    /// Says whether the tick that is starting stands still.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        let (after, last) = (self.count_in(PAUSED_AFTER), self.tick.saturating_sub(1));
+        if after == 0 && is_paused {
+            self.store(Slot::RESOURCES, PAUSED_AFTER, (last as f64).into());
+        } else if after > 0 && !is_paused {
+            let all = self.count_in(PAUSED_TICKS) + (last - after);
+            self.store(Slot::RESOURCES, PAUSED_TICKS, (all as f64).into());
+            self.store(Slot::RESOURCES, PAUSED_AFTER, 0.0.into());
+        }
+    }
+
+    /// Whether the entity goes on while the scene is paused.
+    pub fn ignores_pause(&self, slot: Slot) -> bool {
+        self.has(slot, SCREEN) && self.id(slot).is_local()
+    }
+
+    /// The ticks that have run, in all scenes, less those that were paused.
+    fn clock(&self) -> u64 {
+        let tick = Some(self.count_in(PAUSED_AFTER)).filter(|&after| after > 0).unwrap_or(self.tick);
+        tick.saturating_sub(self.count_in(PAUSED_TICKS))
+    }
+
+    /// The time for an entity's agenda. It stands still in a pause, and goes on from scene to scene.
+    pub fn clock_ms(&self, slot: Slot) -> f64 {
+        let ticks = if self.ignores_pause(slot) { self.tick } else { self.clock() };
+        ticks as f64 * 1000.0 / f64::from(self.tick_rate)
+    }
+
+    #[inline]
+    fn count_in(&self, field: FieldId) -> u64 {
+        self.cells(field).get(Slot::RESOURCES).map_or(0, |cell| f64::from_bits(cell) as u64)
     }
 
     pub fn scene_ms(&self) -> f64 {

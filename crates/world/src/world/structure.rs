@@ -2,7 +2,7 @@
 
 use super::undo::Undo;
 use super::{Header, Shelf, World};
-use crate::builtin::{CHUNK, INPUT, PLAYER, TILEMAP, VISIBILITY};
+use crate::builtin::{ADDED, CHUNK, INPUT, PLAYER, REMOVED, TILEMAP, VISIBILITY};
 use crate::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Slot, Value};
 
 impl World {
@@ -33,11 +33,13 @@ impl World {
         components.iter().for_each(|component| self.link_new_row(slot, class, component));
         self.set_header(slot, Header { components, is_alive: true, ..blank });
         self.log(Undo::Inserted(slot));
+        self.announce(ADDED, slot, components);
         slot
     }
 
     pub fn despawn(&mut self, slot: Slot) {
         assert!(slot != Slot::RESOURCES && self.is_alive(slot), "only a living entity can be despawned");
+        self.announce(REMOVED, slot, self.components(slot));
         self.drop_chunks(slot);
         self.shelve(self.id(slot), Shelf::new());
         self.edit_header(slot, |header| header.is_alive = false);
@@ -59,6 +61,7 @@ impl World {
             self.link_new_row(slot, self.class(slot), component);
             self.log(Undo::Linked(slot, component));
             self.edit_header(slot, |header| header.components.insert(component));
+            self.announce(ADDED, slot, ComponentSet::from_iter([component]));
         }
     }
 
@@ -67,6 +70,7 @@ impl World {
             self.drop_chunks(slot);
         }
         if self.has(slot, component) {
+            self.announce(REMOVED, slot, ComponentSet::from_iter([component]));
             let row = self.table_mut(component).unlink(slot);
             if self.in_transaction {
                 self.log(Undo::Unlinked { slot, component, row });

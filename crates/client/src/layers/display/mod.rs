@@ -1,20 +1,28 @@
 //! The world, to a draw list.
 
+mod drawings;
+mod entities;
+mod fill;
+mod lens;
+mod meshes;
 mod order;
+mod particles;
 mod poses;
 mod sketch;
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use gaggle_catalog::{Area, Catalog};
-use gaggle_present::{Camera, DrawList, Form};
+use gaggle_present::{DrawList, Looks};
 use gaggle_protocol::Snapshot;
-use gaggle_world::builtin::*;
-use gaggle_world::{EntityId, Event, World, cell};
+use gaggle_world::builtin::{LIGHT, TRANSFORM};
+use gaggle_world::{Event, Query, World};
 use glam::Vec2;
-use order::{DrawOrder, Part};
-use poses::{Pose, PoseColumns, Poses};
-use sketch::{Scraps, Sketch};
+use lens::Lens;
+use order::DrawOrder;
+use particles::Clouds;
+use poses::Poses;
+use sketch::Scraps;
 
 use crate::Correction;
 
@@ -43,13 +51,18 @@ pub trait Display {
     fn draw(&mut self, world: &mut World, moment: Moment, hud: &[Event], list: &mut DrawList);
 }
 
-/// Tiles, shapes and sprites by layer, each drawn between two of its known poses.
+/// Everything that has a look, by layer, each drawn between two of its known poses.
 pub struct SmoothDisplay {
     /// In virtual pixels. Sprites and tiles beyond it are left out, and so are not loaded for their own sake.
     resolution: Vec2,
     order: DrawOrder,
     poses: Poses,
+    lens: Lens,
+    clouds: Clouds,
     scraps: Scraps,
+    last_frame: Option<Duration>,
+    /// In the world, which may be paused, and on the screen.
+    seconds: [f64; 2],
 }
 
 impl Display for SmoothDisplay {
@@ -66,12 +79,32 @@ impl Display for SmoothDisplay {
         self.poses.remember_local(world);
     }
 
-    fn draw(&mut self, world: &mut World, moment: Moment, _hud: &[Event], list: &mut DrawList) {
+    fn draw(&mut self, world: &mut World, moment: Moment, hud: &[Event], list: &mut DrawList) {
+        let elapsed = self.pass_time(world, moment, list);
+        list.looks = list.looks.take().or_else(|| world.schema().attached::<Arc<Looks>>().cloned());
+        let looks = list.looks.get_or_insert_default().clone();
         self.poses.start_frame(world, moment);
         self.order.refresh(world);
-        list.camera = self.aim_camera(world, moment);
-        while !self.fill(world, moment, list) {
-            self.order.sort(world);
+        let target = lens::target(world)
+            .map(|slot| (world.id(slot), self.poses.with_parents(world, slot, moment).position));
+        list.camera = self.lens.aim(world, target, self.resolution, elapsed[1], list.seconds[1]);
+
+        let emitters = Clouds::emitters(world);
+        let lights = if world.is_unused(LIGHT) {
+            Arc::default()
+        } else {
+            world.matching(&Query::with([TRANSFORM, LIGHT]))
+        };
+        let placed =
+            |&slot| (slot, self.order.stratum(world, slot), self.poses.with_parents(world, slot, moment));
+        self.clouds.advance(world, &looks, emitters.iter().map(placed), elapsed);
+        self.gather_lights(world, &lights, moment, list);
+        loop {
+            self.order.sort_by_y(world, |slot| self.poses.with_parents(world, slot, moment).position.y);
+            match self.fill(world, &looks, moment, hud, list) {
+                Some(()) => return,
+                None => self.order.sort(world),
+            }
         }
     }
 }
@@ -80,50 +113,20 @@ impl SmoothDisplay {
     pub const USUAL_RESOLUTION: Vec2 = Vec2::new(1280.0, 720.0);
 
     pub fn new(resolution: Vec2) -> Self {
-        Self { resolution, order: DrawOrder::default(), poses: Poses::default(), scraps: Scraps::default() }
+        let (order, poses, lens, clouds, scraps, last_frame, seconds) = Default::default();
+        Self { resolution, order, poses, lens, clouds, scraps, last_frame, seconds }
     }
 
-    /// Returns false, giving up, if a layer has changed since the order was sorted.
-    fn fill(&mut self, world: &World, moment: Moment, list: &mut DrawList) -> bool {
-        let (columns, layers) = (PoseColumns::of(world), Part::LAYERS.map(|(_, field)| world.cells(field)));
-        let [image, frame, tint, kind, size, color] =
-            [SPRITE_IMAGE, SPRITE_FRAME, SPRITE_COLOR, SHAPE_KIND, SHAPE_SIZE, SHAPE_COLOR]
-                .map(|field| world.cells(field));
-        // The margin is for the renderer's rounding.
-        let view = Area::around(list.camera.position, (self.resolution + 4.0) / list.camera.zoom);
-        let mut sketch = Sketch::new(world, view, list, &mut self.scraps);
-        for item in self.order.items() {
-            let (slot, layer) = (item.slot, &layers[item.part as usize]);
-            let Some(row) = layer.row(slot).filter(|&row| layer.at(row) == item.layer) else { return false };
-            let pose = self.poses.at(&columns, item.id, slot, moment);
-            match item.part {
-                Part::Sprite if image.at(row) == u64::from(Catalog::NONE) => {}
-                Part::Sprite => {
-                    sketch.sprite(slot, pose, (image.at(row), frame.at(row)), cell::to_color(tint.at(row)).0)
-                }
-                Part::Shape => {
-                    let form = if kind.at(row) == u64::from(CIRCLE) { Form::ELLIPSE } else { Form::RECT };
-                    sketch.shape(pose, form, cell::to_vec2(size.at(row)), cell::to_color(color.at(row)).0);
-                }
-                Part::Tiles => {
-                    let pose = if world.has(slot, TRANSFORM) { pose } else { Pose::ORIGIN };
-                    sketch.tile_layer(slot, pose, world.scene_ms() as u64);
-                }
-            }
-        }
-        sketch.end_batch();
-        true
-    }
-
-    /// The camera follows its target as drawn, and stays where it is when the target goes.
-    fn aim_camera(&self, world: &mut World, moment: Moment) -> Camera {
-        let target = world.get::<Option<EntityId>>(EntityId::RESOURCES, CAMERA_TARGET).flatten();
-        let target = target.and_then(|id| world.slot(id)).filter(|&slot| world.has(slot, TRANSFORM));
-        let pose = target.map(|slot| self.poses.at(&PoseColumns::of(world), world.id(slot), slot, moment));
-        if let Some(pose) = pose.filter(|pose| pose.position.is_finite()) {
-            world.store(gaggle_world::Slot::RESOURCES, CAMERA_POSITION, pose.position.into());
-        }
-        let position = world.get(EntityId::RESOURCES, CAMERA_POSITION).unwrap_or_default();
-        Camera { position, zoom: world.get(EntityId::RESOURCES, CAMERA_ZOOM).unwrap_or(1.0) as f32 }
+    /// Returns the seconds since the last frame, in the world and on the screen.
+    fn pass_time(&mut self, world: &World, moment: Moment, list: &mut DrawList) -> [f32; 2] {
+        const LONGEST_FRAME: f32 = 0.25;
+        /// A shader's `f32` would grow coarse.
+        const WRAP: f64 = 3600.0;
+        let last = self.last_frame.replace(moment.now).unwrap_or(moment.now);
+        let real = moment.now.saturating_sub(last).as_secs_f32().min(LONGEST_FRAME);
+        let elapsed = [if world.is_paused() { 0.0 } else { real }, real];
+        self.seconds = [0, 1].map(|clock| (self.seconds[clock] + f64::from(elapsed[clock])) % WRAP);
+        list.seconds = self.seconds.map(|seconds| seconds as f32);
+        elapsed
     }
 }

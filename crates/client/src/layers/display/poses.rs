@@ -5,9 +5,9 @@ use std::f32::consts::{PI, TAU};
 use std::time::Duration;
 
 use gaggle_protocol::{Change, Snapshot};
-use gaggle_world::builtin::{POSITION, ROTATION, SCALE, TRANSFORM};
+use gaggle_world::builtin::*;
 use gaggle_world::{Cells, EntityId, Query, Slot, World, cell, limits};
-use glam::Vec2;
+use glam::{Affine2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::Moment;
@@ -29,6 +29,21 @@ pub(super) struct Pose {
 
 impl Pose {
     pub const ORIGIN: Self = Self { position: Vec2::ZERO, scale: Vec2::ONE, rotation: 0.0 };
+
+    pub fn transform(self) -> Affine2 {
+        Affine2::from_scale_angle_translation(self.scale, self.rotation, self.position)
+    }
+
+    /// Where something is that has this pose on it.
+    pub fn then(self, inner: Self) -> Self {
+        let rotation = self.rotation + inner.rotation * self.scale.element_product().signum();
+        Self {
+            position: self.transform().transform_point2(inner.position),
+            scale: self.scale * inner.scale,
+            rotation,
+        }
+    }
+
     #[inline(always)]
     fn toward(self, next: Self, part: f32) -> Self {
         let step = next.position - self.position;
@@ -190,6 +205,31 @@ impl Poses {
             pose.position += self.errors.get(&id).copied().unwrap_or_default();
         }
         pose
+    }
+
+    /// Like `at`, but a child is drawn on its parent, though the two may be smoothed in different ways.
+    pub fn with_parents(&self, world: &World, slot: Slot, moment: Moment) -> Pose {
+        const DEEPEST: usize = 32;
+        let own = |slot| {
+            if world.has(slot, TRANSFORM) {
+                self.at(&PoseColumns::of(world), world.id(slot), slot, moment)
+            } else {
+                Pose::ORIGIN
+            }
+        };
+        let on_parent = |child: Slot| {
+            let parent = world
+                .slot(world.field::<Option<EntityId>>(child, PARENT_ENTITY)??)
+                .filter(|&it| world.has(it, TRANSFORM))?;
+            let (position, scale) = (world.field(child, PARENT_POSITION)?, world.field(child, PARENT_SCALE)?);
+            Some((parent, Pose { position, scale, rotation: world.field(child, PARENT_ROTATION)? }))
+        };
+        let Some((mut top, mut pose)) = on_parent(slot) else { return own(slot) };
+        for _ in 0..DEEPEST {
+            let Some((parent, on_it)) = on_parent(top) else { return own(top).then(pose) };
+            (top, pose) = (parent, on_it.then(pose));
+        }
+        own(slot)
     }
 
     #[inline(never)]

@@ -1,8 +1,8 @@
 //! Shapes, sprites and tiles, as a draw list's instances and batches.
 
 use gaggle_catalog::{Area, Catalog, Kind, Piece, Region};
-use gaggle_present::{AssetId, Batch, DrawList, Form, Instance};
-use gaggle_world::builtin::{TILEMAP_COLOR, TILEMAP_VISIBLE};
+use gaggle_present::{AssetId, Batch, Cue, DrawList, Form, Instance};
+use gaggle_world::builtin::*;
 use gaggle_world::{Slot, World, cell};
 use glam::{Affine2, Vec2};
 use rustc_hash::FxHashSet;
@@ -21,10 +21,11 @@ pub(super) struct Scraps {
 }
 
 pub(super) struct Sketch<'a> {
-    world: &'a World,
-    list: &'a mut DrawList,
+    pub world: &'a World,
+    pub list: &'a mut DrawList,
     scraps: &'a mut Scraps,
-    view: Area,
+    /// What can be seen, in the world or on the screen.
+    pub view: Area,
     batch: Batch,
     /// The last sprite's image and frame, and what those come to.
     last: Option<((u64, u64), Region)>,
@@ -35,6 +36,8 @@ impl<'a> Sketch<'a> {
     pub fn new(world: &'a World, view: Area, list: &'a mut DrawList, scraps: &'a mut Scraps) -> Self {
         list.instances.clear();
         list.batches.clear();
+        list.cues.clear();
+        list.effects.clear();
         Self {
             world,
             list,
@@ -62,10 +65,7 @@ impl<'a> Sketch<'a> {
     /// `image` and `frame` are the fields' cells.
     #[inline(always)]
     pub fn sprite(&mut self, slot: Slot, pose: Pose, (image, frame): (u64, u64), color: [u8; 4]) {
-        let region = match self.last {
-            Some((last, region)) if last == (image, frame) => region,
-            _ => self.find_frame(slot, image, frame),
-        };
+        let region = self.region(slot, image, frame);
         let (Pose { position, rotation, .. }, size) = (pose, region.size() * pose.scale);
         let reach = if rotation == 0.0 { size } else { Vec2::splat(size.abs().element_sum()) };
         if Area::around(position, reach).touches(self.view) {
@@ -73,6 +73,77 @@ impl<'a> Sketch<'a> {
                 Instance { position, size, rotation, color, form: Form::SPRITE, texels: region.texels };
             self.picture(slot, region.image, instance);
         }
+    }
+
+    #[inline(always)]
+    pub fn region(&mut self, slot: Slot, image: u64, frame: u64) -> Region {
+        match self.last {
+            Some((last, region)) if last == (image, frame) => region,
+            _ => self.find_frame(slot, image, frame),
+        }
+    }
+
+    /// The corners keep their size, unless there is no room for that. With no borders given, each is a third.
+    pub fn nine_slice(&mut self, slot: Slot, pose: Pose, region: Region, color: [u8; 4]) {
+        let (size, [left, top, width, height]) =
+            (self.world.field::<Vec2>(slot, NINE_SLICE_SIZE).unwrap_or_default(), region.texels);
+        let borders = [NINE_SLICE_LEFT, NINE_SLICE_RIGHT, NINE_SLICE_TOP, NINE_SLICE_BOTTOM];
+        let borders = borders
+            .map(|field| self.world.field::<u32>(slot, field).unwrap_or(0).min(u16::MAX.into()) as u16);
+        let borders =
+            if borders == [0; 4] { [width / 3, width / 3, height / 3, height / 3] } else { borders };
+        // For each of three: its first texel, how many it has, its centre and its length.
+        let cut = |first: u16, texels: u16, near: u16, far: u16, length: f32| {
+            let (near, far) = (near.min(texels), far.min(texels - near.min(texels)));
+            let shrink = (length / f32::from(near + far)).min(1.0);
+            let (start, end) = (f32::from(near) * shrink, f32::from(far) * shrink);
+            [
+                (first, near, (start - length) / 2.0, start),
+                (first.saturating_add(near), texels - near - far, (start - end) / 2.0, length - start - end),
+                (first.saturating_add(texels - far), far, (length - end) / 2.0, end),
+            ]
+        };
+        for (top, height, y, tall) in cut(top, height, borders[2], borders[3], size.y) {
+            for (left, width, x, wide) in cut(left, width, borders[0], borders[1], size.x) {
+                if width > 0 && height > 0 && wide > 0.0 && tall > 0.0 {
+                    let (position, size) = (
+                        pose.transform().transform_point2(Vec2::new(x, y)),
+                        Vec2::new(wide, tall) * pose.scale,
+                    );
+                    let texels = [left, top, width, height];
+                    self.picture(
+                        slot,
+                        region.image,
+                        Instance {
+                            position,
+                            size,
+                            rotation: pose.rotation,
+                            color,
+                            form: Form::SPRITE,
+                            texels,
+                        },
+                    );
+                }
+            }
+        }
+    }
+
+    /// Returns its place among the cues.
+    pub fn cue(&mut self, cue: Cue) -> usize {
+        self.end_batch();
+        self.batch.image = None;
+        self.list.cues.push((self.list.batches.len() as u32, cue));
+        self.list.cues.len() - 1
+    }
+
+    /// Has an asset loaded that no instance shows.
+    pub fn want(&mut self, slot: Slot, asset: AssetId) {
+        self.end_batch();
+        self.list.batches.push(Batch {
+            image: Some(asset),
+            instances: 0..0,
+            class: self.world.class(slot).0,
+        });
     }
 
     /// Frames count from 1, and start again after the last.
@@ -128,7 +199,7 @@ impl<'a> Sketch<'a> {
     }
 
     #[inline(always)]
-    fn picture(&mut self, slot: Slot, image: u32, mut instance: Instance) {
+    pub fn picture(&mut self, slot: Slot, image: u32, mut instance: Instance) {
         if image == Catalog::MISSING {
             instance.form = Form::PLACEHOLDER;
         } else if self.batch.image != Some(AssetId(image)) {
@@ -148,7 +219,7 @@ impl<'a> Sketch<'a> {
 
     /// What is missing or broken was reported where it was named.
     #[cold]
-    fn report_misuse(&mut self, slot: Slot, asset: u32, wanted: std::fmt::Arguments) {
+    pub fn report_misuse(&mut self, slot: Slot, asset: u32, wanted: std::fmt::Arguments) {
         let (schema, catalog) = (self.world.schema(), self.world.schema().catalog());
         if asset != Catalog::NONE
             && !matches!(catalog.kind(asset), Kind::Unusable(_))

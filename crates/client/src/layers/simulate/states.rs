@@ -2,7 +2,7 @@
 
 use gaggle_protocol::{EntityState, Sight};
 use gaggle_world::builtin::POSITION;
-use gaggle_world::{Misprediction, Slot, Value, World, limits};
+use gaggle_world::{ComponentSet, Misprediction, SeenBy, Slot, Value, World, limits};
 use glam::Vec2;
 
 use super::Correction;
@@ -34,10 +34,15 @@ pub(super) fn capture(world: &World) -> Vec<EntityState> {
         let values =
             Sight::Owner.fields(world, slot).filter_map(|field| Some((field, world.value(slot, field)?)));
         let (id, class, owner, components) =
-            (world.id(slot), world.class(slot), world.owner(slot), world.components(slot));
+            (world.id(slot), world.class(slot), world.owner(slot), shared_components(world, slot));
         EntityState { id, class, owner, components, values: values.collect() }
     };
     world.predicted().map(state).collect()
+}
+
+/// The client's own components are no part of what is predicted.
+fn shared_components(world: &World, slot: Slot) -> ComponentSet {
+    world.components(slot).intersection(world.schema().visible_to(SeenBy::Owner))
 }
 
 /// Brings back these states. With `is_all`, other predicted entities go.
@@ -50,7 +55,7 @@ pub(super) fn restore(world: &mut World, states: &[EntityState], is_all: bool) {
     }
     for state in states {
         let has_shape = |&slot: &Slot| {
-            (world.class(slot), world.owner(slot), world.components(slot))
+            (world.class(slot), world.owner(slot), shared_components(world, slot))
                 == (state.class, state.owner, state.components)
         };
         match world.slot(state.id).filter(has_shape) {

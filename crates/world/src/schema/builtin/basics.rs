@@ -70,7 +70,7 @@ components! {
         SCENE_NAME = text("name"),
         SCENE_BACKGROUND = color("background").default(Color::BLACK),
         SCENE_NUMBER = count("number"),
-        /// The tick at which it started, and the first id that it gave.
+        /// The clock's tick when it started, and the first id that it gave.
         SCENE_START = count("start"),
         SCENE_FIRST_ID = count("first_id"),
         SCENE_NEXT = text("next").seen_by(SeenBy::Server),

@@ -1,9 +1,70 @@
-//! Parents, animations, and what an entity is waiting for.
+//! Parents, animations, overlays, and what an entity is waiting for.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::fields::*;
+use crate::agenda::agenda_fields;
+use crate::{Audience, Component, EventType, Field, Record, SeenBy, Term, Type};
 
 components! {
     from super::basics::COMPONENTS_END, with schema;
+    PARENT = Component::new("Parent", []) => {
+        PARENT_ENTITY = entity("entity"),
+        PARENT_POSITION = vec2("position"),
+        PARENT_ROTATION = number("rotation"),
+        PARENT_SCALE = vec2("scale").default(Vec2::ONE),
+    }
+    ANIMATION = Component::new("Animation", []) => {
+        ANIMATION_TAG = text("tag"),
+        ANIMATION_SPEED = number("speed").default(1.0).bounds(within(0.0, 1000.0)),
+        ANIMATION_NEXT = text("next"),
+        ANIMATION_EVENTS = list("events", frame_event(), 256),
+    }
+    /// Its position is on the screen. A local one goes on while the scene is paused.
+    SCREEN = Component::new("Screen", []) => {}
+    /// A scene that a client has laid over the one that is playing.
+    OVERLAY = Component::new("overlay", []).seen_by(SeenBy::Client) => {
+        OVERLAY_SCENE = text("scene"),
+        OVERLAY_PAUSES = flag("pauses"),
+        OVERLAY_BACKGROUND = color("background"),
+        OVERLAY_POST = list("post", term(schema, "", Term::Effect).ty, super::MOST_EFFECTS),
+    }
+    OVERLAID = Component::new("overlaid", []).seen_by(SeenBy::Client) => {
+        OVERLAID_BY = entity("by"),
+    }
+    PAUSE = Component::resource("pause", []) => {
+        /// The last tick that ran, or 0 while the world goes on.
+        PAUSED_AFTER = count("after"),
+        /// Of all the pauses that have ended.
+        PAUSED_TICKS = count("ticks"),
+    }
+    PUBLIC_AGENDA = Component::new("public agenda", agenda_fields()) => {}
+    OWNERS_AGENDA = Component::new("owner's agenda", agenda_fields()).seen_by(SeenBy::Owner) => {}
+    SERVERS_AGENDA = Component::new("server's agenda", agenda_fields()).seen_by(SeenBy::Server) => {}
+    CLIENTS_AGENDA = Component::new("client's agenda", agenda_fields()).seen_by(SeenBy::Client) => {}
+    SERVERS_WORLD_AGENDA = Component::resource("server's world agenda", agenda_fields()).seen_by(SeenBy::Server) => {}
+    CLIENTS_WORLD_AGENDA = Component::resource("client's world agenda", agenda_fields()).seen_by(SeenBy::Client) => {}
 }
 
 events! {
     from super::basics::EVENTS_END, with schema;
+    TIMER_FIRED = EventType::of_engine("TimerFired", [entity("entity"), text("name")]);
+    TWEEN_FINISHED = EventType::of_engine("TweenFinished", [entity("entity"), text("name")]);
+    ANIMATION_EVENT = EventType {
+        reliable: false,
+        ..EventType::new("AnimationEvent", Audience::Viewers(0), [entity("entity"), text("name")])
+    };
+    ANIMATION_FINISHED = EventType::new("AnimationFinished", Audience::Viewers(0), [entity("entity"), text("tag")]);
+    /// See [`crate::Reshaping`], which these two carry.
+    ADDED = EventType::of_engine("added", []);
+    REMOVED = EventType::of_engine("removed", []);
+    /// A player asks for the scene with this number to stand still, or with 0 to go on.
+    ASK_PAUSE = EventType::new("pause", Audience::Server, [count("scene")]);
+}
+
+fn frame_event() -> Type {
+    let fields = vec![Field::new("frame", Type::U32).bounds(within(1.0, f64::INFINITY)), text("name")];
+    Type::Record(Arc::new(Record { name: "FrameEvent".into(), fields }))
 }

@@ -1,9 +1,111 @@
 //! How entities look, beyond plain shapes and sprites.
 
+use glam::Vec2;
+
+use super::fields::*;
+use crate::{Component, Field, Schema, SeenBy, Term, Type, limits};
+
+/// In one chain.
+pub const MOST_EFFECTS: usize = 16;
+/// Of one line or polygon.
+pub const MOST_POINTS: usize = 4096;
+
 components! {
     from super::physics::COMPONENTS_END, with schema;
+    MATERIAL = Component::new("Material", []) => {
+        MATERIAL_NAME = term(schema, "name", Term::Material),
+    }
+    EFFECTS = Component::new("Effects", []) => {
+        EFFECTS_CHAIN = chain(schema, "chain"),
+    }
+    Y_SORT = Component::new("YSort", []) => {
+        Y_SORT_OFFSET = number("offset"),
+    }
+    NINE_SLICE = Component::new("NineSlice", []) => {
+        NINE_SLICE_SIZE = vec2("size").default(Vec2::splat(64.0)).bounds(within(0.0, f64::INFINITY)),
+        NINE_SLICE_LEFT = Field::new("left", Type::U32),
+        NINE_SLICE_TOP = Field::new("top", Type::U32),
+        NINE_SLICE_RIGHT = Field::new("right", Type::U32),
+        NINE_SLICE_BOTTOM = Field::new("bottom", Type::U32),
+    }
+    LINE = Component::new("Line", []) => {
+        LINE_POINTS = list("points", Type::Vec2, MOST_POINTS),
+        LINE_WIDTH = number("width").default(1.0).bounds(within(0.0, f64::INFINITY)),
+        LINE_CLOSED = flag("closed"),
+        LINE_COLOR = color("color"),
+        LINE_LAYER = layer(),
+    }
+    POLYGON = Component::new("Polygon", []) => {
+        POLYGON_POINTS = list("points", Type::Vec2, MOST_POINTS),
+        POLYGON_COLOR = color("color"),
+        POLYGON_LAYER = layer(),
+    }
+    TEXT = Component::new("Text", []) => {
+        TEXT_TEXT = text("text").bounds(crate::Bounds { max_len: limits::MAX_LEN, ..Default::default() }),
+        TEXT_FONTS = list("fonts", asset(schema, "").ty, 8),
+        TEXT_SIZE = number("size").default(16.0).bounds(within(1.0, 512.0)),
+        TEXT_COLOR = color("color"),
+        TEXT_ALIGN = choice("align", &["center", "left", "right"]),
+        TEXT_WIDTH = number("width").bounds(within(0.0, f64::INFINITY)),
+        TEXT_LAYER = layer(),
+    }
+    LIGHT = Component::new("Light", []) => {
+        LIGHT_COLOR = color("color"),
+        LIGHT_RADIUS = number("radius").default(64.0).bounds(within(0.0, f64::INFINITY)),
+        LIGHT_INTENSITY = number("intensity").default(1.0).bounds(within(0.0, 8.0)),
+        LIGHT_CONE = number("cone").bounds(within(0.0, 7.0)),
+    }
+    EMITTER = Component::new("Emitter", []) => {
+        EMITTER_PARTICLES = term(schema, "particles", Term::Particles),
+        EMITTER_RATE = number("rate").default(1.0).bounds(within(0.0, 1000.0)),
+        EMITTER_COLOR = color("color"),
+        EMITTER_LAYER = layer(),
+    }
+    /// An emitter that is there only for its burst.
+    BURST = Component::new("burst", []).seen_by(SeenBy::Client) => {
+        BURST_TICK = count("tick"),
+    }
+    ATMOSPHERE = Component::resource("Atmosphere", []) => {
+        AMBIENT = color("ambient"),
+        UNLIT_LAYER = Field::new("unlit_layer", Type::I32).default(100.0),
+        POST = chain(schema, "post"),
+    }
+    /// The rest of the camera.
+    LENS = Component::resource("camera", []).seen_by(SeenBy::Client) => {
+        LENS_OFFSET = vec2("offset"),
+        LENS_LAG_MS = number("lag_ms").bounds(within(0.0, 60_000.0)),
+        LENS_POST = chain(schema, "post"),
+        /// Two corners, or none.
+        LENS_BOUNDS = list("bounds", Type::Vec2, 2),
+        /// In pixels, and the time in which that falls to nothing.
+        LENS_SHAKE = number("shake").bounds(within(0.0, 10_000.0)),
+        LENS_SHAKE_MS = number("shake_ms").bounds(within(0.0, 600_000.0)),
+        /// The virtual resolution.
+        LENS_SIZE = vec2("size").readonly(),
+    }
 }
 
 events! {
     from super::physics::EVENTS_END, with schema;
+    /// One thing that a script draws for a frame.
+    DRAWING = crate::EventType::new("draw", crate::Audience::Engine, [
+        choice("kind", &["rect", "circle", "line", "polygon", "sprite"]),
+        list("points", Type::Vec2, MOST_POINTS),
+        vec2("position"),
+        vec2("size"),
+        number("radius"),
+        asset(schema, "image"),
+        color("color"),
+        number("width").bounds(within(0.0, f64::INFINITY)),
+        number("rotation"),
+        vec2("scale").default(Vec2::ONE),
+        Field::new("frame", Type::U32).bounds(within(1.0, f64::INFINITY)),
+        layer().default(1000.0),
+        flag("screen"),
+        flag("closed"),
+    ]);
+}
+
+fn chain(schema: &Schema, name: &str) -> Field {
+    list(name, term(schema, "", Term::Effect).ty, MOST_EFFECTS)
 }

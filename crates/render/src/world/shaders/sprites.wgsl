@@ -1,14 +1,6 @@
-// Shapes and sprites. All lengths past the camera are real pixels.
+// Shapes, sprites and triangles.
 
-struct View {
-    picture: vec2f,
-    centre: vec2f,
-    camera: vec2f,
-    scale: vec2f,
-}
-
-@group(0) @binding(0) var<uniform> view: View;
-@group(1) @binding(0) var image: texture_2d<f32>;
+@group(1) @binding(0) var the_image: texture_2d<f32>;
 
 const RECT = 0u;
 const ELLIPSE = 1u;
@@ -17,6 +9,8 @@ const TRANSPOSED = 3u;
 const PLACEHOLDER = 4u;
 // A sprite whose image is on its way.
 const STUB = 5u;
+const TRIANGLE = 6u;
+const FRINGE = 7u;
 
 const WAITING = 0u;
 const FAILED = 2u;
@@ -31,6 +25,7 @@ struct Instance {
     @location(6) window: vec4u,
     @location(7) corner: vec2u,
     @location(8) state: u32,
+    // A material adds to the instance here.
 }
 
 struct Fragment {
@@ -44,47 +39,79 @@ struct Fragment {
     @location(5) @interpolate(flat, either) window: vec4f,
     // From the image's texels to the texture's.
     @location(6) @interpolate(flat, either) shift: vec2f,
-}
-
-// Odd sizes put edges on the half, where rounding errors would split them. They go up, as in Tiled.
-fn snap(point: vec2f) -> vec2f {
-    return floor(point + 0.51);
+    // A material adds to the fragment here.
 }
 
 @vertex
-fn place(@builtin(vertex_index) vertex: u32, instance: Instance) -> Fragment {
-    // The world moves by whole pixels, so that nothing in it wobbles against the rest. What the camera follows
-    // stays where it is instead.
-    let is_followed = all(instance.position == view.camera);
+fn place_plainly(@builtin(vertex_index) vertex: u32, instance: Instance) -> Fragment {
+    return locate(vertex, instance);
+}
+
+fn locate(vertex: u32, instance: Instance) -> Fragment {
+    var out: Fragment;
+    out.color = vec4f(instance.color.rgb * instance.color.a, instance.color.a);
+    out.form = instance.form;
+    if instance.form >= TRIANGLE {
+        // `radii` and `shift` are the other corners, from the first.
+        let third = bitcast<vec2f>(instance.texels.xz | (instance.texels.yw << vec2u(16u)));
+        out.radii = (instance.size - instance.position) * the_view.scale;
+        out.shift = (third - instance.position) * the_view.scale;
+        out.texels = vec4f((vec4u(u32(instance.rotation)) >> vec4u(0u, 1u, 2u, 3u)) & vec4u(1u));
+        var corner = select(select(third, instance.size, vertex == 1u), instance.position, vertex == 0u);
+        var outward = vec2f(0.0);
+        if instance.form == FRINGE {
+            corner = select(instance.position, instance.size, (vertex & 1u) == 1u);
+            outward = vec2f(out.radii.y, -out.radii.x) / max(length(out.radii), 0.001) * f32(vertex >> 1u);
+        }
+        out.offset = (corner - instance.position) * the_view.scale + outward;
+        out.clip = to_clip(world_origin() + corner * the_view.scale + outward);
+        return out;
+    }
+
+    // What the camera follows stays where it is.
+    let is_followed = all(instance.position == the_view.camera);
     let position = select(instance.position, vec2f(0.0), is_followed);
-    let origin = select(snap(view.centre - view.camera * view.scale), view.centre, is_followed);
+    let origin = select(world_origin(), the_view.centre, is_followed);
     let half = abs(instance.size) / 2.0;
-    var centre = origin + position * view.scale;
-    var radii = half * view.scale;
+    var centre = origin + position * the_view.scale;
+    out.radii = half * the_view.scale;
 
     // An upright edge lies between pixels, so that it is sharp and neighbours meet with no seam.
     // Any other edge of a shape gets a pixel in which to fade.
     var margin = 0.0;
     if instance.form != ELLIPSE && instance.rotation == 0.0 {
-        let low = snap((position - half) * view.scale + fract(origin));
-        radii = (snap((position + half) * view.scale + fract(origin)) - low) / 2.0;
-        centre = floor(origin) + low + radii;
+        let low = snap_to_pixel((position - half) * the_view.scale + fract(origin));
+        out.radii = (snap_to_pixel((position + half) * the_view.scale + fract(origin)) - low) / 2.0;
+        centre = floor(origin) + low + out.radii;
     } else if instance.form < SPRITE {
         margin = 1.0;
     }
 
-    var form = instance.form;
-    if (form == SPRITE || form == TRANSPOSED) && instance.state != 1u {
-        form = select(PLACEHOLDER, STUB, instance.state == WAITING);
+    if (out.form == SPRITE || out.form == TRANSPOSED) && instance.state != 1u {
+        out.form = select(PLACEHOLDER, STUB, instance.state == WAITING);
     }
-    let offset = (vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0 - 1.0) * (radii + margin);
-    let turn = vec2f(cos(instance.rotation), sin(instance.rotation));
-    let point = centre + mat2x2f(turn, vec2f(-turn.y, turn.x)) * (offset * sign(instance.size));
-    let clip = (point / view.picture * 2.0 - 1.0) * vec2f(1.0, -1.0);
-    let color = vec4f(instance.color.rgb * instance.color.a, instance.color.a);
-    let window = vec4f(instance.window);
-    let shift = vec2f(instance.corner) - window.xy;
-    return Fragment(vec4f(clip, 0.0, 1.0), offset, radii, color, form, vec4f(instance.texels), window, shift);
+    out.offset = quad_corner(vertex) * (out.radii + margin);
+    out.clip = to_clip(centre + rotated(out.offset * sign(instance.size), instance.rotation));
+    out.texels = vec4f(instance.texels);
+    out.window = vec4f(instance.window);
+    out.shift = vec2f(instance.corner) - out.window.xy;
+    return out;
+}
+
+// How far a point is to the right of a line from the origin.
+fn distance_within(point: vec2f, along: vec2f) -> f32 {
+    return (along.x * point.y - along.y * point.x) / max(length(along), 0.001);
+}
+
+// A triangle fades in the half pixel inside its outer edges, and a fringe in the half pixel outside.
+fn triangle_coverage(in: Fragment) -> f32 {
+    let first = distance_within(in.offset, in.radii);
+    if in.form == FRINGE {
+        return saturate(first + 0.5);
+    }
+    let within = vec3f(first, distance_within(in.offset - in.radii, in.shift - in.radii), distance_within(in.offset, -in.shift));
+    let each = mix(vec3f(1.0), saturate(within + 0.5), in.texels.xyz);
+    return each.x * each.y * each.z;
 }
 
 fn rect_coverage(offset: vec2f, radii: vec2f) -> f32 {
@@ -101,8 +128,8 @@ fn ellipse_coverage(offset: vec2f, radii: vec2f) -> f32 {
 }
 
 // Premultiplied, or blending would bleed the colour of invisible texels into their neighbours.
-fn texel(at: vec2f) -> vec4f {
-    let color = textureLoad(image, vec2i(at), 0);
+fn image_texel(at: vec2f) -> vec4f {
+    let color = textureLoad(the_image, vec2i(at), 0);
     return vec4f(color.rgb * color.a, color.a);
 }
 
@@ -121,11 +148,11 @@ fn sprite_color(in: Fragment) -> vec4f {
     let part = at - first;
     let near = first + in.shift;
     if all(part == vec2f(0.0)) {
-        return texel(near);
+        return image_texel(near);
     }
     let far = near + ceil(part);
-    let above = mix(texel(near), texel(vec2f(far.x, near.y)), part.x);
-    return mix(above, mix(texel(vec2f(near.x, far.y)), texel(far), part.x), part.y);
+    let above = mix(image_texel(near), image_texel(vec2f(far.x, near.y)), part.x);
+    return mix(above, mix(image_texel(vec2f(near.x, far.y)), image_texel(far), part.x), part.y);
 }
 
 // Magenta and black checks.
@@ -136,7 +163,11 @@ fn placeholder(in: Fragment) -> vec4f {
 }
 
 @fragment
-fn fill(in: Fragment) -> @location(0) vec4f {
+fn fill_fully(in: Fragment) -> @location(0) vec4f {
+    return full_color(in);
+}
+
+fn full_color(in: Fragment) -> vec4f {
     if in.form == SPRITE || in.form == TRANSPOSED {
         return in.color * sprite_color(in);
     }
@@ -155,6 +186,9 @@ fn plain_color(in: Fragment) -> vec4f {
     }
     if in.form == STUB {
         return in.color * vec4f(vec3f(0.0625), 0.125);
+    }
+    if in.form >= TRIANGLE {
+        return in.color * triangle_coverage(in);
     }
     if in.form == ELLIPSE {
         return in.color * ellipse_coverage(in.offset, in.radii);

@@ -1,0 +1,177 @@
+//! Plays a sprite's tags, by writing `Sprite.frame`.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use gaggle_catalog::{Direction, Image};
+use gaggle_world::agenda::{Agenda, Playhead};
+use gaggle_world::builtin::*;
+use gaggle_world::{
+    Call, EntityId, Fault, FromValue, Query, Rule, Schema, Side, Slot, Value, World, did_you_mean,
+};
+use rustc_hash::FxHashMap;
+
+use crate::{SLACK_MS, raise};
+
+/// Plays a tag from its start, even if it is playing, and then `next` unless that is empty.
+pub fn play(call: &mut Call, id: EntityId, tag: &str, next: &str) -> Result<(), Fault> {
+    let image = call.get::<u32>(id, SPRITE_IMAGE)?;
+    [tag, next]
+        .into_iter()
+        .try_for_each(|tag| Reel::of(call.schema(), image, tag).map(drop))
+        .map_err(Fault::new)?;
+    call.add(id, ANIMATION)?;
+    let slot = call.slot(id)?;
+    if call.may_change(id, slot)? {
+        call.set(id, ANIMATION_TAG, tag)?;
+        call.set(id, ANIMATION_NEXT, next)?;
+        Agenda::of(call.world(), slot, Side::Shared).write::<Playhead>(call.unchecked(), []);
+    }
+    Ok(())
+}
+
+/// One play of a tag.
+struct Reel {
+    /// Frames count from 1, and each has the time at which it ends.
+    frames: Vec<(u32, f64)>,
+    /// How long it all lasts, unless that is for ever.
+    repeats_ms: Option<f64>,
+    /// The frame that it stays on then.
+    last: u32,
+}
+
+impl Reel {
+    /// `None` for an image that is missing, which has been reported. No tag is all the frames.
+    fn of(schema: &Schema, asset: u32, name: &str) -> Result<Option<Self>, String> {
+        let Some(image) = schema.catalog().image(asset) else { return Ok(None) };
+        let (frames, direction, repeats) = match image.tags.iter().find(|tag| tag.name == name) {
+            Some(tag) => {
+                (tag.first..=tag.last.min(image.frames.count.saturating_sub(1)), tag.direction, tag.repeats)
+            }
+            None if name.is_empty() => (0..=image.frames.count.saturating_sub(1), Direction::Forward, 0),
+            None => {
+                let advice = did_you_mean(name, image.tags.iter().map(|tag| &*tag.name));
+                return Err(format!("`{}` has no tag `{name}`{advice}", schema.catalog().name(asset)));
+            }
+        };
+        let mut order = Vec::from_iter(frames.take(u16::MAX.into()));
+        if matches!(direction, Direction::Reverse | Direction::PingPongReverse) {
+            order.reverse();
+        }
+        Ok((!order.is_empty()).then(|| Self::timed(image, order, direction, repeats)))
+    }
+
+    /// As in Aseprite, each way of a ping-pong counts as one repeat.
+    fn timed(image: &Image, mut order: Vec<u32>, direction: Direction, repeats: u32) -> Self {
+        let (one_way, mut steps) = (order.len(), order.len() as u64 * u64::from(repeats));
+        if matches!(direction, Direction::PingPong | Direction::PingPongReverse) && one_way > 1 {
+            order.extend((1..one_way - 1).rev().map(|at| order[at]).collect::<Vec<_>>());
+            steps = (one_way as u64 - 1) * u64::from(repeats) + 1;
+        }
+        let frames = Vec::from_iter(order.iter().scan(0.0, |end, &frame| {
+            *end += f64::from(image.duration_ms(frame).max(1));
+            Some((frame + 1, *end))
+        }));
+        let last_step = if repeats > 0 { steps - 1 } else { frames.len() as u64 - 1 };
+        let (laps, (last, end)) =
+            (last_step / frames.len() as u64, frames[(last_step % frames.len() as u64) as usize]);
+        let repeats_ms = (repeats > 0).then(|| laps as f64 * frames[frames.len() - 1].1 + end);
+        Self { frames, repeats_ms, last }
+    }
+
+    fn lap_ms(&self) -> f64 {
+        self.frames[self.frames.len() - 1].1
+    }
+
+    /// How many frames have ended by this time, over all laps.
+    fn step_at(&self, ms: f64) -> u64 {
+        let (laps, rest) = ((ms + SLACK_MS) / self.lap_ms(), (ms + SLACK_MS) % self.lap_ms());
+        (laps as u64)
+            .saturating_mul(self.frames.len() as u64)
+            .saturating_add(self.frames.partition_point(|&(_, end)| end <= rest) as u64)
+    }
+
+    fn frame(&self, step: u64) -> u32 {
+        self.frames[(step % self.frames.len() as u64) as usize].0
+    }
+}
+
+#[derive(Default)]
+struct Reels(FxHashMap<(u32, Arc<str>), Option<Rc<Reel>>>);
+
+impl Reels {
+    /// A script can make up tags without end.
+    const MOST: usize = 10_000;
+
+    fn get(&mut self, world: &World, slot: Slot, tag: &Arc<str>) -> Option<Rc<Reel>> {
+        let key = (world.field(slot, SPRITE_IMAGE)?, tag.clone());
+        if let Some(known) = self.0.get(&key) {
+            return known.clone();
+        }
+        let (has_room, reel) = (self.0.len() < Self::MOST, Reel::of(world.schema(), key.0, tag));
+        if let Some(why) = reel.as_ref().err().filter(|_| has_room) {
+            tracing::warn!(
+                "{} cannot be animated: {why}",
+                world.schema().class(world.class(slot)).describe()
+            );
+        }
+        let reel = reel.ok().flatten().map(Rc::new);
+        self.0.extend(has_room.then(|| (key, reel.clone())));
+        reel
+    }
+}
+
+pub(crate) fn system() -> Rule {
+    let mut reels = Reels::default();
+    Rule::system("animations", Side::Shared, Query::with([ANIMATION, SPRITE]), move |world, slots| {
+        for &slot in slots {
+            // What comes next shows its first frame at once.
+            if animate(world, slot, &mut reels) == Some(true) {
+                animate(world, slot, &mut reels);
+            }
+        }
+    })
+}
+
+/// Returns whether it has gone on to its next tag.
+fn animate(world: &mut World, slot: Slot, reels: &mut Reels) -> Option<bool> {
+    let (tag, next) =
+        (world.field::<Arc<str>>(slot, ANIMATION_TAG)?, world.field::<Arc<str>>(slot, ANIMATION_NEXT)?);
+    let (reel, speed) = (reels.get(world, slot, &tag)?, world.field::<f64>(slot, ANIMATION_SPEED)?);
+    let (agenda, now) = (Agenda::of(world, slot, Side::Shared), world.clock_ms(slot));
+    let known = agenda.read::<Playhead>(world).next().filter(|head| head.tag == tag);
+    let at = |ms: f64| known.as_ref().map(|head| head.offset_ms + (ms - head.since_ms).max(0.0) * head.speed);
+    let (before, ms) = (at(now - world.dt() * 1000.0), at(now).unwrap_or(0.0));
+    if known.as_ref().is_none_or(|head| head.speed != speed) && ms.is_finite() {
+        agenda.write(world, [Playhead { tag: tag.clone(), speed, since_ms: now, offset_ms: ms }]);
+    }
+
+    let length = reel.repeats_ms.or((!next.is_empty()).then(|| reel.lap_ms())).unwrap_or(f64::INFINITY);
+    let is_over = |ms: f64| ms + SLACK_MS >= length;
+    let step = |ms: f64| reel.step_at(ms.min(length - 0.5));
+    let entered = before.map_or(0, |before| step(before).saturating_add(1))..=step(ms);
+    for frame in entered.take(reel.frames.len()).map(|step| reel.frame(step)) {
+        raise_frame_events(world, slot, frame);
+    }
+    world.store(slot, SPRITE_FRAME, if is_over(ms) { reel.last } else { reel.frame(step(ms)) }.into());
+    if is_over(ms) && !before.is_some_and(is_over) {
+        raise(world, ANIMATION_FINISHED, slot, &tag, Side::Shared);
+    }
+    let goes_on = is_over(ms) && !next.is_empty();
+    if goes_on {
+        world.store(slot, ANIMATION_TAG, next.into());
+        world.store(slot, ANIMATION_NEXT, "".into());
+        agenda.write::<Playhead>(world, []);
+    }
+    Some(goes_on)
+}
+
+fn raise_frame_events(world: &mut World, slot: Slot, frame: u32) {
+    let names = world.elements(slot, ANIMATION_EVENTS).iter().filter_map(|event| match event {
+        Value::Items(fields) if fields[0] == frame.into() => FromValue::from_value(fields[1].clone()),
+        _ => None,
+    });
+    for name in Vec::<Arc<str>>::from_iter(names) {
+        raise(world, ANIMATION_EVENT, slot, &name, Side::Shared);
+    }
+}

@@ -1,0 +1,221 @@
+//! Entities that are more than a plain shape or sprite: their parts, materials and effects.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use gaggle_catalog::{Area, Catalog, Kind, Region};
+use gaggle_present::{Align, Applied, AssetId, Cue, Form, Frame, Look, Looks, VARYING, WorldText};
+use gaggle_world::builtin::*;
+use gaggle_world::{Color, FieldId, FromValue, Slot, Value, World};
+use glam::Vec2;
+
+use super::meshes::{around, points_of};
+use super::order::{Item, Part};
+use super::poses::Pose;
+use super::sketch::Sketch;
+
+/// An effect reaches no further than this many pixels.
+const WIDEST_MARGIN: f32 = 256.0;
+
+impl Sketch<'_> {
+    /// `items` are parts of one entity.
+    pub fn entity(&mut self, looks: &Looks, items: &[Item], pose: Pose) {
+        let (world, slot, view) = (self.world, items[0].slot, self.view);
+        let (start, cues, batches) =
+            (self.list.instances.len(), self.list.cues.len(), self.list.batches.len());
+        let (effects, margin) = self.effects(looks, slot, world.elements(slot, EFFECTS_CHAIN));
+        self.view = view.grown(Vec2::splat(margin));
+        let group = (!effects.is_empty()).then(|| self.cue(Cue::EndGroup));
+        let material = world.field::<u32>(slot, MATERIAL_NAME).and_then(|choice| choice.checked_sub(1));
+        let material = material.and_then(|look| Some((look, looks.materials.get(look as usize)?)));
+        let mut reach = None;
+        for item in items {
+            if let Some((index, look)) = material {
+                let frame = self.frame_of(item, pose).unwrap_or_default();
+                look.texture.into_iter().for_each(|texture| self.want(slot, texture));
+                self.cue(Cue::Material(Some((apply(world, slot, index, look), frame))));
+            }
+            reach = self.part(item, pose).flatten().or(reach);
+        }
+        self.view = view;
+        if material.is_some() {
+            self.cue(Cue::Material(None));
+        }
+
+        let corners = self.list.instances[start..].iter().flat_map(|instance| instance.bounds());
+        let area = group.map(|_| {
+            around(&Vec::from_iter(corners.chain(reach.into_iter().flat_map(|it: Area| [it.min, it.max]))))
+        });
+        if self.list.instances.len() == start && reach.is_none() {
+            // Nothing of it shows, so nothing is loaded for it either.
+            self.list.cues.truncate(cues);
+            self.forget_wants_since(batches);
+        } else if let Some((at, area)) = group.zip(area) {
+            self.list.cues[at].1 = Cue::Group {
+                effects,
+                frame: Frame { center: area.center(), size: area.size(), rotation: 0.0 },
+                margin,
+            };
+            self.cue(Cue::EndGroup);
+        }
+    }
+
+    fn forget_wants_since(&mut self, batches: usize) {
+        let kept =
+            Vec::from_iter(self.list.batches.drain(batches..).filter(|batch| !batch.instances.is_empty()));
+        self.list.batches.extend(kept);
+    }
+
+    /// Adds those of a chain that do anything to the list. Gives their places, and how far beyond their subject they reach.
+    pub fn effects(&mut self, looks: &Looks, slot: Slot, chain: &[Value]) -> (Range<u32>, f32) {
+        let (first, mut margin) = (self.list.effects.len() as u32, 0.0);
+        for index in chain.iter().filter_map(|choice| u32::from_value(choice.clone())?.checked_sub(1)) {
+            let Some(look) = looks.effects.get(index as usize) else { continue };
+            let number = |names: &[&str]| {
+                let param = look.params.iter().take(3).find(|param| names.contains(&&*param.name))?;
+                param
+                    .field
+                    .and_then(|field| followed(self.world, slot, field)?.next())
+                    .or(param.value.first().copied())
+            };
+            if number(&["amount"]) != Some(0.0) {
+                margin += number(&["margin", "width", "radius"]).unwrap_or(0.0).max(0.0);
+                self.list.effects.push(apply(self.world, slot, index, look));
+                look.texture.into_iter().for_each(|texture| self.want(slot, texture));
+            }
+        }
+        (first..self.list.effects.len() as u32, margin.min(WIDEST_MARGIN))
+    }
+
+    /// What a material stretches over.
+    fn frame_of(&mut self, &Item { slot, part, .. }: &Item, pose: Pose) -> Option<Frame> {
+        let world = self.world;
+        let area = match part {
+            Part::Shape => Area::around(Vec2::ZERO, world.field(slot, SHAPE_SIZE)?),
+            Part::Sprite => Area::around(
+                Vec2::ZERO,
+                world.field(slot, NINE_SLICE_SIZE).or_else(|| Some(self.sprite_region(slot)?.size()))?,
+            ),
+            Part::Polygon => around(&points_of(world.elements(slot, POLYGON_POINTS), true)),
+            Part::Line => around(&points_of(world.elements(slot, LINE_POINTS), false))
+                .grown(Vec2::splat(world.field::<f32>(slot, LINE_WIDTH)? / 2.0)),
+            Part::Text => text_area(world, slot)?,
+            Part::Tiles => {
+                let layer = world.tile_layer(slot)?.layer;
+                layer.grid.area_of(layer.cells?)
+            }
+        };
+        Some(Frame {
+            center: pose.transform().transform_point2(area.center()),
+            size: area.size() * pose.scale,
+            rotation: pose.rotation,
+        })
+    }
+
+    fn sprite_region(&mut self, slot: Slot) -> Option<Region> {
+        let image =
+            self.world.cells(SPRITE_IMAGE).get(slot).filter(|&image| image != u64::from(Catalog::NONE))?;
+        Some(self.region(slot, image, self.world.cells(SPRITE_FRAME).get(slot)?))
+    }
+
+    /// For a text, which has no instances, gives what it may cover.
+    fn part(&mut self, &Item { slot, part, .. }: &Item, pose: Pose) -> Option<Option<Area>> {
+        let world = self.world;
+        let color = |field| world.field::<Color>(slot, field).map(|color| color.0);
+        match part {
+            Part::Tiles => self.tile_layer(slot, pose, world.scene_ms() as u64),
+            Part::Shape => {
+                let form =
+                    if world.field(slot, SHAPE_KIND) == Some(CIRCLE) { Form::ELLIPSE } else { Form::RECT };
+                self.shape(pose, form, world.field(slot, SHAPE_SIZE)?, color(SHAPE_COLOR)?);
+            }
+            Part::Polygon => self.polygon(
+                pose.transform(),
+                &points_of(world.elements(slot, POLYGON_POINTS), true),
+                color(POLYGON_COLOR)?,
+            ),
+            Part::Line => {
+                let is_closed = world.field(slot, LINE_CLOSED)?;
+                let points = points_of(world.elements(slot, LINE_POINTS), is_closed);
+                self.line(
+                    pose.transform(),
+                    &points,
+                    world.field(slot, LINE_WIDTH)?,
+                    is_closed,
+                    color(LINE_COLOR)?,
+                );
+            }
+            Part::Sprite if world.has(slot, NINE_SLICE) => {
+                let region = self.sprite_region(slot)?;
+                self.nine_slice(slot, pose, region, color(SPRITE_COLOR)?);
+            }
+            Part::Sprite => {
+                self.sprite_region(slot)?;
+                let cells = (world.cells(SPRITE_IMAGE).get(slot)?, world.cells(SPRITE_FRAME).get(slot)?);
+                self.sprite(slot, pose, cells, color(SPRITE_COLOR)?);
+            }
+            Part::Text => return Some(self.text(slot, pose)),
+        }
+        Some(None)
+    }
+
+    fn text(&mut self, slot: Slot, pose: Pose) -> Option<Area> {
+        let world = self.world;
+        let reach = Some(text_area(world, slot)?.transformed(pose.transform()))
+            .filter(|reach| reach.touches(self.view))?;
+        let mut fonts = Vec::new();
+        for font in world.elements(slot, TEXT_FONTS).iter().filter_map(|font| u32::from_value(font.clone())) {
+            match world.schema().catalog().kind(font) {
+                Kind::Font => fonts.push(AssetId(font)),
+                _ => self.report_misuse(slot, font, format_args!("a font")),
+            }
+        }
+        fonts.iter().for_each(|&font| self.want(slot, font));
+        self.cue(Cue::Text(WorldText {
+            text: world.field(slot, TEXT_TEXT)?,
+            fonts,
+            size: world.field(slot, TEXT_SIZE)?,
+            color: world.field::<Color>(slot, TEXT_COLOR)?.0,
+            align: [Align::Center, Align::Left, Align::Right][world.field::<u32>(slot, TEXT_ALIGN)? as usize],
+            width: world.field::<f32>(slot, TEXT_WIDTH).filter(|&width| width > 0.0),
+            position: pose.position,
+            scale: pose.scale,
+            rotation: pose.rotation,
+        }));
+        Some(reach)
+    }
+}
+
+/// More than it covers, since only the renderer has the fonts.
+fn text_area(world: &World, slot: Slot) -> Option<Area> {
+    let (text, size) = (
+        world.field::<Arc<str>>(slot, TEXT_TEXT).filter(|text| !text.is_empty())?,
+        world.field::<f32>(slot, TEXT_SIZE)?,
+    );
+    let wrap = world.field::<f32>(slot, TEXT_WIDTH).filter(|&width| width > 0.0).unwrap_or(f32::INFINITY);
+    let widths = || text.split('\n').map(|line| line.chars().count() as f32 * size * 1.25);
+    let lines: f32 = widths().map(|width| (2.0 * width / wrap).floor() + 1.0).sum();
+    Some(Area::around(
+        Vec2::ZERO,
+        Vec2::new(2.0 * widths().fold(0.0, f32::max).min(wrap + size), (lines + 1.0) * size * 1.5),
+    ))
+}
+
+fn followed(world: &World, slot: Slot, field: u32) -> Option<impl Iterator<Item = f32>> {
+    let field = FieldId::from_bits(field);
+    world.value(slot, field).or_else(|| world.value(Slot::RESOURCES, field))?.numbers()
+}
+
+fn apply(world: &World, slot: Slot, index: u32, look: &Look) -> Applied {
+    let mut values = [0.0; VARYING];
+    let mut rest = values.iter_mut();
+    for (param, field) in look.params.iter().filter_map(|param| Some((param, param.field?))) {
+        let mut numbers = followed(world, slot, field).into_iter().flatten();
+        param
+            .value
+            .iter()
+            .zip(&mut rest)
+            .for_each(|(&usual, value)| *value = numbers.next().unwrap_or(usual));
+    }
+    Applied { look: index, values }
+}

@@ -1,0 +1,83 @@
+//! `materials/`, `effects/` and `particles/`.
+
+mod particles;
+mod shaded;
+
+use std::sync::Arc;
+
+use gaggle_assets::Source;
+use gaggle_catalog::Kind;
+use gaggle_present::{AssetId, Looks};
+use gaggle_world::{Schema, Term};
+pub use shaded::effect_names;
+
+use crate::document::Node;
+use crate::layout::{Layout, Named};
+use crate::redact;
+use crate::report::Report;
+use crate::values::ValueReader;
+
+pub struct LookReader<'a> {
+    pub source: &'a dyn Source,
+    pub report: &'a Report,
+    pub schema: &'a Schema,
+    pub values: &'a mut ValueReader,
+    /// The path and the text of each file that players are to get.
+    pub public: Vec<(String, String)>,
+}
+
+impl LookReader<'_> {
+    /// The lists are whole unless a mistake has been reported.
+    pub fn read(&mut self, layout: &Layout) -> Arc<Looks> {
+        let materials = layout.materials.iter().filter_map(|file| {
+            let root = self.load(file)?;
+            self.material(file, &root)
+        });
+        let materials = materials.collect();
+        let effects = self.schema.terms(Term::Effect).names().skip(1).filter_map(|name| {
+            let Some(file) = layout.effects.iter().find(|file| file.name == name) else {
+                return shaded::built_in(name);
+            };
+            let root = self.load(file)?;
+            self.effect(file, &root)
+        });
+        let effects = effects.collect();
+        let particles = layout.particles.iter().filter_map(|file| {
+            let root = self.load(file)?;
+            self.particles(&root)
+        });
+        Arc::new(Looks { particles: particles.collect(), materials, effects })
+    }
+
+    fn load(&mut self, file: &Named) -> Option<Node> {
+        let root = Node::load(self.source, &file.path, self.report)?;
+        self.public.push((file.path.clone(), redact::whole(&root)));
+        Some(root)
+    }
+
+    fn image(&mut self, node: &Node) -> Option<AssetId> {
+        let asset = self.values.asset(node, node.text()?, self.schema.assets())?;
+        match self.schema.catalog().kind(asset) {
+            Kind::Image(_) | Kind::Unusable(_) => Some(AssetId(asset)),
+            _ => node.refuse("must name an image"),
+        }
+    }
+}
+
+/// The image that one of a term's choices needs.
+pub fn image_of(schema: &Schema, term: Term, choice: u32) -> Option<u32> {
+    let (looks, at) = (schema.attached::<Arc<Looks>>()?, (choice as usize).checked_sub(1)?);
+    let image = match term {
+        Term::Material => looks.materials.get(at)?.texture,
+        Term::Effect => looks.effects.get(at)?.texture,
+        Term::Particles => looks.particles.get(at)?.image,
+        Term::CollisionLayer | Term::Style => None,
+    };
+    image.map(|image| image.0)
+}
+
+fn finite(node: &Node) -> Option<f32> {
+    Some(node.number()? as f32)
+        .filter(|number| number.is_finite())
+        .or_else(|| node.expected("a finite number"))
+}

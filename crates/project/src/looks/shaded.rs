@@ -1,0 +1,230 @@
+//! Materials and effects, and their parameters.
+
+use std::collections::BTreeSet;
+
+use gaggle_present::{Blend, Look, LookKind, Param, Shader, VARYING};
+use gaggle_world::{SeenBy, Value, did_you_mean};
+
+use super::{LookReader, finite};
+use crate::document::{Content, Node};
+use crate::layout::Named;
+use crate::names::identifier;
+use crate::text::read_text;
+use crate::values::color;
+
+/// Each with its default.
+type Params = &'static [(&'static str, &'static [f32])];
+
+const WHITE: &[f32] = &[1.0; 4];
+const ONE: &[f32] = &[1.0];
+const MOST_STOPS: usize = 16;
+const MOST_PARAMS: usize = 64;
+
+const MATERIAL: Params = &[
+    ("color", WHITE),
+    ("angle", &[std::f32::consts::FRAC_PI_2]),
+    ("texture_scale", &[1.0, 1.0]),
+    ("scroll", &[0.0, 0.0]),
+];
+const CUSTOM: Params = &[("amount", ONE), ("margin", &[0.0])];
+const EFFECTS: [(&str, (LookKind, Params)); 8] = [
+    ("outline", (LookKind::Outline, &[("amount", ONE), ("color", WHITE), ("width", ONE)])),
+    ("glow", (LookKind::Glow, &[("amount", ONE), ("color", WHITE), ("radius", &[8.0])])),
+    ("flash", (LookKind::Flash, &[("amount", ONE), ("color", WHITE)])),
+    (
+        "dissolve",
+        (
+            LookKind::Dissolve,
+            &[("amount", &[0.5]), ("color", &[1.0, 0.6, 0.2, 1.0]), ("grain", &[4.0]), ("edge", &[0.08])],
+        ),
+    ),
+    ("blur", (LookKind::Blur, &[("amount", ONE), ("radius", &[6.0])])),
+    ("bloom", (LookKind::Bloom, &[("amount", ONE), ("threshold", &[0.7]), ("radius", &[12.0])])),
+    (
+        "vignette",
+        (LookKind::Vignette, &[("amount", &[0.7]), ("color", &[0.0, 0.0, 0.0, 1.0]), ("start", &[0.4])]),
+    ),
+    (
+        "grade",
+        (
+            LookKind::Grade,
+            &[("amount", ONE), ("tint", WHITE), ("brightness", ONE), ("contrast", ONE), ("saturation", ONE)],
+        ),
+    ),
+];
+
+/// The files', and those of the built-in effects, which need none.
+pub fn effect_names(files: &[Named]) -> Vec<String> {
+    let names =
+        BTreeSet::from_iter(files.iter().map(|file| &*file.name).chain(EFFECTS.map(|(name, _)| name)));
+    names.into_iter().map(str::to_owned).collect()
+}
+
+pub(super) fn built_in(name: &str) -> Option<Look> {
+    let &(_, (kind, params)) = EFFECTS.iter().find(|(known, _)| *known == name)?;
+    Some(Look { has_file: false, ..with_defaults(name, kind, params) })
+}
+
+fn with_defaults(name: &str, kind: LookKind, params: Params) -> Look {
+    let params =
+        params.iter().map(|&(name, value)| Param { name: name.into(), value: value.into(), field: None });
+    Look {
+        name: name.into(),
+        has_file: true,
+        kind,
+        shader: None,
+        params: params.collect(),
+        texture: None,
+        blend: Blend::Alpha,
+    }
+}
+
+impl LookReader<'_> {
+    pub(super) fn material(&mut self, file: &Named, root: &Node) -> Option<Look> {
+        let stops = root.get("gradient").map_or(Some(&[][..]), |node| match node.list()? {
+            stops if (2..=MOST_STOPS).contains(&stops.len()) => Some(stops),
+            _ => node.expected(format_args!("a list of 2 to {MOST_STOPS} colours")),
+        });
+        let (stops, is_radial) =
+            (stops.unwrap_or_default(), root.get("radial").and_then(Node::boolean) == Some(true));
+        let mut look =
+            with_defaults(&file.name, LookKind::Material { stops: stops.len(), is_radial }, MATERIAL);
+        self.fill_in(&mut look, file, root, &["gradient", "radial", "texture", "blend", "shader", "params"]);
+        for (index, stop) in stops.iter().enumerate() {
+            look.params.extend(self.param(stop, &format!("stop_{index}"), Some(WHITE.len())));
+        }
+        look.blend =
+            root.get("blend").and_then(|node| node.pick("blend mode", Blend::NAMED)).unwrap_or_default();
+        check_varying(&look, root).then_some(look)
+    }
+
+    pub(super) fn effect(&mut self, file: &Named, root: &Node) -> Option<Look> {
+        let namesake = EFFECTS.iter().find(|(name, _)| *name == file.name).map(|&(_, effect)| effect);
+        let (kind, params) = match (root.get("kind"), root.get("shader"), namesake) {
+            (Some(kind), None, _) => kind.pick("kind of effect", EFFECTS)?,
+            (Some(kind), Some(_), _) => {
+                return kind.refuse("is for a built-in effect, so it cannot be beside `shader`");
+            }
+            (None, Some(_), _) => (LookKind::Custom, CUSTOM),
+            (None, None, Some(effect)) => effect,
+            (None, None, None) => {
+                self.report
+                    .error(&file.path, r#"an effect needs a `kind`, such as "outline", or a `shader`"#);
+                return None;
+            }
+        };
+        let mut look = with_defaults(&file.name, kind, params);
+        self.fill_in(
+            &mut look,
+            file,
+            root,
+            if kind == LookKind::Custom { &["shader", "params", "texture"] } else { &["kind"] },
+        );
+        check_varying(&look, root).then_some(look)
+    }
+
+    /// The file may have the look's parameters and these other keys.
+    fn fill_in(&mut self, look: &mut Look, file: &Named, root: &Node, keys: &[&str]) {
+        root.has_only(&Vec::from_iter(
+            look.params.iter().map(|param| &*param.name).chain(keys.iter().copied()),
+        ));
+        for param in &mut look.params {
+            if let Some(given) =
+                root.get(&param.name).and_then(|node| self.param(node, &param.name, Some(param.value.len())))
+            {
+                *param = given;
+            }
+        }
+        let get = |key| root.get(key).filter(|_| keys.contains(&key));
+        look.texture = get("texture").and_then(|node| self.image(node));
+        look.shader = get("shader").and_then(|node| self.shader(file, node));
+        for node in get("params").and_then(Node::table).unwrap_or_default() {
+            match identifier(node) {
+                _ if get("shader").is_none() => {
+                    node.key_error("`params` are for a `shader`, which this file lacks")
+                }
+                _ if look.params.len() == MOST_PARAMS => {
+                    return node.key_error(format_args!("too many parameters: the limit is {MOST_PARAMS}"));
+                }
+                Some(name)
+                    if name.starts_with("stop_") || look.params.iter().any(|param| param.name == name) =>
+                {
+                    node.key_error(format_args!(
+                        "`{name}` is one of the engine's parameters: move it above `[params]`, or rename it"
+                    ));
+                }
+                name => look.params.extend(name.and_then(|name| self.param(node, name, None))),
+            }
+        }
+    }
+
+    fn shader(&mut self, file: &Named, node: &Node) -> Option<Shader> {
+        let (name, (folder, _)) = (node.text()?, file.path.split_once('/')?);
+        let path = format!("{folder}/{name}");
+        let files = self.source.list(folder).unwrap_or_default();
+        if !name.ends_with(".wgsl") || !files.contains(&path) {
+            let shaders = files
+                .iter()
+                .filter_map(|path| Some(path.split_once('/')?.1))
+                .filter(|name| name.ends_with(".wgsl"));
+            return node.refuse(format_args!(
+                "must name a `.wgsl` file in `{folder}/`{}",
+                did_you_mean(name, shaders)
+            ));
+        }
+        let source = read_text(self.source, &path, self.report)?;
+        if self.public.iter().all(|(known, _)| *known != path) {
+            self.public.push((path.clone(), source.clone()));
+        }
+        Some(Shader { path, source })
+    }
+
+    /// A value, or the name of a field to follow. `width` is how many numbers it must come to.
+    fn param(&self, node: &Node, name: &str, width: Option<usize>) -> Option<Param> {
+        let (value, field) = match &node.content {
+            Content::Number(_) => (vec![finite(node)?], None),
+            Content::List(_) => (node.pair("[x, y]", finite)?.into(), None),
+            Content::Text(text) if text.contains('.') && !text.starts_with('#') => {
+                self.followed(node, text)?
+            }
+            Content::Text(_) => (Value::Color(color(node)?).numbers()?.collect(), None),
+            _ => return node.expected(r#"a number, [x, y], a colour, or a field such as "Health.hp""#),
+        };
+        match width {
+            Some(width) if width != value.len() => {
+                let wanted = ["a number", "[x, y]", "", "a colour"][width - 1];
+                node.refuse(format_args!("must be {wanted}, or a field that holds one"))
+            }
+            _ => Some(Param { name: name.into(), value, field }),
+        }
+    }
+
+    fn followed(&self, node: &Node, path: &str) -> Option<(Vec<f32>, Option<u32>)> {
+        let (component, field) = path.split_once('.')?;
+        let is_reported = self.values.broken.has(component) || self.values.broken.has_field(component, field);
+        let id = self
+            .schema
+            .find_field(path)
+            .inspect_err(|fault| (!is_reported).then(|| node.error(fault)).unwrap_or_default())
+            .ok()?;
+        let field = self.schema.field(id);
+        match field.default.numbers() {
+            _ if field.seen_by == SeenBy::Server => {
+                node.refuse(format_args!("cannot follow {path}, which only the server sees"))
+            }
+            Some(numbers) => Some((numbers.collect(), Some(id.to_bits()))),
+            None => node.refuse(format_args!(
+                "cannot follow {path}: a shader takes numbers, bools, enums, vec2s and colours"
+            )),
+        }
+    }
+}
+
+fn check_varying(look: &Look, root: &Node) -> bool {
+    let varying: usize =
+        look.params.iter().filter(|param| param.field.is_some()).map(|param| param.value.len()).sum();
+    if let Some(last) = root.entries().last().filter(|_| varying > VARYING) {
+        last.key_error(format_args!("the fields that this file follows come to {varying} numbers, and the limit is {VARYING}; a colour is four"));
+    }
+    varying <= VARYING
+}

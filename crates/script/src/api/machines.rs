@@ -1,0 +1,154 @@
+//! `machine`.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use gaggle_behaviour::machines::{Standing, step};
+use gaggle_world::{
+    Body, Call, ChoiceKind, Choices, EntityId, Fault, FieldId, Query, Schema, Trigger, Type, did_you_mean,
+};
+
+use super::declare;
+use crate::handle::{Handle, Realm};
+use crate::host::{Declared, Stage};
+use crate::vm::{Kind, Ref, Stack, Vm};
+
+const HOOKS: [&str; 3] = ["enter", "update", "leave"];
+/// In one tick, for one entity.
+const MOST_CHANGES: usize = 16;
+
+pub(super) fn install(stack: Stack, globals: i32) {
+    stack.set_function(globals, c"machine", |stack| {
+        let (schema, path) = (&stack.host().schema, stack.text_argument(1, "the field")?);
+        let field = schema.find_field(path)?;
+        declare::side(stack)?.check_field(schema, field)?;
+        let states = states_of(schema, field)
+            .ok_or_else(|| Fault::new(format!("a machine's state is an enum, which {path} is not")))?;
+        stack.each_pair(stack.table_argument(2, "the states")?, |key, hooks| {
+            check_state(stack, states, key, hooks)
+        })?;
+        declare::add(stack, format!("machine {path}"), Declared::Machine(field), 2)
+    });
+}
+
+fn states_of(schema: &Schema, field: FieldId) -> Option<&Arc<Choices>> {
+    match &schema.field(field).ty {
+        Type::Choice(choices) if matches!(choices.kind, ChoiceKind::Enum | ChoiceKind::Key(_)) => {
+            Some(choices)
+        }
+        _ => None,
+    }
+}
+
+fn check_state(stack: Stack, states: &Choices, key: i32, hooks: i32) -> Result<(), Fault> {
+    let name = stack.text_argument(key, "a state's name")?;
+    states.find(name).ok_or_else(|| {
+        Fault::new(format!("there is no state `{name}`{}", did_you_mean(name, states.names())))
+    })?;
+    stack.check_options(stack.table_argument(hooks, "each state")?, &HOOKS)?;
+    stack.each_pair(hooks, |_, hook| {
+        (stack.kind(hook) == Kind::Function)
+            .then_some(())
+            .ok_or_else(|| stack.wrong(hook, "each hook", "a function"))
+    })
+}
+
+pub(crate) struct MachineBody {
+    vm: Rc<Vm>,
+    field: FieldId,
+    names: Arc<Choices>,
+    /// For each state, in the order of [`HOOKS`].
+    hooks: Vec<[Option<Ref>; 3]>,
+}
+
+enum Argument {
+    State(Option<u32>),
+    Times { dt: f64, ms: f64 },
+}
+
+impl MachineBody {
+    pub fn new(vm: Rc<Vm>, field: FieldId, states: Ref) -> Self {
+        let (stack, base) = (vm.stack(), vm.stack().top());
+        let names = states_of(&stack.host().schema, field).expect("the declaration was checked").clone();
+        stack.push_ref(states);
+        let hooks_of = |name| {
+            stack.truncate(base + 1);
+            let state = stack.push_field(base + 1, name);
+            let has = |hook| {
+                stack.kind(state) == Kind::Table
+                    && stack.kind(stack.push_field(state, hook)) == Kind::Function
+            };
+            HOOKS.map(|hook| has(hook).then(|| stack.pop_ref()))
+        };
+        let hooks = names.names().map(hooks_of).collect();
+        stack.truncate(base);
+        Self { vm, field, names, hooks }
+    }
+
+    pub fn trigger(&self) -> Trigger {
+        let component = self.field.component;
+        if self.vm.stack().host().schema.component(component).is_resource {
+            Trigger::Tick
+        } else {
+            Trigger::Each(Query::with([component]))
+        }
+    }
+
+    fn run(&self, call: &mut Call, state: u32, hook: &str, argument: Argument) -> Result<(), Fault> {
+        let hooks = self.hooks.get(state as usize).into_iter().flatten().zip(HOOKS);
+        let Some(function) = hooks.filter(|&(_, name)| name == hook).find_map(|(function, _)| *function)
+        else {
+            return Ok(());
+        };
+        let subject = call.subject();
+        self.vm.enter(call.state, &mut Stage::Rule(call.reborrow()), |stack| {
+            stack.push_ref(function);
+            match subject {
+                Some(_) => Realm::HOME.push_entity(stack, subject),
+                None => Handle { realm: Realm::HOME, id: EntityId::RESOURCES }
+                    .push_component(stack, self.field.component),
+            }
+            match argument {
+                Argument::State(Some(other)) if (other as usize) < self.hooks.len() => {
+                    stack.push_text(self.names.name(other))
+                }
+                Argument::State(_) => stack.push_nil(),
+                Argument::Times { dt, ms } => {
+                    [dt, ms].into_iter().for_each(|number| stack.push_number(number));
+                    return 3;
+                }
+            }
+            2
+        })
+    }
+}
+
+impl Body for MachineBody {
+    /// Takes up any change, updates once, and takes up any change that this made.
+    fn call(&mut self, call: &mut Call) -> Result<(), Fault> {
+        let (id, mut has_updated) = (call.subject().unwrap_or(EntityId::RESOURCES), false);
+        for _ in 0..MOST_CHANGES + 2 {
+            match step(call, id, self.field)? {
+                Some(Standing::Changed { from, to }) => {
+                    from.map_or(Ok(()), |from| self.run(call, from, "leave", Argument::State(Some(to))))?;
+                    if call.world().slot(id).is_some() {
+                        self.run(call, to, "enter", Argument::State(from))?;
+                    }
+                }
+                Some(Standing::In { state, ms }) if !has_updated => {
+                    has_updated = true;
+                    self.run(call, state, "update", Argument::Times { dt: call.dt(), ms })?;
+                }
+                _ => return Ok(()),
+            }
+        }
+        let name = call.schema().field_name(self.field);
+        Err(Fault::new(format!(
+            "{name} changed over {MOST_CHANGES} times in one tick; do two states enter each other?"
+        )))
+    }
+
+    fn why_not_lowered(&self) -> Option<&str> {
+        Some("it is a state machine")
+    }
+}

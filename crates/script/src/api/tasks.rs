@@ -1,0 +1,163 @@
+//! `task`, `tasks`, `wait_ms` and `after`.
+
+use std::rc::Rc;
+
+use gaggle_behaviour::tasks::{Stage as Progress, set_stage, stage};
+use gaggle_world::{Body, Call, Fault, Side, Slot, World, cost, did_you_mean};
+
+use super::{close, declare};
+use crate::handle::Realm;
+use crate::host::{Declared, Stage};
+use crate::vm::{Coroutine, Ref, Stack, Vm};
+
+const NOT_SHARED: &str = "a task cannot be predicted, so it belongs in server/ or client/";
+
+#[derive(Clone, Copy)]
+pub(crate) enum Wait {
+    UntilMs(f64),
+    /// For the task at this place among those declared.
+    After(usize),
+}
+
+pub(super) fn install(stack: Stack, globals: i32) {
+    stack.set_function(globals, c"task", |stack| {
+        if declare::side(stack)? == Side::Shared {
+            return Err(Fault::new(NOT_SHARED));
+        }
+        declare::add(stack, declare::name(stack)?, Declared::Task, 2)?;
+        stack.host().tasks.borrow_mut().push(declare::name(stack)?);
+        Ok(0)
+    });
+    stack.set_function(globals, c"wait_ms", wait_ms);
+    stack.set_function(globals, c"after", after);
+    let tasks = stack.push_table(0, 3);
+    stack.set_function(tasks, c"tasks.start", |stack| {
+        stack.push_bool(with_task(stack, |call, name| match stage(call.world(), name) {
+            Progress::NotBegun => set_stage(call.unchecked(), name, Progress::Due).map(|()| true),
+            _ => Ok(false),
+        })?);
+        Ok(1)
+    });
+    stack.set_function(tasks, c"tasks.reset", |stack| {
+        with_task(stack, |call, name| set_stage(call.unchecked(), name, Progress::NotBegun)).map(|()| 0)
+    });
+    stack.set_function(tasks, c"tasks.state", |stack| {
+        stack.push_text(with_task(stack, |call, name| Ok(stage(call.world(), name)))?.name());
+        Ok(1)
+    });
+    close(stack, tasks, "tasks");
+    stack.set_field(globals, "tasks");
+}
+
+fn find(stack: Stack) -> Result<usize, Fault> {
+    let (name, tasks) = (stack.text_argument(1, "the task's name")?, stack.host().tasks.borrow());
+    let unknown = || {
+        Fault::new(format!(
+            "this side has no task `{name}`{}",
+            did_you_mean(name, tasks.iter().map(String::as_str))
+        ))
+    };
+    tasks.iter().position(|task| task == name).ok_or_else(unknown)
+}
+
+fn with_task<T>(stack: Stack, use_it: impl FnOnce(&mut Call, &str) -> Result<T, Fault>) -> Result<T, Fault> {
+    let name = stack.text_argument(1, "the task's name")?;
+    // A test has not loaded the game's scripts, so it cannot know their tasks.
+    let is_test = stack.with_stage(|stage| matches!(stage, Stage::Test(..)));
+    stack.with_call(Realm::HOME, |call| {
+        if call.state.side == Side::Shared {
+            return Err(Fault::new(NOT_SHARED));
+        }
+        if !is_test {
+            find(stack)?;
+        }
+        call.state.charge(cost::EVENT).and_then(|()| use_it(call, name))
+    })
+}
+
+fn suspend(stack: Stack, wait: Wait) -> Result<i32, Fault> {
+    let refusal = "only a task can wait, and not from within a hook, a coroutine or a library's callback";
+    let suspended = stack.suspend_task().ok_or_else(|| Fault::new(refusal))?;
+    stack.host().wait.set(Some(wait));
+    Ok(suspended)
+}
+
+fn wait_ms(stack: Stack) -> Result<i32, Fault> {
+    let ms = stack.number_argument(1, "the time")?;
+    if ms.is_nan() || ms < 0.0 {
+        return Err(Fault::new(format!("wait_ms: the time must be from 0, not {ms}")));
+    }
+    // The least wait is one tick, and a sum of ticks may fall a hair short.
+    let now = stack.with_call(Realm::HOME, |call| Ok(call.world().clock_ms(Slot::RESOURCES)))?;
+    suspend(stack, Wait::UntilMs(now + (ms - 1e-3).max(1e-3)))
+}
+
+fn after(stack: Stack) -> Result<i32, Fault> {
+    if with_task(stack, |call, name| has_finished(call.world(), name))? {
+        return Ok(0);
+    }
+    suspend(stack, Wait::After(find(stack)?))
+}
+
+fn has_finished(world: &World, name: &str) -> Result<bool, Fault> {
+    match stage(world, name) {
+        Progress::Failed => Err(Fault::new(format!("it comes after the task `{name}`, which has failed"))),
+        stage => Ok(stage == Progress::Finished),
+    }
+}
+
+pub(crate) struct TaskBody {
+    vm: Rc<Vm>,
+    name: String,
+    function: Ref,
+    suspended: Option<(Coroutine, Option<Wait>)>,
+}
+
+impl TaskBody {
+    pub fn new(vm: Rc<Vm>, name: String, function: Ref) -> Self {
+        Self { vm, name, function, suspended: None }
+    }
+
+    fn is_waiting(&self, world: &World) -> Result<bool, Fault> {
+        match self.suspended.as_ref().and_then(|&(_, wait)| wait) {
+            Some(Wait::UntilMs(ms)) => Ok(world.clock_ms(Slot::RESOURCES) < ms),
+            Some(Wait::After(task)) => match &self.vm.stack().host().tasks.borrow()[task] {
+                other if *other == self.name => Err(Fault::new("a task cannot come after itself")),
+                other => has_finished(world, other).map(|has| !has),
+            },
+            None => Ok(false),
+        }
+    }
+}
+
+impl Body for TaskBody {
+    /// One stretch between two waits.
+    fn call(&mut self, call: &mut Call) -> Result<(), Fault> {
+        match stage(call.world(), &self.name) {
+            Progress::Due => {
+                self.suspended = Some((Coroutine::new(self.vm.clone(), self.function), None));
+                set_stage(call.unchecked(), &self.name, Progress::Running)?;
+            }
+            Progress::Running if self.is_waiting(call.world())? => return Ok(()),
+            Progress::Running => {}
+            _ => self.suspended = None,
+        }
+        let Some((coroutine, _)) = self.suspended.take() else { return Ok(()) };
+        let (outcome, host) =
+            (coroutine.resume(call.state, &mut Stage::Rule(call.reborrow())), self.vm.stack().host());
+        let wait = host.wait.take();
+        self.suspended = outcome?.map(|coroutine| (coroutine, wait));
+        // It may have reset itself.
+        if self.suspended.is_none() && stage(call.world(), &self.name) == Progress::Running {
+            set_stage(call.unchecked(), &self.name, Progress::Finished)?;
+        }
+        Ok(())
+    }
+
+    fn failed(&mut self, world: &mut World) {
+        self.suspended = None;
+        if matches!(stage(world, &self.name), Progress::Due | Progress::Running) {
+            set_stage(world, &self.name, Progress::Failed).expect("it takes the place of the task's entry");
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Tells the hooks for it when a component is added or removed.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Role, World};
+use crate::builtin::{ADDED, REMOVED};
+use crate::{ClassId, ComponentId, ComponentSet, EntityId, Event, EventId, FromValue, Slot, Value};
+
+/// What an `added` or `removed` event says.
+#[derive(Clone, Debug)]
+pub struct Reshaping {
+    pub entity: EntityId,
+    pub component: ComponentId,
+    /// The entity's at the time.
+    pub class: ClassId,
+    /// The last of a removed component.
+    pub values: Arc<[Value]>,
+}
+
+impl Reshaping {
+    pub fn of(event: &Event) -> Option<Self> {
+        let ([entity, component, class, values], ADDED | REMOVED) = (&*event.fields, event.kind) else {
+            return None;
+        };
+        Some(Self {
+            entity: Option::from_value(entity.clone())??,
+            component: ComponentId(u32::from_value(component.clone())? as u8),
+            class: ClassId(u32::from_value(class.clone())?),
+            values: FromValue::from_value(values.clone())?,
+        })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Lifecycle {
+    /// The components that have such a hook.
+    pub hooked: ComponentSet,
+    /// Whether a rule is running, as against the server's state being merged.
+    pub is_in_rule: bool,
+    /// On a client, for each component that the server or prediction has changed: its first event and its last.
+    arrived: BTreeMap<(EntityId, ComponentId), [Event; 2]>,
+    scene: u64,
+}
+
+impl Lifecycle {
+    pub fn note_arrival(&mut self, event: Event) {
+        let Some(Reshaping { entity, component, .. }) = Reshaping::of(&event) else { return };
+        let known = self.arrived.entry((entity, component)).or_insert_with(|| [event.clone(), event.clone()]);
+        known[1] = event;
+    }
+}
+
+impl World {
+    #[inline]
+    pub(super) fn announce(&mut self, kind: EventId, slot: Slot, components: ComponentSet) {
+        let hooked = components.intersection(self.lifecycle.hooked);
+        if !hooked.is_empty() {
+            hooked.iter().for_each(|component| self.announce_one(kind, slot, component));
+        }
+    }
+
+    #[inline(never)]
+    fn announce_one(&mut self, kind: EventId, slot: Slot, component: ComponentId) {
+        let fields = self.schema.fields(component).filter(|_| kind == REMOVED);
+        let values = Value::Items(fields.filter_map(|(field, _)| self.value(slot, field)).collect());
+        let (component, class) = (u32::from(component.0), self.class(slot).0);
+        let event = Event::new(kind, [self.id(slot).into(), component.into(), class.into(), values]);
+        let event = Event { origin: Some(self.origin_of(slot, component.into())), ..event };
+        if self.role == Role::Server || self.lifecycle.is_in_rule {
+            self.raise(event);
+        } else {
+            self.lifecycle.note_arrival(event);
+        }
+    }
+
+    /// What merging and predicting have come to since the last call. They remove and add much that they then put back.
+    pub(crate) fn take_arrivals(&mut self) -> Vec<Event> {
+        let scene = self.scene_number();
+        let is_same_scene = std::mem::replace(&mut self.lifecycle.scene, scene) == scene;
+        let (mut removals, mut additions) = (Vec::new(), Vec::new());
+        for ((id, _), [first, last]) in std::mem::take(&mut self.lifecycle.arrived) {
+            let (had, has) = (first.kind == REMOVED, last.kind == ADDED);
+            if had && has && first.fields[2] == last.fields[2] {
+                continue;
+            }
+            // The end of a scene is not each of its entities' own.
+            let is_player = first.origin.is_some_and(|origin| origin.owner == Some(id));
+            let is_of_this_scene = is_same_scene && (id.is_local() || !self.is_from_earlier_scene(id));
+            removals.extend((had && (is_player || is_of_this_scene)).then_some(first));
+            additions.extend(has.then_some(last));
+        }
+        removals.append(&mut additions);
+        removals
+    }
+}

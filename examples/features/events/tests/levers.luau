@@ -1,0 +1,5 @@
+test("each door hears only its own lever", function(t)
+	local _, left, _, right = table.unpack(world.all({ "Shape" }))
+	t.step(60)
+	assert(left.Transform.scale.x < 1 and right.Transform.scale.x == 1 and world.Tally.pulls == 1)
+end)

@@ -1,0 +1,7 @@
+test("the paint waits for the last brick", function(t)
+	t.step(60)
+	assert(world.count({ "Shape" }) == 20 and world.all({ "Shape" })[1].Shape.color == "#b5533c")
+	assert(not tasks.start("build"))
+	t.step(120)
+	assert(tasks.state("build") == "finished" and tasks.state("paint") == "finished")
+end)

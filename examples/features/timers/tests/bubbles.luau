@@ -1,0 +1,6 @@
+test("four bubbles are up at a time", function(t)
+	t.step(15)
+	assert(world.all({ "Shape" })[1]:timer_ms("pop") == 1000)
+	t.step(600)
+	assert(world.count({ "Shape" }) == 4)
+end)
