@@ -1,12 +1,11 @@
 //! What happens between a draw list's batches.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Affine2, Vec2};
 
 use super::{Blend, VARYING};
-use crate::{Align, AssetId, Rgba};
+use crate::Text;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cue {
@@ -27,7 +26,8 @@ pub enum Cue {
     Post(Range<u32>),
     /// From here on, positions are virtual pixels from the view's top left corner.
     Screen,
-    Text(WorldText),
+    /// A text, and from its units to the world's.
+    Text(Text, Affine2),
 }
 
 /// A material or an effect, on one thing.
@@ -45,20 +45,5 @@ pub struct Frame {
     pub center: Vec2,
     /// A negative axis mirrors.
     pub size: Vec2,
-    pub rotation: f32,
-}
-
-/// Its lines are centred on the position from top to bottom.
-#[derive(Clone, Debug, PartialEq)]
-pub struct WorldText {
-    pub text: Arc<str>,
-    pub fonts: Vec<AssetId>,
-    pub size: f32,
-    pub color: Rgba,
-    pub align: Align,
-    /// At which it wraps.
-    pub width: Option<f32>,
-    pub position: Vec2,
-    pub scale: Vec2,
     pub rotation: f32,
 }

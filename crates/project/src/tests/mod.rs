@@ -5,6 +5,7 @@ mod assets;
 mod bundle;
 mod classes;
 mod files;
+mod looks;
 mod scenes;
 mod schema;
 mod settings;

@@ -1,6 +1,7 @@
 //! Pictures drawn by the real renderer, and judged by their pixels.
 
 mod art;
+mod looks;
 mod screen;
 mod sprites;
 mod text;

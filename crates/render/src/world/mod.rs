@@ -10,14 +10,17 @@ use std::collections::BTreeMap;
 
 use gaggle_present::{DrawList, Instance};
 use glam::UVec2;
-use plan::{Draw, Pen, Plan, Step, Target};
+use plan::{Draw, Ground, Pen, Plan, Step, Target};
 use planner::Planner;
 use programs::Programs;
+#[cfg(test)]
+pub use source::Source;
 use vertices::{Painted, Projection, Quad, Shelved};
 
 use crate::art::Shelf;
 use crate::buffer::InstanceBuffer;
 use crate::gpu::Gpu;
+use crate::overlay::{Canvas, OverlayPainter};
 use crate::pipeline::{QuadPipeline, Uniforms};
 use crate::{Layout, RenderError};
 
@@ -31,6 +34,8 @@ struct View {
     quads: InstanceBuffer<Quad>,
     lights: InstanceBuffer<Instance>,
     targets: BTreeMap<Target, Texture>,
+    canvases: BTreeMap<Ground, Canvas>,
+    texts: BTreeMap<Ground, OverlayPainter>,
 }
 
 struct Texture {
@@ -72,10 +77,20 @@ impl WorldPainter {
             });
             std::mem::swap(&mut view.plan, &mut self.spare_plan);
             view.plan.clear();
+            view.canvases.values_mut().for_each(Canvas::clear);
             if !viewport.is_empty() && viewport.size.max_element() <= gpu.largest_side() {
                 let (picture, largest_side) = (layout.picture(), gpu.largest_side());
-                Planner { list, shelf, programs, picture, viewport, largest_side, plan: &mut view.plan }
-                    .run();
+                Planner {
+                    list,
+                    shelf,
+                    programs,
+                    picture,
+                    viewport,
+                    largest_side,
+                    plan: &mut view.plan,
+                    canvases: &mut view.canvases,
+                }
+                .run();
             }
             if view.plan.shelved != self.spare_plan.shelved {
                 self.spare_shelved.clear();
@@ -84,7 +99,7 @@ impl WorldPainter {
                 }
                 view.shelved.write(gpu, &self.spare_shelved)?;
             }
-            view.upload(gpu, programs, list, viewport.size)?;
+            view.upload(gpu, programs, list, layout.picture(), viewport.size)?;
         }
         Ok(())
     }
@@ -134,6 +149,8 @@ impl View {
             quads: InstanceBuffer::new(gpu),
             lights: InstanceBuffer::new(gpu),
             targets: BTreeMap::new(),
+            canvases: BTreeMap::new(),
+            texts: BTreeMap::new(),
         }
     }
 
@@ -142,6 +159,7 @@ impl View {
         gpu: &Gpu,
         programs: &Programs,
         list: &DrawList,
+        picture: UVec2,
         view_size: UVec2,
     ) -> Result<(), RenderError> {
         let plan = &self.plan;
@@ -162,6 +180,11 @@ impl View {
                 self.targets.insert(target, Texture { size, view, group });
             }
         }
+        for (&ground, canvas) in &self.canvases {
+            let painter =
+                self.texts.entry(ground).or_insert_with(|| OverlayPainter::new(gpu, programs.format));
+            painter.upload(gpu, canvas, [picture, view_size, plan.groups_size][ground as usize])?;
+        }
         self.instances.write(gpu, &list.instances)?;
         self.painted.write(gpu, &plan.painted)?;
         self.quads.write(gpu, &plan.quads)?;
@@ -174,6 +197,7 @@ impl View {
                 Step::Project(index) => pass.set_bind_group(0, &self.projections[index].group, &[]),
                 Step::Clip { corner, size } => pass.set_scissor_rect(corner.x, corner.y, size.x, size.y),
                 Step::Draw(ref draw) => self.draw_instances(pass, programs, draw),
+                Step::Text(ground, ref marks) => self.texts[&ground].draw(pass, marks.clone()),
                 Step::Lights => {
                     pass.set_pipeline(programs.lights());
                     self.lights.draw(pass, 0..u32::MAX);

@@ -19,6 +19,14 @@ pub enum Target {
     View(usize),
 }
 
+/// What is being drawn into. Each has its own size, so each has its own texts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ground {
+    Picture,
+    View,
+    Groups,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pen {
     Plain(Blend),
@@ -40,8 +48,15 @@ pub enum Step {
     Clip { corner: UVec2, size: UVec2 },
     Draw(Draw),
     Lights,
+    Text(Ground, Range<u32>),
     Copy { quad: u32, source: Target, copying: Copying },
     Effect { quad: u32, look: u32, pass: usize, source: Target, original: Target },
+}
+
+impl Step {
+    pub fn projection(&self) -> Option<usize> {
+        if let Self::Project(index) = *self { Some(index) } else { None }
+    }
 }
 
 pub struct Pass {
@@ -62,8 +77,6 @@ pub struct Plan {
     shelved_count: u32,
     pub painted: Vec<Painted>,
     pub quads: Vec<Quad>,
-    /// Those of texts, which are numbered on from the list's own.
-    pub glyphs: Vec<Instance>,
     pub groups_size: UVec2,
 }
 
@@ -79,7 +92,6 @@ impl Plan {
         self.shelved.clear();
         self.painted.clear();
         self.quads.clear();
-        self.glyphs.clear();
         (self.shelved_count, self.groups_size) = (0, UVec2::ZERO);
     }
 

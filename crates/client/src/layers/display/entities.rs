@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use gaggle_catalog::{Area, Catalog, Kind, Region};
-use gaggle_present::{Align, Applied, AssetId, Cue, Form, Frame, Look, Looks, VARYING, WorldText};
+use gaggle_present::{Align, Applied, AssetId, Cue, Form, Frame, Look, Looks, Text, VARYING};
 use gaggle_world::builtin::*;
 use gaggle_world::{Color, FieldId, FromValue, Slot, Value, World};
 use glam::Vec2;
@@ -99,7 +99,7 @@ impl Sketch<'_> {
             Part::Polygon => around(&points_of(world.elements(slot, POLYGON_POINTS), true)),
             Part::Line => around(&points_of(world.elements(slot, LINE_POINTS), false))
                 .grown(Vec2::splat(world.field::<f32>(slot, LINE_WIDTH)? / 2.0)),
-            Part::Text => text_area(world, slot)?,
+            Part::Text => return None,
             Part::Tiles => {
                 let layer = world.tile_layer(slot)?.layer;
                 layer.grid.area_of(layer.cells?)
@@ -171,17 +171,18 @@ impl Sketch<'_> {
             }
         }
         fonts.iter().for_each(|&font| self.want(slot, font));
-        self.cue(Cue::Text(WorldText {
-            text: world.field(slot, TEXT_TEXT)?,
-            fonts,
-            size: world.field(slot, TEXT_SIZE)?,
-            color: world.field::<Color>(slot, TEXT_COLOR)?.0,
+        let [color, outline_color] =
+            [TEXT_COLOR, TEXT_OUTLINE_COLOR].map(|field| world.field::<Color>(slot, field).map(|it| it.0));
+        let text = Text {
+            fonts: fonts.into(),
+            color: color?,
             align: [Align::Center, Align::Left, Align::Right][world.field::<u32>(slot, TEXT_ALIGN)? as usize],
+            rise: 0.5,
             width: world.field::<f32>(slot, TEXT_WIDTH).filter(|&width| width > 0.0),
-            position: pose.position,
-            scale: pose.scale,
-            rotation: pose.rotation,
-        }));
+            outline: world.field::<f32>(slot, TEXT_OUTLINE).filter(|&width| width > 0.0).zip(outline_color),
+            ..Text::plain(world.field(slot, TEXT_TEXT)?, Vec2::ZERO, world.field(slot, TEXT_SIZE)?)
+        };
+        self.cue(Cue::Text(text, pose.transform()));
         Some(reach)
     }
 }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::fields::*;
-use crate::{Component, Field, Schema, SeenBy, Term, Type, limits};
+use crate::{Audience, Bounds, Color, Component, EventType, Field, Schema, SeenBy, Term, Type, limits};
 
 /// In one chain.
 pub const MOST_EFFECTS: usize = 16;
@@ -41,12 +41,14 @@ components! {
         POLYGON_LAYER = layer(),
     }
     TEXT = Component::new("Text", []) => {
-        TEXT_TEXT = text("text").bounds(crate::Bounds { max_len: limits::MAX_LEN, ..Default::default() }),
+        TEXT_TEXT = text("text").bounds(Bounds { max_len: limits::MAX_LEN, ..Default::default() }),
         TEXT_FONTS = list("fonts", asset(schema, "").ty, 8),
         TEXT_SIZE = number("size").default(16.0).bounds(within(1.0, 512.0)),
         TEXT_COLOR = color("color"),
         TEXT_ALIGN = choice("align", &["center", "left", "right"]),
         TEXT_WIDTH = number("width").bounds(within(0.0, f64::INFINITY)),
+        TEXT_OUTLINE = number("outline").bounds(within(0.0, 16.0)),
+        TEXT_OUTLINE_COLOR = color("outline_color").default(Color::BLACK),
         TEXT_LAYER = layer(),
     }
     LIGHT = Component::new("Light", []) => {
@@ -88,7 +90,7 @@ components! {
 events! {
     from super::physics::EVENTS_END, with schema;
     /// One thing that a script draws for a frame.
-    DRAWING = crate::EventType::new("draw", crate::Audience::Engine, [
+    DRAWING = EventType::new("draw", Audience::Engine, [
         choice("kind", &["rect", "circle", "line", "polygon", "sprite"]),
         list("points", Type::Vec2, MOST_POINTS),
         vec2("position"),

@@ -50,8 +50,10 @@ mod looks;
 mod physics;
 
 pub use basics::*;
-#[allow(unused_imports)]
-pub use {interface::*, logic::*, looks::*, physics::*};
+pub use interface::*;
+pub use logic::*;
+pub use looks::*;
+pub use physics::*;
 
 use super::Schema;
 

@@ -1,19 +1,20 @@
 //! Follows a draw list's batches and cues, and makes a plan of them.
 
+mod groups;
+
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use gaggle_present::{Batch, Blend, Camera, Cue, DrawList, Frame};
-use glam::{UVec2, Vec2, Vec4};
+use gaggle_present::{Batch, Blend, Camera, Cue, DrawList, Frame, Text};
+use glam::{Affine2, UVec2, Vec2, Vec4};
 
-use super::plan::{Ink, Pass, Pen, Plan, Step, Target};
+use super::plan::{Ground, Ink, Pass, Pen, Plan, Step, Target};
 use super::programs::{Copying, Programs};
 use super::vertices::{Painted, Projection, Quad, Shelved};
 use crate::Viewport;
 use crate::art::{Resident, Shelf};
-
-/// The groups of one view fit in a square of so many pixels. Any more are drawn without their effects.
-const GROUPS_SIDE: u32 = 4096;
+use crate::overlay::Canvas;
 
 pub struct Planner<'a> {
     pub list: &'a DrawList,
@@ -23,6 +24,7 @@ pub struct Planner<'a> {
     pub viewport: Viewport,
     pub largest_side: u32,
     pub plan: &'a mut Plan,
+    pub canvases: &'a mut BTreeMap<Ground, Canvas>,
 }
 
 /// Where the batches are going.
@@ -131,8 +133,29 @@ impl Planner<'_> {
                 at.is_on_screen = true;
                 self.resume(at);
             }
-            Cue::Text(_) => {}
+            Cue::Text(text, transform) => self.text(text, *transform, at),
         }
+    }
+
+    fn text(&mut self, text: &Text, transform: Affine2, at: &Progress) {
+        let Some(projection) = self.plan.steps.iter().rev().find_map(Step::projection) else { return };
+        let (ground, area) = match at.group {
+            Some((Cell { corner, size, .. }, ..)) => {
+                (Ground::Groups, Viewport { corner, size, ..self.viewport })
+            }
+            None if at.posts_left > 0 => (Ground::View, Viewport { corner: UVec2::ZERO, ..self.viewport }),
+            None => (Ground::Picture, self.viewport),
+        };
+        let Projection { centre, camera, scale, .. } = self.plan.projections[projection];
+        // As the shaders have it.
+        let origin = (centre - camera * scale + 0.51).floor() - area.corner.as_vec2();
+        let placement = Affine2::from_scale_angle_translation(Vec2::splat(scale), 0.0, origin) * transform;
+        let marks = self
+            .canvases
+            .entry(ground)
+            .or_default()
+            .layer(area, |layer| layer.text(text, self.shelf, placement));
+        self.plan.steps.extend([Step::Text(ground, marks), Step::Project(projection)]);
     }
 
     /// For a target of the view's size.
@@ -264,78 +287,6 @@ impl Planner<'_> {
             }
         }
         (passes, source)
-    }
-
-    /// In rows, as they come. `None` is for one that is out of view or has no room.
-    fn pack_groups(&mut self) -> Vec<Option<Cell>> {
-        let (mut is_on_screen, mut cells) = (false, Vec::new());
-        for (_, cue) in &self.list.cues {
-            is_on_screen |= *cue == Cue::Screen;
-            let &Cue::Group { frame, margin, .. } = cue else { continue };
-            let own = self.projection(is_on_screen);
-            let (center, margin) =
-                (own.centre + (frame.center - own.camera) * own.scale, (margin * own.scale).min(256.0) + 2.0);
-            let reach = frame.size * own.scale / 2.0 + margin;
-            let (low, high) = (
-                (center - reach).max(Vec2::splat(-margin)).floor(),
-                (center + reach).min(own.picture + margin).ceil(),
-            );
-            cells.push(low.cmplt(high).all().then_some(Cell {
-                low,
-                corner: UVec2::ZERO,
-                size: (high - low).as_uvec2(),
-                frame,
-            }));
-        }
-        let (side, areas) = (
-            GROUPS_SIDE.min(self.largest_side),
-            cells.iter().flatten().map(|cell| cell.size.as_vec2().element_product()),
-        );
-        let widest = cells.iter().flatten().map(|cell| cell.size.x).max().unwrap_or(0);
-        let width = widest.max(areas.sum::<f32>().sqrt() as u32).min(side).next_power_of_two().min(side);
-        let (mut next, mut bottom) = (UVec2::ZERO, 0);
-        for slot in &mut cells {
-            *slot = slot.and_then(|cell| {
-                let corner =
-                    if next.x.saturating_add(cell.size.x) > width { UVec2::new(0, bottom) } else { next };
-                let end =
-                    Some(corner.saturating_add(cell.size)).filter(|end| end.x <= width && end.y <= side)?;
-                (next, bottom) = (corner.with_x(end.x), bottom.max(end.y));
-                Some(Cell { corner, ..cell })
-            });
-        }
-        if bottom > 0 {
-            self.plan.groups_size = UVec2::new(width, bottom.next_power_of_two().min(side));
-        }
-        cells.reverse();
-        cells
-    }
-
-    fn open_group(&mut self, cell: Cell, effects: &Range<u32>, at: &mut Progress) {
-        let own = self.projection(at.is_on_screen);
-        let (picture, centre) =
-            (self.plan.groups_size.as_vec2(), own.centre - cell.low + cell.corner.as_vec2());
-        let steps = vec![
-            self.plan.project(Projection { picture, centre, ..own }),
-            Step::Clip { corner: cell.corner, size: cell.size },
-        ];
-        at.group = Some((cell, effects.clone(), std::mem::replace(&mut self.plan.steps, steps)));
-    }
-
-    fn close_group(&mut self, at: &mut Progress) {
-        let Some((cell, effects, before)) = at.group.take() else { return };
-        at.grouped.append(&mut std::mem::replace(&mut self.plan.steps, before));
-        let (passes, last) = self.chain(
-            &effects,
-            cell,
-            self.plan.groups_size,
-            self.projection(at.is_on_screen),
-            Target::Groups,
-            0,
-        );
-        at.group_effects
-            .extend(passes.into_iter().enumerate().map(|(stage, (target, step))| (stage, target, step)));
-        self.copy(at, Target::Groups(last), cell, Copying::Over);
     }
 }
 

@@ -1,0 +1,152 @@
+//! Materials, groups, passes over a view, lights and triangles.
+
+use gaggle_present::{Applied, Blend, Cue, Frame, Look, LookKind, Looks, Param, Shader};
+
+use super::*;
+use crate::world::Source;
+
+fn look(kind: LookKind, params: &[(&str, &[f32])], wgsl: &str) -> Look {
+    let params = params
+        .iter()
+        .map(|&(name, value)| Param { name: name.into(), value: value.into(), field: None })
+        .collect();
+    let shader = Some(Shader { path: "it.wgsl".into(), source: wgsl.into() });
+    Look { name: "it".into(), has_file: true, kind, shader, params, texture: None, blend: Blend::Alpha }
+}
+
+fn material(wgsl: &str) -> Look {
+    let params: [(_, &[f32]); 4] =
+        [("color", &[1.0; 4]), ("angle", &[0.0]), ("texture_scale", &[1.0; 2]), ("scroll", &[0.0; 2])];
+    look(LookKind::Material { stops: 0, is_radial: false }, &params, wgsl)
+}
+
+/// Each effect gives this expression.
+fn effects(bodies: &[&str]) -> Option<Arc<Looks>> {
+    let effect = |body| {
+        look(
+            LookKind::Custom,
+            &[("amount", &[1.0])],
+            &format!("fn shade(in: Input) -> vec4f {{ return {body}; }}"),
+        )
+    };
+    Some(Arc::new(Looks { effects: bodies.iter().map(effect).collect(), ..Looks::default() }))
+}
+
+fn applied(look: u32) -> Applied {
+    Applied { look, values: [0.0; _] }
+}
+
+/// With a batch for each instance.
+fn apart(instances: &[Instance]) -> DrawList {
+    let batches = (0..instances.len() as u32)
+        .map(|at| Batch { image: None, instances: at..at + 1, class: 0 })
+        .collect();
+    DrawList { batches, ..shapes(instances) }
+}
+
+#[test]
+fn a_shader_that_does_not_compile_names_its_line_and_skips_only_its_own_draw() {
+    let broken = [
+        (
+            "fn shade(in: Input) -> vec4f {\n\n  return in.colour;\n}",
+            "it.wgsl:3: invalid field accessor `colour`",
+        ),
+        ("// é\nfn shade(in: Input) -> vec4f {\n  return 1.0 +;\n}", "it.wgsl:3"),
+        ("\nfn shade(in: Input) -> vec4f {\n  return in.uv;\n}", "it.wgsl:3"),
+        (
+            "\nfn sample() {}\nfn shade(in: Input) -> vec4f { return in.color; }",
+            "it.wgsl:2: redefinition of `sample`",
+        ),
+        ("", "has it `fn shade(in: Input) -> vec4f`?"),
+    ];
+    for (wgsl, wanted) in broken {
+        let why = Source::of(&material(wgsl)).check(&material(wgsl)).unwrap_err();
+        assert!(why.contains(wanted), "{why}");
+    }
+    // Only the device can tell that nothing is bound there.
+    let unbound =
+        "@group(3) @binding(7) var<uniform> more: vec4f; fn shade(in: Input) -> vec4f { return more; }";
+    let sound = "fn shade(in: Input) -> vec4f { return in.color.bgra; }";
+    let mut list = apart(&[-20.0, 0.0, 20.0].map(|x| instance(Form::RECT, [x, 0.0], [10.0; 2], RED)));
+    list.looks = Some(Arc::new(Looks {
+        materials: [broken[0].0, unbound, sound].map(material).into(),
+        ..Looks::default()
+    }));
+    list.cues = (0..3).map(|at| (at, Cue::Material(Some((applied(at), Frame::default()))))).collect();
+    let picture = draw(&list);
+    assert_eq!((picture.count(BLUE), picture.count(BACKGROUND)), (100, 64 * 48 - 100));
+}
+
+#[test]
+fn an_effect_that_changes_nothing_changes_no_pixel_at_any_scale_or_seat() {
+    let mut list = apart(
+        &[[-30.0, -20.0], [3.3, 1.7], [500.0, 0.0], [8.0, 5.0]]
+            .map(|at| instance(Form::RECT, at, [11.0; 2], GREEN)),
+    );
+    (list.instances[3].color, list.camera.position, list.camera.zoom) = (RED, Vec2::new(0.4, -1.2), 1.25);
+    let mut dressed =
+        DrawList { looks: effects(&["in.color"]), effects: vec![applied(0); 3], ..list.clone() };
+    for (at, it) in (0..3).zip(&list.instances) {
+        let frame = Frame { center: it.position, size: it.size, rotation: 0.0 };
+        dressed
+            .cues
+            .extend([(at, Cue::Group { effects: 0..at + 1, frame, margin: 2.0 }), (at + 1, Cue::EndGroup)]);
+    }
+    dressed.cues.extend([(3, Cue::Post(0..1)), (3, Cue::Post(0..2))]);
+    for (picture, seats) in [(RESOLUTION, 1), (uvec2(301, 150), 1), (uvec2(333, 222), 3)] {
+        let [plain, dressed] = [&list, &dressed].map(|list| {
+            let (layout, mut renderer) = (Layout::new(picture, RESOLUTION, seats), renderer());
+            renderer
+                .prepare(&Screen { layout, views: &|_| list, keyboard_seat: None, notices: &[] })
+                .unwrap();
+            Picture(renderer.capture().unwrap())
+        });
+        assert!(plain == dressed && plain.count(GREEN) > 0, "{picture}");
+    }
+}
+
+#[test]
+fn effects_run_in_their_order_and_a_pass_spares_what_comes_after_it() {
+    let mut list = apart(&[-10.0, 10.0].map(|x| instance(Form::RECT, [x, 0.0], [10.0; 2], RED)));
+    list.looks = effects(&["in.color.brga", "vec4f(in.color.r, 0.0, in.color.gba.xz)"]);
+    (list.background, list.cues) = (BLACK, vec![(1, Cue::Post(0..2))]);
+    for (order, color) in [([0, 1], BLUE), ([1, 0], GREEN)] {
+        list.effects = order.map(applied).into();
+        let picture = draw(&list);
+        assert_eq!((picture.at(22, 24), picture.at(42, 24)), (color, RED));
+    }
+}
+
+#[test]
+fn a_light_adds_to_the_ambient_and_the_screen_ignores_both_it_and_the_camera() {
+    let mut list = apart(&[
+        instance(Form::RECT, [0.0; 2], [500.0; 2], WHITE),
+        instance(Form::RECT, [5.0; 2], [10.0; 2], RED),
+    ]);
+    (list.ambient, list.camera.position, list.camera.zoom) = ([0, 0, 64, 255], Vec2::splat(7.0), 2.0);
+    list.lights = vec![Instance::light(Vec2::splat(7.0), 8.0, 0.0, 0.0, GREEN, 2.0)];
+    list.cues = vec![(1, Cue::Light), (1, Cue::Screen)];
+    let picture = draw(&list);
+    assert_eq!(
+        (picture.at(32, 24), picture.at(60, 40), picture.bounds(RED)),
+        ([0, 255, 64, 255], [0, 0, 64, 255], [0, 0, 10, 10])
+    );
+}
+
+#[test]
+fn a_faint_polygon_has_no_seams_and_covers_just_its_area() {
+    let corners = [(-20.0, -20.0), (20.0, -13.0), (4.0, 0.5), (23.0, 19.0), (-17.0, 20.0)].map(Vec2::from);
+    let area = (0..5).map(|at| corners[at].perp_dot(corners[(at + 1) % 5]) / 2.0).sum::<f32>();
+    for mirror in [1.0, -1.0] {
+        let mut instances = Vec::new();
+        Instance::polygon(&corners, |point| point * Vec2::new(mirror, 1.0), [255, 0, 0, 128], &mut instances);
+        let picture = draw(&DrawList { background: BLACK, ..shapes(&instances) });
+        let covered =
+            picture.find(|_| true).map(|at| f32::from(picture.at(at.x, at.y)[0]) / 128.0).sum::<f32>();
+        assert!((covered - area).abs() < 5.0, "{covered} of {area}");
+        assert!(
+            picture.find(|pixel| pixel[0] > 129).next().is_none()
+                && picture.find(|pixel| (1..120).contains(&pixel[0])).count() > 80
+        );
+    }
+}
