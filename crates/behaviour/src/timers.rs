@@ -1,4 +1,4 @@
-//! Timers, which raise `TimerFired`. Each side has its own, by name, on each entity and on the world.
+//! Timers, which raise `TimerFired`. `server/` and `client/` have their own, by name, and can see those of `shared/`.
 
 use gaggle_world::agenda::{Agenda, Timer};
 use gaggle_world::builtin::TIMER_FIRED;
@@ -17,7 +17,9 @@ pub fn start(call: &mut Call, id: EntityId, name: &str, ms: f64, repeats: bool) 
 }
 
 pub fn cancel(call: &mut Call, id: EntityId, name: &str) -> Result<(), Fault> {
-    if let Some(agenda) = changeable(call, id)? {
+    let Some(own) = changeable(call, id)? else { return Ok(()) };
+    let shared = call.world().simulates(own.slot).then(|| Agenda::of(call.world(), own.slot, Side::Shared));
+    for agenda in shared.into_iter().chain([own]) {
         agenda.remove(call.unchecked(), |timer: &Timer| *timer.name == *name);
     }
     Ok(())
@@ -26,7 +28,8 @@ pub fn cancel(call: &mut Call, id: EntityId, name: &str) -> Result<(), Fault> {
 /// `None` unless it is running.
 pub fn left_ms(call: &Call, id: EntityId, name: &str) -> Result<Option<f64>, Fault> {
     let (agenda, world) = (own(call, id)?, call.world());
-    let timer = agenda.read::<Timer>(world).find(|timer| *timer.name == *name);
+    let shared = Agenda::of(world, agenda.slot, Side::Shared);
+    let timer = agenda.read::<Timer>(world).chain(shared.read(world)).find(|timer| *timer.name == *name);
     Ok(timer.map(|timer| (timer.due_ms - world.clock_ms(agenda.slot)).max(0.0)))
 }
 

@@ -77,7 +77,8 @@ fn timers_tweens_and_machines_are_predicted_exactly_and_their_events_come_once()
          local ann = t.join('Ann')
          t.step(180)
          local before = ann.net.corrections
-         for _ = 1, 5 do ann.input.fire = true t.step(1) ann.input.fire = false t.step(39) end
+         for _ = 1, 5 do ann.input.fire = true t.step(1) ann.input.fire = false t.step(19)
+ assert(ann.player:timer_ms('calm') > 0) t.step(20) end
          assert(ann.net.corrections == before, ann.net.mispredicted)
          assert(ann.player.Stats.long == 5 and ann.player.Transform.position == vec2(200, 35))
          assert(ann.world.count({ 'Bag', without = { 'Player' } }) == 5)",
