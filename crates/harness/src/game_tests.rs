@@ -4,11 +4,14 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use gaggle_present::ActionState;
-use gaggle_project::Diagnostics;
+use gaggle_assets::{AssetFiles, MAX_FILE_BYTES};
+use gaggle_catalog::Kind;
+use gaggle_present::{ActionState, AssetId};
+use gaggle_project::{Diagnostics, Settings};
 use gaggle_protocol::Conditions;
 use gaggle_runtime::Game;
 use gaggle_script::{TestStage, TestSuite};
+use gaggle_text::Font;
 use gaggle_world::{FaultHandler, RuleError, Value, World};
 
 use crate::Harness;
@@ -26,13 +29,14 @@ pub fn run_tests(game: &Game, mut report: impl FnMut(TestOutcome)) -> Result<(),
     // A mistake in the game's scripts is one mistake, and not one for each test.
     game.server()?;
     game.client("")?;
+    let fonts = read_fonts(game);
     for file in game.scripts.test_files() {
         let mut report =
             |name: &str, failures| report(TestOutcome { file: file.into(), name: name.into(), failures });
         match game.scripts.tests(file) {
             Ok(suite) => {
                 for (index, name) in suite.names().enumerate() {
-                    report(name, run_test(game, &suite, index)?);
+                    report(name, run_test(game, &fonts, &suite, index)?);
                 }
             }
             Err(error) => report("the file loads", vec![game.diagnose(&error).to_string()]),
@@ -41,13 +45,27 @@ pub fn run_tests(game: &Game, mut report: impl FnMut(TestOutcome)) -> Result<(),
     Ok(())
 }
 
-fn run_test(game: &Game, suite: &TestSuite, index: usize) -> Result<Vec<String>, Diagnostics> {
+/// Nothing else is loaded for a test, but the UI's layout depends on these.
+fn read_fonts(game: &Game) -> Vec<(AssetId, Font)> {
+    let files = AssetFiles::of_game(game.project.source.clone());
+    let fonts = game.project.schema.catalog().files().filter(|(_, entry)| matches!(entry.kind, Kind::Font));
+    let read = |name| Font::parse(files.read(name, MAX_FILE_BYTES).ok()?);
+    fonts.filter_map(|(asset, entry)| Some((AssetId(asset), read(&entry.name)?))).collect()
+}
+
+fn run_test(
+    game: &Game,
+    fonts: &[(AssetId, Font)],
+    suite: &TestSuite,
+    index: usize,
+) -> Result<Vec<String>, Diagnostics> {
     let (mut server, errors) = (game.server()?, Errors::default());
     server.rules.on_error = errors.handler();
     // A test sees the world at once, unless its game sets a budget.
     server.settings.bytes_per_second =
         game.project.settings.bytes_per_second.map_or(usize::MAX, |most| most as usize);
-    let mut stage = Stage { game, harness: Harness::new(server, game.key.derive("links").0[0]), errors };
+    let mut stage =
+        Stage { game, fonts, harness: Harness::new(server, game.key.derive("links").0[0]), errors };
     let fault = suite.run(index, &mut stage, game.key.derive("tests")).err().map(|fault| {
         let callers = fault.trace.iter().skip(1).map(|frame| format!("\n  at {frame}"));
         format!("{fault}{}", callers.collect::<String>())
@@ -74,6 +92,7 @@ impl Errors {
 
 struct Stage<'a> {
     game: &'a Game,
+    fonts: &'a [(AssetId, Font)],
     harness: Harness,
     errors: Errors,
 }
@@ -89,8 +108,10 @@ impl TestStage for Stage<'_> {
     fn join(&mut self, name: &str) -> Result<usize, String> {
         let mut client = self.game.client(name).map_err(|diagnostics| diagnostics.to_string())?;
         client.rules.on_error = self.errors.handler();
+        let Settings { actions, window_size, .. } = &self.game.project.settings;
+        client.set_up_ui((*window_size).into(), actions);
+        client.with_ui(|ui| ui.letters.fonts = self.fonts.to_vec());
         let index = self.harness.add(client);
-        let actions = &self.game.project.settings.actions;
         self.harness.guests[index].controls =
             actions.iter().map(|action| action.bindings.at_rest()).collect();
         self.harness.step_until_playing(index).map(|()| index)

@@ -28,3 +28,8 @@ pub(crate) fn stopwatch() -> Duration {
     static CLOCK: LazyLock<Clock> = LazyLock::new(Clock::start);
     CLOCK.now()
 }
+
+/// Since 1970.
+pub(crate) fn wall_clock() -> Duration {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default()
+}

@@ -8,6 +8,7 @@ mod home;
 mod remote;
 mod room;
 mod session;
+mod settings;
 mod venue;
 mod web_player;
 mod wire;

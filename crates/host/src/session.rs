@@ -7,14 +7,15 @@ use std::time::Duration;
 
 use gaggle_assets::{AssetFiles, Workers};
 use gaggle_client::Client;
-use gaggle_present::{Controls, DrawList, Notice, Play, Supply};
+use gaggle_present::{Controls, DrawList, Notice, Play, Request, Signal, Supply};
 use gaggle_protocol::{Conditions, Identity};
 use gaggle_runtime::Game;
 use gaggle_session::{MemoryLine, Party};
 
-use crate::clock::{Clock, stopwatch};
+use crate::clock::{Clock, stopwatch, wall_clock};
 use crate::remote::LANES;
 use crate::room::{FAREWELL, Room, RoomThread, SHUT_DOWN};
+use crate::settings::SettingsFile;
 use crate::{Home, RemoteGame, StartError, Venue};
 
 /// Between exchanges, while there are no frames to set the pace.
@@ -46,6 +47,7 @@ pub struct Session {
     clock: Clock,
     now: Duration,
     first_frame: Option<Duration>,
+    settings: Option<SettingsFile>,
 }
 
 impl Session {
@@ -80,7 +82,12 @@ impl Session {
     /// Whether the game is over by the player's wish or the host's, which is no failure.
     pub fn has_ended_well(&self) -> bool {
         self.stops.load(Ordering::Relaxed)
-            || self.party.clients().any(|client| client.ended() == Some(SHUT_DOWN))
+            || self.party.clients().any(|client| matches!(client.ended(), Some(SHUT_DOWN | Client::LEFT)))
+    }
+
+    /// Restores what the user last chose in the settings of the game with this title, and saves what they choose now.
+    pub fn keep_settings(&mut self, home: &Home, title: &str) {
+        self.settings.insert(SettingsFile::of(home, title)).restore(&mut self.party);
     }
 
     fn with_own_server(
@@ -111,9 +118,12 @@ impl Session {
         Self::enter(&game, backend, party, Clock::start())
     }
 
-    fn enter(game: &Game, backend: Backend, party: Party, clock: Clock) -> Result<Self, StartError> {
+    fn enter(game: &Game, backend: Backend, mut party: Party, clock: Clock) -> Result<Self, StartError> {
         let tick = Duration::from_secs(1) / game.project.settings.tick_rate;
-        let (stops, now, first_frame) = Default::default();
+        let (stops, now, first_frame, settings) = Default::default();
+        if !matches!(backend, Backend::InStep(_)) {
+            party.set_wall_clock(wall_clock);
+        }
         let downloads = if let Backend::Remote { .. } = backend { LANES } else { 0 };
         let workers =
             Workers::start(party.loader(), AssetFiles::of_game(game.project.source.clone()), downloads);
@@ -125,6 +135,7 @@ impl Session {
             clock,
             now,
             first_frame,
+            settings,
         };
         while !session.party.is_playing() {
             let step = if matches!(session.backend, Backend::InStep(_)) { tick } else { POLL };
@@ -179,6 +190,18 @@ impl Play for Session {
 
     fn toggle_stats(&mut self) {
         self.party.toggle_stats();
+    }
+
+    fn signal(&mut self, seat: usize, signal: Signal) {
+        self.party.signal(seat, signal);
+    }
+
+    fn take_request(&mut self) -> Option<(usize, Request)> {
+        let request = self.party.take_request();
+        if let Some((file, json)) = self.settings.as_ref().zip(self.party.take_unsaved_settings()) {
+            file.save(&json);
+        }
+        request
     }
 
     fn supply(&self) -> Arc<dyn Supply> {

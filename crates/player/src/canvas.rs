@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gaggle_present::{Action, Key, MouseButton, PadButton, Play, Stick};
+use gaggle_present::{Action, ButtonSource, Key, MouseButton, Nav, PadButton, Play, Signal, Stick, Zone};
 use gaggle_render::{Layout, RenderError};
 use glam::{UVec2, Vec2};
 
@@ -36,6 +36,7 @@ pub struct Canvas {
     pub mapping: Mapping,
     /// `None` from the loss of a device until the page has opened another.
     pub monitor: Option<Monitor>,
+    pub is_fullscreen: bool,
     resolution: UVec2,
     layout: Layout,
 }
@@ -45,6 +46,7 @@ impl Canvas {
         Self {
             mapping: Mapping::new(actions, 1),
             monitor: None,
+            is_fullscreen: false,
             resolution,
             layout: Layout::natural(resolution, 1),
         }
@@ -66,17 +68,55 @@ impl Canvas {
         if key == Key::F3 && down && !is_repeat {
             game.toggle_stats();
         }
-        key == Key::F3 || self.mapping.binds(key)
+        let (claims, button) = (self.mapping.claims(), ButtonSource::Key(key));
+        if claims.field.is_some() {
+            return matches!(key, Key::F3 | Key::Up | Key::Down | Key::Enter | Key::Escape | Key::Tab);
+        }
+        let is_for_ui = claims.takes(button) || Nav::of(button).is_some() && !claims.zones.is_empty();
+        key == Key::F3 || is_for_ui || self.mapping.binds(key)
+    }
+
+    /// What is printed on the key with this `code`.
+    pub fn label(&mut self, code: &str, label: String) {
+        if let Some(key) = input::key(code) {
+            self.mapping.signal(Signal::KeyLabel(key, label));
+        }
     }
 
     /// `place` is a share of the canvas's size, and `buttons` has a pointer event's bits.
-    pub fn pointer(&mut self, place: Vec2, buttons: u16) {
+    pub fn pointer(&mut self, place: Vec2, buttons: u16, is_finger: bool) {
         self.mapping.cursor(place * self.layout.picture().as_vec2());
+        if is_finger {
+            return self.mapping.finger(buttons != 0, &self.layout);
+        }
         for (bit, button) in
             [MouseButton::Left, MouseButton::Right, MouseButton::Middle].into_iter().enumerate()
         {
             self.mapping.mouse_button(button, buttons >> bit & 1 == 1, &self.layout);
         }
+    }
+
+    pub fn lose_pointer(&mut self) {
+        self.mapping.lose_cursor(&self.layout);
+    }
+
+    /// Says whether that is over the UI.
+    pub fn wheel(&mut self, place: Vec2, notches: f32) -> bool {
+        self.mapping.wheel(notches, &self.layout);
+        self.is_on_ui(place)
+    }
+
+    pub fn is_on_ui(&self, place: Vec2) -> bool {
+        self.mapping
+            .claims()
+            .covers(self.mapping.in_view(place * self.layout.picture().as_vec2(), &self.layout))
+    }
+
+    /// A zone of the view, in shares of the canvas's size.
+    pub fn place_of(&self, zone: Zone) -> Zone {
+        let view = self.layout.viewport(0);
+        let share = |point| (view.corner.as_vec2() + point * view.scale) / self.layout.picture().as_vec2();
+        Zone { min: share(zone.min), max: share(zone.max) }
     }
 
     /// A "standard" gamepad's whole state, with a bit for each button.
@@ -90,8 +130,7 @@ impl Canvas {
     }
 
     pub fn advance(&mut self, now: Duration, game: &mut dyn Play) -> Result<(), String> {
-        let controls = self.mapping.controls(&self.layout, |seat| game.view(seat).camera);
-        game.advance(now, controls)
+        self.mapping.advance(now, game, &self.layout, self.is_fullscreen)
     }
 
     /// Says whether a frame was shown.

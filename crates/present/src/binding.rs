@@ -50,10 +50,21 @@ impl ButtonSource {
 pub enum AxesSource {
     /// Up, left, down and right.
     Buttons([ButtonSource; 4]),
+    /// Just one of those four, by its place among them.
+    Toward(usize, ButtonSource),
     Stick(Stick),
 }
 
 impl AxesSource {
+    /// Its button for up, left, down or right.
+    pub fn button(&self, toward: usize) -> Option<ButtonSource> {
+        match *self {
+            Self::Buttons(buttons) => buttons.get(toward).copied(),
+            Self::Toward(own, button) => (own == toward).then_some(button),
+            Self::Stick(_) => None,
+        }
+    }
+
     /// The ready-made sources, with their names in `game.toml`.
     pub fn named() -> impl Iterator<Item = (&'static str, Self)> {
         let keys = |keys: [Key; 4]| Self::Buttons(keys.map(ButtonSource::Key));

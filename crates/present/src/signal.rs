@@ -152,12 +152,13 @@ pub struct TextField {
     /// The bytes at which the selection began, and at which the caret is.
     pub selection: [usize; 2],
     pub caret: Zone,
+    /// Whether it has had every signal so far.
+    pub is_current: bool,
 }
 
 /// What a seat asks of the window and the devices.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
-    Quit,
     Fullscreen(bool),
     /// The seat's actions are bound like this from now on.
     Rebind(Vec<Action>),

@@ -3,6 +3,7 @@
 mod line;
 mod notices;
 mod party;
+mod preferences;
 mod stock;
 mod version;
 

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use gaggle_assets::{Commit, Handle, Loader, Loading};
 use gaggle_catalog::Progress;
 use gaggle_client::Client;
+use gaggle_present::AssetId;
 use gaggle_project::Project;
+use gaggle_text::Font;
 use gaggle_world::builtin::NEXT_TO_LOAD;
 use gaggle_world::{ClassId, EntityId};
 
@@ -26,6 +28,8 @@ pub(crate) struct Stock {
     is_found: Vec<bool>,
     progress: Progress,
     revision: u64,
+    /// Those that have loaded. `None` is one that cannot be used.
+    fonts: BTreeMap<u32, Option<Font>>,
 }
 
 impl Stock {
@@ -44,6 +48,7 @@ impl Stock {
             is_found,
             progress,
             revision,
+            fonts: BTreeMap::new(),
         }
     }
 
@@ -112,10 +117,17 @@ impl Stock {
             ((self.revision, self.progress.scene), self.scene.as_ref().map_or(0, |&(number, _)| number));
         self.loader.read_progress(&mut self.revision, &mut self.progress);
         self.progress.scene = scene;
+        if known.0 != self.revision {
+            let mut old = std::mem::take(&mut self.fonts);
+            let parse = |(asset, file)| (asset, old.remove(&asset).unwrap_or_else(|| Font::parse(file)));
+            self.fonts = self.loader.fonts().into_iter().map(parse).collect();
+        }
         for client in
             clients.filter(|client| client.world.progress.is_none() || known != (self.revision, scene))
         {
             client.world.progress = Some(self.progress.clone());
+            let fonts = self.fonts.iter().filter_map(|(&asset, font)| Some((AssetId(asset), font.clone()?)));
+            client.with_ui(|ui| ui.letters.fonts = fonts.collect());
         }
     }
 }

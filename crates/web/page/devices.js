@@ -1,8 +1,29 @@
 // Reports the keyboard, the pointer and gamepads to the engine.
 
-import { canvas } from "./screens.js";
+import { canvas, element } from "./screens.js";
 
 /** @typedef {import("./engine.js").Player} Player */
+
+const POINTER_EVENTS = /** @type {const} */ ([
+  "pointerdown",
+  "pointermove",
+  "pointerup",
+  "pointercancel",
+  "pointerleave",
+]);
+
+/** A notch of a wheel in pixels, in lines and in pages. */
+const NOTCH = [100, 3, 0.3];
+
+/**
+ * In shares of the canvas's size.
+ * @param {MouseEvent} event
+ * @returns {[number, number]}
+ */
+function placeOf({ clientX, clientY }) {
+  const { left, top, width, height } = canvas.getBoundingClientRect();
+  return [(clientX - left) / width, (clientY - top) / height];
+}
 
 /**
  * @param {Player} player
@@ -14,6 +35,10 @@ export function listenToDevices(player, signal) {
   const onKey = (/** @type {KeyboardEvent} */ event) => {
     const isDown = event.type === "keydown";
     if (isDown) player.focus(true);
+    // An input method's keys are its own. Some browsers end the composition before its last key is reported.
+    if (isDown && (event.isComposing || event.keyCode === 229)) return;
+    const isModified = event.shiftKey || event.ctrlKey || event.altKey || event.metaKey;
+    if (isDown && !isModified) player.label(event.code, event.key);
     // The browser keeps its shortcuts, and the keys that the game has no use for.
     const isUsed = player.key(event.code, isDown, event.repeat);
     usesAlt ||= isUsed && event.key === "Alt";
@@ -28,11 +53,26 @@ export function listenToDevices(player, signal) {
     if (holder !== event.pointerId && canvas.hasPointerCapture(holder)) return;
     holder = event.pointerId;
     if (event.type === "pointerdown") canvas.setPointerCapture(holder);
-    player.pointer(event.offsetX / canvas.clientWidth, event.offsetY / canvas.clientHeight, event.buttons);
+    const [x, y] = placeOf(event);
+    const isFinger = event.pointerType === "touch";
+    // One that is cancelled is taken away before it lifts, so that it presses nothing.
+    if (event.type === "pointercancel") player.pointer(-1, -1, 0, isFinger);
+    else if (event.type === "pointerleave") player.losePointer();
+    else player.pointer(x, y, event.buttons, isFinger);
   };
-  for (const type of /** @type {const} */ (["pointerdown", "pointermove", "pointerup", "pointercancel"])) {
-    canvas.addEventListener(type, onPointer, options);
-  }
+  for (const type of POINTER_EVENTS) canvas.addEventListener(type, onPointer, options);
+  // A touch control lets the UI beneath it have the finger.
+  const onControl = (/** @type {PointerEvent} */ event) => {
+    if (!player.isOnUi(...placeOf(event))) return;
+    event.stopPropagation();
+    onPointer(event);
+  };
+  element("#touch", HTMLElement).addEventListener("pointerdown", onControl, { signal, capture: true });
+  const onWheel = (/** @type {WheelEvent} */ event) => {
+    if (event.ctrlKey) return;
+    if (player.wheel(...placeOf(event), event.deltaY / (NOTCH[event.deltaMode] ?? 1))) event.preventDefault();
+  };
+  canvas.addEventListener("wheel", onWheel, { signal, passive: false });
   addEventListener("contextmenu", (event) => event.preventDefault(), options);
 
   // A press comes before the focus that it gives, and must count.

@@ -23,6 +23,15 @@ export class Guest {
     return this.#read("localStorage", "name") ?? "";
   }
 
+  get settings() {
+    return this.#read("localStorage", "settings");
+  }
+
+  /** @param {string} settings */
+  rememberSettings(settings) {
+    this.#write("localStorage", "settings", settings);
+  }
+
   /** @param {string} name */
   rememberName(name) {
     this.#write("sessionStorage", "name", name);

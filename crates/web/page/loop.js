@@ -9,10 +9,10 @@ const HEARTBEAT_MS = 50;
  * Runs until the game ends, which is always an error.
  * @param {import("./engine.js").Player} player
  * @param {() => number} clock
- * @param {() => void} startJobs Has the assets that are wanted fetched and decoded.
+ * @param {(advance: () => void) => void} step Does what goes with advancing the game, and calls `advance` for that.
  * @param {() => void} onPlaying Called once, when the first picture of the game is drawn.
  */
-export async function run(player, clock, startJobs, onPlaying) {
+export async function run(player, clock, step, onPlaying) {
   // A hidden page gets no frames, and its own timers slow to a crawl. A worker's do not.
   const beat = new Blob([`setInterval(() => postMessage(0), ${HEARTBEAT_MS})`], { type: "text/javascript" });
   const heart = new Worker(URL.createObjectURL(beat));
@@ -22,8 +22,7 @@ export async function run(player, clock, startJobs, onPlaying) {
   let lastAdvance = 0;
   let lastFrame = 0;
   const advance = () => {
-    player.advance(clock());
-    startJobs();
+    step(() => player.advance(clock()));
     lastAdvance = clock();
   };
 
@@ -35,9 +34,9 @@ export async function run(player, clock, startJobs, onPlaying) {
       size.disconnect();
       reject(error);
     };
-    const guarded = (/** @type {() => void} */ step) => () => {
+    const guarded = (/** @type {() => void} */ work) => () => {
       try {
-        if (!isOver) step();
+        if (!isOver) work();
       } catch (error) {
         end(error);
       }

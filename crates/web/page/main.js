@@ -4,12 +4,14 @@ import { listenToDevices } from "./devices.js";
 import { download, inflate } from "./download.js";
 import startEngine, { Game, Player } from "./engine.js";
 import { Guest } from "./guest.js";
+import { serveInterface } from "./interface.js";
 import { run } from "./loop.js";
 import { Parcels } from "./parcels.js";
 import { askName, canvas, offerFullScreen, showFailure, showGame, showProgress } from "./screens.js";
 import { Server } from "./server.js";
 import { streamAssets } from "./streaming.js";
-import { offerTouchControls } from "./touch.js";
+import { offerTouchControls, updateTouchControls } from "./touch.js";
+import { Typing } from "./typing.js";
 import startUnpacker, { unpack } from "./unpacker.js";
 import { Wire } from "./wire.js";
 
@@ -69,8 +71,17 @@ async function play() {
     listenToDevices(player, stop.signal);
     offerTouchControls(game, player);
   };
+  const [typing, serveRequests] = [new Typing(player, stop.signal), serveInterface(player, guest, stop.signal)];
+  const step = (/** @type {() => void} */ advance) => {
+    typing.report();
+    advance();
+    typing.follow();
+    serveRequests();
+    updateTouchControls(player);
+    startJobs();
+  };
   try {
-    await run(player, clock, startJobs, onPlaying);
+    await run(player, clock, step, onPlaying);
   } finally {
     stop.abort();
     wire?.hangUp();

@@ -17,7 +17,20 @@ export function offerTouchControls(game, player) {
   // On a machine that has both, they follow what was used last.
   panel.hidden = !matchMedia("(pointer: coarse)").matches;
   addEventListener("touchstart", () => panel.toggleAttribute("hidden", false));
-  addEventListener("keydown", () => panel.toggleAttribute("hidden", true));
+  // A keyboard on the screen has keys too.
+  addEventListener("keydown", ({ target }) => {
+    if (target !== element("#typing", HTMLElement)) panel.hidden = true;
+  });
+  element("#menu", HTMLElement).onpointerdown = () => player.pressMenu();
+}
+
+/**
+ * The controls make way for a menu, and a game that has one gets a button for it.
+ * @param {import("./engine.js").Player} player
+ */
+export function updateTouchControls(player) {
+  element("#touch", HTMLElement).classList.toggle("aside", player.isInMenu);
+  element("#menu", HTMLElement).classList.toggle("heard", player.hearsMenu);
 }
 
 /**

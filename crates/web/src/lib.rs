@@ -4,6 +4,7 @@
 
 mod console;
 mod game;
+mod interface;
 mod jobs;
 mod player;
 mod wire;

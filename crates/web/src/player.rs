@@ -13,7 +13,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 use wasm_bindgen_futures::js_sys::Promise;
 use web_sys::HtmlCanvasElement;
-use web_time::Instant;
+use web_time::{Instant, SystemTime};
 
 use crate::game::Game;
 use crate::jobs::Job;
@@ -21,8 +21,8 @@ use crate::wire::{PageWire, from_ms};
 
 #[wasm_bindgen]
 pub struct Player {
-    canvas: Canvas,
-    party: Party,
+    pub(crate) canvas: Canvas,
+    pub(crate) party: Party,
     files: AssetFiles,
     manifest: Option<Manifest>,
 }
@@ -81,6 +81,7 @@ impl Player {
         let client = self.party.seat(name.into(), DirectLine::new(server))?;
         client.timeout = None;
         client.stopwatch = Some(stopwatch);
+        self.party.set_wall_clock(wall_clock);
         Ok(())
     }
 
@@ -92,6 +93,7 @@ impl Player {
             game: self.manifest.as_ref().map_or([0; 32], Manifest::hash),
         };
         self.party.seat(identity, NetworkLine::new(wire))?.stopwatch = Some(stopwatch);
+        self.party.set_wall_clock(wall_clock);
         Ok(())
     }
 
@@ -125,8 +127,18 @@ impl Player {
     }
 
     /// The place is a share of the canvas's size.
-    pub fn pointer(&mut self, x: f32, y: f32, buttons: u16) {
-        self.canvas.pointer(vec2(x, y), buttons);
+    pub fn pointer(&mut self, x: f32, y: f32, buttons: u16, is_finger: bool) {
+        self.canvas.pointer(vec2(x, y), buttons, is_finger);
+    }
+
+    #[wasm_bindgen(js_name = losePointer)]
+    pub fn lose_pointer(&mut self) {
+        self.canvas.lose_pointer();
+    }
+
+    /// Says whether the place is on the UI.
+    pub fn wheel(&mut self, x: f32, y: f32, notches: f32) -> bool {
+        self.canvas.wheel(vec2(x, y), notches)
     }
 
     pub fn gamepad(&mut self, pad: usize, buttons: u16, axes: &[f32]) {
@@ -146,4 +158,11 @@ impl Player {
 fn stopwatch() -> Duration {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed()
+}
+
+/// A browser's date has only whole milliseconds, so it gives no more than the start.
+fn wall_clock() -> Duration {
+    static START: LazyLock<Duration> =
+        LazyLock::new(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(stopwatch()));
+    *START + stopwatch()
 }

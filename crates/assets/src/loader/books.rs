@@ -1,6 +1,7 @@
 //! Each asset's holders and stage, and the queues between the stages.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::thread::Thread;
 
 use gaggle_catalog::{Catalog, Kind, LoadState, Progress};
@@ -66,6 +67,8 @@ pub(super) struct Books {
     deliveries: VecDeque<(u32, Option<Art>)>,
     /// They are handed over first, since a delivery of the same asset is newer.
     released: Vec<u32>,
+    /// The files of the fonts that are loaded, since the UI measures what the renderer draws.
+    pub fonts: Vec<(u32, Arc<[u8]>)>,
     in_flight: u64,
     synchronous_commits: u32,
     revision: u64,
@@ -124,6 +127,7 @@ impl Books {
         if item.is_done() {
             item.stage = Stage::NotBegun;
             self.released.push(asset);
+            self.fonts.retain(|&(font, _)| font != asset);
             self.uploader.iter().for_each(Thread::unpark);
         }
     }
@@ -193,6 +197,11 @@ impl Books {
             return art;
         }
         item.stage = Stage::Delivering { has_failed: art.is_none() };
+        if let Some(Art::Font(file)) =
+            art.as_ref().filter(|_| self.fonts.iter().all(|&(font, _)| font != asset))
+        {
+            self.fonts.push((asset, file[..].into()));
+        }
         self.deliveries.push_back((asset, art));
         self.uploader.iter().for_each(Thread::unpark);
         None

@@ -77,6 +77,11 @@ impl Loader {
         self.books().read_progress(revision, progress);
     }
 
+    /// The files of the fonts that are loaded. They change only along with the progress.
+    pub fn fonts(&self) -> Vec<(u32, Arc<[u8]>)> {
+        self.books().fonts.clone()
+    }
+
     /// `None` while there is nothing to do, or too much is waiting for the renderer.
     pub fn next_job(&self) -> Option<Job> {
         let next = self.books().start_next();

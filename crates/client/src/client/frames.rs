@@ -4,9 +4,7 @@ use std::time::Duration;
 
 use gaggle_present::DrawList;
 
-use gaggle_world::builtin::HUD_TEXT;
-
-use super::{Client, Status, interface};
+use super::{Client, Status};
 use crate::Moment;
 use crate::stats::{Overlay, Totals};
 
@@ -57,13 +55,12 @@ impl Client {
             .map_or(Duration::ZERO, |last| moment.now.saturating_sub(last));
         let from_tick = self.hud.len();
         self.world.forget_changes();
+        self.begin_interface(moment.now);
         self.rules.run_frame(&mut self.world, dt.as_secs_f64());
         self.empty_outbox();
         self.list.background = self.world.background().0;
         self.layers.display.draw(&mut self.world, moment, &self.hud, &mut self.list);
-        let texts = self.hud.iter().filter(|event| event.kind == HUD_TEXT);
-        self.list.interface.hud =
-            texts.filter_map(|event| interface::text(self.world.schema().catalog(), event)).collect();
+        self.end_interface();
         self.hud.truncate(from_tick);
     }
 

@@ -1,22 +1,82 @@
-//! The HUD's texts.
+//! The HUD, the UI and the window.
+
+use std::time::Duration;
 
 use gaggle_catalog::{Catalog, Kind};
-use gaggle_present::{Align, AssetId, Text};
+use gaggle_present::{Action, Align, AssetId, Text};
+use gaggle_ui::Ui;
+use gaggle_world::builtin::{HUD_TEXT, UI_ROOT, WINDOW_FULLSCREEN, WINDOW_QUIT};
 use gaggle_world::{Event, Value};
+use glam::UVec2;
 
-pub(super) fn text(catalog: &Catalog, event: &Event) -> Option<Text> {
+use super::Client;
+
+impl Client {
+    /// Why a connection is over that the player has ended.
+    pub const LEFT: &str = "you left the game";
+
+    /// Tells the UI the view's virtual resolution, and how the game binds its actions.
+    pub fn set_up_ui(&mut self, resolution: UVec2, actions: &[Action]) {
+        let new = Ui::new(self.world.schema(), resolution, actions);
+        self.with_ui(|ui| *ui = new);
+    }
+
+    pub fn with_ui<T>(&mut self, use_it: impl FnOnce(&mut Ui) -> T) -> T {
+        self.world.with_cache(|ui, _| use_it(ui))
+    }
+
+    /// Before the frame's rules. The window's events do not wait for a tick, which a pause would hold up.
+    pub(super) fn begin_interface(&mut self, now: Duration) {
+        for event in self.with_ui(|ui| ui.window.take_events()).into_iter().flatten() {
+            self.rules.deliver(&mut self.world, &event);
+        }
+        self.with_ui(|ui| ui.begin_frame(now));
+    }
+
+    pub(super) fn end_interface(&mut self) {
+        let (events, interface) = (&self.hud, &mut self.list.interface);
+        let of_kind = |kind| events.iter().filter(move |event| event.kind == kind);
+        self.world.with_cache(|ui: &mut Ui, world| {
+            interface.hud.clear();
+            interface.hud.extend(of_kind(HUD_TEXT).filter_map(|event| text(world.schema().catalog(), event)));
+            interface.hud.iter_mut().for_each(|text| ui.add_default_fonts(text));
+            let roots = of_kind(UI_ROOT).filter_map(|event| match *event.fields {
+                [Value::Number(root)] => Some(root as usize),
+                _ => None,
+            });
+            ui.end_frame(roots, interface);
+        });
+    }
+
+    /// Does what a rule has asked of the window. Any other event is left.
+    pub(super) fn obey(&mut self, event: &Event) {
+        match (event.kind, &*event.fields) {
+            (WINDOW_QUIT, _) => self.refuse(Self::LEFT),
+            (WINDOW_FULLSCREEN, &[Value::Bool(is_wanted)]) => self.with_ui(|ui| ui.set_fullscreen(is_wanted)),
+            _ => {}
+        }
+    }
+}
+
+fn text(catalog: &Catalog, event: &Event) -> Option<Text> {
     let [
         Value::Text(text),
         Value::Vec2(position),
         Value::Number(size),
         Value::Color(color),
         Value::Choice(align),
+        Value::Number(width),
         Value::Choice(font),
     ] = &*event.fields
     else {
         return None;
     };
-    let fonts = matches!(catalog.kind(*font), Kind::Font).then_some(AssetId(*font)).into_iter().collect();
-    let align = Align::NAMED[*align as usize].1;
-    Some(Text { color: color.0, align, fonts, ..Text::plain(text.clone(), *position, *size as f32) })
+    let fonts = Some(AssetId(*font)).filter(|_| matches!(catalog.kind(*font), Kind::Font));
+    Some(Text {
+        color: color.0,
+        align: Align::NAMED[*align as usize].1,
+        fonts: fonts.map(|font| [font].into()).unwrap_or_default(),
+        width: (*width > 0.0).then_some(*width as f32),
+        ..Text::plain(text.clone(), *position, *size as f32)
+    })
 }

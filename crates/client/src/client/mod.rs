@@ -124,7 +124,7 @@ impl Client {
     pub fn leave(&mut self) {
         self.rules.start_tick(&mut self.world);
         self.empty_outbox();
-        self.refuse("you left the game");
+        self.refuse(Self::LEFT);
     }
 
     pub fn is_settled(&self) -> bool {

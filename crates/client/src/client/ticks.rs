@@ -92,6 +92,7 @@ impl Client {
     pub(super) fn empty_outbox(&mut self) {
         for event in std::mem::take(&mut self.world.outbox) {
             if !self.world.schema().event(event.kind).is_command() {
+                self.obey(&event);
                 self.hud.push(event);
             } else {
                 let mut bytes = Vec::new();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use gaggle::Game;
-use gaggle::host::Session;
+use gaggle::host::{Home, Session};
 use gaggle::player::{Options, PlayError, play_headless, play_in_window};
 
 use super::Failure;
@@ -68,7 +68,13 @@ impl Screen {
         stop_on_signals(&session.stops);
         let played = match self.headless_frame {
             Some(frame) => play_headless(&self.options, frame, &mut session),
-            None => play_in_window(&self.options, &mut session),
+            None => {
+                match Home::of_user() {
+                    Ok(home) => session.keep_settings(&home, &self.options.title),
+                    Err(cause) => tracing::warn!("the settings will not be remembered: {cause}"),
+                }
+                play_in_window(&self.options, &mut session)
+            }
         };
         match played {
             Err(PlayError::Game(reason)) if session.has_ended_well() => tracing::info!("{reason}"),

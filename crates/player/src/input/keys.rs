@@ -14,6 +14,9 @@ macro_rules! keys {
             }
         }
 
+        #[cfg(target_os = "linux")]
+        pub const KEYS: &[(KeyCode, Key)] = &[$((KeyCode::$code, Key::$key)),*];
+
         #[cfg(target_family = "wasm")]
         pub fn key(code: &str) -> Option<Key> {
             match code {

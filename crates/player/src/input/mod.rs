@@ -2,9 +2,12 @@
 
 mod keys;
 mod mapping;
+mod seat;
 #[cfg(test)]
 mod tests;
 
+#[cfg(target_os = "linux")]
+pub use keys::KEYS;
 pub use keys::key;
 pub use mapping::Mapping;
 #[cfg(not(target_family = "wasm"))]

@@ -32,7 +32,9 @@ pub fn play_headless(options: &Options, frame_time: Duration, game: &mut dyn Pla
         game.advance(now, &controls).map_err(PlayError::Game)?;
         now = now.saturating_add(frame_time);
         renderer.take_deliveries()?;
-        picture::load_while(&mut renderer, || supply.holds_frame())?;
+        // The UI's layout depends on its fonts, and a run is to come out the same every time.
+        let has_fonts = (0..options.seats).any(|seat| game.view(seat).interface.fonts().next().is_some());
+        picture::load_while(&mut renderer, || supply.holds_frame() || has_fonts && !supply.await_view())?;
     }
     if let Some(path) = &options.screenshot {
         return picture::save_screenshot(&mut renderer, game, options.natural_layout(), None, path);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use gaggle_world::{Fault, did_you_mean};
 
 use super::world::{push_world, set_native};
-use super::{attach, close, events, net, unknown_member};
+use super::{attach, close, events, net, ui, unknown_member};
 use crate::TestStage;
 use crate::handle::Realm;
 use crate::host::Stage;
@@ -33,7 +33,10 @@ fn with_test<T>(
     })
 }
 
-fn with_client<T>(stack: Stack, use_it: impl FnOnce(&mut dyn TestStage, usize) -> T) -> Result<T, Fault> {
+pub(super) fn with_client<T>(
+    stack: Stack,
+    use_it: impl FnOnce(&mut dyn TestStage, usize) -> T,
+) -> Result<T, Fault> {
     let client = stack.captured_realm().client().expect("a client's native captured its realm");
     with_test(stack, |test| {
         test.world(Some(client)).ok_or("that client is of another test")?;
@@ -52,6 +55,8 @@ fn join(stack: Stack) -> Result<i32, Fault> {
     stack.set_field(table, "net");
     push_world(stack, realm);
     stack.set_field(table, "world");
+    ui::push_client_ui(stack, realm);
+    stack.set_field(table, "ui");
     events::push_send(stack, realm);
     stack.set_field(table, "send");
     set_native(stack, table, realm, c"client.leave", |stack| {
@@ -89,22 +94,22 @@ fn read_client(stack: Stack) -> Result<i32, Fault> {
     Ok(1)
 }
 
-fn action(stack: Stack) -> Result<usize, Fault> {
-    let (schema, name) = (&stack.host().schema, stack.text(2).unwrap_or("?"));
+pub(super) fn action(stack: Stack, index: i32) -> Result<usize, Fault> {
+    let (schema, name) = (&stack.host().schema, stack.text(index).unwrap_or("?"));
     let names = || schema.actions().iter().map(|&(_, field)| schema.field(field).name.as_str());
     let unknown = || Fault::new(format!("there is no action `{name}`{}", did_you_mean(name, names())));
     names().position(|action| action == name).ok_or_else(unknown)
 }
 
 fn read_input(stack: Stack) -> Result<i32, Fault> {
-    let (schema, action) = (&stack.host().schema, action(stack)?);
+    let (schema, action) = (&stack.host().schema, action(stack, 2)?);
     let value = with_client(stack, |test, client| test.input(client, action))?;
     push_value(stack, Realm::HOME, &schema.field(schema.actions()[action].1).ty, &value);
     Ok(1)
 }
 
 fn write_input(stack: Stack) -> Result<i32, Fault> {
-    let (schema, action) = (&stack.host().schema, action(stack)?);
+    let (schema, action) = (&stack.host().schema, action(stack, 2)?);
     let field = schema.field(schema.actions()[action].1);
     let value = read_value(stack, 3, &field.ty).and_then(|value| field.admit(value));
     let value = value.map_err(|why| Fault::new(format!("input.{} {why}", field.name)))?;

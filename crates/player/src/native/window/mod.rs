@@ -1,8 +1,11 @@
 //! The main loop in a window.
 
+mod desk;
 mod desktop;
 mod gamepads;
+mod layout;
 mod session;
+mod typing;
 
 use gaggle_present::Play;
 use winit::application::ApplicationHandler;

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use gaggle_present::{Key, MouseButton, Play};
+use gaggle_present::Play;
 use gaggle_render::{Layout, RenderError};
-use glam::{UVec2, Vec2};
-use winit::event::{KeyEvent, WindowEvent};
+use glam::UVec2;
+use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
-use winit::keyboard::PhysicalKey;
 use winit::window::Window;
 
+use super::desk::Desk;
 use super::desktop;
 use super::gamepads::Gamepads;
-use crate::input::{self, Mapping};
+use crate::input::Mapping;
 use crate::native::picture;
 use crate::{Monitor, Options, PlayError};
 
@@ -30,7 +30,7 @@ pub struct Session<'a> {
     window: Arc<Window>,
     /// For the last size that was not empty.
     layout: Layout,
-    mapping: Mapping,
+    desk: Desk,
     gamepads: Option<Gamepads>,
     occluded: bool,
     closed: bool,
@@ -53,7 +53,7 @@ impl<'a> Session<'a> {
             options,
             monitor,
             layout: options.natural_layout(),
-            mapping: Mapping::new(&options.actions, options.seats),
+            desk: Desk::new(Mapping::new(&options.actions, options.seats)),
             gamepads: Gamepads::open(),
             occluded: false,
             closed: false,
@@ -101,28 +101,7 @@ impl<'a> Session<'a> {
             WindowEvent::Resized(size) => self.resize(desktop::pixels(size)),
             WindowEvent::Moved(_) => self.refresh_period = desktop::refresh_period(&self.window),
             WindowEvent::Occluded(occluded) => self.occluded = occluded,
-            WindowEvent::Focused(focused) => self.mapping.focus(focused),
-            WindowEvent::CursorMoved { position, .. } => {
-                self.mapping.cursor(Vec2::new(position.x as f32, position.y as f32));
-            }
-            WindowEvent::MouseInput { button, state, .. } => {
-                if let Some(button) = mouse_button(button) {
-                    self.mapping.mouse_button(button, state.is_pressed(), &self.layout);
-                }
-            }
-            WindowEvent::KeyboardInput {
-                event: KeyEvent { physical_key: PhysicalKey::Code(code), state, repeat: false, .. },
-                is_synthetic: false,
-                ..
-            } => {
-                if let Some(key) = input::key(code) {
-                    self.mapping.key(key, state.is_pressed());
-                    if key == Key::F3 && state.is_pressed() {
-                        game.toggle_stats();
-                    }
-                }
-            }
-            _ => {}
+            event => self.desk.handle(event, &self.layout, game),
         }
         Ok(())
     }
@@ -135,7 +114,7 @@ impl<'a> Session<'a> {
             &mut monitor.renderer,
             game,
             self.layout,
-            Some(self.mapping.keyboard_seat()),
+            Some(self.desk.mapping.keyboard_seat()),
             path,
         )
     }
@@ -157,7 +136,7 @@ impl<'a> Session<'a> {
     fn redraw(&mut self, game: &mut dyn Play) -> Result<(), PlayError> {
         self.awaiting_redraw = false;
         self.advance(game)?;
-        let (seat, announce) = (Some(self.mapping.keyboard_seat()), || self.window.pre_present_notify());
+        let (seat, announce) = (Some(self.desk.mapping.keyboard_seat()), || self.window.pre_present_notify());
         match self
             .monitor
             .as_mut()
@@ -179,18 +158,12 @@ impl<'a> Session<'a> {
         self.next_frame = now + self.refresh_period.mul_f32(SHORTEST_FRAME);
         self.frames += 1;
         if let Some(gamepads) = &mut self.gamepads {
-            gamepads.poll(&mut self.mapping);
+            gamepads.poll(&mut self.desk.mapping);
         }
-        let controls = self.mapping.controls(&self.layout, |seat| game.view(seat).camera);
-        game.advance(now - *self.first_frame.get_or_insert(now), controls).map_err(PlayError::Game)
-    }
-}
-
-fn mouse_button(button: winit::event::MouseButton) -> Option<MouseButton> {
-    match button {
-        winit::event::MouseButton::Left => Some(MouseButton::Left),
-        winit::event::MouseButton::Right => Some(MouseButton::Right),
-        winit::event::MouseButton::Middle => Some(MouseButton::Middle),
-        _ => None,
+        let (time, is_fullscreen) =
+            (now - *self.first_frame.get_or_insert(now), self.window.fullscreen().is_some());
+        self.desk.mapping.advance(time, game, &self.layout, is_fullscreen).map_err(PlayError::Game)?;
+        self.desk.serve(&self.window, &self.layout, game);
+        Ok(())
     }
 }

@@ -16,6 +16,14 @@ events! {
         number("size").default(16.0).bounds(within(1.0, 512.0)),
         color("color"),
         choice("align", &["left", "center", "right"]),
+        number("width").bounds(within(0.0, f64::INFINITY)),
         asset(schema, "font"),
     ]);
+    /// A widget that is outside any other, by its number in the frame. It shows only if this is not rolled back.
+    UI_ROOT = EventType::new("ui.root", Audience::Engine, [number("index")]);
+    WINDOW_QUIT = EventType::new("window.quit", Audience::Engine, []);
+    WINDOW_FULLSCREEN = EventType::new("window.fullscreen", Audience::Engine, [flag("wanted")]);
+    WINDOW_RESIZED = EventType::of_engine("WindowResized", [vec2("size")]);
+    WINDOW_FOCUSED = EventType::of_engine("WindowFocused", []);
+    WINDOW_UNFOCUSED = EventType::of_engine("WindowUnfocused", []);
 }

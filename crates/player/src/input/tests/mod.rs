@@ -1,5 +1,7 @@
 //! The mapping, driven as devices would drive it.
 
+mod claims;
+
 use std::sync::LazyLock;
 
 use gaggle_present::{

@@ -1,0 +1,96 @@
+//! What the UI takes of the devices, and what it is told.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use gaggle_present::{Claims, Controls, DrawList, Grip, Nav, Notice, Play, Request, Signal, Supply, Zone};
+
+use super::*;
+
+/// Shows what a test says, and keeps what it is told.
+#[derive(Default)]
+struct Game {
+    list: DrawList,
+    signals: Vec<(usize, Signal)>,
+    requests: Vec<(usize, Request)>,
+}
+
+impl Play for Game {
+    fn advance(&mut self, _: Duration, _: &[Controls]) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn view(&self, _: usize) -> &DrawList {
+        &self.list
+    }
+
+    fn notices(&self) -> &[Notice] {
+        &[]
+    }
+
+    fn signal(&mut self, seat: usize, signal: Signal) {
+        self.signals.push((seat, signal));
+    }
+
+    fn take_request(&mut self) -> Option<(usize, Request)> {
+        self.requests.pop()
+    }
+
+    fn supply(&self) -> Arc<dyn Supply> {
+        Arc::new(gaggle_assets::Loader::new(Arc::default()))
+    }
+}
+
+/// Gives the signals of a frame whose UI claims this.
+fn frame(mapping: &mut Mapping, claims: Claims) -> Vec<(usize, Signal)> {
+    let mut game = Game::default();
+    game.list.interface.claims = claims;
+    mapping.advance(Duration::ZERO, &mut game, &two_views(), false).unwrap();
+    game.signals
+}
+
+#[test]
+fn a_menu_takes_what_is_held_and_the_press_that_closes_it() {
+    let input = &mut mapping(1);
+    input.key(Key::D, true);
+    input.stick(0, Stick::Left, Vec2::Y);
+    frame(input, Claims { grip: Grip::Menu, ..Claims::default() });
+    assert_eq!(walk(input, 0), Vec2::ZERO);
+    input.key(Key::Space, true);
+    assert_eq!(frame(input, Claims::default()), [(0, Signal::Button(ButtonSource::Key(Key::Space), true))]);
+    input.key(Key::Space, true);
+    assert_eq!((walk(input, 0), jump(input, 0)), (Vec2::Y, (false, 0)));
+}
+
+#[test]
+fn a_click_on_a_widget_is_the_uis_and_one_beside_it_the_games() {
+    let input = &mut mapping(2);
+    frame(input, Claims { zones: vec![Zone::at(Vec2::ZERO, Vec2::splat(10.0))], ..Claims::default() });
+    for (x, presses) in [(18.0, 0), (22.0, 1)] {
+        input.cursor(vec2(x, 60.0));
+        [true, false].into_iter().for_each(|down| input.finger(down, &two_views()));
+        assert_eq!(jump(input, 0), (false, presses));
+    }
+    assert_eq!(
+        frame(input, Claims::default())[..2],
+        [(0, Signal::Pointer(Some(vec2(9.0, 5.0)))), (0, Signal::Finger(true))]
+    );
+}
+
+#[test]
+fn each_seat_has_its_own_signals_and_bindings() {
+    let input = &mut mapping(2);
+    frame(input, Claims::default());
+    [0.9, 0.6, 0.9, 0.0].into_iter().for_each(|tilt| input.stick(1, Stick::Left, Vec2::X * tilt));
+    assert_eq!(
+        frame(input, Claims::default()),
+        [(1, Signal::Lean(Some(Nav::Right))), (1, Signal::Lean(None))]
+    );
+
+    let mut actions = ACTIONS.to_vec();
+    actions[0] = action(Bindings::Axes(vec![AxesSource::Toward(1, ButtonSource::Pad(PadButton::West))]));
+    let mut game = Game { requests: vec![(1, Request::Rebind(actions))], ..Game::default() };
+    assert_eq!(input.take_request(&mut game), None);
+    (0..2).for_each(|pad| input.pad_button(pad, PadButton::West, true));
+    assert_eq!([walk(input, 0), walk(input, 1)], [Vec2::ZERO, Vec2::NEG_X]);
+}

@@ -1,0 +1,122 @@
+//! One line of text, as a player edits it. The caret moves by what a reader takes for a letter.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use gaggle_present::{Edit, Reach};
+use unicode_segmentation::UnicodeSegmentation;
+
+/// Characters, of what an input method has not yet handed over.
+const LONGEST_COMPOSITION: usize = 256;
+
+#[derive(Default)]
+pub(crate) struct Editor {
+    pub text: String,
+    /// The bytes at which the selection began, and at which the caret is.
+    pub selection: [usize; 2],
+    /// Characters.
+    pub max_len: usize,
+    /// Whether the text has a change of the player's that the game has not had.
+    pub is_edited: bool,
+    /// How far it has scrolled.
+    pub shift: f32,
+    pub touched_at: Duration,
+    composition: String,
+}
+
+impl Editor {
+    /// The game's word on what the text is.
+    pub fn set(&mut self, text: &str) {
+        if self.text != text {
+            self.text = one_line(text, usize::MAX);
+            self.selection = [self.text.len(); 2];
+        }
+    }
+
+    pub fn selected(&self) -> Range<usize> {
+        let [a, b] = self.selection;
+        a.min(b)..a.max(b)
+    }
+
+    /// The text with the composition at the caret, and the bytes of that.
+    pub fn shown(&self) -> (String, Range<usize>) {
+        let (before, after) = self.text.split_at(self.selection[1]);
+        ([before, &self.composition, after].concat(), before.len()..before.len() + self.composition.len())
+    }
+
+    /// Where a caret can be.
+    pub fn stops(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.text.grapheme_indices(true).map(|(at, _)| at).chain([self.text.len()])
+    }
+
+    pub fn move_to(&mut self, byte: usize, selects: bool) {
+        self.selection = [if selects { self.selection[0] } else { byte }, byte];
+    }
+
+    /// Gives what is to go on the clipboard.
+    pub fn edit(&mut self, edit: Edit) -> Option<String> {
+        let selected = self.selected();
+        let copied = (matches!(edit, Edit::Copy | Edit::Cut) && !selected.is_empty())
+            .then(|| self.text[selected.clone()].to_owned());
+        match edit {
+            Edit::Insert(text) => {
+                self.composition.clear();
+                self.replace(selected, &text);
+            }
+            Edit::Compose(text) => self.composition = one_line(&text, LONGEST_COMPOSITION),
+            Edit::Move { reach: Reach::Back, selects: false } if !selected.is_empty() => {
+                self.move_to(selected.start, false)
+            }
+            Edit::Move { reach: Reach::Forward, selects: false } if !selected.is_empty() => {
+                self.move_to(selected.end, false)
+            }
+            Edit::Move { reach, selects } => self.move_to(self.reach(reach), selects),
+            Edit::Erase(reach) if selected.is_empty() => {
+                self.move_to(self.reach(reach), true);
+                self.replace(self.selected(), "");
+            }
+            Edit::Erase(_) | Edit::Cut => self.replace(selected, ""),
+            Edit::SelectAll => self.selection = [0, self.text.len()],
+            Edit::Copy => {}
+            Edit::Replace { text, selection } => {
+                // What does not fit is taken from what was just put in, which is before the caret.
+                let caret = text.floor_char_boundary(selection[1]);
+                self.replace(0..self.text.len(), &text[caret..]);
+                self.replace(0..0, &text[..caret]);
+                if self.text == text {
+                    self.selection = selection.map(|byte| text.floor_char_boundary(byte));
+                }
+            }
+        }
+        copied
+    }
+
+    fn replace(&mut self, bytes: Range<usize>, new: &str) {
+        self.text.replace_range(bytes.clone(), "");
+        let new = one_line(new, self.max_len.saturating_sub(self.text.chars().count()));
+        self.text.insert_str(bytes.start, &new);
+        (self.selection, self.is_edited) = ([bytes.start + new.len(); 2], true);
+    }
+
+    fn reach(&self, reach: Reach) -> usize {
+        let (caret, end) = (self.selection[1], self.text.len());
+        let (before, after) = self.text.split_at(caret);
+        let is_blank = char::is_whitespace;
+        match reach {
+            Reach::Start => 0,
+            Reach::WordBack => before.trim_end().trim_end_matches(|letter| !is_blank(letter)).len(),
+            Reach::Back => self.stops().rfind(|&stop| stop < caret).unwrap_or(0),
+            Reach::Forward => self.stops().find(|&stop| stop > caret).unwrap_or(end),
+            Reach::WordForward => {
+                end - after.trim_start().trim_start_matches(|letter| !is_blank(letter)).len()
+            }
+            Reach::End => end,
+        }
+    }
+}
+
+/// Line breaks and tabs become spaces, and other control characters go.
+fn one_line(text: &str, most_characters: usize) -> String {
+    let spaced = text.chars().map(|letter| if matches!(letter, '\n' | '\t') { ' ' } else { letter });
+    spaced.filter(|letter| !letter.is_control()).take(most_characters).collect()
+}

@@ -1,0 +1,98 @@
+//! Which widget the keys are for.
+
+use gaggle_present::{Nav, Zone};
+use glam::Vec2;
+
+use crate::Ui;
+use crate::tree::{ancestors, family};
+
+impl Ui {
+    /// The menu or the modal box that is on top.
+    pub(crate) fn modal(&self) -> Option<usize> {
+        self.shown.iter().rposition(|node| node.is_modal)
+    }
+
+    /// The nodes that the player can reach.
+    pub(crate) fn scope(&self) -> std::ops::Range<usize> {
+        self.modal().map_or(0..self.shown.len(), |modal| family(&self.shown, modal))
+    }
+
+    fn reachable(&self) -> Vec<usize> {
+        self.scope().filter(|&index| self.shown[index].takes_focus()).collect()
+    }
+
+    /// Follows what has appeared and gone. `nodes` is still the frame before.
+    pub(crate) fn settle_focus(&mut self) {
+        let (reachable, modal) = (self.reachable(), self.modal().map(|modal| self.shown[modal].id));
+        let nodes = || reachable.iter().map(|&index| &self.shown[index]);
+        let eager = nodes().find(|node| node.wants_focus && self.nodes.iter().all(|old| old.id != node.id));
+        let kept = |id| nodes().find(|node| Some(node.id) == id);
+        let in_modal =
+            modal.and_then(|modal| kept(self.memory.get(&modal).and_then(|it| it.focus)).or(nodes().next()));
+        let focus = eager.or(kept(self.focus)).or(in_modal).map(|node| node.id);
+        if std::mem::replace(&mut self.focus, focus) != focus {
+            self.sought = focus;
+        }
+        if let Some(modal) = modal {
+            self.remember(modal).focus = focus;
+        }
+        self.rebinding.keep_if_at(focus);
+    }
+
+    /// Says whether there was anywhere to go.
+    pub(super) fn move_focus(&mut self, nav: Nav, may_wrap: bool) -> bool {
+        let reachable = self.reachable();
+        let from =
+            self.index_of(self.focus).and_then(|from| reachable.iter().position(|&index| index == from));
+        let next = match (from, nav) {
+            (None, _) => reachable.first().copied(),
+            (Some(from), Nav::Next) => {
+                let step = if self.keys.holds_shift { reachable.len() - 1 } else { 1 };
+                Some(reachable[(from + step) % reachable.len()])
+            }
+            (Some(from), _) => self.neighbour(reachable[from], nav, &reachable).or(match nav {
+                Nav::Down if may_wrap => reachable.first().copied(),
+                Nav::Up if may_wrap => reachable.last().copied(),
+                _ => None,
+            }),
+        };
+        let Some(next) = next.map(|next| self.shown[next].id) else { return false };
+        (self.focus, self.sought) = (Some(next), Some(next));
+        true
+    }
+
+    /// A list is gone through to its end before it is left, and is entered where it shows.
+    fn neighbour(&self, from: usize, nav: Nav, reachable: &[usize]) -> Option<usize> {
+        let toward = match nav {
+            Nav::Up => Vec2::NEG_Y,
+            Nav::Left => Vec2::NEG_X,
+            Nav::Down => Vec2::Y,
+            _ => Vec2::X,
+        };
+        let scrollers = ancestors(&self.shown, from).filter(|&outer| self.shown[outer].overflow > 0.0);
+        let mut circles = scrollers.map(|outer| family(&self.shown, outer)).chain([self.scope()]);
+        circles.find_map(|circle| {
+            let scored = reachable.iter().filter(|index| circle.contains(index)).filter_map(|&index| {
+                let scroller = ancestors(&self.shown, index).find(|&outer| self.shown[outer].overflow > 0.0);
+                let is_tucked_away =
+                    scroller.is_some_and(|it| it > circle.start) && self.shown[index].visible().is_empty();
+                Some((
+                    is_tucked_away,
+                    distance(self.shown[from].zone, self.shown[index].zone, toward)?,
+                    index,
+                ))
+            });
+            scored.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(.., index)| index)
+        })
+    }
+}
+
+/// `None` unless `to` lies that way. Sideways, only what is level with `from` does.
+fn distance(from: Zone, to: Zone, toward: Vec2) -> Option<f32> {
+    let (along, across) = (toward.abs(), toward.perp().abs());
+    let gap = (to.min - from.max).max(from.min - to.max);
+    let is_ahead = (to.center() - from.center()).dot(toward) > 0.0 && gap.dot(along) > -1.5;
+    let is_level = gap.dot(across) < 0.0;
+    let askew = gap.dot(across).max(0.0) / 16.0 + (to.min - from.min).abs().dot(across) / 1024.0;
+    (is_ahead && (is_level || toward.x == 0.0)).then(|| gap.dot(along) + askew)
+}

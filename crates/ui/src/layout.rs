@@ -1,0 +1,207 @@
+//! Gives each widget its place: taffy's flexbox, and then anchors and scrolling.
+
+use gaggle_catalog::{Catalog, Region};
+use gaggle_present::Zone;
+use glam::{Vec2, vec2};
+use taffy::prelude::*;
+use taffy::{Overflow, Point};
+
+use crate::Ui;
+use crate::frame::Letters;
+use crate::style::{Length, Look, Sides};
+use crate::tree::{Content, Node, ancestors, parent};
+
+/// The frame that a look shows, or a placeholder.
+pub(crate) fn region(catalog: &Catalog, look: &Look) -> Option<Region> {
+    let asset = look.image?.0;
+    let frames = catalog.image(asset).map(|image| image.frames);
+    let region = frames.and_then(|frames| frames.region(asset, look.frame - 1));
+    Some(region.unwrap_or_else(|| Region::placeholder(frames.map(|frames| frames.size))))
+}
+
+impl Ui {
+    pub(crate) fn lay_out(&mut self) {
+        let sought = self.sought.take();
+        if self.shown.is_empty() {
+            return;
+        }
+        let boxes = self.flex().expect("the tree has every node that it is asked about");
+        for (index, &Zone { max, .. }) in boxes.iter().enumerate() {
+            if let Some(parent) = parent(&self.shown, index).filter(|&it| self.shown[it].look.scroll) {
+                let scroller = &mut self.shown[parent];
+                let beyond = max.y + scroller.look.inset().after.y - boxes[parent].size().y;
+                scroller.overflow = scroller.overflow.max(beyond.round());
+            }
+        }
+        self.place(&boxes);
+        if let Some(sought) = self.index_of(sought) {
+            self.scroll_to(sought);
+            self.place(&boxes);
+        }
+    }
+
+    /// Each node's box, from its parent's corner.
+    fn flex(&mut self) -> Result<Vec<Zone>, taffy::TaffyError> {
+        let (nodes, view) = (&self.shown, self.window.resolution.as_vec2());
+        let mut tree = TaffyTree::<usize>::with_capacity(nodes.len() + 1);
+        tree.disable_rounding();
+        let screen = tree.new_leaf(style(&self.screen(), None, None))?;
+        let mut ids = Vec::with_capacity(nodes.len());
+        for (index, node) in nodes.iter().enumerate() {
+            let parent = parent(nodes, index);
+            let image = region(&self.catalog, &node.look).filter(|_| matches!(node.content, Content::Image));
+            let style = style(&node.look, parent.map(|it| &nodes[it].look), image.map(|it| it.size()));
+            ids.push(tree.new_leaf_with_context(style, index)?);
+            tree.add_child(parent.map_or(screen, |parent| ids[parent]), ids[index])?;
+        }
+        let room = Size { width: view.x, height: view.y }.map(AvailableSpace::Definite);
+        tree.compute_layout_with_measure(screen, room, |input, _, index, style| {
+            taffy::compute_leaf_layout(
+                input,
+                style,
+                |_, _| 0.0,
+                |_, room| {
+                    let measured = |index: &mut usize| measure(&nodes[*index], room.width, &mut self.letters);
+                    let size = index.map_or(Vec2::ZERO, measured);
+                    Size { width: size.x, height: size.y }
+                },
+            )
+        })?;
+        let boxes = ids.into_iter().map(|id| {
+            let Layout { location, size, .. } = *tree.layout(id)?;
+            Ok(Zone::at(vec2(location.x, location.y), vec2(size.width, size.height)))
+        });
+        boxes.collect()
+    }
+
+    /// What has no anchor goes down the left side of this.
+    fn screen(&self) -> Look {
+        let (view, gap) = (self.window.resolution.as_vec2(), (self.root_look.size / 2.0).round());
+        let (width, height) = (Length::Pixels(view.x), Length::Pixels(view.y));
+        Look {
+            width,
+            height,
+            gap,
+            padding: Sides::even(gap, gap),
+            align: Some(AlignItems::START),
+            ..Look::default()
+        }
+    }
+
+    fn place(&mut self, boxes: &[Zone]) {
+        let (view, screen) = (Zone::at(Vec2::ZERO, self.window.resolution.as_vec2()), self.screen());
+        for (index, own) in boxes.iter().enumerate() {
+            let outer = parent(&self.shown, index).map(|parent| &self.shown[parent]);
+            let scroll = outer.and_then(|it| Some(self.memory.get(&it.id)?.scroll.min(it.overflow).round()));
+            let room = outer.map_or(view, |outer| outer.zone).moved(Vec2::NEG_Y * scroll.unwrap_or(0.0));
+            let clip = outer.map_or(view, |outer| match outer.look.scroll {
+                true => outer.zone.grown(-outer.look.border).within(outer.clip),
+                false => outer.clip,
+            });
+            let is_root = outer.is_none();
+
+            let node = &mut self.shown[index];
+            let Look { anchor, margin, width, height, offset, .. } = node.look;
+            let corner = anchor.map_or(own.min, |anchor| {
+                let is_spaced = |length| f32::from(is_root && !matches!(length, Length::Share(_)));
+                let usual = Sides::even(is_spaced(width) * screen.gap, is_spaced(height) * screen.gap);
+                let Sides { before, after } = margin.unwrap_or(usual);
+                before + (room.size() - own.size() - before - after) * anchor
+            });
+            let corner = (room.min + corner + offset).round();
+            let inset = node.look.inset();
+            (node.zone, node.clip) = (Zone::at(corner, own.size().round()), clip);
+            node.content_width = own.size().x - inset.before.x - inset.after.x;
+        }
+    }
+
+    /// Shows a little of what is beyond it too, so that one sees that there is more.
+    fn scroll_to(&mut self, index: usize) {
+        let mut sought = self.shown[index].zone.grown(self.shown[index].look.size);
+        for outer in Vec::from_iter(ancestors(&self.shown, index)) {
+            let Node { id, zone, overflow, .. } = self.shown[outer];
+            if overflow > 0.0 {
+                let wanted = (sought.max.y - zone.max.y).max(0.0).min(sought.min.y - zone.min.y);
+                sought = sought.moved(Vec2::NEG_Y * self.scroll_by(id, overflow, wanted));
+            }
+        }
+    }
+
+    /// Gives how far it went.
+    pub(crate) fn scroll_by(&mut self, id: crate::Id, overflow: f32, distance: f32) -> f32 {
+        let scroll = &mut self.remember(id).scroll;
+        let from = scroll.min(overflow);
+        *scroll = (from + distance).min(overflow).max(0.0);
+        *scroll - from
+    }
+}
+
+fn measure(node: &Node, room: AvailableSpace, letters: &mut Letters) -> Vec2 {
+    let look = &node.look;
+    match &node.content {
+        Content::Text(text) => (letters.lay(text, look, room.into_option()).size() * look.size).ceil(),
+        Content::Field(_) => (letters.lay("", look, None).size() * look.size).ceil(),
+        Content::Children | Content::Image => Vec2::ZERO,
+    }
+}
+
+/// `image` is the size of one that is shown for its own sake.
+fn style(look: &Look, parent: Option<&Look>, image: Option<Vec2>) -> Style {
+    let (mut width, mut height) = (look.width, look.height);
+    if let Some(image) = image.filter(|_| (width, height) == (Length::Auto, Length::Auto)) {
+        (width, height) = (Length::Pixels(image.x * look.scale), Length::Pixels(image.y * look.scale));
+    }
+    let is_in_row = parent.is_some_and(|parent| parent.direction);
+    let aligns = |look: &Look| {
+        look.align.unwrap_or(if look.direction { AlignItems::CENTER } else { AlignItems::STRETCH })
+    };
+    let would_stretch = parent.is_some_and(|parent| aligns(parent) == AlignItems::STRETCH);
+    // A size that is given beats the theme's limits.
+    let limit = |size, limit, otherwise| match (size, limit) {
+        (Length::Pixels(_), _) | (_, Length::Auto) => otherwise,
+        (_, Length::Pixels(pixels)) => LengthPercentageAuto::length(pixels),
+        (_, Length::Share(share)) => LengthPercentageAuto::percent(share),
+    };
+    let widest = if width == Length::Auto { percent(1.0) } else { auto() };
+    let dimension = |length| match length {
+        Length::Auto => Dimension::auto(),
+        Length::Pixels(pixels) => Dimension::length(pixels),
+        Length::Share(share) => Dimension::percent(share),
+    };
+    Style {
+        position: if look.anchor.is_some() { Position::Absolute } else { Position::Relative },
+        size: Size { width, height }.map(dimension),
+        min_size: Size {
+            width: limit(width, look.min_width, zero()),
+            height: limit(height, look.min_height, zero()),
+        },
+        max_size: Size {
+            width: limit(width, look.max_width, widest),
+            height: limit(height, look.max_height, auto()),
+        },
+        aspect_ratio: image
+            .filter(|_| width == Length::Auto || height == Length::Auto)
+            .map(|it| it.x / it.y.max(1.0)),
+        margin: rect(look.margin.unwrap_or_default()).map(LengthPercentageAuto::length),
+        padding: rect(look.inset()).map(LengthPercentage::length),
+        gap: length(look.gap),
+        overflow: Point {
+            x: Overflow::Visible,
+            y: if look.scroll { Overflow::Scroll } else { Overflow::Visible },
+        },
+        flex_direction: if look.direction { FlexDirection::Row } else { FlexDirection::Column },
+        flex_wrap: if look.wrap { FlexWrap::Wrap } else { FlexWrap::NoWrap },
+        flex_grow: look.grow,
+        // Where there is too little room, text wraps and what can scroll does. Nothing else gives way.
+        flex_shrink: f32::from(if is_in_row { !matches!(width, Length::Pixels(_)) } else { look.scroll }),
+        align_items: aligns(look),
+        align_self: (image.is_some() && would_stretch).then_some(AlignSelf::CENTER),
+        align_content: if look.wrap { AlignContent::START } else { AlignContent::STRETCH },
+        justify_content: look.justify,
+        ..Style::default()
+    }
+}
+
+fn rect(Sides { before, after }: Sides) -> Rect<f32> {
+    Rect { left: before.x, top: before.y, right: after.x, bottom: after.y }
+}

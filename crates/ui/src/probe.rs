@@ -1,0 +1,56 @@
+//! What a test can see of the last frame.
+
+use gaggle_present::Zone;
+
+use crate::Ui;
+use crate::tree::{Content, ancestors, family};
+
+impl Ui {
+    fn text_at(&self, index: usize) -> Option<&str> {
+        match &self.shown[index].content {
+            Content::Text(text) => Some(text),
+            Content::Field(placeholder) => {
+                let typed = &self.memory.get(&self.shown[index - self.shown[index].up].id)?.editor.text;
+                Some(if typed.is_empty() { placeholder } else { typed })
+            }
+            Content::Children | Content::Image => None,
+        }
+    }
+
+    /// In the order in which they were declared, whether or not they are scrolled into view.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.shown.len()).filter_map(|index| self.text_at(index))
+    }
+
+    /// The first text of the widget that has the focus.
+    pub fn focused_text(&self) -> Option<&str> {
+        family(&self.shown, self.index_of(self.focus)?).find_map(|index| self.text_at(index))
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.typing().is_some()
+    }
+
+    /// One in a widget that can be reached comes before any other with this text.
+    fn find_text(&self, text: &str) -> Option<usize> {
+        let has_text = |&index: &usize| self.text_at(index) == Some(text);
+        let is_in_widget = |&index: &usize| self.shown[self.widget_of(index)].is_widget();
+        self.scope().filter(has_text).find(is_in_widget).or_else(|| (0..self.shown.len()).find(has_text))
+    }
+
+    fn widget_of(&self, index: usize) -> usize {
+        ancestors(&self.shown, index).find(|&outer| self.shown[outer].is_widget()).unwrap_or(index)
+    }
+
+    /// Where the text is, and where the whole of its widget is.
+    pub fn zones_of(&self, text: &str) -> Option<[Zone; 2]> {
+        self.find_text(text).map(|index| [index, self.widget_of(index)].map(|index| self.shown[index].zone))
+    }
+
+    /// Has the next frame scroll the text into view.
+    pub fn seek(&mut self, text: &str) {
+        let hidden =
+            self.find_text(text).filter(|&index| self.shown[index].visible() != self.shown[index].zone);
+        self.sought = hidden.map(|index| self.shown[self.widget_of(index)].id);
+    }
+}

@@ -1,0 +1,172 @@
+//! The built-in look. Its states are tints and rings, so that they still show on a game's own colours.
+
+use gaggle_present::Align;
+use glam::Vec2;
+use taffy::{AlignItems, JustifyContent};
+
+use super::{Length, Look, Paint, Sides, State};
+
+const INK: Paint = Paint::Color([238, 241, 246, 255]);
+const PANEL: Paint = Paint::Color([22, 27, 39, 245]);
+const RAISED: Paint = Paint::Color([44, 53, 73, 255]);
+const SUNKEN: Paint = Paint::Color([9, 12, 19, 215]);
+const GROOVE: Paint = Paint::Color([62, 73, 98, 255]);
+const EDGE: Paint = Paint::Color([255, 255, 255, 30]);
+
+macro_rules! parts {
+    ($($part:ident: $($name:literal)+,)*) => {
+        /// A widget, or a piece of one.
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        pub enum Part { $($part,)* }
+
+        impl Part {
+            /// The styles that apply to every one of its kind.
+            pub fn style_names(self) -> &'static [&'static str] {
+                match self { $(Self::$part => &[$($name),+],)* }
+            }
+        }
+    };
+}
+
+parts! {
+    Box: "box",
+    Label: "label",
+    Image: "image",
+    Button: "button",
+    Caption: "caption",
+    Toggle: "toggle",
+    ToggleTrack: "toggle_track",
+    ToggleKnob: "toggle_knob",
+    Slider: "slider",
+    SliderTrack: "slider_track",
+    SliderFill: "slider_fill",
+    SliderKnob: "slider_knob",
+    Choice: "choice",
+    ChoiceValue: "choice_value",
+    Bar: "bar",
+    BarFill: "bar_fill",
+    List: "list",
+    ListItem: "list_item",
+    Input: "input",
+    InputField: "input_field",
+    Menu: "menu",
+    MenuTitle: "menu_title",
+    MenuPage: "menu_page",
+    MenuItem: "button" "menu_item",
+    SettingsRow: "settings_row",
+    SettingsKey: "button" "settings_key",
+    SettingsNote: "settings_note",
+}
+
+/// The text's size suits the view: 22 in one of 720, and 11 in one of 270.
+pub fn root(height: f32) -> Look {
+    let size = (4.4 + height * 0.0245).round().clamp(8.0, 512.0);
+    Look { size, color: INK, accent: [255, 179, 71, 255], ..Look::default() }
+}
+
+/// Lengths are whole pixels, in proportion to the look's size.
+pub fn dress(look: &mut Look, part: Part, state: State) {
+    let size = look.size;
+    let em = |share: f32| (share * size).round().max(1.0);
+    let (pixels, hair) = (|share| Length::Pixels(em(share)), em(0.04));
+    let surface = |look: &mut Look, background, radius| {
+        if look.image.is_none() {
+            (look.background, look.radius) = (background, radius);
+        }
+    };
+    let framed = |look: &mut Look, background, radius| {
+        surface(look, background, radius);
+        (look.border, look.border_color) = (if look.image.is_none() { hair } else { 0.0 }, EDGE);
+    };
+    match part {
+        Part::Box | Part::Label | Part::Image => {}
+        Part::Button | Part::MenuItem | Part::SettingsKey => {
+            framed(look, RAISED, em(0.36));
+            look.padding = if part == Part::SettingsKey {
+                Sides::even(em(0.5), em(0.15))
+            } else {
+                Sides::even(em(1.0), em(0.36))
+            };
+            (look.text_align, look.min_width) = (Align::Center, pixels(2.2));
+            respond(look, state);
+        }
+        Part::Toggle | Part::Slider | Part::Choice | Part::Input | Part::ListItem => {
+            (look.direction, look.gap, look.radius) = (true, em(0.9), em(0.36));
+            look.padding = Sides::even(em(0.5), em(if part == Part::Input { 0.18 } else { 0.3 }));
+            look.text_align = Align::Left;
+            if part == Part::ListItem && state.is_checked {
+                (look.background, look.color) = (RAISED, Paint::Accent);
+            }
+            respond(look, state);
+        }
+        Part::Caption => (look.grow, look.text_align) = (1.0, Align::Left),
+        Part::ToggleTrack => {
+            surface(look, GROOVE, size);
+            (look.width, look.height) = (pixels(2.0), Length::Pixels(em(0.76) + 2.0 * em(0.16)));
+            look.overlay = if state.is_checked && look.image.is_none() { Paint::Accent } else { Paint::NONE };
+        }
+        Part::ToggleKnob | Part::SliderKnob => {
+            surface(look, INK, size);
+            let side = pixels(if part == Part::ToggleKnob { 0.76 } else { 0.95 });
+            (look.width, look.height) = (side, side);
+            look.margin = (part == Part::ToggleKnob).then(|| Sides::even(em(0.16), 0.0));
+        }
+        Part::SliderTrack => {
+            surface(look, GROOVE, size);
+            (look.width, look.height) = (pixels(8.0), pixels(0.3));
+        }
+        Part::SliderFill | Part::BarFill => surface(look, Paint::Accent, size),
+        Part::ChoiceValue => {
+            (look.direction, look.justify) = (true, JustifyContent::SPACE_BETWEEN);
+            (look.min_width, look.gap) = (pixels(8.0), em(0.5));
+        }
+        Part::Bar => {
+            framed(look, SUNKEN, size);
+            (look.direction, look.min_width, look.height) = (true, pixels(6.0), pixels(0.7));
+        }
+        Part::List => {
+            framed(look, SUNKEN, em(0.45));
+            (look.padding, look.scroll) = (Sides::even(em(0.18), em(0.18)), true);
+            (look.min_width, look.max_height) = (pixels(10.0), pixels(10.0));
+        }
+        Part::InputField => {
+            framed(look, SUNKEN, em(0.27));
+            (look.padding, look.width) = (Sides::even(em(0.4), em(0.18)), pixels(8.0));
+        }
+        Part::Menu => {
+            framed(look, PANEL, em(0.7));
+            look.glow = if look.image.is_none() { em(1.2) } else { 0.0 };
+            (look.anchor, look.backdrop) = (Some(Vec2::splat(0.5)), Paint::Color([5, 7, 12, 110]));
+            (look.padding, look.gap) = (Sides::even(em(0.45), em(1.1)), em(0.8));
+            (look.min_width, look.max_height) = (pixels(16.0), Length::Share(0.94));
+        }
+        Part::MenuTitle => {
+            (look.size, look.text_align, look.padding) = (em(1.5), Align::Center, Sides::even(em(0.65), 0.0));
+        }
+        Part::MenuPage => {
+            (look.padding, look.gap, look.scroll) = (Sides::even(em(0.65), 0.0), em(0.36), true);
+            look.text_align = Align::Center;
+        }
+        Part::SettingsRow => {
+            (look.direction, look.wrap, look.align) = (true, true, Some(AlignItems::CENTER));
+            (look.gap, look.padding.before.x) = (em(0.27), em(0.5));
+        }
+        Part::SettingsNote => {
+            (look.size, look.color, look.text_align) = (em(0.82).max(8.0), Paint::Accent, Align::Center);
+        }
+    }
+}
+
+fn respond(look: &mut Look, state: State) {
+    if state.is_pressed {
+        look.overlay = Paint::Color([0, 0, 0, 50]);
+    } else if state.is_hovered || state.has_focus {
+        look.overlay = Paint::Color([255, 255, 255, 18]);
+    }
+    if state.has_focus {
+        look.ring = Paint::Accent;
+    }
+    if state.is_disabled {
+        look.opacity = 0.4;
+    }
+}

@@ -1,0 +1,105 @@
+//! What a game's UI needs of the page. Places in a text count UTF-16 units here, as they do there.
+
+use gaggle_present::{ButtonSource, Edit, Grip, PadButton, Request, Signal};
+use glam::vec2;
+use wasm_bindgen::prelude::*;
+
+use crate::player::Player;
+
+/// The text input that has the focus. Its caret's place is in shares of the canvas's size.
+#[wasm_bindgen(getter_with_clone)]
+pub struct Field {
+    pub text: String,
+    pub anchor: usize,
+    pub caret: usize,
+    pub x: f32,
+    pub y: f32,
+    /// Whether it has had every edit so far.
+    #[wasm_bindgen(js_name = isCurrent)]
+    pub is_current: bool,
+}
+
+#[wasm_bindgen]
+pub enum Wish {
+    EnterFullscreen,
+    LeaveFullscreen,
+    KeyLabels,
+}
+
+#[wasm_bindgen]
+impl Player {
+    pub fn field(&self) -> Option<Field> {
+        let field = self.canvas.mapping.claims().field.as_ref()?;
+        let [anchor, caret] = field.selection.map(|byte| field.text[..byte].encode_utf16().count());
+        let [x, y] = self.canvas.place_of(field.caret).min.into();
+        Some(Field { text: field.text.clone(), anchor, caret, x, y, is_current: field.is_current })
+    }
+
+    /// The page's own field now has this text and this selection.
+    pub fn edit(&mut self, text: String, anchor: usize, caret: usize) {
+        let bytes =
+            text.char_indices().flat_map(|(byte, letter)| std::iter::repeat_n(byte, letter.len_utf16()));
+        let selection = [anchor, caret].map(|unit| bytes.clone().nth(unit).unwrap_or(text.len()));
+        self.canvas.mapping.signal(Signal::Edit(Edit::Replace { text, selection }));
+    }
+
+    /// What is printed on the key with this `code`.
+    pub fn label(&mut self, code: &str, label: String) {
+        self.canvas.label(code, label);
+    }
+
+    /// The place is a share of the canvas's size.
+    #[wasm_bindgen(js_name = isOnUi)]
+    pub fn is_on_ui(&self, x: f32, y: f32) -> bool {
+        self.canvas.is_on_ui(vec2(x, y))
+    }
+
+    #[wasm_bindgen(getter, js_name = isInMenu)]
+    pub fn is_in_menu(&self) -> bool {
+        self.canvas.mapping.claims().grip >= Grip::Menu
+    }
+
+    #[wasm_bindgen(getter, js_name = hearsMenu)]
+    pub fn hears_menu(&self) -> bool {
+        self.canvas.mapping.claims().hears_menu
+    }
+
+    #[wasm_bindgen(js_name = pressMenu)]
+    pub fn press_menu(&mut self) {
+        for is_down in [true, false] {
+            self.canvas.mapping.signal(Signal::Button(ButtonSource::Pad(PadButton::Start), is_down));
+        }
+    }
+
+    #[wasm_bindgen(js_name = setFullscreen)]
+    pub fn set_fullscreen(&mut self, is_fullscreen: bool) {
+        self.canvas.is_fullscreen = is_fullscreen;
+    }
+
+    #[wasm_bindgen(js_name = takeWish)]
+    pub fn take_wish(&mut self) -> Option<Wish> {
+        std::iter::from_fn(|| self.canvas.mapping.take_request(&mut self.party)).find_map(|request| {
+            match request {
+                Request::Fullscreen(true) => Some(Wish::EnterFullscreen),
+                Request::Fullscreen(false) => Some(Wish::LeaveFullscreen),
+                Request::KeyLabels => Some(Wish::KeyLabels),
+                // The page's own field does the copying.
+                Request::Copy(_) | Request::Rebind(_) => None,
+            }
+        })
+    }
+
+    /// Once the player is seated. A page does not fill the screen just because it did so last time.
+    #[wasm_bindgen(js_name = restoreSettings)]
+    pub fn restore_settings(&mut self, json: &str) {
+        if let Err(cause) = self.party.restore_settings(json) {
+            tracing::warn!("the stored settings cannot be read, so the game has its usual ones: {cause}");
+        }
+        while self.take_wish().is_some() {}
+    }
+
+    #[wasm_bindgen(js_name = takeUnsavedSettings)]
+    pub fn take_unsaved_settings(&mut self) -> Option<String> {
+        self.party.take_unsaved_settings()
+    }
+}
