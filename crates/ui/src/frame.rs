@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle_catalog::Catalog;
-use gaggle_present::{Action, AssetId, Claims, Grip, Interface, Request, Text};
+use gaggle_present::{Action, AssetId, Claims, Grip, Interface, Nav, Request, Text};
 use gaggle_text::{Block, Font, Typesetter};
 use gaggle_world::{Schema, did_you_mean};
 use glam::UVec2;
@@ -179,6 +179,6 @@ impl Ui {
         };
         let zones = self.shown.iter().filter(|node| node.is_solid).map(Node::visible).collect();
         let can_close = self.modal().is_some_and(|menu| self.shown[menu].hears_close);
-        Claims { grip, zones, field: None, hears_menu: self.keys.hears_menu || can_close }
+        Claims { grip, zones, field: None, hears_menu: self.keys.asked[Nav::Menu as usize] || can_close }
     }
 }

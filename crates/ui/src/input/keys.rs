@@ -15,25 +15,25 @@ const REPEAT: Duration = Duration::from_millis(90);
 pub(crate) struct Keys {
     pub holds_accept: bool,
     pub holds_shift: bool,
-    /// Whether a script has asked for [`Nav::Menu`] in this frame.
-    pub hears_menu: bool,
     /// A direction, and when it next repeats.
     held: Option<(Nav, Duration)>,
-    /// This frame's presses for which the UI had no use.
-    unused: [Option<Nav>; 2],
+    /// For each [`Nav`], whether it was pressed for this frame with the UI having no use for it.
+    unused: [bool; 8],
+    /// Likewise whether a script has asked for it in this frame, or, until the rules run, in the last.
+    pub asked: [bool; 8],
 }
 
 impl Keys {
     pub fn begin_frame(&mut self) {
-        (self.unused, self.hears_menu) = Default::default();
+        self.unused = Default::default();
     }
 }
 
 impl Ui {
     /// Whether it was pressed for this frame, and the UI had no use for it. `None` between frames.
     pub fn was_pressed(&mut self, nav: Nav) -> Option<bool> {
-        self.keys.hears_menu |= nav == Nav::Menu;
-        self.is_in_frame.then(|| self.keys.unused.contains(&Some(nav)))
+        self.keys.asked[nav as usize] = true;
+        self.is_in_frame.then_some(self.keys.unused[nav as usize])
     }
 
     pub(super) fn play_button(&mut self, button: ButtonSource, is_down: bool) {
@@ -70,8 +70,13 @@ impl Ui {
     fn press(&mut self, nav: Nav, is_games: bool, is_escape: bool) {
         let is_heard = self.modal().is_some() || self.focus.is_some() || !is_games;
         if !(is_heard && self.navigate(nav, true)) {
-            self.keys.unused = [Some(nav), is_escape.then_some(Nav::Menu)];
-            self.await_result();
+            for nav in [nav].into_iter().chain(is_escape.then_some(Nav::Menu)) {
+                self.keys.unused[nav as usize] = true;
+                // What no script listens for, such as the keys that it is played with, holds nothing up.
+                if self.keys.asked[nav as usize] {
+                    self.await_result();
+                }
+            }
         } else if matches!(nav, Nav::Up | Nav::Left | Nav::Down | Nav::Right) {
             self.keys.held = Some((nav, self.now + FIRST_REPEAT));
         }

@@ -96,6 +96,7 @@ impl Ui {
             }
         }
         self.update_hover();
+        self.keys.asked = Default::default();
     }
 
     fn play(&mut self, signal: Signal) {

@@ -1,0 +1,8 @@
+test("a leaf runs its action, and Escape brings the menu back", function(t)
+	local ann = t.join("Ann")
+	ann.ui.click("Levels")
+	ann.ui.click("Dusk")
+	assert(table.concat(ann.ui.texts()) == "Level: Dusk")
+	ann.ui.press("escape")
+	assert(ann.ui.focused() == "Resume")
+end)

@@ -1,0 +1,6 @@
+test("a key is rebound", function(t)
+	local ann = t.join("Ann")
+	ann.ui.click("Space")
+	ann.ui.press("h")
+	assert(table.find(ann.ui.texts(), "Honk: H"))
+end)
