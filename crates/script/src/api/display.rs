@@ -122,7 +122,7 @@ fn text(stack: Stack) -> Result<i32, Fault> {
         return Err(stack.wrong(1, "the text", "a string"));
     }
     let options = stack.optional(3, |options| {
-        stack.check_options(options, &["size", "color", "align", "font"]).map(|()| options)
+        stack.check_options(options, &["size", "color", "align", "width", "font"]).map(|()| options)
     })?;
     let options = options.unwrap_or_else(|| stack.push_table(0, 0));
     let mut fields =

@@ -156,7 +156,15 @@ pub(super) fn push_time(stack: Stack) {
         stack.push_number(match stack.text(2) {
             Some("tick") => stack.with_call(Realm::HOME, |call| Ok(call.world().scene_tick() as f64))?,
             Some("scene_ms") => stack.with_call(Realm::HOME, |call| Ok(call.world().scene_ms()))?,
-            _ => return Err(unknown_member(stack, "time", &["tick", "scene_ms", "paused"])),
+            Some("wall_ms") => super::ui::wall_time(stack)?.as_millis() as f64,
+            Some("wall_ns") => super::ui::wall_time(stack)?.as_nanos() as f64,
+            _ => {
+                return Err(unknown_member(
+                    stack,
+                    "time",
+                    &["tick", "scene_ms", "paused", "wall_ms", "wall_ns"],
+                ));
+            }
         });
         Ok(1)
     });
