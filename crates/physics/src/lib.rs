@@ -3,21 +3,27 @@
 //! All that a client predicts is worked out here from `+ - * /` and square roots, which are the same on every machine.
 //! Only `bodies` uses rapier.
 
+mod bodies;
 mod colliders;
 mod contacts;
 mod fields;
 mod geometry;
+mod impulse;
 mod mover;
+mod paths;
 mod queries;
 mod surroundings;
 
-use gaggle_world::builtin::{COLLIDER, MOVER, TRANSFORM};
+use gaggle_world::builtin::{BODY, COLLIDER, MOVER, TRANSFORM};
 use gaggle_world::{Query, Role, Rule, Side, World};
 pub use geometry::{Shape, ShapeKind};
 use glam::Vec2;
+pub use impulse::impulse;
+pub use paths::{PathOptions, find_path};
 pub use queries::{Filter, Hit, Probe, cast, overlapping, ray, touching};
 
 use crate::colliders::with_colliders;
+use crate::contacts::After;
 
 /// The collision layers that a game may name, besides the default one.
 pub const MOST_LAYERS: usize = 31;
@@ -47,11 +53,16 @@ pub fn systems(role: Role) -> Vec<Rule> {
         Rule::system("physics: movers", Side::Shared, Query::with([MOVER, TRANSFORM]), mover::move_all),
         Rule::system("physics: contacts", Side::Shared, colliders, |world, slots| {
             with_colliders(world, |colliders, _| colliders.settle());
-            contacts::report(world, slots);
+            contacts::report(world, slots, After::Movers);
         }),
     ];
     if role == Role::Server {
-        systems.extend([Rule::system("physics: late contacts", Side::Server, colliders, contacts::report)]);
+        systems.extend([
+            Rule::system("physics: bodies", Side::Server, Query::with([BODY]), bodies::step),
+            Rule::system("physics: late contacts", Side::Server, colliders, |world, slots| {
+                contacts::report(world, slots, After::Bodies);
+            }),
+        ]);
     }
     systems
 }

@@ -49,17 +49,22 @@ pub(crate) struct Collider {
     pub revision: u64,
 }
 
+impl Driver {
+    pub fn of(world: &World, slot: Slot) -> Self {
+        match world.field::<u32>(slot, BODY_KIND) {
+            _ if world.has(slot, MOVER) => Self::Mover,
+            None | Some(STATIC) => Self::Rules,
+            Some(_) => Self::Body,
+        }
+    }
+}
+
 impl Traits {
     pub fn read(world: &World, slot: Slot) -> Self {
         let (fields, bit) = (Fields(world, slot), |layer: u32| 1_u32.checked_shl(layer).unwrap_or(1));
-        let driver = match (world.has(slot, MOVER), world.has(slot, BODY)) {
-            (true, _) => Driver::Mover,
-            (false, true) => Driver::Body,
-            (false, false) => Driver::Rules,
-        };
         let ignored = fields.list(COLLIDER_IGNORES);
         Self {
-            driver,
+            driver: Driver::of(world, slot),
             layer: bit(fields.choice(COLLIDER_LAYER)),
             ignores: ignored.iter().cloned().filter_map(u32::from_value).fold(0, |all, it| all | bit(it)),
             is_sensor: fields.flag(COLLIDER_SENSOR),
@@ -121,7 +126,7 @@ fn read_shape(fields: Fields) -> Option<Shape> {
 }
 
 /// A client gets scenery's position in sixteenths of a pixel, so that is where the server has its collider too.
-pub(super) fn read_pose(world: &World, slot: Slot, driver: Driver) -> Pose {
+pub(crate) fn read_pose(world: &World, slot: Slot, driver: Driver) -> Pose {
     let fields = Fields(world, slot);
     let is_exact = driver != Driver::Rules
         || world.owner(slot).is_some()

@@ -4,8 +4,7 @@ mod collider;
 mod grid;
 mod tiles;
 
-use collider::read_pose;
-pub(crate) use collider::{Collider, Driver, Form, Traits};
+pub(crate) use collider::{Collider, Driver, Form, Traits, read_pose};
 use gaggle_catalog::{Area, CHUNK_CELLS, Span, cell_of};
 use gaggle_world::builtin::*;
 use gaggle_world::{EntityId, Role, Slot, SlotSet, Watch, World};
@@ -85,7 +84,7 @@ impl Colliders {
 
     pub fn catch_up(&mut self, world: &mut World) {
         let (colliders, chunks) = *self.watches.get_or_insert_with(|| {
-            let described_by = [COLLIDER, TRANSFORM, TILEMAP, MAP_OBJECT].into_iter().collect();
+            let described_by = [COLLIDER, BODY, TRANSFORM, TILEMAP, MAP_OBJECT].into_iter().collect();
             let chunks =
                 (world.role() == Role::Server).then(|| world.watch(CHUNK, [CHUNK].into_iter().collect()));
             (world.watch(COLLIDER, described_by), chunks)
@@ -125,7 +124,9 @@ impl Colliders {
             let id_of = |(id, ..): (EntityId, _, _)| id;
             self.news.gone.extend(before.map(id_of).filter(|&id| Some(id) != after.map(id_of)));
             self.news.has_layer_changed |= before != after && is_at == Some(None);
-            self.news.stirred.insert(slot);
+            if before != after || world.reshaped().contains(slot) {
+                self.news.stirred.insert(slot);
+            }
         }
     }
 

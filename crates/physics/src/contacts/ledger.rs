@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use gaggle_world::builtin::COLLIDER_TOUCHING;
 use gaggle_world::{EntityId, Slot, Value, World, limits};
 
-use super::{Brush, Changes, contacts_of};
-use crate::colliders::Colliders;
+use super::{After, Brush, Changes, contacts_of};
+use crate::colliders::{Colliders, Driver};
 use crate::fields::Fields;
 
 #[derive(Default)]
@@ -24,8 +24,8 @@ impl Ledger {
         colliders: &mut Colliders,
         all: &[Slot],
         brushes: Vec<Brush>,
-        changes: &mut Changes,
-    ) {
+        after: After,
+    ) -> Changes {
         if !std::mem::replace(&mut self.has_read_fields, true) {
             all.iter().for_each(|&slot| self.read_field(world, slot));
         }
@@ -38,7 +38,7 @@ impl Ledger {
             Vec::from_iter(news.stirred.as_slice().iter().filter_map(|&slot| colliders.get(slot)));
         stirred.sort_unstable_by_key(|collider| collider.id);
 
-        let (mut stale, mut before) = (BTreeSet::new(), Vec::new());
+        let (mut changes, mut stale, mut before) = (Changes::default(), BTreeSet::new(), Vec::new());
         for id in news.gone.into_iter().filter(|&id| colliders.find(world, id).is_none()) {
             changes.compare(id, &Vec::from_iter(self.touching(id)), &[]);
         }
@@ -53,7 +53,22 @@ impl Ledger {
             }
         }
         changes.add_brushes(brushes.into_iter().filter(|&(id, other, _)| !self.pairs.contains(&(id, other))));
+        if after == After::Bodies {
+            put_off_partings(world, colliders, &mut changes);
+        }
 
+        self.record(world, colliders, &changes, stale);
+        changes
+    }
+
+    /// `stale` are those whose fields must be written in any case.
+    fn record(
+        &mut self,
+        world: &mut World,
+        colliders: &Colliders,
+        changes: &Changes,
+        mut stale: BTreeSet<EntityId>,
+    ) {
         for (&pair, change) in &changes.0 {
             let has_changed =
                 if change.is_touching { self.pairs.insert(pair) } else { self.pairs.remove(&pair) };
@@ -77,4 +92,19 @@ impl Ledger {
         Value::Items(Fields(world, slot).list(COLLIDER_TOUCHING))
             .each_entity(&mut |other| self.pairs.extend([(id, other), (other, id)]));
     }
+}
+
+/// A mover follows its floor, or the crate that it pushes, only in the next tick. Until then they have not parted.
+fn put_off_partings(world: &World, colliders: &mut Colliders, changes: &mut Changes) {
+    let mut waiting = Vec::new();
+    changes.0.retain(|&(id, other), change| {
+        let (Some(a), Some(b)) = (colliders.find(world, id), colliders.find(world, other)) else {
+            return true;
+        };
+        let has_mover = [a, b].iter().any(|it| it.traits.driver == Driver::Mover);
+        let waits = change.met.is_none() && has_mover && !a.traits.is_sensor && !b.traits.is_sensor;
+        waiting.extend(waits.then_some(a.slot));
+        !waits
+    });
+    waiting.into_iter().for_each(|slot| colliders.news.stirred.insert(slot));
 }

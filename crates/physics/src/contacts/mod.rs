@@ -45,19 +45,28 @@ pub(crate) fn recall(world: &mut World, slots: &[Slot]) {
     }
 }
 
+/// When in a tick a report is made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum After {
+    Movers,
+    Bodies,
+}
+
 /// Raises `Touched` and `Parted` for all that has changed since the last report.
-pub(crate) fn report(world: &mut World, slots: &[Slot]) {
+pub(crate) fn report(world: &mut World, slots: &[Slot], after: After) {
     with_contacts(world, |contacts, colliders, world| {
-        let (mut changes, brushes) = (Changes::default(), std::mem::take(&mut contacts.brushes));
-        if world.role() == Role::Server {
-            contacts.ledger.update(world, colliders, slots, brushes, &mut changes);
+        let brushes = std::mem::take(&mut contacts.brushes);
+        let changes = if world.role() == Role::Server {
+            contacts.ledger.update(world, colliders, slots, brushes, after)
         } else {
+            let mut changes = Changes::default();
             let known = if world.is_predicting() { &mut contacts.predicted } else { &mut contacts.local };
             let before = |id| known.get(&id).map_or(&[][..], Vec::as_slice);
             let now = survey(world, colliders, slots, |id, now| changes.compare(id, before(id), now));
             changes.add_brushes(brushes.into_iter().filter(|(id, other, _)| !before(*id).contains(other)));
             *known = now;
-        }
+            changes
+        };
         changes.raise(world, colliders);
     });
 }

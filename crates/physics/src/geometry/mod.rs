@@ -3,12 +3,14 @@
 //! Two pieces make one [obstacle](Convex::obstacle_to) for a point, so every question is about a point and a convex piece.
 
 mod convex;
+mod mass;
 mod shape;
 mod sweep;
 
 pub(crate) use convex::{Convex, Pose};
 use gaggle_catalog::Area;
 use glam::DVec2;
+pub(crate) use mass::Spread;
 pub(crate) use shape::outline_pieces;
 pub use shape::{Shape, ShapeKind};
 pub(crate) use sweep::{Gap, SLOP, Sweep};

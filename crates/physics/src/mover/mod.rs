@@ -14,9 +14,6 @@ use crate::contacts::note_brushes;
 use crate::fields::{Fields, rounded, write};
 use crate::surroundings::{Impact, Surroundings};
 
-/// The choice of `Body.kind` that gives way.
-const DYNAMIC: u32 = 0;
-
 /// What a tick has made of one mover.
 #[derive(Default)]
 struct Outcome {

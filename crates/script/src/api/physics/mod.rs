@@ -1,6 +1,7 @@
 //! `physics` and `paths`.
 
 mod arguments;
+mod paths;
 
 use arguments::{filter, probe};
 use gaggle_physics::{Hit, Probe};
@@ -16,8 +17,13 @@ pub(super) fn install(stack: Stack, globals: i32) {
     stack.set_function(physics, c"physics.cast", cast);
     stack.set_function(physics, c"physics.overlapping", overlapping);
     stack.set_function(physics, c"physics.touching", touching);
+    stack.set_function(physics, c"physics.impulse", impulse);
     close(stack, physics, "physics");
     stack.set_field(globals, "physics");
+    let paths = stack.push_table(0, 1);
+    stack.set_function(paths, c"paths.find", paths::find);
+    close(stack, paths, "paths");
+    stack.set_field(globals, "paths");
 }
 
 fn ray(stack: Stack) -> Result<i32, Fault> {
@@ -53,6 +59,13 @@ fn touching(stack: Stack) -> Result<i32, Fault> {
         realm,
         stack.with_call(realm, |call| gaggle_physics::touching(call, id, &filter))?,
     ))
+}
+
+fn impulse(stack: Stack) -> Result<i32, Fault> {
+    let (Handle { realm, id }, impulse) =
+        (stack.entity_argument(1, "the entity")?, stack.vec2_argument(2, "the impulse")?);
+    let point = stack.optional(3, |index| stack.vec2_argument(index, "the point"))?;
+    stack.with_call(realm, |call| gaggle_physics::impulse(call, id, impulse, point)).map(|()| 0)
 }
 
 fn push_entities(stack: Stack, realm: Realm, ids: Vec<EntityId>) -> i32 {

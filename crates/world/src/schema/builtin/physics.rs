@@ -10,12 +10,14 @@ pub const MOST_SPEED: f64 = 100_000.0;
 /// The most pixels in a collider's size, offset or points.
 pub const MOST_EXTENT: f64 = 1_000_000.0;
 pub const MOST_COLLIDER_POINTS: usize = 256;
-pub const COLLIDER_SHAPES: [&str; 5] = ["rect", "circle", "capsule", "polygon", "tiles"];
+/// Two of the choices of `Body.kind`.
+pub const DYNAMIC: u32 = 0;
+pub const STATIC: u32 = 2;
 
 components! {
     from super::logic::COMPONENTS_END, with schema;
     COLLIDER = Component::new("Collider", []) => {
-        COLLIDER_SHAPE = choice("shape", &COLLIDER_SHAPES),
+        COLLIDER_SHAPE = choice("shape", &["rect", "circle", "capsule", "polygon", "tiles"]),
         COLLIDER_SIZE = vec2("size").default(Vec2::splat(16.0)).bounds(within(0.0, MOST_EXTENT)),
         COLLIDER_OFFSET = vec2("offset").bounds(either_way(MOST_EXTENT)),
         COLLIDER_POINTS = list("points", Type::Vec2, 0)

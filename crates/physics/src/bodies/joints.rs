@@ -1,0 +1,216 @@
+//! Joints between bodies, or between a body and the world.
+
+use std::collections::BTreeMap;
+use std::f32::consts::TAU;
+
+use gaggle_world::builtin::*;
+use gaggle_world::{EntityId, Query, World};
+use glam::Vec2;
+use rapier2d::prelude::{
+    GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, Pose, RigidBodyHandle,
+    RopeJoint, SpringJoint,
+};
+
+use super::shapes::to_rapier;
+use super::twin::Twin;
+use crate::colliders::{Driver, read_pose};
+use crate::fields::Fields;
+use crate::geometry::MOST_DISTANCE;
+
+/// In the order of the choices of `Joint.kind`.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Fixed,
+    Hinge,
+    Slider,
+    Rope,
+    Spring,
+}
+
+/// What is joined, and where. A change of these joins them anew, as they then stand.
+#[derive(Clone, Copy, PartialEq)]
+struct Ends {
+    kind: Kind,
+    a: EntityId,
+    b: Option<EntityId>,
+    anchors: [Vec2; 2],
+    axis: Vec2,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Tuning {
+    limits: Option<[f32; 2]>,
+    motor_speed: f32,
+    motor_force: f32,
+    length: f32,
+    stiffness: f32,
+    damping: f32,
+    collides: bool,
+}
+
+struct Link {
+    ends: Ends,
+    tuning: Tuning,
+    /// On `b` and on `a`, so that a motor drives `a`.
+    frames: [Pose; 2],
+    first_length: f32,
+    handle: ImpulseJointHandle,
+}
+
+pub(super) struct Joints {
+    /// Stands for the world.
+    ground: RigidBodyHandle,
+    links: BTreeMap<EntityId, Link>,
+}
+
+impl Joints {
+    pub fn new(ground: RigidBodyHandle) -> Self {
+        Self { ground, links: BTreeMap::new() }
+    }
+
+    pub fn update(&mut self, world: &mut World, rapier: &mut PhysicsWorld, twins: &BTreeMap<EntityId, Twin>) {
+        self.links.retain(|&id, link| {
+            let slot = world.slot(id).filter(|&slot| world.has(slot, JOINT));
+            let holds = slot.is_some_and(|slot| Ends::read(Fields(world, slot)) == link.ends)
+                && link.ends.b.is_none_or(|b| world.slot(b).is_some())
+                && rapier.impulse_joints.contains(link.handle);
+            if !holds {
+                rapier.remove_impulse_joint(link.handle);
+            }
+            holds
+        });
+        for &slot in world.matching(&Query::with([JOINT])).iter() {
+            let (id, fields) = (world.id(slot), Fields(world, slot));
+            match (self.links.get_mut(&id), Tuning::read(fields)) {
+                (Some(link), tuning) if link.tuning == tuning => {}
+                (Some(link), tuning) => {
+                    link.tuning = tuning;
+                    rapier
+                        .impulse_joints
+                        .get_mut(link.handle, true)
+                        .into_iter()
+                        .for_each(|it| it.data = link.joint());
+                    link.strengthen_motor(rapier);
+                }
+                (None, tuning) => {
+                    let link = self.join(world, rapier, twins, Ends::read(fields), tuning);
+                    self.links.extend(link.map(|link| (id, link)));
+                }
+            }
+        }
+    }
+
+    /// `None` while an end is missing.
+    fn join(
+        &self,
+        world: &World,
+        rapier: &mut PhysicsWorld,
+        twins: &BTreeMap<EntityId, Twin>,
+        ends: Ends,
+        tuning: Tuning,
+    ) -> Option<Link> {
+        // A body, its pose, and the entity's pose on it. What is not solid is a place in the world.
+        let end = |id: Option<EntityId>| match (id, id.and_then(|id| twins.get(&id))) {
+            (_, Some(twin)) => Some((twin.handle, to_rapier(twin.pose), Pose::IDENTITY)),
+            (Some(id), None) => {
+                let pose = read_pose(world, world.slot(id)?, Driver::Rules);
+                (pose.position.abs().max_element() <= MOST_DISTANCE)
+                    .then(|| (self.ground, Pose::IDENTITY, to_rapier(pose)))
+            }
+            (None, None) => Some((self.ground, Pose::IDENTITY, Pose::IDENTITY)),
+        };
+        let ((a, a_pose, on_a), (b, b_pose, on_b)) = (end(Some(ends.a))?, end(ends.b)?);
+        if a == b {
+            return None;
+        }
+        let a_frame = on_a
+            * Pose::new(ends.anchors[0], if ends.kind == Kind::Slider { ends.axis.to_angle() } else { 0.0 });
+        let b_frame = match ends.kind {
+            Kind::Rope | Kind::Spring => on_b * Pose::from_translation(ends.anchors[1]),
+            Kind::Fixed | Kind::Hinge | Kind::Slider => b_pose.inv_mul(&(a_pose * a_frame)),
+        };
+        let first_length = (a_pose * a_frame).translation.distance((b_pose * b_frame).translation);
+        let mut link = Link {
+            ends,
+            tuning,
+            frames: [b_frame, a_frame],
+            first_length,
+            handle: ImpulseJointHandle::invalid(),
+        };
+        link.handle = rapier.insert_impulse_joint(b, a, link.joint());
+        link.strengthen_motor(rapier);
+        Some(link)
+    }
+}
+
+impl Ends {
+    fn read(fields: Fields) -> Self {
+        let kinds = [Kind::Fixed, Kind::Hinge, Kind::Slider, Kind::Rope, Kind::Spring];
+        Self {
+            kind: kinds[fields.choice(JOINT_KIND) as usize],
+            a: fields.entity(JOINT_A).unwrap_or(fields.0.id(fields.1)),
+            b: fields.entity(JOINT_B),
+            anchors: [JOINT_ANCHOR_A, JOINT_ANCHOR_B].map(|field| fields.vec2(field)),
+            axis: fields.vec2(JOINT_AXIS),
+        }
+    }
+}
+
+impl Tuning {
+    fn read(fields: Fields) -> Self {
+        let number = |field| fields.number(field) as f32;
+        let (min, max) = (number(JOINT_MIN), number(JOINT_MAX));
+        Self {
+            limits: fields.flag(JOINT_LIMITED).then_some([min.min(max), min.max(max)]),
+            motor_speed: number(JOINT_MOTOR_SPEED),
+            motor_force: number(JOINT_MOTOR_FORCE),
+            length: number(JOINT_LENGTH),
+            stiffness: number(JOINT_STIFFNESS),
+            damping: number(JOINT_DAMPING),
+            collides: fields.flag(JOINT_COLLIDES),
+        }
+    }
+}
+
+impl Link {
+    /// So high that only `motor_force` keeps a motor from its speed.
+    const MOTOR_GAIN: f32 = 1e6;
+
+    /// Each of rapier's iterations drives a body as if it turned about its centre, so it takes many to lift an arm.
+    fn strengthen_motor(&self, rapier: &mut PhysicsWorld) {
+        const ITERATIONS: usize = 48;
+        let is_driven = self.ends.kind == Kind::Hinge && self.tuning.motor_force > 0.0;
+        let joint = rapier.impulse_joints.get(self.handle).filter(|_| is_driven);
+        for body in joint.into_iter().flat_map(|joint| [joint.body1(), joint.body2()]) {
+            rapier.bodies[body].set_additional_pgs_iterations(ITERATIONS);
+        }
+    }
+
+    fn joint(&self) -> GenericJoint {
+        let tuning = self.tuning;
+        let length = if tuning.length > 0.0 { tuning.length } else { self.first_length };
+        let (mut joint, free) = match self.ends.kind {
+            Kind::Fixed => (GenericJoint::new(JointAxesMask::LOCKED_FIXED_AXES), None),
+            Kind::Hinge => (GenericJoint::new(JointAxesMask::LOCKED_REVOLUTE_AXES), Some(JointAxis::AngX)),
+            Kind::Slider => (GenericJoint::new(JointAxesMask::LOCKED_PRISMATIC_AXES), Some(JointAxis::LinX)),
+            Kind::Rope => (RopeJoint::new(length).data, None),
+            Kind::Spring => (SpringJoint::new(length, tuning.stiffness, tuning.damping).data, None),
+        };
+        joint
+            .set_local_frame1(self.frames[0])
+            .set_local_frame2(self.frames[1])
+            .set_contacts_enabled(tuning.collides);
+        if let Some(axis) = free {
+            if let Some(limits) =
+                tuning.limits.filter(|[min, max]| axis != JointAxis::AngX || max - min < TAU)
+            {
+                joint.set_limits(axis, limits);
+            }
+            if tuning.motor_force > 0.0 {
+                joint.set_motor_velocity(axis, tuning.motor_speed, Self::MOTOR_GAIN);
+                joint.set_motor_max_force(axis, tuning.motor_force);
+            }
+        }
+        joint
+    }
+}

@@ -1,0 +1,85 @@
+//! A tile layer as rapier has it: the outline of the chunks that bodies have come near.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use gaggle_catalog::{Area, CHUNK_CELLS, ChunkKey, Span, cell_of, locate};
+use gaggle_world::World;
+use glam::ivec2;
+use rapier2d::prelude::Pose;
+
+use super::outline::{Edge, edge, merged, polyline};
+use super::shapes::Part;
+use crate::colliders::{Collider, Form, Tiles};
+use crate::geometry::MOST_DISTANCE;
+
+/// The kinds of edge, each of which makes a shape of its own.
+const SOLID: usize = 0;
+const LINE: usize = 1;
+const ONE_WAY: usize = 2;
+
+pub(super) struct Terrain {
+    pub revision: u64,
+    chunks: BTreeMap<ChunkKey, [Vec<Edge>; 3]>,
+}
+
+impl Terrain {
+    /// Of the chunks under a huge body, only so many count.
+    const MOST_CHUNKS: usize = 256;
+
+    pub fn new(revision: u64) -> Self {
+        Self { revision, chunks: BTreeMap::new() }
+    }
+
+    /// Returns whether that has added anything.
+    pub fn extend_over(&mut self, world: &World, layer: &Collider, areas: &[Area]) -> bool {
+        let (Form::Tiles(tiles), known) = (&layer.form, self.chunks.len()) else { return false };
+        for cells in areas.iter().map(|&area| tiles.cells_in(layer.pose, area)) {
+            let [first, last] = [cells.first, cells.last].map(|cell| locate(cell).0);
+            for chunk in
+                Span::between(ivec2(first.1, first.0), ivec2(last.1, last.0)).cells().take(Self::MOST_CHUNKS)
+            {
+                let key = (chunk.y, chunk.x);
+                if !self.chunks.contains_key(&key) {
+                    self.chunks.extend(read_chunk(world, layer, tiles, key).map(|edges| (key, edges)));
+                }
+            }
+        }
+        self.chunks.len() > known
+    }
+
+    pub fn shapes(&self) -> Vec<Part> {
+        let part = |kind: usize| {
+            let edges = merged(self.chunks.values().flat_map(|chunk| &chunk[kind]).copied());
+            Some(Part {
+                shape: polyline(&edges, kind != LINE)?,
+                pose: Pose::IDENTITY,
+                is_one_way: kind == ONE_WAY,
+            })
+        };
+        [SOLID, LINE, ONE_WAY].into_iter().filter_map(part).collect()
+    }
+}
+
+/// `None` if it has no tiles.
+fn read_chunk(world: &World, layer: &Collider, tiles: &Tiles, key: ChunkKey) -> Option<[Vec<Edge>; 3]> {
+    let (mut edges, cells) = (None, Span::between(cell_of(key, 0), cell_of(key, CHUNK_CELLS - 1)));
+    let _ = tiles.each_shape((world, layer.slot), cells, |tile, center| {
+        let edges: &mut [Vec<Edge>; 3] = edges.get_or_insert_default();
+        for piece in tile.pieces.iter().filter(|_| center.abs().max_element() <= MOST_DISTANCE) {
+            for (from, to) in piece.edges() {
+                let kind = if tile.is_one_way || layer.traits.is_one_way {
+                    // Corners go clockwise, so a top runs to the right.
+                    ((to - from).normalize_or_zero().x > 0.5).then_some(ONE_WAY)
+                } else if piece.corners.len() == 2 {
+                    (from.to_array() < to.to_array()).then_some(LINE)
+                } else {
+                    Some(SOLID)
+                };
+                kind.into_iter().for_each(|kind| edges[kind].push(edge(center + from, center + to)));
+            }
+        }
+        ControlFlow::Continue(())
+    });
+    edges.map(|edges| edges.map(merged))
+}
