@@ -1,1 +1,0 @@
-//! Colliders, movers, bodies and paths.
