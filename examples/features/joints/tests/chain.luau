@@ -1,0 +1,6 @@
+test("the chain comes to hang straight down, and the motor keeps its speed", function(t)
+	t.step(1200)
+	local joined = world.all({ "Joint" })
+	assert(math.abs(joined[1].Body.spin - 1) < 0.01)
+	assert(vector.magnitude(joined[#joined].Transform.position - vec2(-70, 31)) < 3)
+end)
