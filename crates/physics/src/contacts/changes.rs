@@ -57,13 +57,8 @@ impl Changes {
             }
             let mut add = |phase: usize, kind, normal: Option<DVec2>| {
                 let fields = [id.into(), other.into()].into_iter().chain(normal.map(|it| rounded(it).into()));
-                let origin = Origin {
-                    entity: world.id(foreseer),
-                    tick: world.tick,
-                    owner: world.owner(foreseer),
-                    is_predicted: world.schema().class(world.class(foreseer)).predicted,
-                    serial: id.0.rotate_left(32) ^ other.0,
-                };
+                let origin =
+                    Origin { serial: id.0.rotate_left(32) ^ other.0, ..world.origin_of(foreseer, 0) };
                 events[phase].push(Event {
                     origin: Some(origin),
                     ..Event::new(kind, Vec::<Value>::from_iter(fields))

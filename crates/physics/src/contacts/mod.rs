@@ -64,7 +64,12 @@ pub(crate) fn report(world: &mut World, slots: &[Slot], after: After) {
             let before = |id| known.get(&id).map_or(&[][..], Vec::as_slice);
             let now = survey(world, colliders, slots, |id, now| changes.compare(id, before(id), now));
             changes.add_brushes(brushes.into_iter().filter(|(id, other, _)| !before(*id).contains(other)));
-            *known = now;
+            // What a pause leaves out still touches what it did.
+            if world.is_paused() {
+                known.extend(now)
+            } else {
+                *known = now
+            }
             changes
         };
         changes.raise(world, colliders);
