@@ -9,7 +9,7 @@ use crate::wire::{Malformed, Reader, Write};
 
 /// Changes whenever the meaning of any byte does. A first packet, a hello's version and a goodbye stay
 /// readable by every version.
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
 /// A connection that is silent for this long is taken as lost.
 pub const TIMEOUT: Duration = Duration::from_secs(5);

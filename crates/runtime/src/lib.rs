@@ -90,8 +90,9 @@ impl Game {
         let private = self.key.derive("client").derive(&identity.name);
         let (world, rules) = self.world(Role::Client, RandomKeys { private, ..RandomKeys::default() })?;
         let mut client = Client::new(world, rules, identity);
-        client.layers.display =
-            Box::new(SmoothDisplay::new(UVec2::from(self.project.settings.window_size).as_vec2()));
+        let resolution = UVec2::from(self.project.settings.window_size);
+        client.layers.display = Box::new(SmoothDisplay::new(resolution.as_vec2()));
+        client.set_up_ui(resolution, &self.project.settings.actions);
         Ok(client)
     }
 

@@ -90,3 +90,51 @@ fn the_camera_follows_and_a_failed_frame_shows_no_text() {
     );
     assert_eq!((list.camera.position, list.camera.zoom), (Vec2::new(70.0, 80.0), 2.0));
 }
+
+#[test]
+fn another_player_is_drawn_on_the_predicted_platform_that_they_ride() {
+    let game = game(&[
+        ("game.toml", "game.player = 'hero'\nphysics.gravity = [0, 900]"),
+        ("classes/hero.toml", "Transform.position = [0, -60]\nShape = {}\nCollider = {}\nMover = {}"),
+        (
+            "classes/raft.toml",
+            "predicted = true\nTransform = {}\nShape = {}\nTag = {}\nCollider.size = [400, 16]",
+        ),
+        ("scenes/main.toml", "entities = [{ class = 'raft' }]"),
+        (
+            "shared/it.luau",
+            "rule('sway', { 'Tag' }, function(e) e.Transform.position = vec2(60, 40) * math.sin(time.tick / 30) end)",
+        ),
+    ]);
+    let mut harness = Harness::new(game.server().unwrap(), 0);
+    harness.set_conditions(gaggle_protocol::Conditions {
+        latency: Duration::from_millis(100),
+        ..Default::default()
+    });
+    ["Ann", "Bob"].into_iter().for_each(|name| _ = harness.join(game.client(name).unwrap()).unwrap());
+    harness.run(120);
+    let mut offset = || {
+        harness.step();
+        view(&harness).instances[2].position - view(&harness).instances[0].position
+    };
+    let first = offset();
+    assert!((first.y + 16.0).abs() < 0.3, "{first}");
+    (0..200)
+        .map(|_| offset())
+        .for_each(|offset| assert!(offset.distance(first) < 0.3, "{offset} after {first}"));
+}
+
+#[test]
+fn particles_outlive_their_emitter_and_a_failed_rule_lets_off_none() {
+    let client = "on.SceneStarted(function() particles.burst('puff', vec2(7, 0)) end)
+                  on.SceneStarted(function() particles.burst('puff', vec2(9, 0)) draw.rect(vec2(0, 0), vec2(1, 1)) error('no') end)";
+    let puff = "burst = 5\nlife_ms = 1000\nspeed = 60\ndirection = 0\nspread = 0";
+    let mut harness = playing(&[("particles/puff.toml", puff), ("client/it.luau", client)], 60);
+    let xs =
+        |harness: &Harness| Vec::from_iter(view(harness).instances.iter().map(|it| it.position.x.round()));
+    assert_eq!(xs(&harness), [7.0; 5]);
+    harness.run(45);
+    assert_eq!((xs(&harness), harness.guests[0].client.world.population()), (vec![52.0; 5], 1));
+    harness.run(16);
+    assert!(xs(&harness).is_empty());
+}

@@ -57,7 +57,9 @@ impl Alone {
             self.client.drain_packets(|packet| self.server.receive(self.seat, self.now, packet.to_vec()));
             self.server.tick(self.now);
             self.server.drain_packets(|seat, packet| {
-                (seat == self.seat).then(|| self.client.receive(self.now, packet)).unwrap_or_default()
+                if seat == self.seat {
+                    self.client.receive(self.now, packet)
+                }
             });
         }
     }

@@ -202,11 +202,11 @@ impl LookReader<'_> {
     fn followed(&self, node: &Node, path: &str) -> Option<(Vec<f32>, Option<u32>)> {
         let (component, field) = path.split_once('.')?;
         let is_reported = self.values.broken.has(component) || self.values.broken.has_field(component, field);
-        let id = self
-            .schema
-            .find_field(path)
-            .inspect_err(|fault| (!is_reported).then(|| node.error(fault)).unwrap_or_default())
-            .ok()?;
+        let id = match self.schema.find_field(path) {
+            Ok(id) => id,
+            Err(_) if is_reported => return None,
+            Err(fault) => return node.refuse(format_args!("cannot follow {path}: {fault}")),
+        };
         let field = self.schema.field(id);
         match field.default.numbers() {
             _ if field.seen_by == SeenBy::Server => {

@@ -8,6 +8,7 @@ mod meshes;
 mod order;
 mod particles;
 mod poses;
+mod riders;
 mod sketch;
 
 use std::sync::Arc;

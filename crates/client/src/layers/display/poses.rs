@@ -11,6 +11,7 @@ use glam::{Affine2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::Moment;
+use super::riders::Riders;
 use crate::Correction;
 
 /// A correction, or a sudden step of the server's, of more pixels than this is a teleport and is not slid along.
@@ -94,6 +95,7 @@ pub(super) struct Poses {
     /// How far from where they are predicted entities are still drawn, after corrections.
     errors: FxHashMap<EntityId, Vec2>,
     last_frame: Duration,
+    riders: Riders,
 }
 
 impl Poses {
@@ -164,9 +166,10 @@ impl Poses {
             {}
         }
         self.last_snapshot = tick;
+        self.riders.follow_server(world, snapshot);
     }
 
-    pub fn start_frame(&mut self, world: &World, moment: Moment) {
+    pub fn start_frame(&mut self, world: &mut World, moment: Moment) {
         // What a frame's own rule has moved is drawn just there.
         for slot in world.displaced().as_slice().iter().chain(world.changed().as_slice()) {
             if let Some(before) = self.before.get_mut(slot.index()).filter(|_| world.id(*slot).is_local()) {
@@ -184,13 +187,19 @@ impl Poses {
             }
             trail.len() > 1
         });
+        let mut riders = std::mem::take(&mut self.riders);
+        riders.start_frame(world, moment.server_tick, elapsed.as_secs_f32(), |world, slot| {
+            self.with_parents(world, slot, moment).position
+        });
+        self.riders = riders;
     }
 
     #[inline(always)]
     pub fn at(&self, columns: &PoseColumns, id: EntityId, slot: Slot, moment: Moment) -> Pose {
         let now = columns.get(slot).unwrap_or_default();
         if !id.is_local() && !columns.world.is_predicted(slot) {
-            return self.on_trail(id, moment).unwrap_or(now);
+            let pose = self.on_trail(id, moment).unwrap_or(now);
+            return Pose { position: pose.position + self.riders.shift(id), ..pose };
         }
         let is_step = |before: Pose| {
             (now.position - before.position).length_squared() <= limits::TELEPORT * limits::TELEPORT

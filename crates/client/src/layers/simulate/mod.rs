@@ -6,7 +6,7 @@ mod states;
 use std::collections::VecDeque;
 
 use foreseen::{Emission, Foreseen};
-use gaggle_protocol::{Delivery, EntityState, Snapshot};
+use gaggle_protocol::{Absence, Change, Delivery, EntityState, Snapshot};
 use gaggle_world::builtin::INPUT;
 use gaggle_world::{EntityId, Event, Rules, Value, World};
 use glam::Vec2;
@@ -123,7 +123,11 @@ impl Simulate for Simulation {
             Some(predicted) => *predicted == confirmed,
             None => snapshot.exact_tick.is_none() && self.confirmed == confirmed,
         };
-        if let Some(wrong) = predicted.and_then(|predicted| states::misprediction(predicted, &confirmed)) {
+        let has_left_view = |id| {
+            let says_so = |it: &Change| matches!(it, Change::Leave { id: gone, why: Absence::OutOfView } if *gone == id);
+            snapshot.changes.iter().any(says_so)
+        };
+        if let Some(wrong) = predicted.and_then(|it| states::misprediction(it, &confirmed, has_left_view)) {
             world.net.corrections += 1;
             world.net.mispredicted = Some(wrong);
         }

@@ -2,7 +2,7 @@
 
 use gaggle_protocol::{EntityState, Sight};
 use gaggle_world::builtin::POSITION;
-use gaggle_world::{ComponentSet, Misprediction, SeenBy, Slot, Value, World, limits};
+use gaggle_world::{ComponentSet, EntityId, Misprediction, SeenBy, Slot, Value, World, limits};
 use glam::Vec2;
 
 use super::Correction;
@@ -70,12 +70,17 @@ pub(super) fn restore(world: &mut World, states: &[EntityState], is_all: bool) {
     }
 }
 
-/// What was predicted wrongly. An entity that merely appears was not; nor was a spawn for which the
-/// server has made its own.
-pub(super) fn misprediction(predicted: &[EntityState], confirmed: &[EntityState]) -> Option<Misprediction> {
+/// What was predicted wrongly. An entity that merely appears or leaves the view was not; nor was a spawn for
+/// which the server has made its own.
+pub(super) fn misprediction(
+    predicted: &[EntityState],
+    confirmed: &[EntityState],
+    has_left_view: impl Fn(EntityId) -> bool,
+) -> Option<Misprediction> {
     let mut newcomers: Vec<&EntityState> =
         confirmed.iter().filter(|state| find(predicted, state).is_none()).collect();
-    predicted.iter().find_map(|guess| {
+    let is_judged = |guess: &&EntityState| find(confirmed, guess).is_some() || !has_left_view(guess.id);
+    predicted.iter().filter(is_judged).find_map(|guess| {
         let truth = find(confirmed, guess).or_else(|| {
             let twin =
                 newcomers.iter().position(|state| guess.id.is_local() && state.class == guess.class)?;

@@ -113,3 +113,21 @@ fn a_clients_own_movers_land_on_the_servers_tiles() {
          assert(at(debris) == vec2(100, 57) and debris.Stats.byte == 1 and physics.touching(debris)[1].id == ground.id)",
     );
 }
+
+#[test]
+fn a_predicted_platform_that_comes_into_view_and_leaves_it_is_no_correction() {
+    let swing = "rule('swing', { 'Shape' }, function(e) e.Transform.position = vec2(300 * math.sin(time.tick / 30), 0) end)";
+    plays(
+        &FLAT,
+        &[("shared/lifts.luau", swing), ("game.toml", &format!("{SETTINGS}network.view = [320, 240]"))],
+        "local lift = world.spawn('lift')
+         lift.Collider.ignores = { 'player' }
+         t.network({ latency_ms = 100 })
+         local ann, seen = t.join('Ann'), 0
+         for _ = 1, 400 do
+             t.step(1)
+             seen += if ann.world.get(lift.id) then 1 else 0
+         end
+         assert(seen > 50 and seen < 350 and ann.net.corrections == 0, `{seen} {ann.net.corrections}`)",
+    );
+}
