@@ -8,9 +8,10 @@ use include_dir::{Dir, DirEntry, include_dir};
 use super::Failure;
 use super::process::say;
 
-static TEMPLATES: [(&str, Dir); 2] = [
+static TEMPLATES: [(&str, Dir); 3] = [
     ("arena", include_dir!("$CARGO_MANIFEST_DIR/../../examples/arena")),
     ("geese", include_dir!("$CARGO_MANIFEST_DIR/../../examples/geese")),
+    ("platformer", include_dir!("$CARGO_MANIFEST_DIR/../../examples/platformer")),
 ];
 
 #[derive(clap::Args)]

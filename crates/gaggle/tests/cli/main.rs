@@ -12,6 +12,7 @@ mod features;
 mod online;
 #[cfg(unix)]
 mod processes;
+mod reference;
 #[cfg(unix)]
 mod routes;
 mod window;

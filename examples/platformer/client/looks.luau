@@ -1,0 +1,70 @@
+-- All of these are local entities: nothing here is sent.
+local function attach(class: ClassName, to: Entity, position: vector): Entity
+	local e = world.spawn(class, to.Transform.position + position)
+	e:add("Parent")
+	e.Parent.entity, e.Parent.position = to, position
+	return e
+end
+
+-- A new scene makes each goose anew and clears what is local, so this looks for any that lacks its scarf.
+each_tick("dress", function()
+	local is_dressed = {}
+	for _, scarf in world.all({ "Scarf" }) do
+		is_dressed[scarf.Parent.entity or scarf] = true
+	end
+	for _, goose in world.all({ "Goose" }) do
+		if not is_dressed[goose] then
+			attach("scarf", goose, vec2(0, 0))
+			if world.scene() == "dusk" then
+				attach("halo", goose, vec2(0, 0))
+			end
+		end
+	end
+end)
+
+each_frame("scarves", function()
+	for _, scarf in world.all({ "Scarf" }) do
+		local goose = scarf.Parent.entity
+		if goose and goose:has("Goose") then
+			scarf.Sprite.frame, scarf.Sprite.color = goose.Sprite.frame, goose.Goose.scarf
+		end
+	end
+end)
+
+on.Puff(function(event)
+	particles.burst(event.particles, event.position, { layer = 2 })
+end)
+
+on.AnimationEvent(function(event)
+	if event.entity.alive then
+		particles.burst("step", event.entity.Transform.position + vec2(0, 10))
+	end
+end)
+
+on.Hurt(function(event)
+	if event.goose.alive then
+		particles.burst("feathers", event.goose.Transform.position, { layer = 2 })
+		event.goose.Flash.amount = 0
+		tweens.start(event.goose.Flash, { amount = 0.8 }, 150, { returns = true, plays = 4 })
+	end
+end)
+
+on.Honked(function(event)
+	if event.goose.alive then
+		local from = event.goose.Transform.position + vec2(16 * event.goose.Transform.scale.x, -14)
+		local honk = world.spawn("caption", from)
+		honk.Text.text = "HONK!"
+		tweens.start(
+			honk.Transform,
+			{ position = from - vec2(0, 12) },
+			500,
+			{ ease = "out_cubic", name = "honk" }
+		)
+	end
+end)
+
+on.TweenFinished(function(event)
+	if event.entity and event.name == "honk" then
+		event.entity:despawn()
+	end
+end)
