@@ -13,6 +13,8 @@ pub struct Block {
     pub lines: Vec<Line>,
     /// Of the widest line.
     pub width: f32,
+    /// The least width at which no word has to be broken.
+    pub widest_word: f32,
 }
 
 #[derive(Default)]

@@ -32,18 +32,16 @@ pub struct Metrics {
 impl Font {
     pub fn built_in() -> &'static Self {
         static BUILT_IN: LazyLock<Font> = LazyLock::new(|| {
-            Font::of(Arc::new(epaint_default_fonts::HACK_REGULAR)).expect("the built-in font is valid")
+            Font::parse(include_bytes!(concat!(env!("OUT_DIR"), "/built_in.ttf")))
+                .expect("the built-in font is valid")
         });
         &BUILT_IN
     }
 
     /// `None` unless it is a TTF or OTF file that can be used.
     pub fn parse(file: impl AsRef<[u8]> + Send + Sync + 'static) -> Option<Self> {
-        Self::of(Arc::new(file))
-    }
-
-    fn of(file: File) -> Option<Self> {
         static COUNT: AtomicU32 = AtomicU32::new(0);
+        let file: File = Arc::new(file);
         let bytes = (*file).as_ref();
         let face = open(bytes).filter(|_| vetting::can_be_shaped(bytes))?;
         let em = f32::from(face.units_per_em());

@@ -67,7 +67,10 @@ impl Shaper {
             lines.push(Line::default());
         }
         let width = lines.iter().map(|line| line.width).fold(0.0, f32::max);
-        Block { fonts: self.fonts.clone(), lines, width }
+        let words =
+            paragraphs.iter().flat_map(|(_, paragraph)| &paragraph.spans).flat_map(|span| &span.words);
+        let widest_word = words.map(|word| word.width(1.0)).fold(0.0, f32::max);
+        Block { fonts: self.fonts.clone(), lines, width, widest_word }
     }
 
     fn line(&self, start: usize, line: &LayoutLine) -> Line {

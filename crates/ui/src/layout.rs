@@ -139,6 +139,10 @@ impl Ui {
 fn measure(node: &Node, room: AvailableSpace, letters: &mut Letters) -> Vec2 {
     let look = &node.look;
     match &node.content {
+        Content::Text(text) if room == AvailableSpace::MinContent => {
+            let block = letters.lay(text, look, None);
+            (vec2(block.widest_word, block.size().y) * look.size).ceil()
+        }
         Content::Text(text) => (letters.lay(text, look, room.into_option()).size() * look.size).ceil(),
         Content::Field(_) => (letters.lay("", look, None).size() * look.size).ceil(),
         Content::Children | Content::Image => Vec2::ZERO,
@@ -172,7 +176,7 @@ fn style(look: &Look, parent: Option<&Look>, image: Option<Vec2>) -> Style {
         position: if look.anchor.is_some() { Position::Absolute } else { Position::Relative },
         size: Size { width, height }.map(dimension),
         min_size: Size {
-            width: limit(width, look.min_width, zero()),
+            width: limit(width, look.min_width, if is_in_row { auto() } else { zero() }),
             height: limit(height, look.min_height, zero()),
         },
         max_size: Size {

@@ -7,7 +7,7 @@ use taffy::{AlignItems, JustifyContent};
 use super::{Length, Look, Paint, Sides, State};
 
 const INK: Paint = Paint::Color([238, 241, 246, 255]);
-const PANEL: Paint = Paint::Color([22, 27, 39, 245]);
+const PANEL: Paint = Paint::Color([22, 27, 39, 255]);
 const RAISED: Paint = Paint::Color([44, 53, 73, 255]);
 const SUNKEN: Paint = Paint::Color([9, 12, 19, 215]);
 const GROOVE: Paint = Paint::Color([62, 73, 98, 255]);
@@ -87,7 +87,10 @@ pub fn dress(look: &mut Look, part: Part, state: State) {
             } else {
                 Sides::even(em(1.0), em(0.36))
             };
-            (look.text_align, look.min_width) = (Align::Center, pixels(2.2));
+            look.text_align = Align::Center;
+            if part == Part::SettingsKey {
+                look.min_width = pixels(2.2);
+            }
             respond(look, state);
         }
         Part::Toggle | Part::Slider | Part::Choice | Part::Input | Part::ListItem => {
