@@ -6,6 +6,8 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
 use lzma_rust2::{LzmaOptions, LzmaWriter};
 use wasm_bindgen_cli_support::Bindgen;
 
@@ -20,8 +22,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let bindings = root.join("bindings");
     let (engine_js, engine) = bind(&modules.join("gaggle_web.wasm"), "engine", &bindings)?;
     let (unpacker_js, unpacker) = bind(&modules.join("gaggle_unpacker.wasm"), "unpacker", &bindings)?;
-    let names = ["engine.js", "engine.lzma", "unpacker.js", "unpacker.wasm"].map(String::from);
-    files.extend(names.into_iter().zip([engine_js, compress(&engine)?, unpacker_js, unpacker]));
+    files.extend([
+        ("engine.js".into(), stand_in(str::from_utf8(&engine_js)?).into()),
+        ("engine.js.deflate".into(), deflate(&engine_js)?),
+        ("engine.lzma".into(), compress(&engine)?),
+        ("unpacker.js".into(), unpacker_js),
+        ("unpacker.wasm".into(), unpacker),
+    ]);
 
     let page = String::from_utf8(files.remove(PAGE).ok_or("there is no page")?)?;
     let mut hasher = blake3::Hasher::new();
@@ -46,6 +53,37 @@ fn bind(module: &Path, name: &str, folder: &Path) -> Result<(Vec<u8>, Vec<u8>), 
     bindgen.input_path(module).out_name(name).web(true)?.typescript(true).omit_default_module_path(true);
     bindgen.remove_name_section(true).remove_producers_section(true).generate(folder)?;
     Ok((fs::read(folder.join(format!("{name}.js")))?, fs::read(folder.join(format!("{name}_bg.wasm")))?))
+}
+
+/// The engine's script is large, and a static host may compress nothing. So the page imports this, whose exports are
+/// the script's once the engine has been started.
+fn stand_in(script: &str) -> String {
+    let declarations =
+        script.lines().filter_map(|line| line.strip_prefix("export ")).filter(|it| !it.starts_with('{'));
+    let names = Vec::from_iter(declarations.filter_map(|it| it.split([' ', '(']).nth(1))).join(", ");
+    format!(
+        r#"import {{ download, inflate }} from "./download.js";
+
+export let {names};
+
+const script = download(new URL("engine.js.deflate", import.meta.url))
+  .then(inflate)
+  .then((text) => import(URL.createObjectURL(new Blob([text], {{ type: "text/javascript" }}))));
+// A failure is for whoever starts the engine.
+script.catch(() => {{}});
+
+export default async function startEngine(options) {{
+  ({{ {names} }} = await script);
+  return (await script).default(options);
+}}
+"#
+    )
+}
+
+fn deflate(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::best());
+    encoder.write_all(bytes)?;
+    encoder.finish()
 }
 
 /// The page unpacks it, so it is as small from any static host.
