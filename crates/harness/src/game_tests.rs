@@ -7,7 +7,7 @@ use std::time::Duration;
 use gaggle_assets::{AssetFiles, MAX_FILE_BYTES};
 use gaggle_catalog::Kind;
 use gaggle_present::{ActionState, AssetId};
-use gaggle_project::{Diagnostics, Settings};
+use gaggle_project::Diagnostics;
 use gaggle_protocol::Conditions;
 use gaggle_runtime::Game;
 use gaggle_script::{TestStage, TestSuite};
@@ -108,10 +108,9 @@ impl TestStage for Stage<'_> {
     fn join(&mut self, name: &str) -> Result<usize, String> {
         let mut client = self.game.client(name).map_err(|diagnostics| diagnostics.to_string())?;
         client.rules.on_error = self.errors.handler();
-        let Settings { actions, window_size, .. } = &self.game.project.settings;
-        client.set_up_ui((*window_size).into(), actions);
         client.with_ui(|ui| ui.letters.fonts = self.fonts.to_vec());
         let index = self.harness.add(client);
+        let actions = &self.game.project.settings.actions;
         self.harness.guests[index].controls =
             actions.iter().map(|action| action.bindings.at_rest()).collect();
         self.harness.step_until_playing(index).map(|()| index)

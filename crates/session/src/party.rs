@@ -51,8 +51,6 @@ impl Party {
     ) -> Result<&mut Client, Diagnostics> {
         let mut client = self.game.client(identity)?;
         client.rules.on_error = self.reporter().into_handler();
-        let settings = &self.game.project.settings;
-        client.set_up_ui(settings.window_size.into(), &settings.actions);
         Ok(&mut self.seats.push_mut((client, Box::new(line))).0)
     }
 

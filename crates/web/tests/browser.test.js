@@ -2,5 +2,6 @@
 
 import "./joining.js";
 import "./page.js";
+import "./ui.js";
 import "./exports.js";
 import "./art.js";

@@ -1,8 +1,8 @@
 //! A real window on a virtual X server, with real key presses.
 #![cfg(target_os = "linux")]
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::io::{BufRead, BufReader, Lines};
+use std::process::{Child, ChildStderr, Stdio};
 
 use super::*;
 
@@ -15,36 +15,121 @@ impl Drop for Running {
     }
 }
 
+/// An X server of the test's own.
+struct Desktop {
+    display: String,
+    _server: Running,
+}
+
+/// A game's window, and its log. The window ends itself, so no wait for a line is endless.
+struct Window {
+    log: Lines<BufReader<ChildStderr>>,
+    process: Running,
+}
+
+impl Desktop {
+    fn start() -> Self {
+        let mut xvfb = Command::new("Xvfb");
+        xvfb.args(["-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp", "-noreset"]);
+        let mut server =
+            Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { display: format!(":{number}"), _server: server }
+    }
+
+    fn run(&self, program: &str, arguments: &[&str]) {
+        let mut command = Command::new("timeout");
+        command.args(["120", program]).args(arguments).env("DISPLAY", &self.display).env("LC_ALL", "C.UTF-8");
+        assert!(command.status().unwrap().success(), "{program} {arguments:?}");
+    }
+
+    /// The game's folder is also the user's data folder.
+    fn open(&self, game: &Path, title: &str) -> Window {
+        let mut run = command(game, &["run", "--frames", "10000"]);
+        run.env("DISPLAY", &self.display).env("XDG_DATA_HOME", game.join(".data"));
+        let mut process = Running(run.stderr(Stdio::piped()).spawn().unwrap());
+        self.run("xdotool", &["search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync"]);
+        Window { log: BufReader::new(process.0.stderr.take().unwrap()).lines(), process }
+    }
+}
+
+impl Window {
+    #[track_caller]
+    fn logs(&mut self, words: &str) {
+        let mut passed = Vec::new();
+        let is_found =
+            self.log.by_ref().map(Result::unwrap).any(|line| passed.push_mut(line).contains(words));
+        assert!(is_found, "no `{words}` in {passed:#?}");
+    }
+}
+
 #[test]
 fn a_held_key_walks_the_hero_onto_a_coin() {
-    let mut xvfb = Command::new("Xvfb");
-    xvfb.args(["-displayfd", "1", "-screen", "0", "800x600x24", "-nolisten", "tcp", "-noreset"]);
-    let mut xvfb =
-        Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
-    let display =
-        format!(":{}", BufReader::new(xvfb.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-    let xdotool = |arguments: &[&str]| {
-        let mut xdotool = Command::new("timeout");
-        assert!(
-            xdotool
-                .args(["120", "xdotool"])
-                .args(arguments)
-                .env("DISPLAY", &display)
-                .status()
-                .unwrap()
-                .success()
-        );
-    };
-
-    let (_parent, game) = new_game();
+    let (desktop, (_parent, game)) = (Desktop::start(), new_game());
     edit(game.join("client/report.luau"), |_| {
         "on.CoinTaken(function() print(`has {world.me().Purse.coins}`) end)".into()
     });
-    // The frames only bound the test.
-    let mut run = command(&game, &["run", "--frames", "10000"]);
-    let mut run = Running(run.env("DISPLAY", &display).stderr(Stdio::piped()).spawn().unwrap());
-    xdotool(&["search", "--sync", "--onlyvisible", "--name", "nse &", "windowfocus", "--sync"]);
-    xdotool(&["keydown", "d"]);
-    let mut log = BufReader::new(run.0.stderr.take().unwrap()).lines().map(Result::unwrap);
-    assert!(log.any(|line| line.ends_with("has 1")));
+    let mut window = desktop.open(&game, "nse &");
+    desktop.run("xdotool", &["keydown", "d"]);
+    window.logs("has 1");
+}
+
+const FORM: &str = "
+on.WindowResized(function(event) print(`resized to {event.size.x}, after 2001: {time.wall_ms > 1e12}`) end)
+each_frame('form', function()
+    local keys = ui.binding('move')
+    if keys ~= world.Seen.keys then world.Seen.keys = keys print(`moves with {keys}`) end
+    if ui.pressed('menu') then world.Seen.menu = true end
+    if world.Seen.menu then
+        ui.menu({ back = window.quit, style = 'gone', { 'Settings', ui.settings } })
+    else
+        local line, entered = ui.input('', nil, { anchor = 'top_left', margin = 0, width = '100%', height = '50%' })
+        if entered then print(`said {line}.`) end
+    end
+end)";
+
+fn form() -> TempDir {
+    let settings = "game.title = 'Form'\nwindow.size = [320, 180]\ninput.move.axes = ['wasd']";
+    let schema = "[resources.Seen]\nseen_by = 'client'\nkeys = 'string'\nmenu = 'bool'";
+    art::game(&[("game.toml", settings), ("schema.toml", schema), ("client/form.luau", FORM)])
+}
+
+#[test]
+fn a_text_input_is_clicked_typed_into_and_pasted_into() {
+    let (desktop, game) = (Desktop::start(), form());
+    let mut window = desktop.open(game.path(), "Form");
+    desktop.run("xdotool", &["getwindowfocus", "windowmove", "0", "0", "windowsize", "480", "270"]);
+    window.logs("resized to 480, after 2001: true");
+    desktop.run("xdotool", &["mousemove", "100", "50", "click", "1", "type", "one two"]);
+    desktop.run("xdotool", &["key", "ctrl+shift+Left", "ctrl+x", "Return"]);
+    window.logs("said one .");
+    // The clipboard is read only once the input is seen to have the focus, so the paste is tried until it is.
+    desktop.run("xdotool", &["click", "1", "key", "--delay", "100", "--repeat", "15", "ctrl+a", "ctrl+v"]);
+    desktop.run("xdotool", &["key", "BackSpace", "Home", "exclam", "Return"]);
+    window.logs("said !tw.");
+}
+
+#[test]
+fn the_settings_show_the_players_layout_and_are_remembered() {
+    let (desktop, game) = (Desktop::start(), form());
+    desktop.run("setxkbmap", &["fr"]);
+    let mut window = desktop.open(game.path(), "Form");
+    window.logs("moves with ZQSD");
+    // The last is X's number for the key on which a US keyboard has Q.
+    desktop.run("xdotool", &["key", "Escape", "Return", "Down", "Return", "24"]);
+    window.logs("there is no `styles/gone.toml`");
+    window.logs("moves with AQSD");
+    desktop.run("xdotool", &["key", "Escape", "Escape"]);
+    assert!(
+        window.log.all(|line| !line.unwrap().contains("gone.toml"))
+            && window.process.0.wait().unwrap().success()
+    );
+
+    desktop.open(game.path(), "Form").logs("moves with AQSD");
+    let file =
+        fs::read_dir(game.path().join(".data/gaggle/settings")).unwrap().next().unwrap().unwrap().path();
+    edit(file, |text| text[..text.len() / 2].into());
+    let mut window = desktop.open(game.path(), "Form");
+    window.logs("cannot be read, so the game has its usual settings");
+    window.logs("moves with ZQSD");
 }

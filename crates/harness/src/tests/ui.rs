@@ -1,1 +1,0 @@
-//! Widgets, menus and the window.
