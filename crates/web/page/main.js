@@ -20,7 +20,7 @@ const { pack, server: link, engineBytes } = document.body.dataset;
 async function loadEngine() {
   const onProgress = showProgress("Loading the player…", Number(engineBytes));
   const [unpacker, packed] = await Promise.all([
-    download(new URL("unpacker.wasm", import.meta.url)),
+    download(new URL("unpacker.wasm.deflate", import.meta.url)).then(inflate),
     download(new URL("engine.lzma", import.meta.url), { onProgress }),
   ]);
   await startUnpacker({ module_or_path: unpacker });

@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("engine.js.deflate".into(), deflate(&engine_js)?),
         ("engine.lzma".into(), compress(&engine)?),
         ("unpacker.js".into(), unpacker_js),
-        ("unpacker.wasm".into(), unpacker),
+        ("unpacker.wasm.deflate".into(), deflate(&unpacker)?),
     ]);
 
     let page = String::from_utf8(files.remove(PAGE).ok_or("there is no page")?)?;
