@@ -175,7 +175,7 @@ impl Keymap {
             return None;
         }
         let slots = slot.min(sources.len())..sources.len().min(slot + 1);
-        let (old, source) = (sources.splice(slots, source).last(), source?);
+        let (old, source) = (sources.splice(slots, source).next(), source?);
         let old = old.filter(|old| old.is_of_pad() == source.is_of_pad());
         let mut note = None;
         for other in (0..self.rows.len()).filter(|&other| other != row) {

@@ -44,7 +44,11 @@ pub(in crate::api) fn push_client_ui(stack: Stack, realm: Realm) {
     });
     set_native(stack, ui, realm, c"client.ui.focused", |stack| {
         let text = settled(stack, |ui| ui.focused_text().map(str::to_owned))?;
-        Ok(text.map_or_else(|| stack.push_nil(), |text| stack.push_text(&text))).map(|()| 1)
+        match text {
+            Some(text) => stack.push_text(&text),
+            None => stack.push_nil(),
+        }
+        Ok(1)
     });
     set_native(stack, ui, realm, c"client.ui.find", |stack| {
         let text = stack.text_argument(1, "the text")?;

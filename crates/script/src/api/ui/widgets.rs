@@ -21,7 +21,10 @@ pub(super) fn install(stack: Stack, ui: i32) {
         }
         nested(stack, || {
             open_box(stack, table)?;
-            stack.optional(body, |body| Ok(call_function(stack, body))).map(|_| 0)
+            if stack.kind(body) == Kind::Function {
+                call_function(stack, body);
+            }
+            Ok(0)
         })
     });
     stack.set_function(ui, c"ui.label", |stack| {
