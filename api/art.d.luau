@@ -49,7 +49,7 @@ declare camera: {
 	lag_ms: number,
 	--- Effects over this player's view, after the scene's own. A new scene clears them.
 	post: { string },
-	--- The virtual resolution, once a frame has been drawn.
+	--- The virtual resolution.
 	read size: vector,
 	--- Keeps an entity at the centre, or with nil stops.
 	follow: (e: Entity?) -> (),

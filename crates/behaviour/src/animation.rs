@@ -146,7 +146,8 @@ fn animate(world: &mut World, slot: Slot, reels: &mut Reels) -> Option<bool> {
         agenda.write(world, [Playhead { tag: tag.clone(), speed, since_ms: now, offset_ms: ms }]);
     }
 
-    let length = reel.repeats_ms.or((!next.is_empty()).then(|| reel.lap_ms())).unwrap_or(f64::INFINITY);
+    let end_of_lap = || (((before.unwrap_or(0.0) + SLACK_MS) / reel.lap_ms()).floor() + 1.0) * reel.lap_ms();
+    let length = reel.repeats_ms.or((!next.is_empty()).then(end_of_lap)).unwrap_or(f64::INFINITY);
     let is_over = |ms: f64| ms + SLACK_MS >= length;
     let step = |ms: f64| reel.step_at(ms.min(length - 0.5));
     let entered = before.map_or(0, |before| step(before).saturating_add(1))..=step(ms);

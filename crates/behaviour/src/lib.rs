@@ -8,18 +8,18 @@ pub mod tasks;
 pub mod timers;
 pub mod tweens;
 
-use gaggle_world::agenda::{Agenda, Subscription, Timer, Tween};
+use gaggle_world::agenda::{Agenda, Subscription};
 use gaggle_world::builtin::*;
-use gaggle_world::{Call, ComponentId, Event, EventId, Fault, Query, Role, Rule, Side, Slot, Trigger, World};
+use gaggle_world::{ComponentId, Event, EventId, Fault, Query, Role, Rule, Side, Slot, World};
 
 /// Sums of a tick's length fall a hair short of the times that they stand for.
 const SLACK_MS: f64 = 1e-3;
 
 /// What runs before the scripts of its side.
 pub fn before_scripts(role: Role) -> Vec<Rule> {
-    let (side, of_entities, of_world, first_to_hear) = match role {
-        Role::Server => (Side::Server, SERVERS_AGENDA, SERVERS_WORLD_AGENDA, Side::Shared),
-        Role::Client => (Side::Client, CLIENTS_AGENDA, CLIENTS_WORLD_AGENDA, Side::Client),
+    let (side, of_entities, of_world) = match role {
+        Role::Server => (Side::Server, SERVERS_AGENDA, SERVERS_WORLD_AGENDA),
+        Role::Client => (Side::Client, CLIENTS_AGENDA, CLIENTS_WORLD_AGENDA),
     };
     let of_world = Agenda { slot: Slot::RESOURCES, component: of_world };
     let agendas = |side, component: ComponentId| {
@@ -27,17 +27,7 @@ pub fn before_scripts(role: Role) -> Vec<Rule> {
             slots.iter().for_each(|&slot| advance(world, Agenda { slot, component }, side));
         })
     };
-    let start_scene = move |call: &mut Call| {
-        let world = call.unchecked();
-        of_world.write::<Timer>(world, []);
-        of_world.write::<Tween>(world, []);
-        for field in [LENS_BOUNDS, LENS_POST, LENS_SHAKE] {
-            world.store(Slot::RESOURCES, field, world.schema().field(field).default.clone());
-        }
-        Ok(())
-    };
     vec![
-        Rule::new("start the scene", first_to_hear, Trigger::Default(SCENE_STARTED), start_scene),
         agendas(Side::Shared, PUBLIC_AGENDA),
         agendas(Side::Shared, OWNERS_AGENDA),
         agendas(side, of_entities),

@@ -1,11 +1,9 @@
 //! Keeps each child's `Transform` at its place on its parent, and ends it with its parent.
 
 use gaggle_world::builtin::*;
+use gaggle_world::limits::PARENTS;
 use gaggle_world::{EntityId, Query, Rule, Side, Slot, World};
 use glam::Vec2;
-
-/// Parents above one entity.
-const DEEPEST: usize = 32;
 
 pub(crate) fn system(side: Side) -> Rule {
     let mut has_warned = false;
@@ -13,11 +11,11 @@ pub(crate) fn system(side: Side) -> Rule {
         let mut children = Vec::new();
         for &slot in slots.iter().filter(|&&slot| world.simulates(slot)) {
             let parents = std::iter::successors(Some(slot), |&child| world.slot(parent_of(world, child)?));
-            match parents.take(DEEPEST + 2).count() - 1 {
-                depth @ ..=DEEPEST => children.push((depth, slot)),
+            match parents.take(PARENTS + 2).count() - 1 {
+                depth @ ..=PARENTS => children.push((depth, slot)),
                 _ if std::mem::replace(&mut has_warned, true) => {}
                 _ => tracing::warn!(
-                    "entity {} stays where it is: it has over {DEEPEST} parents above it, or they form a circle",
+                    "entity {} stays where it is: it has over {PARENTS} parents above it, or they form a circle",
                     world.id(slot)
                 ),
             }
@@ -45,7 +43,11 @@ fn parent_of(world: &World, child: Slot) -> Option<EntityId> {
 fn follow(world: &mut World, child: Slot, parent: Slot) -> Option<()> {
     let (scale, rotation) = (world.field::<Vec2>(parent, SCALE)?, world.field::<f32>(parent, ROTATION)?);
     let offset = world.field::<Vec2>(child, PARENT_POSITION)? * scale;
-    let position = world.position(parent)?
+    // Who predicts the child and not its parent has that one's position in sixteenths of a pixel.
+    let is_public = |slot| world.schema().class(world.class(slot)).predicted;
+    let is_exact = is_public(parent)
+        || !is_public(child) && world.owner(child).is_none_or(|owner| world.owner(parent) == Some(owner));
+    let position = world.position(parent).map(|it| if is_exact { it } else { (it * 16.0).round() / 16.0 })?
         + if rotation == 0.0 { offset } else { Vec2::from_angle(rotation).rotate(offset) };
     // A mirrored parent turns its children the other way.
     let rotation = rotation + world.field::<f32>(child, PARENT_ROTATION)? * scale.element_product().signum();

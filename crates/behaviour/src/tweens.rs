@@ -168,7 +168,12 @@ pub(crate) fn advance(world: &mut World, agenda: Agenda, side: Side) {
         if is_over {
             agenda.remove(world, |other: &Tween| other.field == tween.field);
         }
-        if is_over && !tween.name.is_empty() {
+        // The fields of one call end together, and one event says so.
+        let is_sibling = |other: Tween| other.name == tween.name && other.start_ms == tween.start_ms;
+        if is_over
+            && !tween.name.is_empty()
+            && !Agenda::all(world, agenda.slot).any(|it| it.read(world).any(is_sibling))
+        {
             raise(world, TWEEN_FINISHED, agenda.slot, &tween.name, side);
         }
     }

@@ -56,6 +56,8 @@ impl<'a> Surroundings<'a> {
     /// A long cast looks around anew after each stretch of this many pixels.
     const STRETCH: f64 = 64.0;
     const MOST_OBSTACLES: usize = 16_384;
+    /// Far beyond the fastest mover in the densest map. Only absurd sizes reach it.
+    const MOST_WORK: i64 = 1_000_000;
     const STEPS_TO_LOOK: i64 = 40;
     const STEPS_PER_CORNER: i64 = 5;
 
@@ -68,7 +70,7 @@ impl<'a> Surroundings<'a> {
     ) -> Self {
         let pieces = SmallVec::from_iter(pieces.iter().map(|piece| piece.placed(pose.at(DVec2::ZERO))));
         let (extent, obstacles) = (area_of(pieces.iter().cloned()), Vec::new());
-        let (covered, slop, work, most_work) = (None, SLOP, 0, i64::MAX);
+        let (covered, slop, work, most_work) = (None, SLOP, 0, Self::MOST_WORK);
         Self { world, colliders, counts, pieces, extent, covered, obstacles, slop, work, most_work }
     }
 

@@ -12,6 +12,7 @@ use gaggle_project::{Diagnostic, Diagnostics, Project};
 use gaggle_protocol::Identity;
 use gaggle_script::{LoadError, Options, Scripts};
 use gaggle_server::{Server, ServerSettings};
+use gaggle_world::builtin::LENS_SIZE;
 use gaggle_world::{FieldId, RandomKey, RandomKeys, Role, Rules, Slot, Value, World};
 use glam::UVec2;
 pub use still::Still;
@@ -92,6 +93,7 @@ impl Game {
         let mut client = Client::new(world, rules, identity);
         let resolution = UVec2::from(self.project.settings.window_size);
         client.layers.display = Box::new(SmoothDisplay::new(resolution.as_vec2()));
+        client.world.store(Slot::RESOURCES, LENS_SIZE, resolution.as_vec2().into());
         client.set_up_ui(resolution, &self.project.settings.actions);
         Ok(client)
     }

@@ -59,7 +59,8 @@ pub(crate) struct Host {
     /// An entity's methods, in the order of their names.
     pub methods: RefCell<Vec<Ref>>,
     pub hooks: Hooks,
-    pub tasks: RefCell<Vec<String>>,
+    /// Each task's name, and which other it is waiting for.
+    pub tasks: RefCell<Vec<(String, Option<usize>)>>,
     /// What the running task has asked to wait for.
     pub wait: Cell<Option<Wait>>,
     /// The identity of the table `camera`.

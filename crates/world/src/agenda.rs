@@ -97,7 +97,7 @@ entries! {
         since_ms: f64,
         offset_ms: f64,
     }
-    /// The state that a machine last entered.
+    /// The state that a machine last entered. Its side is above the bits of its field.
     Entered in "state machines" {
         field: u32,
         state: u32,
@@ -201,6 +201,19 @@ impl Agenda {
     pub fn cost<T: Entry>(self, world: &World) -> i64 {
         crate::cost::EVENT
             + crate::cost::FIELD * world.elements(self.slot, self.component.field(T::LIST)).len() as i64
+    }
+
+    /// Keeps an entity's times as they were, when it has changed to a clock that is this far ahead.
+    pub(crate) fn shift(world: &mut World, slot: Slot, ms: f64) {
+        fn each<T: Entry>(world: &mut World, agenda: Agenda, change: impl Fn(T) -> T) {
+            agenda.write(world, Vec::from_iter(agenda.read(world).map(change)));
+        }
+        for agenda in Self::all(world, slot).filter(|_| ms != 0.0) {
+            each(world, agenda, |it: Timer| Timer { due_ms: it.due_ms + ms, ..it });
+            each(world, agenda, |it: Tween| Tween { start_ms: it.start_ms + ms, ..it });
+            each(world, agenda, |it: Playhead| Playhead { since_ms: it.since_ms + ms, ..it });
+            each(world, agenda, |it: Entered| Entered { since_ms: it.since_ms + ms, ..it });
+        }
     }
 
     /// Ends what was about a component that has gone.

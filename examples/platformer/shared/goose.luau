@@ -68,7 +68,7 @@ machine("Goose.state", {
 		update = function(e, dt, ms)
 			steer(e, dt, 0)
 			if ms > 260 then
-				e.Goose.state = "standing"
+				e.Goose.state = if e.Mover.on_floor then "standing" else "falling"
 			end
 		end,
 	},

@@ -138,3 +138,35 @@ fn particles_outlive_their_emitter_and_a_failed_rule_lets_off_none() {
     harness.run(16);
     assert!(xs(&harness).is_empty());
 }
+
+#[test]
+fn a_child_is_ordered_with_its_parent_on_the_screen_and_by_y() {
+    let client = "on.SceneStarted(function()
+                      for x, y in { 50, 10, 30 } do
+                          local parent, child = world.spawn('thing', vec2(x, y)), world.spawn('thing')
+                          parent:add(if x == 1 then 'Screen' else 'YSort')
+                          child:add('Parent')
+                          child.Parent.entity, child.Parent.position = parent, vec2(10, -100 * x)
+                      end
+                  end)";
+    let harness = playing(&[("client/it.luau", client)], 60);
+    assert_eq!(
+        Vec::from_iter(view(&harness).instances.iter().map(|it| it.position.x)),
+        [2.0, 12.0, 3.0, 13.0, 1.0, 11.0]
+    );
+}
+
+#[test]
+fn a_line_keeps_its_width_at_a_sharp_corner_and_a_frame_has_only_so_many_triangles() {
+    let client = "each_frame('it', function()
+                      draw.line({ vec2(-40, 0), vec2(40, 0), vec2(-40, 5) }, { width = 8 })
+                      for _ = 1, world.Round.count do draw.circle(vec2(0, 0), 300, { width = 1 }) end
+                  end)";
+    let server = "each_tick('it', function() if time.tick == 20 then world.Round.count = 20000 end end)";
+    let mut harness = playing(&[("client/it.luau", client), ("server/it.luau", server)], 60);
+    assert_eq!(view(&harness).instances[0].bounds(), [Vec2::new(-40.0, -4.0), Vec2::new(40.0, 4.0)]);
+    while view(&harness).instances.len() < 100 {
+        harness.step();
+    }
+    assert!(view(&harness).instances.len() < (1 << 20) + 1000);
+}

@@ -75,6 +75,7 @@ fn added_and_removed_come_in_pairs_and_not_for_what_was_undone_or_for_the_end_of
         "reported('no')
          local e = world.spawn('note') e.Bag.label = 'a' t.step(1)
          e:remove('Bag') t.step(1) e:add('Bag') t.step(1) e.Bag.label = 'b' e:despawn() t.step(1)
+         world.spawn('note'):become('ghost') t.step(1)
          world.change_scene('main') t.step(1)
          assert(table.concat(world.Round.log, ', ') == '+placed, +a, -a true, +, -b false, +placed', table.concat(world.Round.log, ', '))",
     );
@@ -130,5 +131,49 @@ fn the_default_comes_first_then_subscribers_and_a_subscription_ends_with_either_
          assert(heard(other, 'y') == 'default, on, was y')
          fails('about no entity', function() b:subscribe(other, 'Spark') end)
          reported('shared/ cannot scan')",
+    );
+}
+
+#[test]
+fn a_client_sets_an_entity_up_once_through_its_prediction_and_anew_after_a_reconnection() {
+    let shared =
+        "rule('shoot', { 'Input' }, function(e) if e.Input.fire_pressed then world.spawn('thing') end end)";
+    let client = "hook('Shape.on_added', function(e)
+                      e:add('Glint') e.Glint.shine += 1
+                      local child = world.spawn('ghost') child:add('Parent') child.Parent.entity = e
+                  end)
+                  hook('Shape.on_removed', function() world.spawn('note') end)";
+    passes(
+        &[("schema.toml", &schema()), ("shared/it.luau", shared), ("client/it.luau", client)],
+        "t.network({ latency_ms = 100 })
+         local ann = t.join('Ann')
+         local function state()
+             local shot = ann.world.all({ 'Shape' })[1]
+             return `{shot.id > 0} {shot.Glint.shine} {ann.world.count({ 'Tag' })} {ann.world.count({ 'Bag', without = { 'Player' } })}`
+         end
+         t.step(60) ann.input.fire = true t.step(3)
+         assert(state() == 'false 1 1 0', state())
+         t.step(60) assert(state() == 'true 1 1 0', state())
+         ann.drop() t.step(10) ann.reconnect() t.step(60)
+         assert(ann.world.all({ 'Shape' })[1].Glint.shine == 1 and state():sub(-1) == '1', state())",
+    );
+}
+
+#[test]
+fn what_a_placed_entity_starts_outlasts_the_start_of_its_scene_and_each_side_has_its_own_machine() {
+    let script = "hook('Tag.on_added', function() world.start_timer('boom', 100) end)
+                  machine('Phase.now', { first = { enter = function() world.Round.count += 1 end } })";
+    let schema = format!("{SCHEMA}[resources.Phase]\nnow = {{ type = 'enum', of = ['first'] }}");
+    let client = "hook('Tag.on_added', function() world.start_timer('boom', 100) end)";
+    passes(
+        &[
+            ("schema.toml", &schema),
+            ("server/it.luau", script),
+            ("shared/it.luau", script),
+            ("client/it.luau", client),
+            ("scenes/main.toml", "entities = [{ class = 'ghost' }]"),
+        ],
+        "assert(world.timer_ms('boom') == 100)
+         assert(t.join('Ann').world.timer_ms('boom') and world.Round.count == 2)",
     );
 }

@@ -27,14 +27,14 @@ fn each_stretch_has_a_budget_and_only_a_task_can_wait() {
     let server = "task('long', function() for _ = 1, 5 do for _ = 1, 3e6 do end pcall(wait_ms, 0) end end)
                   task('endless', function() while true do pcall(function() while true do end end) end end)
                   task('nested', function() coroutine.wrap(wait_ms)(1) end)
-                  task('vain', function() after('vain') end)
+                  task('vain', function() after('idle') end) task('idle', function() after('vain') end)
                   on.Inner(function() wait_ms(1) end)
                   on.Inner(function() tasks.start('lnog') end)";
     passes(
         &[("server/it.luau", server)],
-        "for _, name in { 'long', 'endless', 'nested', 'vain' } do tasks.start(name) end
+        "for _, name in { 'long', 'endless', 'nested', 'vain', 'idle' } do tasks.start(name) end
          emit.Inner() t.step(10)
-         reported('only a task can wait', 'did you mean `long`', 'over its budget', 'only a task can wait', 'after itself')
+         reported('only a task can wait', 'did you mean `long`', 'over its budget', 'only a task can wait', 'after itself', 'which has failed')
          assert(tasks.state('long') == 'finished' and tasks.state('endless') == 'failed')",
     );
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
 use gaggle_world::builtin::*;
-use gaggle_world::{EntityId, Query, World};
+use gaggle_world::{EntityId, Query, World, limits};
 use glam::Vec2;
 use rapier2d::prelude::{
-    GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, Pose, RigidBodyHandle,
-    RopeJoint, SpringJoint,
+    GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, Pose, RigidBodyBuilder,
+    RigidBodyHandle, RopeJoint, SpringJoint,
 };
 
 use super::shapes::to_rapier;
@@ -54,6 +54,8 @@ struct Link {
     /// On `b` and on `a`, so that a motor drives `a`.
     frames: [Pose; 2],
     first_length: f32,
+    /// Each stands for an end that has no twin, being neither solid nor a body.
+    pegs: Vec<(EntityId, RigidBodyHandle)>,
     handle: ImpulseJointHandle,
 }
 
@@ -73,9 +75,14 @@ impl Joints {
             let slot = world.slot(id).filter(|&slot| world.has(slot, JOINT));
             let holds = slot.is_some_and(|slot| Ends::read(Fields(world, slot)) == link.ends)
                 && link.ends.b.is_none_or(|b| world.slot(b).is_some())
-                && rapier.impulse_joints.contains(link.handle);
+                && rapier.impulse_joints.contains(link.handle)
+                && link
+                    .pegs
+                    .iter()
+                    .all(|&(id, peg)| !twins.contains_key(&id) && move_peg(world, rapier, id, peg).is_some());
             if !holds {
                 rapier.remove_impulse_joint(link.handle);
+                link.pegs.iter().for_each(|&(_, peg)| drop(rapier.remove_body(peg)));
             }
             holds
         });
@@ -109,24 +116,30 @@ impl Joints {
         ends: Ends,
         tuning: Tuning,
     ) -> Option<Link> {
-        // A body, its pose, and the entity's pose on it. What is not solid is a place in the world.
-        let end = |id: Option<EntityId>| match (id, id.and_then(|id| twins.get(&id))) {
-            (_, Some(twin)) => Some((twin.handle, to_rapier(twin.pose), Pose::IDENTITY)),
-            (Some(id), None) => {
-                let pose = read_pose(world, world.slot(id)?, Driver::Rules);
-                (pose.position.abs().max_element() <= MOST_DISTANCE)
-                    .then(|| (self.ground, Pose::IDENTITY, to_rapier(pose)))
-            }
-            (None, None) => Some((self.ground, Pose::IDENTITY, Pose::IDENTITY)),
+        let pose_of = |id| match twins.get(&id) {
+            Some(twin) => Some(to_rapier(twin.pose)),
+            None => place_of(world, id),
         };
-        let ((a, a_pose, on_a), (b, b_pose, on_b)) = (end(Some(ends.a))?, end(ends.b)?);
-        if a == b {
+        let (a_pose, b_pose) = (pose_of(ends.a)?, ends.b.map_or(Some(Pose::IDENTITY), pose_of)?);
+        if ends.b == Some(ends.a) {
             return None;
         }
-        let a_frame = on_a
-            * Pose::new(ends.anchors[0], if ends.kind == Kind::Slider { ends.axis.to_angle() } else { 0.0 });
+        let mut pegs = Vec::new();
+        let mut body_of = |id, pose| match twins.get(&id) {
+            Some(twin) => twin.handle,
+            None => {
+                pegs.push_mut((
+                    id,
+                    rapier.insert_body(RigidBodyBuilder::kinematic_position_based().pose(pose)),
+                ))
+                .1
+            }
+        };
+        let (a, b) = (body_of(ends.a, a_pose), ends.b.map_or(self.ground, |b| body_of(b, b_pose)));
+        let a_frame =
+            Pose::new(ends.anchors[0], if ends.kind == Kind::Slider { ends.axis.to_angle() } else { 0.0 });
         let b_frame = match ends.kind {
-            Kind::Rope | Kind::Spring => on_b * Pose::from_translation(ends.anchors[1]),
+            Kind::Rope | Kind::Spring => Pose::from_translation(ends.anchors[1]),
             Kind::Fixed | Kind::Hinge | Kind::Slider => b_pose.inv_mul(&(a_pose * a_frame)),
         };
         let first_length = (a_pose * a_frame).translation.distance((b_pose * b_frame).translation);
@@ -135,12 +148,28 @@ impl Joints {
             tuning,
             frames: [b_frame, a_frame],
             first_length,
+            pegs,
             handle: ImpulseJointHandle::invalid(),
         };
         link.handle = rapier.insert_impulse_joint(b, a, link.joint());
         link.strengthen_motor(rapier);
         Some(link)
     }
+}
+
+fn place_of(world: &World, id: EntityId) -> Option<Pose> {
+    let pose = read_pose(world, world.slot(id)?, Driver::Rules);
+    (pose.position.abs().max_element() <= MOST_DISTANCE).then(|| to_rapier(pose))
+}
+
+fn move_peg(world: &World, rapier: &mut PhysicsWorld, id: EntityId, peg: RigidBodyHandle) -> Option<()> {
+    let (pose, was) = (place_of(world, id)?, *rapier.bodies.get(peg)?.position());
+    if pose.translation.distance(was.translation) > limits::TELEPORT {
+        rapier.bodies[peg].set_position(pose, true);
+    } else if pose != was {
+        rapier.bodies[peg].set_next_kinematic_position(pose);
+    }
+    Some(())
 }
 
 impl Ends {

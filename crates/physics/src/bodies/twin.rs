@@ -108,10 +108,13 @@ impl Twin {
         } else if wanted.make.driver == Driver::Mover && is_still {
             return false;
         }
+        let is_jointed = rapier.impulse_joints.attached_joints(self.handle).next().is_some();
         let (body, was) = (&mut rapier.bodies[self.handle], std::mem::replace(&mut self.pose, wanted.pose));
         if was != wanted.pose {
-            // A platform has a velocity, by which it carries things. A mover has none, or nothing could resist it.
-            let is_platform = wanted.make.driver == Driver::Rules;
+            // A platform has a velocity, by which it carries things. A mover has none, or nothing could resist it,
+            // unless it has something to pull.
+            let is_platform =
+                wanted.make.driver == Driver::Rules || wanted.make.driver == Driver::Mover && is_jointed;
             if is_platform && was.position.distance(wanted.pose.position) <= limits::TELEPORT.into() {
                 body.set_body_type(RigidBodyType::KinematicPositionBased, true);
                 body.set_next_kinematic_position(to_rapier(wanted.pose));
@@ -133,6 +136,8 @@ impl Twin {
         body.set_angular_damping(make.damping[1]);
         body.set_gravity_scale(make.gravity_scale, true);
         body.lock_rotations(make.has_fixed_rotation, true);
+        // The setters wake it, but leave it due to fall asleep again at once.
+        body.wake_up(true);
         if make.kind.is_some() {
             let Spread { center, inertia } = Spread::of(wanted.collider.map_or(&[], |it| it.form.pieces()));
             let mass = MassProperties::new(center.as_vec2(), make.mass, make.mass * inertia as f32);

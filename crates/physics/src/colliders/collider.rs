@@ -125,12 +125,10 @@ fn read_shape(fields: Fields) -> Option<Shape> {
     Some(Shape { kind, size, offset: fields.vec2(COLLIDER_OFFSET), points })
 }
 
-/// A client gets scenery's position in sixteenths of a pixel, so that is where the server has its collider too.
+/// A client gets the position of what it does not predict in sixteenths of a pixel, so that is where all have its collider.
 pub(crate) fn read_pose(world: &World, slot: Slot, driver: Driver) -> Pose {
     let fields = Fields(world, slot);
-    let is_exact = driver != Driver::Rules
-        || world.owner(slot).is_some()
-        || world.schema().class(world.class(slot)).predicted;
+    let is_exact = driver != Driver::Rules || world.schema().class(world.class(slot)).predicted;
     let position = fields.vec2(POSITION).as_dvec2();
     Pose::new(if is_exact { position } else { (position * 16.0).round() / 16.0 }, fields.number(ROTATION))
 }

@@ -17,7 +17,10 @@ pub enum Cue {
     Group {
         effects: Range<u32>,
         frame: Frame,
+        /// Of an upright rectangle around what is drawn, and how far the effects reach beyond it.
+        corners: [Vec2; 2],
         margin: f32,
+        blend: Blend,
     },
     EndGroup,
     /// The list's lights fall on all that is drawn so far.

@@ -181,7 +181,18 @@ impl LookReader<'_> {
 
     /// A value, or the name of a field to follow. `width` is how many numbers it must come to.
     fn param(&self, node: &Node, name: &str, width: Option<usize>) -> Option<Param> {
+        let wanted = |width: usize| {
+            format!(
+                "{}, or a field that holds one",
+                ["a number", "[x, y]", "", r##"a colour such as "#fac05e""##][width - 1]
+            )
+        };
         let (value, field) = match &node.content {
+            Content::Text(text) if text.starts_with(char::is_uppercase) && text.contains('.') => {
+                self.followed(node, text)?
+            }
+            Content::List(_) if let Some(width @ (1 | 4)) = width => return node.expected(wanted(width)),
+            Content::Text(_) if let Some(width @ (1 | 2)) = width => return node.expected(wanted(width)),
             Content::Number(_) => (vec![finite(node)?], None),
             Content::List(_) => (node.pair("[x, y]", finite)?.into(), None),
             Content::Text(text) if text.contains('.') && !text.starts_with('#') => {
@@ -191,10 +202,7 @@ impl LookReader<'_> {
             _ => return node.expected(r#"a number, [x, y], a colour, or a field such as "Health.hp""#),
         };
         match width {
-            Some(width) if width != value.len() => {
-                let wanted = ["a number", "[x, y]", "", "a colour"][width - 1];
-                node.refuse(format_args!("must be {wanted}, or a field that holds one"))
-            }
+            Some(width) if width != value.len() => node.refuse(format_args!("must be {}", wanted(width))),
             _ => Some(Param { name: name.into(), value, field }),
         }
     }

@@ -33,6 +33,8 @@ fn wrong_looks() {
          shader = 'watr.wgsl' #! did you mean `water.wgsl`
          params.label = 'Jar.label' #! a shader takes numbers
          params.color = 1 #! one of the engine's parameters
+         color = [1, 0, 0] #! must be a colour such as
+         angle = '8' #! must be a number, or
          params.far = inf #! a finite number
          == materials/c.toml
          gradient = ['Jar.tint', 'Jar.tint', 'Jar.tint', 'Jar.tint', 'Jar.tint'] #! come to 20 numbers

@@ -55,7 +55,13 @@ fn a_shader_that_does_not_compile_names_its_line_and_skips_only_its_own_draw() {
         ("\nfn shade(in: Input) -> vec4f {\n  return in.uv;\n}", "it.wgsl:3"),
         (
             "\nfn sample() {}\nfn shade(in: Input) -> vec4f { return in.color; }",
-            "it.wgsl:2: redefinition of `sample`",
+            "it.wgsl:2: redefinition of `sample`, which is one of the engine's",
+        ),
+        ("\nfn shade(in: Input) -> vec4f {\n  return in.color;", "it.wgsl:3: expected"),
+        ("fn shade(in: Input) -> vec4f { let n = 2u; return in.color * n; }", "it.wgsl:1: the two sides"),
+        (
+            "fn shade(in: Input) -> vec4f { var a: array<vec4f, 4000>; return a[u32(in.time)]; }",
+            "limit of 8192 bytes",
         ),
         ("", "has it `fn shade(in: Input) -> vec4f`?"),
     ];
@@ -88,9 +94,19 @@ fn an_effect_that_changes_nothing_changes_no_pixel_at_any_scale_or_seat() {
         DrawList { looks: effects(&["in.color"]), effects: vec![applied(0); 3], ..list.clone() };
     for (at, it) in (0..3).zip(&list.instances) {
         let frame = Frame { center: it.position, size: it.size, rotation: 0.0 };
-        dressed
-            .cues
-            .extend([(at, Cue::Group { effects: 0..at + 1, frame, margin: 2.0 }), (at + 1, Cue::EndGroup)]);
+        dressed.cues.extend([
+            (
+                at,
+                Cue::Group {
+                    effects: 0..at + 1,
+                    frame,
+                    corners: it.bounds(),
+                    margin: 2.0,
+                    blend: Blend::Alpha,
+                },
+            ),
+            (at + 1, Cue::EndGroup),
+        ]);
     }
     dressed.cues.extend([(3, Cue::Post(0..1)), (3, Cue::Post(0..2))]);
     for (picture, seats) in [(RESOLUTION, 1), (uvec2(301, 150), 1), (uvec2(333, 222), 3)] {
@@ -149,4 +165,18 @@ fn a_faint_polygon_has_no_seams_and_covers_just_its_area() {
                 && picture.find(|pixel| (1..120).contains(&pixel[0])).count() > 80
         );
     }
+}
+
+#[test]
+fn a_material_keeps_its_blend_mode_under_an_effect() {
+    let it = instance(Form::RECT, [0.0; 2], [10.0; 2], [255, 0, 255, 255]);
+    let stain =
+        Look { blend: Blend::Multiply, ..material("fn shade(in: Input) -> vec4f { return in.color; }") };
+    let looks = Looks { materials: vec![stain], ..Looks::clone(&effects(&["in.color"]).unwrap()) };
+    let (frame, corners) = (Frame::default(), it.bounds());
+    let group = Cue::Group { effects: 0..1, frame, corners, margin: 0.0, blend: Blend::Multiply };
+    let cues = vec![(0, group), (0, Cue::Material(Some((applied(0), frame)))), (1, Cue::EndGroup)];
+    let picture =
+        draw(&DrawList { looks: Some(looks.into()), effects: vec![applied(0)], cues, ..shapes(&[it]) });
+    assert_eq!((picture.count([17, 0, 51, 255]), picture.count(BACKGROUND)), (100, 64 * 48 - 100));
 }

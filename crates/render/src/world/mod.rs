@@ -229,10 +229,10 @@ impl View {
     fn draw_instances(&self, pass: &mut wgpu::RenderPass, programs: &Programs, draw: &Draw) {
         match draw.pen {
             Pen::Plain(blend) => pass.set_pipeline(programs.plain(blend, draw.texture.is_some())),
-            Pen::Material(look) => {
-                let Some((program, pipeline)) =
-                    programs.material(look).and_then(|it| Some((it, it.passes().first()?)))
-                else {
+            Pen::Material { look, is_grouped } => {
+                let Some((program, pipeline)) = programs.material(look).and_then(|it| {
+                    Some((it, if is_grouped { it.passes().last()? } else { it.passes().first()? }))
+                }) else {
                     return;
                 };
                 pass.set_pipeline(pipeline);

@@ -30,7 +30,11 @@ pub enum Ground {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pen {
     Plain(Blend),
-    Material(u32),
+    /// In a group there is nothing to blend with yet, so its blend mode waits for the whole.
+    Material {
+        look: u32,
+        is_grouped: bool,
+    },
 }
 
 pub struct Draw {

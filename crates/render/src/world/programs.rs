@@ -18,7 +18,7 @@ trait Verdict: Future<Output = Option<wgpu::Error>> + wgpu::WasmNotSend {}
 impl<T: Future<Output = Option<wgpu::Error>> + wgpu::WasmNotSend> Verdict for T {}
 
 pub struct Program {
-    /// One for each pass. There are none if it does not compile.
+    /// One for each pass of an effect; for a material, its own and then any other for groups. There are none if it does not compile.
     passes: Vec<wgpu::RenderPipeline>,
     /// In a browser, the device takes a while to say whether it accepts them.
     verdict: Option<Pin<Box<dyn Verdict>>>,
@@ -35,9 +35,9 @@ impl Program {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Copying {
-    Over,
+    Blended(Blend),
     /// As light, which is at half strength.
-    Multiplied,
+    Light,
 }
 
 pub struct Programs {
@@ -48,7 +48,7 @@ pub struct Programs {
     pub blank: wgpu::BindGroup,
     /// By blend mode, without and with a texture.
     plain: [[OnceCell<wgpu::RenderPipeline>; 2]; Blend::NAMED.len()],
-    copies: [OnceCell<wgpu::RenderPipeline>; 2],
+    copies: [OnceCell<wgpu::RenderPipeline>; Blend::NAMED.len() + 1],
     lights: OnceCell<wgpu::RenderPipeline>,
     looks: Arc<Looks>,
     /// The materials, and then the effects.
@@ -99,9 +99,14 @@ impl Programs {
     }
 
     pub fn copy(&self, copying: Copying) -> &wgpu::RenderPipeline {
-        self.copies[copying as usize].get_or_init(|| {
-            let mut blend = blending(Blend::Alpha);
-            if copying == Copying::Multiplied {
+        let (index, mode) = if let Copying::Blended(mode) = copying {
+            (mode as usize, mode)
+        } else {
+            (Blend::NAMED.len(), Blend::Alpha)
+        };
+        self.copies[index].get_or_init(|| {
+            let mut blend = blending(mode);
+            if copying == Copying::Light {
                 (blend.color.src_factor, blend.color.dst_factor) =
                     (wgpu::BlendFactor::Dst, wgpu::BlendFactor::Src);
             }
@@ -184,7 +189,8 @@ impl Programs {
                 ("place_quad", &quad, [Group::Uniforms, Group::Texture, Group::Texture, Group::Texture], None)
             }
         };
-        for fill in &source.passes {
+        let grouped = (look.blend != Blend::Alpha).then(|| (&source.passes[0], Some(blending(Blend::Alpha))));
+        for (fill, blend) in source.passes.iter().map(|fill| (fill, blend)).chain(grouped) {
             program.passes.push(
                 Recipe { module, entries: [Some(place), Some(fill)], buffers, groups: &groups, blend }
                     .build(&self.gpu, self.format),

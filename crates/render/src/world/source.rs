@@ -1,9 +1,14 @@
 //! The WGSL of a material or an effect. An author's comes first, so that its lines keep their numbers.
 
+use std::error::Error;
 use std::fmt::Write;
 
 use gaggle_present::{Look, LookKind};
 use wgpu::naga;
+use wgpu::naga::front::wgsl::{ParseError, parse_str};
+use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+
+const LARGEST_TYPE: u32 = 8192;
 
 pub const SPRITES: &str = concat!(include_str!("shaders/view.wgsl"), include_str!("shaders/sprites.wgsl"));
 pub const LIGHTS: &str = concat!(include_str!("shaders/view.wgsl"), include_str!("shaders/lights.wgsl"));
@@ -31,7 +36,9 @@ impl Source {
                 wgsl += &material(look, stops, is_radial);
                 return Self { wgsl, passes: vec!["fill_material".into()] };
             }
-            LookKind::Custom => "fn pass_0(in: Input) -> vec4f { return premultiplied(shade(in)); }\n",
+            LookKind::Custom => {
+                "fn pass_0(in: Input) -> vec4f { return mix(source_at(vec2f(0.0)), premultiplied(shade(in)), saturate(params.amount)); }\n"
+            }
             LookKind::Outline => include_str!("shaders/effects/outline.wgsl"),
             LookKind::Glow => include_str!("shaders/effects/glow.wgsl"),
             LookKind::Flash => include_str!("shaders/effects/flash.wgsl"),
@@ -52,37 +59,51 @@ impl Source {
     /// An error is `path:line: message`.
     pub fn check(&self, look: &Look) -> Result<(), String> {
         let Some(shader) = &look.shader else { return Ok(()) };
-        let blame = |spans: &mut dyn Iterator<Item = naga::Span>, message: String| {
-            let starts = spans.filter_map(|span| span.to_range()).map(|span| span.start);
-            match starts.filter(|&start| start <= shader.source.len()).max() {
-                Some(start) => format!(
-                    "{}:{}: {message}",
-                    shader.path,
-                    shader.source.bytes().take(start).filter(|&it| it == b'\n').count() + 1
-                ),
-                None => format!(
-                    "{}:1: {message}; is it whole, and has it `fn shade(in: Input) -> vec4f`?",
-                    shader.path
-                ),
-            }
-        };
-        let module = naga::front::wgsl::parse_str(&self.wgsl);
-        let module = module.map_err(|error| {
-            blame(&mut error.labels().map(|(span, _)| span).take(2), error.message().into())
-        })?;
-        let mut validator = naga::valid::Validator::new(
-            naga::valid::ValidationFlags::all(),
-            naga::valid::Capabilities::empty(),
-        );
-        validator.validate(&module).map(drop).map_err(|error| {
-            let causes = std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |cause| {
-                cause.source()
-            });
-            blame(
-                &mut error.spans().map(|&(span, _)| span),
-                causes.last().map(|cause| cause.to_string()).unwrap_or_default(),
+        let blame = |spans: Vec<naga::Span>, message: &str| {
+            let starts = || spans.iter().filter_map(|span| span.to_range()).map(|span| span.start);
+            let Some(start) = starts().filter(|&start| start <= shader.source.len()).max() else {
+                return format!("{}:1: {message}; has it `fn shade(in: Input) -> vec4f`?", shader.path);
+            };
+            let is_engines =
+                message.starts_with("redefinition") && starts().any(|start| start > shader.source.len());
+            let line = shader.source.bytes().take(start).filter(|&byte| byte == b'\n').count() + 1;
+            format!(
+                "{}:{line}: {message}{}",
+                shader.path,
+                if is_engines { ", which is one of the engine's names" } else { "" }
             )
-        })
+        };
+        let explain = |error: ParseError| {
+            blame(error.labels().map(|(span, _)| span).take(2).collect(), error.message())
+        };
+        parse_str(&params(look)).map_err(|error| {
+            format!("{}: among the `params` of `{}`, {}", shader.path, look.name, error.message())
+        })?;
+        // Alone it lacks the engine's names, but its syntax must be whole.
+        if let Some(error) =
+            parse_str(&shader.source).err().filter(|error| error.message().starts_with("expected"))
+        {
+            return Err(explain(error));
+        }
+        let module = parse_str(&self.wgsl).map_err(explain)?;
+        Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(|error| {
+            let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
+            let cause = causes.last().map(|cause| cause.to_string()).unwrap_or_default();
+            let cause = if cause.contains("can't work with") {
+                "the two sides of this operation are of types that do not go together"
+            } else {
+                &cause
+            };
+            blame(error.spans().map(|&(span, _)| span).collect(), cause)
+        })?;
+        // A driver may take minutes over a huge variable.
+        match module.types.iter().any(|(_, ty)| ty.inner.size(module.to_ctx()) > LARGEST_TYPE) {
+            true => Err(format!(
+                "{}: an array or a struct takes more than the limit of {LARGEST_TYPE} bytes",
+                shader.path
+            )),
+            false => Ok(()),
+        }
     }
 }
 

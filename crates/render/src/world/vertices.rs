@@ -62,16 +62,17 @@ pub struct Quad {
     pub size: Vec2,
     pub source_corner: Vec2,
     pub target_size: Vec2,
-    pub frame_corner: Vec2,
+    pub frame_center: Vec2,
     pub frame_size: Vec2,
     pub position: Vec2,
     pub scale: f32,
     pub seconds: f32,
     pub values: [f32; VARYING],
+    pub frame_rotation: f32,
 }
 
 impl Quad {
-    pub const ATTRIBUTES: [wgpu::VertexAttribute; 8] = wgpu::vertex_attr_array![
-        0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4
+    pub const ATTRIBUTES: [wgpu::VertexAttribute; 9] = wgpu::vertex_attr_array![
+        0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Float32
     ];
 }

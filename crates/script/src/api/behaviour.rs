@@ -125,7 +125,7 @@ fn start_tween(stack: Stack) -> Result<i32, Fault> {
             )));
         }
     };
-    let mut options = tweens::Options {
+    let options = tweens::Options {
         length_ms,
         plays,
         delay_ms: given.read("delay_ms", Stack::number_argument)?.unwrap_or(0.0),
@@ -144,8 +144,6 @@ fn start_tween(stack: Stack) -> Result<i32, Fault> {
     targets.sort_by_key(|&(field, _)| field);
     for (field, value) in targets {
         stack.with_call(realm, |call| tweens::start(call, id, field, value, options))?;
-        // They end together, and one event says so.
-        options.name = "";
     }
     Ok(0)
 }

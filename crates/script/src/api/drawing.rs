@@ -33,16 +33,18 @@ pub(super) fn install(stack: Stack, globals: i32) {
 /// `arguments` and `options` name fields of the event. The options come last.
 fn draw(stack: Stack, kind: &str, arguments: &[&str], options: &[&str]) -> Result<i32, Fault> {
     let (record, last) = (&stack.host().schema.event(DRAWING).record, arguments.len() as i32 + 1);
+    let read = |(name, index): (&&str, i32)| {
+        let at = usize::from(record.find_field(name)?);
+        let value = read_value(stack, index, &record.fields[at].ty);
+        value.map(|value| (at, value)).map_err(|why| Fault::new(format!("draw.{kind}: the {name} {why}")))
+    };
+    let given = arguments.iter().zip(1..).map(read).collect::<Result<Vec<_>, _>>()?;
     let valid = [options, &["color", "layer", "screen"]].concat();
     let mut fields = match stack.optional(last, |table| stack.check_options(table, &valid))? {
         Some(()) => read_record(stack, last, record).map_err(Fault::new)?,
         None => record.fields.iter().map(|field| field.default.clone()).collect(),
     };
-    for (name, index) in arguments.iter().zip(1..) {
-        let at = usize::from(record.find_field(name)?);
-        let value = read_value(stack, index, &record.fields[at].ty);
-        fields[at] = value.map_err(|why| Fault::new(format!("draw.{kind}: the {name} {why}")))?;
-    }
+    given.into_iter().for_each(|(at, value)| fields[at] = value);
     let Type::Choice(kinds) = &record.fields[0].ty else { unreachable!("the kind comes first") };
     fields[0] = Value::Choice(kinds.find(kind).expect("each function has its kind"));
     stack.with_call(Realm::HOME, |call| call.emit(DRAWING, fields, None)).map(|()| 0)

@@ -25,7 +25,7 @@ pub(super) fn install(stack: Stack, globals: i32) {
             return Err(Fault::new(NOT_SHARED));
         }
         declare::add(stack, declare::name(stack)?, Declared::Task, 2)?;
-        stack.host().tasks.borrow_mut().push(declare::name(stack)?);
+        stack.host().tasks.borrow_mut().push((declare::name(stack)?, None));
         Ok(0)
     });
     stack.set_function(globals, c"wait_ms", wait_ms);
@@ -54,10 +54,10 @@ fn find(stack: Stack) -> Result<usize, Fault> {
     let unknown = || {
         Fault::new(format!(
             "this side has no task `{name}`{}",
-            did_you_mean(name, tasks.iter().map(String::as_str))
+            did_you_mean(name, tasks.iter().map(|(task, _)| &**task))
         ))
     };
-    tasks.iter().position(|task| task == name).ok_or_else(unknown)
+    tasks.iter().position(|(task, _)| task == name).ok_or_else(unknown)
 }
 
 fn with_task<T>(stack: Stack, use_it: impl FnOnce(&mut Call, &str) -> Result<T, Fault>) -> Result<T, Fault> {
@@ -121,10 +121,19 @@ impl TaskBody {
     fn is_waiting(&self, world: &World) -> Result<bool, Fault> {
         match self.suspended.as_ref().and_then(|&(_, wait)| wait) {
             Some(Wait::UntilMs(ms)) => Ok(world.clock_ms(Slot::RESOURCES) < ms),
-            Some(Wait::After(task)) => match &self.vm.stack().host().tasks.borrow()[task] {
-                other if *other == self.name => Err(Fault::new("a task cannot come after itself")),
-                other => has_finished(world, other).map(|has| !has),
-            },
+            Some(Wait::After(task)) => {
+                let tasks = self.vm.stack().host().tasks.borrow();
+                let next = |&task: &usize| {
+                    tasks[task].1.filter(|_| stage(world, &tasks[task].0) == Progress::Running)
+                };
+                if std::iter::successors(Some(task), next)
+                    .take(tasks.len())
+                    .any(|task| tasks[task].0 == self.name)
+                {
+                    return Err(Fault::new("a task cannot come after itself, even by way of others"));
+                }
+                has_finished(world, &tasks[task].0).map(|has| !has)
+            }
             None => Ok(false),
         }
     }
@@ -134,6 +143,7 @@ impl Body for TaskBody {
     /// One stretch between two waits.
     fn call(&mut self, call: &mut Call) -> Result<(), Fault> {
         match stage(call.world(), &self.name) {
+            _ if call.world().is_paused() => return Ok(()),
             Progress::Due => {
                 self.suspended = Some((Coroutine::new(self.vm.clone(), self.function), None));
                 set_stage(call.unchecked(), &self.name, Progress::Running)?;
@@ -146,6 +156,12 @@ impl Body for TaskBody {
         let (outcome, host) =
             (coroutine.resume(call.state, &mut Stage::Rule(call.reborrow())), self.vm.stack().host());
         let wait = host.wait.take();
+        let awaited = if let Some(Wait::After(task)) = wait { Some(task) } else { None };
+        host.tasks
+            .borrow_mut()
+            .iter_mut()
+            .filter(|(name, _)| *name == self.name)
+            .for_each(|task| task.1 = awaited);
         self.suspended = outcome?.map(|coroutine| (coroutine, wait));
         // It may have reset itself.
         if self.suspended.is_none() && stage(call.world(), &self.name) == Progress::Running {

@@ -51,6 +51,12 @@ pub(super) struct Account {
 }
 
 impl Account {
+    const MOST_FORGIVEN: u8 = 10;
+
+    pub fn is_spent(&self) -> bool {
+        self.left < 0 && self.forgiven == Self::MOST_FORGIVEN
+    }
+
     pub fn start_tick(&mut self) {
         self.probation = self.probation.saturating_sub(1);
         self.forgiven = 0;
@@ -59,9 +65,8 @@ impl Account {
     /// An event or a command gets no second turn, so one that overruns must not cost the others theirs.
     /// Only the rest of the same sender's commands go with it.
     pub fn turn_to(&mut self, sender: Option<EntityId>, budget: Budget) {
-        const MOST_FORGIVEN: u8 = 10;
         let is_another = std::mem::replace(&mut self.sender, sender) != sender || sender.is_none();
-        if is_another && self.left < 0 && self.forgiven < MOST_FORGIVEN {
+        if is_another && self.left < 0 && self.forgiven < Self::MOST_FORGIVEN {
             (self.left, self.forgiven) = (budget.steps / 10, self.forgiven + 1);
         }
     }

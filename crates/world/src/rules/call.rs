@@ -305,7 +305,12 @@ impl<'a> Call<'a> {
         change: impl FnOnce(&mut World, Slot),
     ) -> Result<(), Fault> {
         if self.schema().component(component).seen_by != SeenBy::Client {
-            return self.reshape(id, change);
+            return self.reshape(id, |world, slot| {
+                // `Screen` decides which clock it has.
+                let before = world.clock_ms(slot);
+                change(world, slot);
+                Agenda::shift(world, slot, world.clock_ms(slot) - before);
+            });
         }
         self.state.charge(cost::RESHAPE)?;
         self.slot(id).map(|slot| change(self.unchecked(), slot))

@@ -29,7 +29,7 @@ impl Rules {
                 }
                 let has_audience = audience != Audience::Nobody || event.to.is_some();
                 if world.is_predicting && Reshaping::of(&event).is_some() {
-                    world.lifecycle.note_arrival(event);
+                    world.lifecycle.note_arrival(event, false);
                 } else if is_only_sent || world.is_predicting || has_audience && world.role() == Role::Server
                 {
                     world.outbox.push(event);
@@ -49,7 +49,11 @@ impl Rules {
             world.recent.this_tick.push(event.clone());
         }
         self.run_all(world, Trigger::Default(event.kind), handling, event.sender);
-        if self.entries.iter().any(|entry| entry.rule.trigger == Trigger::Subscribed(event.kind)) {
+        if self
+            .entries
+            .iter()
+            .any(|entry| entry.rule.trigger == Trigger::Subscribed(event.kind) && !entry.is_spent())
+        {
             for id in world.with_cache(|subscribers: &mut Subscribers, world| subscribers.of(world, event)) {
                 let handling = Handling { serial: serial.wrapping_add(id.0), ..handling };
                 self.run_all(world, Trigger::Subscribed(event.kind), handling, Some(id));
@@ -60,7 +64,7 @@ impl Rules {
 
     /// A component that is gone again before its turn is neither added nor removed, so the two hooks stay in step.
     fn handle_reshaping(&mut self, world: &mut World, handling: Handling, reshaping: &Reshaping) {
-        let Reshaping { entity, component, .. } = *reshaping;
+        let Reshaping { entity, component, class, .. } = *reshaping;
         // A hook that spawns what it is the hook of would never end.
         if handling.chain > limits::EVENT_CHAIN {
             return self.report_endless(world, component);
@@ -69,7 +73,10 @@ impl Rules {
             if !self.unannounced.remove(&(entity, component)) {
                 self.run_all(world, Trigger::Removed(component), handling, None);
             }
-        } else if world.slot(entity).is_some_and(|slot| world.has(slot, component)) {
+        } else if world
+            .slot(entity)
+            .is_some_and(|slot| world.has(slot, component) && world.class(slot) == class)
+        {
             self.run_all(world, Trigger::Added(component), handling, Some(entity));
         } else {
             self.unannounced.insert((entity, component));

@@ -45,6 +45,11 @@ impl Entry {
         self.rule.side == rule.side && self.rule.name == rule.name
     }
 
+    /// Whether it will take no more events in this tick.
+    pub fn is_spent(&self) -> bool {
+        self.account.is_spent()
+    }
+
     pub fn is_idle_system(&self) -> bool {
         matches!(self.rule.trigger, Trigger::System(_)) && self.stats.calls == 0
     }

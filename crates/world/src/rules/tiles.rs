@@ -1,6 +1,6 @@
 //! A call's reads and changes of tiles, and its change of scene.
 
-use gaggle_catalog::{CHUNK_CELLS, Changes, MAX_CELL, Span, Tile, TileLayer, cell_of};
+use gaggle_catalog::{CHUNK_CELLS, MAX_CELL, Span, Tile, TileLayer};
 use glam::{IVec2, Vec2};
 
 use super::{Call, Side, cost};
@@ -45,24 +45,8 @@ impl Call<'_> {
         Ok(self.world.layer_transform(slot).transform_point2(tiles.layer.grid.center(cell)))
     }
 
-    /// The least rectangle that holds the cells that the layer was made with, and every tile that rules have set.
     pub fn tile_bounds(&self, id: EntityId) -> Result<Option<Span>, Fault> {
-        let (mut bounds, changes) = (self.tile_layer(id)?.1.layer.cells, self.world.tile_changes(id));
-        for chunk in changes.chunks_in(Span::ALL) {
-            self.state.charge(cost::FIELD)?;
-            if bounds.is_some_and(|it| {
-                [0, CHUNK_CELLS - 1].iter().all(|&corner| it.contains(cell_of(chunk, corner)))
-            }) {
-                continue;
-            }
-            self.state.charge(cost::SEARCH)?;
-            let changed = changes.in_chunk(chunk);
-            let filled =
-                (0..CHUNK_CELLS).filter(|&index| changed(index).is_some_and(|tile| tile.number() != 0));
-            let cells = filled.map(|index| cell_of(chunk, index)).map(|cell| Span::between(cell, cell));
-            bounds = cells.chain(bounds).reduce(Span::union);
-        }
-        Ok(bounds)
+        self.world.tile_bounds(self.tile_layer(id)?.0, |steps| self.state.charge(steps))
     }
 
     pub fn fill_tiles(&mut self, id: EntityId, cells: Span, tile: Tile) -> Result<(), Fault> {

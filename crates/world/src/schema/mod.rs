@@ -35,6 +35,8 @@ pub mod limits {
     pub const COMMANDS_WAITING: usize = 10_000;
     /// How far back a server rule can see the world as a player saw it.
     pub const REWIND_MS: u32 = 250;
+    /// Above one entity.
+    pub const PARENTS: usize = 32;
     /// A step of more pixels than this in one tick is a teleport.
     pub const TELEPORT: f32 = 128.0;
 }

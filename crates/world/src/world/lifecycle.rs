@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Role, World};
-use crate::builtin::{ADDED, REMOVED};
-use crate::{ClassId, ComponentId, ComponentSet, EntityId, Event, EventId, FromValue, Slot, Value};
+use crate::builtin::{ADDED, PARENT, PARENT_ENTITY, REMOVED};
+use crate::{ClassId, ComponentId, ComponentSet, EntityId, Event, EventId, FromValue, Query, Slot, Value};
 
 /// What an `added` or `removed` event says.
 #[derive(Clone, Debug)]
@@ -38,16 +38,27 @@ pub(crate) struct Lifecycle {
     pub hooked: ComponentSet,
     /// Whether a rule is running, as against the server's state being merged.
     pub is_in_rule: bool,
-    /// On a client, for each component that the server or prediction has changed: its first event and its last.
-    arrived: BTreeMap<(EntityId, ComponentId), [Event; 2]>,
+    /// On a client, each component that the server or prediction has changed.
+    arrived: BTreeMap<(EntityId, ComponentId), Arrival>,
     scene: u64,
 }
 
+struct Arrival {
+    first: Event,
+    last: Event,
+    /// Whether its entity has been gone in between, and so has lost what the client had put on it.
+    has_died: bool,
+}
+
 impl Lifecycle {
-    pub fn note_arrival(&mut self, event: Event) {
+    pub fn note_arrival(&mut self, event: Event, has_died: bool) {
         let Some(Reshaping { entity, component, .. }) = Reshaping::of(&event) else { return };
-        let known = self.arrived.entry((entity, component)).or_insert_with(|| [event.clone(), event.clone()]);
-        known[1] = event;
+        let blank = || Arrival { first: event.clone(), last: event.clone(), has_died };
+        let known = self.arrived.entry((entity, component)).or_insert_with(blank);
+        (known.last, known.has_died) = (event, known.has_died || has_died);
+        if (known.first.kind, known.last.kind) == (ADDED, REMOVED) {
+            self.arrived.remove(&(entity, component));
+        }
     }
 }
 
@@ -70,7 +81,35 @@ impl World {
         if self.role == Role::Server || self.lifecycle.is_in_rule {
             self.raise(event);
         } else {
-            self.lifecycle.note_arrival(event);
+            self.lifecycle.note_arrival(event, !self.is_alive(slot));
+        }
+    }
+
+    /// A predicted spawn has just been replaced, by a replay's or by the server's. To the client's scripts it is the same one: it keeps
+    /// its local children and the client's own components, and no hook runs.
+    pub fn hand_over(&mut self, was: EntityId, is: EntityId) {
+        let (Some(old), Some(new), schema) = (self.last_slot(was), self.slot(is), self.schema.clone()) else {
+            return;
+        };
+        for component in self.components(old).intersection(schema.clients_own()).iter() {
+            self.add(new, component);
+            for (field, _) in schema.fields(component) {
+                self.value(old, field).into_iter().for_each(|value| self.store(new, field, value));
+            }
+        }
+        if !self.is_unused(PARENT) {
+            for &child in self.matching(&Query::with([PARENT])).iter() {
+                if !self.is_predicted(child) && self.field(child, PARENT_ENTITY) == Some(Some(was)) {
+                    self.store(child, PARENT_ENTITY, is.into());
+                }
+            }
+        }
+        for component in self.components(new).iter() {
+            if self.lifecycle.arrived.contains_key(&(is, component))
+                && self.lifecycle.arrived.remove(&(was, component)).is_some()
+            {
+                self.lifecycle.arrived.remove(&(is, component));
+            }
         }
     }
 
@@ -78,10 +117,13 @@ impl World {
     pub(crate) fn take_arrivals(&mut self) -> Vec<Event> {
         let scene = self.scene_number();
         let is_same_scene = std::mem::replace(&mut self.lifecycle.scene, scene) == scene;
+        if !is_same_scene && self.role == Role::Client {
+            self.forget_last_scene();
+        }
         let (mut removals, mut additions) = (Vec::new(), Vec::new());
-        for ((id, _), [first, last]) in std::mem::take(&mut self.lifecycle.arrived) {
+        for ((id, _), Arrival { first, last, has_died }) in std::mem::take(&mut self.lifecycle.arrived) {
             let (had, has) = (first.kind == REMOVED, last.kind == ADDED);
-            if had && has && first.fields[2] == last.fields[2] {
+            if had && has && !has_died && first.fields[2] == last.fields[2] {
                 continue;
             }
             // The end of a scene is not each of its entities' own.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::World;
+use super::{Role, World};
+use crate::agenda::{Agenda, Timer, Tween};
 use crate::builtin::*;
-use crate::{Color, EntityId, FieldId, Scene, Slot, Value};
+use crate::{Color, EntityId, FieldId, Scene, Side, Slot, Value};
 
 impl World {
     /// Removes all but the players and the resources, places the scene, and starts its clock.
@@ -16,6 +17,7 @@ impl World {
             self.despawn_all(|world, slot| !world.has(slot, PLAYER));
             self.lifecycle.hooked = hooked;
         }
+        self.forget_last_scene();
         let first = self.next_id;
         let own = [
             (SCENE_NAME, scene.name.as_str().into()),
@@ -29,6 +31,21 @@ impl World {
             .chain(&scene.resources)
             .for_each(|(field, value)| self.store(Slot::RESOURCES, *field, value.clone()));
         self.place(scene);
+    }
+
+    /// Ends what this side had started for the scene before. A player's timers go on, but a tween would drag them back.
+    pub(crate) fn forget_last_scene(&mut self) {
+        let of_world = Agenda::of(self, Slot::RESOURCES, Side::Server);
+        of_world.write::<Timer>(self, []);
+        of_world.write::<Tween>(self, []);
+        for field in [LENS_BOUNDS, LENS_POST, LENS_SHAKE] {
+            self.store(Slot::RESOURCES, field, self.schema.field(field).default.clone());
+        }
+        if self.role == Role::Server {
+            for slot in Vec::from_iter(self.entities()) {
+                Agenda::all(self, slot).for_each(|agenda| agenda.write::<Tween>(self, []));
+            }
+        }
     }
 
     /// Spawns a scene's entities, and returns them.

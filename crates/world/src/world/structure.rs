@@ -39,10 +39,10 @@ impl World {
 
     pub fn despawn(&mut self, slot: Slot) {
         assert!(slot != Slot::RESOURCES && self.is_alive(slot), "only a living entity can be despawned");
-        self.announce(REMOVED, slot, self.components(slot));
         self.drop_chunks(slot);
         self.shelve(self.id(slot), Shelf::new());
         self.edit_header(slot, |header| header.is_alive = false);
+        self.announce(REMOVED, slot, self.components(slot));
     }
 
     /// Despawns each entity that is picked.

@@ -3,14 +3,16 @@
 
 use std::collections::BTreeMap;
 
-use gaggle_catalog::{Area, CHUNK_CELLS, Changes, ChunkKey, Span, Tile, TileLayer, each_chunk_in, locate};
+use gaggle_catalog::{
+    Area, CHUNK_CELLS, Changes, ChunkKey, Span, Tile, TileLayer, cell_of, each_chunk_in, locate,
+};
 use glam::{Affine2, IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::World;
 use super::undo::Undo;
 use crate::builtin::*;
-use crate::{ClassId, EntityId, FieldId, Role, Slot, Value};
+use crate::{ClassId, EntityId, FieldId, Role, Slot, Value, cost};
 
 #[derive(Default)]
 pub(super) struct ChunkIndex {
@@ -63,6 +65,31 @@ impl World {
         let (chunk, index) = locate(cell);
         let changed = self.tile_changes(self.id(slot)).in_chunk(chunk)(index);
         changed.or_else(|| Some(self.tile_layer(slot)?.layer.tile(cell))).unwrap_or_default()
+    }
+
+    /// The least rectangle that holds the cells that the layer was made with, and every tile that rules have set.
+    pub fn tile_bounds<E>(
+        &self,
+        slot: Slot,
+        charge: impl Fn(i64) -> Result<(), E>,
+    ) -> Result<Option<Span>, E> {
+        let (mut bounds, changes) =
+            (self.tile_layer(slot).and_then(|it| it.layer.cells), self.tile_changes(self.id(slot)));
+        for chunk in changes.chunks_in(Span::ALL) {
+            charge(cost::FIELD)?;
+            if bounds.is_some_and(|it| {
+                [0, CHUNK_CELLS - 1].iter().all(|&corner| it.contains(cell_of(chunk, corner)))
+            }) {
+                continue;
+            }
+            charge(cost::SEARCH)?;
+            let changed = changes.in_chunk(chunk);
+            let filled =
+                (0..CHUNK_CELLS).filter(|&index| changed(index).is_some_and(|tile| tile.number() != 0));
+            let cells = filled.map(|index| cell_of(chunk, index)).map(|cell| Span::between(cell, cell));
+            bounds = cells.chain(bounds).reduce(Span::union);
+        }
+        Ok(bounds)
     }
 
     /// Whether changing this cell would add an entity.

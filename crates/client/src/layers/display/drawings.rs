@@ -53,6 +53,7 @@ impl Sketch<'_> {
                 self.line(pose.transform(), &corners, width, true, color);
             }
             "circle" if width == 0.0 => self.shape(pose, Form::ELLIPSE, Vec2::splat(2.0 * radius), color),
+            "circle" if self.is_full() => {}
             "circle" => {
                 let sides = (8.0 * radius.sqrt()).clamp(24.0, 256.0) as u16;
                 let corner = |side| {

@@ -1,10 +1,11 @@
 //! Entities that are more than a plain shape or sprite: their parts, materials and effects.
 
+use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::Arc;
 
 use gaggle_catalog::{Area, Catalog, Kind, Region};
-use gaggle_present::{Align, Applied, AssetId, Cue, Form, Frame, Look, Looks, Text, VARYING};
+use gaggle_present::{Align, Applied, AssetId, Blend, Cue, Form, Frame, Look, Looks, Text, VARYING};
 use gaggle_world::builtin::*;
 use gaggle_world::{Color, FieldId, FromValue, Slot, Value, World};
 use glam::Vec2;
@@ -51,11 +52,11 @@ impl Sketch<'_> {
             self.list.cues.truncate(cues);
             self.forget_wants_since(batches);
         } else if let Some((at, area)) = group.zip(area) {
-            self.list.cues[at].1 = Cue::Group {
-                effects,
-                frame: Frame { center: area.center(), size: area.size(), rotation: 0.0 },
-                margin,
-            };
+            let whole = Frame { center: area.center(), size: area.size(), rotation: 0.0 };
+            let frame = self.frame_of(&items[0], pose).filter(|_| items.len() == 1).unwrap_or(whole);
+            let blend = material.map_or(Blend::Alpha, |(_, look)| look.blend);
+            self.list.cues[at].1 =
+                Cue::Group { effects, frame, corners: [area.min, area.max], margin, blend };
             self.cue(Cue::EndGroup);
         }
     }
@@ -87,7 +88,7 @@ impl Sketch<'_> {
         (first..self.list.effects.len() as u32, margin.min(WIDEST_MARGIN))
     }
 
-    /// What a material stretches over.
+    /// What a material or an effect stretches over.
     fn frame_of(&mut self, &Item { slot, part, .. }: &Item, pose: Pose) -> Option<Frame> {
         let world = self.world;
         let area = match part {
@@ -99,10 +100,11 @@ impl Sketch<'_> {
             Part::Polygon => around(&points_of(world.elements(slot, POLYGON_POINTS), true)),
             Part::Line => around(&points_of(world.elements(slot, LINE_POINTS), false))
                 .grown(Vec2::splat(world.field::<f32>(slot, LINE_WIDTH)? / 2.0)),
-            Part::Text => return None,
+            Part::Text => text_area(world, slot, false)?,
             Part::Tiles => {
                 let layer = world.tile_layer(slot)?.layer;
-                layer.grid.area_of(layer.cells?)
+                let Ok(cells) = world.tile_bounds(slot, |_| Ok::<_, Infallible>(()));
+                layer.grid.area_of(cells?)
             }
         };
         Some(Frame {
@@ -161,7 +163,7 @@ impl Sketch<'_> {
 
     fn text(&mut self, slot: Slot, pose: Pose) -> Option<Area> {
         let world = self.world;
-        let reach = Some(text_area(world, slot)?.transformed(pose.transform()))
+        let reach = Some(text_area(world, slot, true)?.transformed(pose.transform()))
             .filter(|reach| reach.touches(self.view))?;
         let mut fonts = Vec::new();
         for font in world.elements(slot, TEXT_FONTS).iter().filter_map(|font| u32::from_value(font.clone())) {
@@ -187,19 +189,23 @@ impl Sketch<'_> {
     }
 }
 
-/// More than it covers, since only the renderer has the fonts.
-fn text_area(world: &World, slot: Slot) -> Option<Area> {
+/// A guess, since only the renderer has the fonts. A generous one holds it in any.
+fn text_area(world: &World, slot: Slot, is_generous: bool) -> Option<Area> {
     let (text, size) = (
         world.field::<Arc<str>>(slot, TEXT_TEXT).filter(|text| !text.is_empty())?,
         world.field::<f32>(slot, TEXT_SIZE)?,
     );
     let wrap = world.field::<f32>(slot, TEXT_WIDTH).filter(|&width| width > 0.0).unwrap_or(f32::INFINITY);
-    let widths = || text.split('\n').map(|line| line.chars().count() as f32 * size * 1.25);
-    let lines: f32 = widths().map(|width| (2.0 * width / wrap).floor() + 1.0).sum();
-    Some(Area::around(
-        Vec2::ZERO,
-        Vec2::new(2.0 * widths().fold(0.0, f32::max).min(wrap + size), (lines + 1.0) * size * 1.5),
-    ))
+    let letter = size * if is_generous { Vec2::new(1.5, 1.8) } else { Vec2::new(0.6, 1.2) };
+    let widths = || text.split('\n').map(|line| line.chars().count() as f32 * letter.x);
+    let lines: f32 = widths().map(|width| (width / wrap).floor() + 1.0).sum();
+    let extent = Vec2::new(widths().fold(0.0, f32::max).min(wrap), lines * letter.y);
+    let center = Vec2::X * extent.x * [0.0, 0.5, -0.5][world.field::<u32>(slot, TEXT_ALIGN)? as usize];
+    Some(Area::around(center, extent).grown(Vec2::splat(if is_generous {
+        size + world.field::<f32>(slot, TEXT_OUTLINE)?
+    } else {
+        0.0
+    })))
 }
 
 fn followed(world: &World, slot: Slot, field: u32) -> Option<impl Iterator<Item = f32>> {

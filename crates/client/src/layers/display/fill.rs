@@ -36,9 +36,11 @@ impl SmoothDisplay {
             let (cone, Color(color), intensity) = (
                 world.field(slot, LIGHT_CONE)?,
                 world.field(slot, LIGHT_COLOR)?,
-                world.field(slot, LIGHT_INTENSITY)?,
+                world.field::<f32>(slot, LIGHT_INTENSITY)?,
             );
-            let is_seen = Area::around(position, Vec2::splat(2.0 * radius)).touches(view);
+            let is_seen = intensity > 0.0
+                && self.order.stratum(world, slot) == Stratum::WORLD
+                && Area::around(position, Vec2::splat(2.0 * radius)).touches(view);
             is_seen.then(|| Instance::light(position, radius, facing, cone, color, intensity))
         };
         list.lights.clear();

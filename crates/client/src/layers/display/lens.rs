@@ -54,7 +54,6 @@ impl Lens {
             (CAMERA_POSITION, position.into()),
             (LENS_SHAKE, if left_ms > 0.0 { shake * left_ms / shake_ms } else { 0.0 }.into()),
             (LENS_SHAKE_MS, left_ms.into()),
-            (LENS_SIZE, resolution.into()),
         ];
         values.into_iter().for_each(|(field, value)| world.store(Slot::RESOURCES, field, value));
         if shake == 0.0 {

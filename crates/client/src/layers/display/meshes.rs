@@ -7,8 +7,9 @@ use glam::{Affine2, Vec2};
 
 use super::sketch::Sketch;
 
-/// A sharp corner reaches no further than this many half widths.
+/// A corner that would reach further than this many half widths is cut off.
 const LONGEST_MITRE: f32 = 3.0;
+const MOST_INSTANCES: usize = 1 << 20;
 
 /// A list's points, with none twice in a row.
 pub(super) fn points_of(values: &[Value], is_closed: bool) -> Vec<Vec2> {
@@ -28,7 +29,7 @@ pub(super) fn around(points: &[Vec2]) -> Area {
 
 impl Sketch<'_> {
     pub fn polygon(&mut self, transform: Affine2, points: &[Vec2], color: Rgba) {
-        if points.len() >= 3 && around(points).transformed(transform).touches(self.view) {
+        if points.len() >= 3 && !self.is_full() && around(points).transformed(transform).touches(self.view) {
             Instance::polygon(
                 points,
                 |point| transform.transform_point2(point),
@@ -38,10 +39,11 @@ impl Sketch<'_> {
         }
     }
 
-    /// One strip, so that a faint line is no darker where it bends.
+    /// One strip, so that a faint line is no darker where it bends, unless the corner is cut off.
     pub fn line(&mut self, transform: Affine2, points: &[Vec2], width: f32, is_closed: bool, color: Rgba) {
         let (count, is_closed) = (points.len(), is_closed && points.len() > 2);
         if count < 2
+            || self.is_full()
             || width <= 0.0
             || !around(points)
                 .grown(Vec2::splat(width * LONGEST_MITRE))
@@ -50,28 +52,46 @@ impl Sketch<'_> {
         {
             return;
         }
-        let segments = if is_closed { count } else { count - 1 };
-        let normal =
-            |segment: usize| (points[(segment + 1) % count] - points[segment]).normalize_or_zero().perp();
-        let sides = |at: usize| {
-            let before = normal(if is_closed { (at + count - 1) % count } else { at.saturating_sub(1) });
-            let mean = (before + normal(at.min(segments - 1))).try_normalize().unwrap_or(before);
-            let reach = mean * (width / 2.0 / mean.dot(before).max(1.0 / LONGEST_MITRE));
-            [points[at] + reach, points[at] - reach].map(|point| transform.transform_point2(point))
+        let (segments, half) = (if is_closed { count } else { count - 1 }, width / 2.0);
+        let along = |segment: usize| points[(segment + 1) % count] - points[segment];
+        let side = |segment: usize| along(segment).normalize_or_zero().perp() * half;
+        // From a point to where the sides of its two segments meet, unless that is too far.
+        let mitre = |before: usize, after: usize| {
+            let mean = (side(before) + side(after)).try_normalize()?;
+            let reach = mean * (half * half / mean.dot(side(before)));
+            let room = along(before).length().min(along(after).length()) / 2.0;
+            (reach.length() <= LONGEST_MITRE * half && reach.distance(side(before)) <= room).then_some(reach)
+        };
+        let mut triangle = |corners: [Vec2; 3], is_outer| {
+            self.list.instances.extend(Instance::triangle(
+                corners.map(|corner| transform.transform_point2(corner)),
+                is_outer,
+                color,
+            ));
         };
         for segment in 0..segments {
-            let ([left, right], [next_left, next_right]) = (sides(segment), sides((segment + 1) % count));
-            let [is_first, is_last] = [0, segments - 1].map(|end| !is_closed && segment == end);
-            self.list.instances.extend(Instance::triangle(
-                [left, right, next_right],
-                [is_first, true, false],
-                color,
-            ));
-            self.list.instances.extend(Instance::triangle(
-                [left, next_right, next_left],
-                [false, is_last, true],
-                color,
-            ));
+            let before = (is_closed || segment > 0).then_some((segment + count - 1) % count);
+            let after = (is_closed || segment + 1 < segments).then_some((segment + 1) % count);
+            let (start, end) = (points[segment], points[(segment + 1) % count]);
+            let mitres = [before.and_then(|it| mitre(it, segment)), after.and_then(|it| mitre(segment, it))];
+            let [near, far] = mitres.map(|mitre| mitre.unwrap_or(side(segment)));
+            triangle([start + near, start - near, end - far], [before.is_none(), true, false]);
+            triangle([start + near, end - far, end + far], [false, after.is_none(), true]);
+            if let Some(after) = after.filter(|_| mitres[1].is_none()) {
+                let outward = -along(segment).perp_dot(along(after)).signum();
+                triangle([end, end + far * outward, end + side(after) * outward], [false, true, false]);
+            }
         }
+    }
+
+    /// A few calls can make a great many triangles.
+    pub fn is_full(&mut self) -> bool {
+        let is_full = self.list.instances.len() >= MOST_INSTANCES;
+        if is_full && !std::mem::replace(&mut self.scraps.has_been_full, true) {
+            tracing::warn!(
+                "a frame has over {MOST_INSTANCES} pieces, so further lines and polygons are left out"
+            );
+        }
+        is_full
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gaggle_world::builtin::*;
-use gaggle_world::{ComponentId, EntityId, FieldId, Query, Slot, World};
+use gaggle_world::{ComponentId, EntityId, FieldId, Query, Slot, World, limits};
 
 /// In the order in which one entity's are drawn.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +62,8 @@ pub(super) struct DrawOrder {
     /// For each part, and each component that matters. The world hands out new lists when they change.
     matches: Vec<Option<Arc<Vec<Slot>>>>,
     overlays: Arc<Vec<Slot>>,
+    /// Of each child, since it takes its place in the order from them.
+    parents: Vec<Option<u64>>,
     items: Vec<Item>,
     has_any_by_y: bool,
 }
@@ -76,9 +78,7 @@ impl DrawOrder {
     }
 
     pub fn stratum(&self, world: &World, slot: Slot) -> Stratum {
-        if !world.has(slot, SCREEN) {
-            return Stratum::WORLD;
-        }
+        let Some(slot) = bearer(world, slot, SCREEN) else { return Stratum::WORLD };
         let by = world.field::<Option<EntityId>>(slot, OVERLAID_BY).flatten();
         self.overlays()
             .find(|&(_, overlay)| Some(world.id(overlay)) == by)
@@ -102,6 +102,13 @@ impl DrawOrder {
                 *known = Some(now);
             }
         }
+        if !world.is_unused(PARENT) {
+            let children = world.matching(&Query::with([PARENT]));
+            let parents = || children.iter().map(|&child| world.cells(PARENT_ENTITY).get(child));
+            if !parents().eq(self.parents.iter().copied()) {
+                (self.parents, has_changed) = (parents().collect(), true);
+            }
+        }
         if has_changed {
             self.sort(world);
         }
@@ -121,7 +128,7 @@ impl DrawOrder {
                 stratum: self.stratum(world, slot),
                 is_plain: matches!(part, Part::Shape | Part::Sprite)
                     && world.components(slot).intersection(elaborate).is_empty(),
-                is_by_y: world.has(slot, Y_SORT),
+                is_by_y: bearer(world, slot, Y_SORT).is_some(),
             }));
         }
         items.sort_by_key(|item| (item.depth(), item.is_by_y, item.id.0 as u64));
@@ -139,9 +146,18 @@ impl DrawOrder {
             .filter(|run| run[0].is_by_y)
         {
             run.sort_by_cached_key(|item| {
-                let y = y_of(item.slot) + world.field::<f32>(item.slot, Y_SORT_OFFSET).unwrap_or_default();
-                ((f64::from(y) * 256.0) as i64, item.id.0 as u64)
+                let slot = bearer(world, item.slot, Y_SORT).unwrap_or(item.slot);
+                let y = y_of(slot) + world.field::<f32>(slot, Y_SORT_OFFSET).unwrap_or_default();
+                ((f64::from(y) * 256.0) as i64, world.id(slot).0 as u64, item.id.0 as u64)
             });
         }
     }
+}
+
+/// The entity itself or the nearest of its parents, if any has the component.
+#[inline]
+fn bearer(world: &World, slot: Slot, component: ComponentId) -> Option<Slot> {
+    let parent = |&child: &Slot| world.slot(world.field::<Option<EntityId>>(child, PARENT_ENTITY)??);
+    let line = std::iter::successors((!world.is_unused(component)).then_some(slot), parent);
+    line.take(limits::PARENTS + 1).find(|&slot| world.has(slot, component))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use gaggle_present::{Blend, Cue, Form, Looks, Particles, Spread};
 use gaggle_world::builtin::*;
-use gaggle_world::{Color, Draws, EntityId, Query, RandomKey, Slot, World};
+use gaggle_world::{Color, Draws, EntityId, Query, RandomKey, Slot, World, limits};
 use glam::{Vec2, Vec4};
 
 use super::order::Stratum;
@@ -36,7 +36,9 @@ pub(super) struct Cloud {
     draws: Draws,
     /// The part of a particle that is due.
     owed: f32,
+    /// Whether its emitter is there in this frame, and was in the last.
     is_fed: bool,
+    was_fed: bool,
 }
 
 #[derive(Default)]
@@ -78,7 +80,8 @@ impl Clouds {
                 particle.age += dt;
                 particle.age < particle.life
             });
-            (cloud.is_fed, room) = (false, room.saturating_sub(cloud.particles.len()));
+            (cloud.was_fed, cloud.is_fed, room) =
+                (cloud.is_fed, false, room.saturating_sub(cloud.particles.len()));
         }
         for (slot, stratum, pose) in emitters {
             let class = world
@@ -88,7 +91,7 @@ impl Clouds {
             else {
                 continue;
             };
-            let (id, is_new) = (world.id(slot), !self.all.contains_key(&(world.id(slot), index)));
+            let id = world.id(slot);
             let draws = Draws::new(RandomKey::default(), index as u64, id.0);
             let blank = || Cloud {
                 particles: Vec::new(),
@@ -98,12 +101,15 @@ impl Clouds {
                 draws,
                 owed: 0.0,
                 is_fed: true,
+                was_fed: false,
             };
             let cloud = self.all.entry((id, index)).or_insert_with(blank);
             cloud.depth = (stratum, world.field::<f64>(slot, EMITTER_LAYER).unwrap_or_default() as i64);
             (cloud.color, cloud.is_fed) =
                 (unit(world.field(slot, EMITTER_COLOR).unwrap_or(Color::WHITE).0), true);
-            let from = std::mem::replace(&mut cloud.pose, pose).position;
+            let (is_new, from) = (!cloud.was_fed, std::mem::replace(&mut cloud.pose, pose).position);
+            let from =
+                if is_new || from.distance(pose.position) > limits::TELEPORT { pose.position } else { from };
             let (burst, span) = if is_new {
                 (class.burst as usize, class.warm_ms.min(class.life_ms[0].max(class.life_ms[1])) / 1000.0)
             } else {
@@ -137,7 +143,7 @@ impl Cloud {
             age,
             life: draw(class.life_ms) / 1000.0,
             width: draw(class.size.unwrap_or([2.0; 2])),
-            rotation: draw(class.rotation),
+            rotation: draw(class.rotation) + if class.is_aligned { 0.0 } else { self.pose.rotation },
             spin: draw(class.spin),
             frame: draw([0.0, 1.0]),
         };

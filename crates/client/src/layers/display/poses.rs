@@ -218,7 +218,6 @@ impl Poses {
 
     /// Like `at`, but a child is drawn on its parent, though the two may be smoothed in different ways.
     pub fn with_parents(&self, world: &World, slot: Slot, moment: Moment) -> Pose {
-        const DEEPEST: usize = 32;
         let own = |slot| {
             if world.has(slot, TRANSFORM) {
                 self.at(&PoseColumns::of(world), world.id(slot), slot, moment)
@@ -234,7 +233,7 @@ impl Poses {
             Some((parent, Pose { position, scale, rotation: world.field(child, PARENT_ROTATION)? }))
         };
         let Some((mut top, mut pose)) = on_parent(slot) else { return own(slot) };
-        for _ in 0..DEEPEST {
+        for _ in 0..limits::PARENTS {
             let Some((parent, on_it)) = on_parent(top) else { return own(top).then(pose) };
             (top, pose) = (parent, on_it.then(pose));
         }

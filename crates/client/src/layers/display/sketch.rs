@@ -18,12 +18,13 @@ pub(super) struct Scraps {
     pieces: Vec<Piece>,
     /// Assets that were found to be of the wrong kind.
     misused: FxHashSet<u32>,
+    pub has_been_full: bool,
 }
 
 pub(super) struct Sketch<'a> {
     pub world: &'a World,
     pub list: &'a mut DrawList,
-    scraps: &'a mut Scraps,
+    pub scraps: &'a mut Scraps,
     /// What can be seen, in the world or on the screen.
     pub view: Area,
     batch: Batch,

@@ -138,7 +138,9 @@ impl Simulate for Simulation {
         }
         self.foreseen.roll_back(verified_tick, self.confirmed_tick);
         self.replay(world, rules);
-        states::corrections(&self.present, &states::capture(world))
+        let corrections = states::corrections(&self.present, &states::capture(world));
+        corrections.iter().filter(|it| it.was != it.is).for_each(|it| world.hand_over(it.was, it.is));
+        corrections
     }
 
     fn predict(&mut self, world: &mut World, rules: &mut Rules, input: Vec<Value>) {

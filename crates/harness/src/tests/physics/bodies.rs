@@ -221,3 +221,16 @@ fn a_heap_falls_alike_however_it_is_stored_and_then_costs_no_bytes() {
         });
     assert!(heaped <= empty + 60, "{heaped} against {empty}");
 }
+
+#[test]
+fn a_sleeping_body_falls_once_it_is_given_gravity() {
+    plays(
+        &[" "],
+        &[],
+        "local crate = world.spawn('crate', vec2(0, 0))
+         crate.Body.gravity_scale = 0 t.step(120)
+         assert(crate.Body.asleep)
+         crate.Body.gravity_scale = 1 t.step(30)
+         assert(at(crate).y > 100)",
+    );
+}

@@ -79,3 +79,23 @@ fn a_mover_tips_a_seesaw_and_rides_it_down() {
          assert(math.abs(plank.Transform.rotation + 0.3) < 0.02 and e.Mover.floor == plank)",
     );
 }
+
+#[test]
+fn a_rope_keeps_its_length_behind_a_mover_a_sensor_or_a_bare_entity() {
+    for class in ["walker", "zone", "ghost"] {
+        plays(
+            &[" "],
+            &[],
+            &format!(
+                "local hook, load = world.spawn('{class}', vec2(0, 0)), world.spawn('ball', vec2(-30, 0))
+                 load.Body.gravity_scale = 0
+                 load:add('Joint')
+                 load.Joint.kind, load.Joint.b = 'rope', hook
+                 if hook:has('Mover') then hook.Mover.gravity_scale = 0 end
+                 t.step(120)
+                 for _ = 1, 180 do hook.Transform.position += vec2(3, 0) t.step(1) end
+                 assert(vector.magnitude(at(hook) - at(load)) < 34, `{{at(hook)}} {{at(load)}}`)"
+            ),
+        );
+    }
+}

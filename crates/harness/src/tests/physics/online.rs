@@ -131,3 +131,24 @@ fn a_predicted_platform_that_comes_into_view_and_leaves_it_is_no_correction() {
          assert(seen > 50 and seen < 350 and ann.net.corrections == 0, `{seen} {ann.net.corrections}`)",
     );
 }
+
+#[test]
+fn what_stands_still_is_predicted_on_whoever_owns_it_and_whatever_it_is_a_child_of() {
+    plays(
+        &[" "],
+        &[],
+        "t.network({ latency_ms = 100 })
+         local plank = world.spawn('block', vec2(24.01, 40.33))
+         plank.Collider.size = vec2(400, 16)
+         local lift = world.spawn('lift')
+         lift:add('Parent')
+         lift.Parent.entity = world.spawn('ghost', vec2(500.33, 13.17))
+         local ann = t.join('Ann')
+         plank.owner = t.join('Bob').player
+         t.step(120)
+         local before = ann.net.corrections
+         t.step(60)
+         tweens.start(lift.Parent, { position = vec2(50, 0) }, 4000) t.step(60)
+         assert(ann.net.corrections - before <= 1 and ann.player.Mover.floor == plank, ann.net.mispredicted)",
+    );
+}

@@ -16,11 +16,13 @@ impl Planner<'_> {
         let (mut is_on_screen, mut cells) = (false, Vec::new());
         for (_, cue) in &self.list.cues {
             is_on_screen |= *cue == Cue::Screen;
-            let &Cue::Group { frame, margin, .. } = cue else { continue };
+            let &Cue::Group { frame, corners: [min, max], margin, blend, .. } = cue else { continue };
             let own = self.projection(is_on_screen);
-            let (center, margin) =
-                (own.centre + (frame.center - own.camera) * own.scale, (margin * own.scale).min(256.0) + 2.0);
-            let reach = frame.size * own.scale / 2.0 + margin;
+            let (center, margin) = (
+                own.centre + (min.midpoint(max) - own.camera) * own.scale,
+                (margin * own.scale).min(256.0) + 2.0,
+            );
+            let reach = (max - min) * own.scale / 2.0 + margin;
             let (low, high) = (
                 (center - reach).max(Vec2::splat(-margin)).floor(),
                 (center + reach).min(own.picture + margin).ceil(),
@@ -30,6 +32,7 @@ impl Planner<'_> {
                 corner: UVec2::ZERO,
                 size: (high - low).as_uvec2(),
                 frame,
+                blend,
             }));
         }
         let (side, areas) = (
@@ -80,6 +83,6 @@ impl Planner<'_> {
         );
         at.group_effects
             .extend(passes.into_iter().enumerate().map(|(stage, (target, step))| (stage, target, step)));
-        self.copy(at, Target::Groups(last), cell, Copying::Over);
+        self.copy(at, Target::Groups(last), cell, Copying::Blended(cell.blend));
     }
 }

@@ -16,6 +16,9 @@ use crate::Viewport;
 use crate::art::{Resident, Shelf};
 use crate::overlay::Canvas;
 
+/// In all the texts of one view's world. It is more than a screen can show.
+const MOST_LETTERS: usize = 200_000;
+
 pub struct Planner<'a> {
     pub list: &'a DrawList,
     pub shelf: &'a Shelf,
@@ -35,6 +38,7 @@ struct Progress {
     /// While there are any, the view is drawn into a texture.
     posts_left: usize,
     canvas: usize,
+    letters_left: usize,
     /// The cells of the groups still to come, last first.
     cells: Vec<Option<Cell>>,
     /// The open group, and the steps from before it.
@@ -53,6 +57,7 @@ struct Cell {
     corner: UVec2,
     size: UVec2,
     frame: Frame,
+    blend: Blend,
 }
 
 impl Planner<'_> {
@@ -65,6 +70,7 @@ impl Planner<'_> {
             is_on_screen: false,
             posts_left: list.cues.iter().filter(|(_, cue)| matches!(cue, Cue::Post(_))).count(),
             canvas: 0,
+            letters_left: MOST_LETTERS,
             cells: self.pack_groups(),
             group: None,
             grouped: Vec::new(),
@@ -119,7 +125,7 @@ impl Planner<'_> {
             Cue::Material(None) => at.ink = Ink(Pen::Plain(at.blend), None),
             &Cue::Material(Some((applied, Frame { center, size, rotation }))) => {
                 at.ink = Ink(
-                    Pen::Material(applied.look),
+                    Pen::Material { look: applied.look, is_grouped: at.group.is_some() },
                     Some(Painted { center, size, rotation, values: applied.values }),
                 );
             }
@@ -133,7 +139,12 @@ impl Planner<'_> {
                 at.is_on_screen = true;
                 self.resume(at);
             }
-            Cue::Text(text, transform) => self.text(text, *transform, at),
+            Cue::Text(text, transform) => {
+                if let Some(left) = at.letters_left.checked_sub(text.text.len()) {
+                    at.letters_left = left;
+                    self.text(text, *transform, at);
+                }
+            }
         }
     }
 
@@ -210,14 +221,14 @@ impl Planner<'_> {
         let Projection { picture, centre, camera, scale, .. } = self.projection(is_on_screen);
         let frame =
             Frame { center: camera + (picture / 2.0 - centre) / scale, size: picture / scale, rotation: 0.0 };
-        Cell { low: Vec2::ZERO, corner: UVec2::ZERO, size: self.viewport.size, frame }
+        Cell { low: Vec2::ZERO, corner: UVec2::ZERO, size: self.viewport.size, frame, blend: Blend::Alpha }
     }
 
     fn light(&mut self, at: &mut Progress) {
         let steps = vec![self.plan.project(self.projection(false)), Step::Lights];
         let clear = Some(to_color((unit(self.list.ambient) / 2.0).with_w(0.0)));
         self.plan.passes.push(Pass { target: Target::Lights, clear, steps });
-        self.copy(at, Target::Lights, self.whole_view(false), Copying::Multiplied);
+        self.copy(at, Target::Lights, self.whole_view(false), Copying::Light);
     }
 
     fn post(&mut self, effects: &Range<u32>, at: &mut Progress) {
@@ -240,7 +251,7 @@ impl Planner<'_> {
         (at.canvas, at.posts_left) = (last, at.posts_left - 1);
         self.resume(at);
         if at.posts_left == 0 {
-            self.copy(at, Target::View(last), cell, Copying::Over);
+            self.copy(at, Target::View(last), cell, Copying::Blended(Blend::Alpha));
         }
     }
 
@@ -260,8 +271,9 @@ impl Planner<'_> {
             size: cell.size.as_vec2(),
             source_corner: cell.corner.as_vec2(),
             target_size: target_size.as_vec2(),
-            frame_corner: to_real(cell.frame.center - cell.frame.size / 2.0) - cell.low,
-            frame_size: (cell.frame.size * own.scale).max(Vec2::ONE),
+            frame_center: to_real(cell.frame.center) - cell.low,
+            frame_size: (cell.frame.size.abs() * own.scale).max(Vec2::ONE).copysign(cell.frame.size),
+            frame_rotation: cell.frame.rotation,
             position: own.camera + (cell.low - own.centre) / own.scale,
             scale: own.scale,
             seconds: own.seconds,

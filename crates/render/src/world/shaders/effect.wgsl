@@ -9,8 +9,8 @@ var<private> the_passing: Passing;
 fn begin_pass(in: Passing) -> Input {
     the_passing = in;
     params = read_params(array(in.values_0, in.values_1, in.values_2, in.values_3));
-    let uv = (in.point - in.frame.xy) / in.frame.zw;
-    return Input(straightened(source_at(vec2f(0.0))), uv, in.frame.zw / in.place.z, in.place.xy + in.point / in.place.z, in.place.w);
+    let uv = (in.point - in.frame.xy) * mat2x2f(in.turn, vec2f(-in.turn.y, in.turn.x)) / in.frame.zw + 0.5;
+    return Input(straightened(source_at(vec2f(0.0))), uv, abs(in.frame.zw) / in.place.z, in.place.xy + in.point / in.place.z, in.place.w);
 }
 
 // So many of the author's pixels away.

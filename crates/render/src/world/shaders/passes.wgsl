@@ -8,7 +8,7 @@ struct Quad {
     @location(0) cell: vec4f,
     // Its corner in the source, and the target's size.
     @location(1) ends: vec4f,
-    // The corner and size of what it is about, within it.
+    // The centre and size of what it is about, within it.
     @location(2) frame: vec4f,
     // Its corner in the author's pixels, the real pixels in one of those, and the time.
     @location(3) place: vec4f,
@@ -16,6 +16,7 @@ struct Quad {
     @location(5) values_1: vec4f,
     @location(6) values_2: vec4f,
     @location(7) values_3: vec4f,
+    @location(8) turn: f32,
 }
 
 struct Passing {
@@ -30,6 +31,7 @@ struct Passing {
     @location(5) @interpolate(flat, either) values_1: vec4f,
     @location(6) @interpolate(flat, either) values_2: vec4f,
     @location(7) @interpolate(flat, either) values_3: vec4f,
+    @location(8) @interpolate(flat, either) turn: vec2f,
 }
 
 @vertex
@@ -37,7 +39,8 @@ fn place_quad(@builtin(vertex_index) vertex: u32, quad: Quad) -> Passing {
     let point = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * quad.cell.zw;
     let clip = vec4f(((quad.cell.xy + point) / quad.ends.zw * 2.0 - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
     let cell = vec4f(quad.ends.xy, quad.cell.zw);
-    return Passing(clip, point, cell, quad.frame, quad.place, quad.values_0, quad.values_1, quad.values_2, quad.values_3);
+    let turn = vec2f(cos(quad.turn), sin(quad.turn));
+    return Passing(clip, point, cell, quad.frame, quad.place, quad.values_0, quad.values_1, quad.values_2, quad.values_3, turn);
 }
 
 @fragment

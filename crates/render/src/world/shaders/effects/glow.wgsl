@@ -3,6 +3,9 @@ fn pass_0(in: Input) -> vec4f {
 }
 
 fn pass_1(in: Input) -> vec4f {
-    let halo = saturate(blurred(vec2f(0.0, params.radius), -1.0).a * 2.0 * params.amount);
-    return original_color() + premultiplied(params.color) * halo * (1.0 - original_color().a);
+    let around = blurred(vec2f(0.0, params.radius), -1.0).a;
+    let own = original_color();
+    // It does not show through what is faint all over.
+    let uncovered = saturate(1.0 - own.a / max(around, 0.001));
+    return own + premultiplied(params.color) * saturate(around * 2.0 * params.amount) * uncovered;
 }
