@@ -5,8 +5,8 @@ declare function test(name: string, body: (t: Tester) -> ()): ()
 
 -- @as t
 export type Tester = {
-	--- Steps until a new client is in, and gives it.
-	join: (name: string) -> Client,
+	--- Steps until a new client is in, and gives it. One that `is_local` plays at the server's own screen, and so can pause the world.
+	join: (name: string, options: { is_local: boolean? }?) -> Client,
 	--- Advances the server and every client, each of which draws a frame a tick.
 	step: (ticks: number?) -> (),
 	--- From now on, each way, seeded. `loss` is from 0 to 1.

@@ -105,11 +105,11 @@ impl TestStage for Stage<'_> {
         }
     }
 
-    fn join(&mut self, name: &str) -> Result<usize, String> {
+    fn join(&mut self, name: &str, is_local: bool) -> Result<usize, String> {
         let mut client = self.game.client(name).map_err(|diagnostics| diagnostics.to_string())?;
         client.rules.on_error = self.errors.handler();
         client.with_ui(|ui| ui.letters.fonts = self.fonts.to_vec());
-        let index = self.harness.add(client);
+        let index = self.harness.seat(client, is_local);
         let actions = &self.game.project.settings.actions;
         self.harness.guests[index].controls =
             actions.iter().map(|action| action.bindings.at_rest()).collect();

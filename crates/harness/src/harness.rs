@@ -23,6 +23,7 @@ pub struct Guest {
     pub is_cut: bool,
     /// How fast its clock runs, where 1 is the server's.
     pub clock_pace: f64,
+    is_local: bool,
     up: SimulatedLink,
     down: SimulatedLink,
 }
@@ -98,7 +99,12 @@ impl Harness {
 
     /// Connects a client, which joins over the next steps. Returns its index in `guests`.
     pub fn add(&mut self, client: Client) -> usize {
-        let ((seat, [up, down]), controls) = (self.connect(), Controls::new());
+        self.seat(client, false)
+    }
+
+    /// As [`Harness::add`]. A client that `is_local` is as one at the server's own screen.
+    pub fn seat(&mut self, client: Client, is_local: bool) -> usize {
+        let ((seat, [up, down]), controls) = (self.connect(is_local), Controls::new());
         self.guests.push(Guest {
             client,
             seat,
@@ -108,6 +114,7 @@ impl Harness {
             bytes_received: 0,
             is_cut: false,
             clock_pace: 1.0,
+            is_local,
             up,
             down,
         });
@@ -116,15 +123,20 @@ impl Harness {
 
     /// Gives a client new links. The server hears nothing of the old ones' end.
     pub fn reconnect(&mut self, guest: usize) {
-        let ((seat, [up, down]), guest) = (self.connect(), &mut self.guests[guest]);
+        let ((seat, [up, down]), guest) =
+            (self.connect(self.guests[guest].is_local), &mut self.guests[guest]);
         (guest.seat, guest.up, guest.down, guest.is_cut) = (seat, up, down, false);
         guest.client.reconnect();
     }
 
-    fn connect(&mut self) -> (SeatId, [SimulatedLink; 2]) {
+    fn connect(&mut self, is_local: bool) -> (SeatId, [SimulatedLink; 2]) {
         self.seed = self.seed.wrapping_add(2);
         (
-            self.server.connect(self.now(), None),
+            if is_local {
+                self.server.connect_local(self.now())
+            } else {
+                self.server.connect(self.now(), None)
+            },
             [self.seed, !self.seed].map(|seed| SimulatedLink::new(seed, self.conditions)),
         )
     }

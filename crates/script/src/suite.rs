@@ -13,8 +13,8 @@ use crate::vm::Vm;
 pub trait TestStage {
     /// A client's world, or with `None` the server's.
     fn world(&mut self, client: Option<usize>) -> Option<&mut World>;
-    /// Returns the client's number.
-    fn join(&mut self, name: &str) -> Result<usize, String>;
+    /// Returns the client's number. One that `is_local` sits at the server's own screen.
+    fn join(&mut self, name: &str, is_local: bool) -> Result<usize, String>;
     fn step(&mut self, ticks: u64);
     fn network(&mut self, latency: Duration, jitter: Duration, loss: f64);
     fn take_errors(&mut self) -> Vec<RuleError>;

@@ -59,8 +59,10 @@ pub(crate) struct Memory {
     /// Where the focus last was in a modal box.
     pub focus: Option<Id>,
     /// The entries that lead to a menu's open page, and the one that was just left.
-    pub path: Vec<usize>,
-    pub came_from: Option<usize>,
+    pub path: Vec<Id>,
+    pub came_from: Option<Id>,
+    /// A list's item, which is scrolled to when it changes.
+    pub selected: Option<usize>,
     pub editor: Editor,
 }
 

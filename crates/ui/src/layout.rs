@@ -197,7 +197,11 @@ fn style(look: &Look, parent: Option<&Look>, image: Option<Vec2>) -> Style {
         flex_wrap: if look.wrap { FlexWrap::Wrap } else { FlexWrap::NoWrap },
         flex_grow: look.grow,
         // Where there is too little room, text wraps and what can scroll does. Nothing else gives way.
-        flex_shrink: f32::from(if is_in_row { !matches!(width, Length::Pixels(_)) } else { look.scroll }),
+        flex_shrink: f32::from(if is_in_row {
+            image.is_none() && !matches!(width, Length::Pixels(_))
+        } else {
+            look.scroll
+        }),
         align_items: aligns(look),
         align_self: (image.is_some() && would_stretch).then_some(AlignSelf::CENTER),
         align_content: if look.wrap { AlignContent::START } else { AlignContent::STRETCH },

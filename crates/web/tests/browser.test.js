@@ -5,3 +5,4 @@ import "./page.js";
 import "./ui.js";
 import "./exports.js";
 import "./art.js";
+import "./looks.js";

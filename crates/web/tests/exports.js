@@ -83,7 +83,17 @@ test("1,000 seeded ticks give the native world's hash and errors", async (t) => 
   );
   assert.equal(inBrowser, native(7));
   assert.notEqual(inBrowser.split("\n")[0], native(8).split("\n")[0]);
-  for (const words of ["raised", "stack overflow", "Die.face", "colour", "cannot load", "of memory", "budget"]) {
+  for (const words of [
+    "raised",
+    "stack overflow",
+    "Die.face",
+    "colour",
+    "cannot load",
+    "of memory",
+    "budget",
+    "poked",
+    "played out",
+  ]) {
     assert.ok(inBrowser.includes(words), `${words} in ${inBrowser}`);
   }
 });

@@ -1,25 +1,6 @@
 -- All of these are local entities: nothing here is sent.
-local function attach(class: ClassName, to: Entity, position: vector): Entity
-	local e = world.spawn(class, to.Transform.position + position)
-	e:add("Parent")
-	e.Parent.entity, e.Parent.position = to, position
-	return e
-end
-
--- A new scene makes each goose anew and clears what is local, so this looks for any that lacks its scarf.
-each_tick("dress", function()
-	local is_dressed = {}
-	for _, scarf in world.all({ "Scarf" }) do
-		is_dressed[scarf.Parent.entity or scarf] = true
-	end
-	for _, goose in world.all({ "Goose" }) do
-		if not is_dressed[goose] then
-			attach("scarf", goose, vec2(0, 0))
-			if world.scene() == "dusk" then
-				attach("halo", goose, vec2(0, 0))
-			end
-		end
-	end
+hook("Goose.on_added", function(goose)
+	world.spawn("scarf", goose.Transform.position).Parent.entity = goose
 end)
 
 each_frame("scarves", function()
@@ -27,6 +8,7 @@ each_frame("scarves", function()
 		local goose = scarf.Parent.entity
 		if goose and goose:has("Goose") then
 			scarf.Sprite.frame, scarf.Sprite.color = goose.Sprite.frame, goose.Goose.scarf
+			scarf.Light.intensity = if world.scene() == "dusk" then 0.5 else 0
 		end
 	end
 end)

@@ -116,7 +116,9 @@ impl Client {
             && self.scene != Some(world.scene_number())
         {
             if self.scene.replace(world.scene_number()).is_some() {
-                world.despawn_all(|world, slot| world.id(slot).is_local());
+                world.despawn_all(|world, slot| {
+                    world.id(slot).is_local() && !is_worn_by_a_player(world, slot)
+                });
                 world.store(Slot::RESOURCES, NEXT_TO_LOAD, "".into());
                 self.events.clear();
                 self.hud.clear();
@@ -136,6 +138,11 @@ impl Client {
         layers.display.merged(world, snapshot, &corrections);
         world.forget_changes();
     }
+}
+
+/// Players outlast a scene, and no hook would tell a script to dress them again.
+fn is_worn_by_a_player(world: &World, slot: Slot) -> bool {
+    world.lineage(slot).any(|slot| world.has(slot, PLAYER))
 }
 
 fn vanished(world: &World, slot: Slot, why: Absence) -> Event {

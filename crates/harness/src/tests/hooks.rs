@@ -177,3 +177,17 @@ fn what_a_placed_entity_starts_outlasts_the_start_of_its_scene_and_each_side_has
          assert(t.join('Ann').world.timer_ms('boom') and world.Round.count == 2)",
     );
 }
+
+#[test]
+fn what_a_hook_hung_on_a_player_outlasts_the_scene() {
+    let client = "hook('Player.on_added', function(e)
+                      local hat = world.spawn('ghost') hat:add('Glint') hat:add('Parent') hat.Parent.entity = e
+                      world.spawn('ghost'):add('Glint')
+                  end)";
+    passes(
+        &[("schema.toml", &schema()), ("client/it.luau", client)],
+        "local ann = t.join('Ann') t.step(2) assert(ann.world.count({ 'Glint' }) == 2)
+         world.change_scene('main') t.step(10)
+         assert(ann.world.count({ 'Glint' }) == 1 and ann.world.count({ 'Glint', 'Parent' }) == 1)",
+    );
+}

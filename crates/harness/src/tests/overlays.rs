@@ -128,3 +128,12 @@ fn scenes_and_overlays_are_not_mistaken_for_one_another() {
          fails('pushed in every frame', function() for _ = 1, 20 do ann.world.push_scene('menu') end end)",
     );
 }
+
+#[test]
+fn a_tests_local_player_pauses_the_world() {
+    super::passes(
+        &FILES,
+        "local ann = t.join('Ann', { is_local = true }) ann.input.fire = true t.step(5)
+         local x = ann.player.Transform.position.x t.step(20) assert(ann.player.Transform.position.x == x)",
+    );
+}

@@ -46,9 +46,10 @@ pub(super) fn with_client<T>(
 
 fn join(stack: Stack) -> Result<i32, Fault> {
     let name = stack.text_argument(1, "the name")?;
+    let is_local = stack.options(2, &["is_local"])?.read("is_local", Stack::bool_argument)?.unwrap_or(false);
     let client = with_test(stack, |test| match test.world(Some(Realm::COUNT - 2)) {
         Some(_) => Err(format!("a test has at most {} clients", Realm::COUNT - 1)),
-        None => test.join(name),
+        None => test.join(name, is_local),
     })?;
     let (realm, table) = (Realm::of_client(client), stack.push_table(0, 5));
     net::push_net(stack, realm);

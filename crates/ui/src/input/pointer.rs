@@ -38,7 +38,11 @@ impl Ui {
     }
 
     fn widget_under_pointer(&self) -> Option<usize> {
-        self.under_pointer(|node| node.is_solid).filter(|&index| self.shown[index].takes_focus())
+        let widget =
+            self.under_pointer(|node| node.is_solid).filter(|&index| self.shown[index].takes_focus())?;
+        // What covers it hides it, unless that is a piece of it or a veil that can be seen through.
+        let cover = self.under_pointer(|node| node.look.is_opaque());
+        cover.is_none_or(|cover| cover < family(&self.shown, widget).end).then_some(widget)
     }
 
     fn handle(&self, widget: usize) -> &Node {

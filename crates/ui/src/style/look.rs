@@ -141,6 +141,10 @@ impl Look {
         Sides { before: self.padding.before + self.border, after: self.padding.after + self.border }
     }
 
+    pub fn is_opaque(&self) -> bool {
+        self.rgba(self.background)[3] == u8::MAX
+    }
+
     pub fn has_surface(&self) -> bool {
         self.image.is_some() || self.rgba(self.background)[3] > 0
     }

@@ -15,7 +15,7 @@ impl Ui {
     }
 
     /// The entries that lead to the open page. The caller cuts off what its tree no longer has.
-    pub fn menu_path(&mut self, menu: Id) -> &mut Vec<usize> {
+    pub fn menu_path(&mut self, menu: Id) -> &mut Vec<Id> {
         &mut self.remember(menu).path
     }
 
@@ -24,7 +24,8 @@ impl Ui {
         let memory = self.remember(menu);
         let (page, is_nested) = (menu.with(&memory.path), !memory.path.is_empty());
         if let Some(entry) = memory.came_from.take() {
-            (self.focus, self.sought) = (Some(page.with(entry)), Some(page.with(entry)));
+            let first_of_that_name = Some(page.with(entry).with(1_u32));
+            (self.focus, self.sought) = (first_of_that_name, first_of_that_name);
         }
         let node = self.add(menu, Part::Menu, Role::Inert, options, false);
         (node.is_modal, node.hears_back, node.hears_close) = (true, can_close || is_nested, can_close);
@@ -37,8 +38,8 @@ impl Ui {
     }
 
     /// Says whether it was pressed.
-    pub fn menu_item(&mut self, entry: usize, text: &str, options: &Options) -> bool {
-        let id = self.open_id().with(entry);
+    pub fn menu_item(&mut self, entry: Id, text: &str, options: &Options) -> bool {
+        let id = self.identify(&Options { id: Some(self.open_id().with(entry)), ..Options::default() });
         self.add(id, Part::MenuItem, Role::Button, options, false).write(text);
         self.deed(id).is_some()
     }

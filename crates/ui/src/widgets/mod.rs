@@ -158,6 +158,9 @@ impl Ui {
     pub fn list(&mut self, items: &[&str], selected: Option<usize>, options: &Options) -> Option<usize> {
         let list = self.add_new(Part::List, Role::Inert, options).id;
         let picked = (0..items.len()).find(|index| self.deed(list.with(index)).is_some());
+        if std::mem::replace(&mut self.remember(list).selected, selected) != selected {
+            self.sought = selected.map(|index| list.with(index)).or(self.sought);
+        }
         self.enter();
         for (index, item) in items.iter().enumerate() {
             let is_selected = picked.or(selected) == Some(index);

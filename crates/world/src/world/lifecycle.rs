@@ -63,6 +63,12 @@ impl Lifecycle {
 }
 
 impl World {
+    /// The entity, and then its parents from the nearest.
+    pub fn lineage(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+        let parent = |&child: &Slot| self.slot(self.field::<Option<EntityId>>(child, PARENT_ENTITY)??);
+        std::iter::successors(Some(slot), parent).take(crate::limits::PARENTS + 1)
+    }
+
     #[inline]
     pub(super) fn announce(&mut self, kind: EventId, slot: Slot, components: ComponentSet) {
         let hooked = components.intersection(self.lifecycle.hooked);

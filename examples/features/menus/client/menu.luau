@@ -1,27 +1,27 @@
 local function close()
-	world.Screen.menu = false
+	world.Menus.menu = false
 end
 
 local function level(name: string)
 	return {
 		name,
 		function()
-			world.Screen.level = name
+			world.Menus.level = name
 			close()
 		end,
 	}
 end
 
 local function options()
-	world.Screen.shake = ui.toggle("Shake", world.Screen.shake)
+	world.Menus.shake = ui.toggle("Shake", world.Menus.shake)
 end
 
 each_frame("menu", function()
-	ui.label(`Level: {world.Screen.level}`)
+	ui.label(`Level: {world.Menus.level}`)
 	if ui.pressed("menu") then
-		world.Screen.menu = true
+		world.Menus.menu = true
 	end
-	if world.Screen.menu then
+	if world.Menus.menu then
 		ui.menu({
 			title = "Paused",
 			back = close,

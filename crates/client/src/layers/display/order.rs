@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gaggle_world::builtin::*;
-use gaggle_world::{ComponentId, EntityId, FieldId, Query, Slot, World, limits};
+use gaggle_world::{ComponentId, EntityId, FieldId, Query, Slot, World};
 
 /// In the order in which one entity's are drawn.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -157,7 +157,8 @@ impl DrawOrder {
 /// The entity itself or the nearest of its parents, if any has the component.
 #[inline]
 fn bearer(world: &World, slot: Slot, component: ComponentId) -> Option<Slot> {
-    let parent = |&child: &Slot| world.slot(world.field::<Option<EntityId>>(child, PARENT_ENTITY)??);
-    let line = std::iter::successors((!world.is_unused(component)).then_some(slot), parent);
-    line.take(limits::PARENTS + 1).find(|&slot| world.has(slot, component))
+    if world.is_unused(component) {
+        return None;
+    }
+    world.lineage(slot).find(|&slot| world.has(slot, component))
 }

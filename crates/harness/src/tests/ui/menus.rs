@@ -74,3 +74,36 @@ fn a_burst_of_play_does_not_delay_the_menu() {
     screen.send([taps(&[Key::D; 50]), taps(&[Key::Escape])].concat());
     assert_eq!(screen.texts()[0], "Paused");
 }
+
+#[test]
+fn an_entry_with_an_id_keeps_its_page_and_the_focus_when_others_come_before_it() {
+    drives(
+        "local menu = { { 'Bo', { { 'Kick Bo', logs('bo') } }, id = 'bo' }, { 'Cy', { { 'Kick Cy', logs('cy') } }, id = 'cy' } }
+         if s.flag then table.insert(menu, 1, { 'Al', { { 'Kick Al', logs('al') } }, id = 'al' }) end
+         ui.menu(menu)",
+        "press('down') s.flag = true t.step() same(ui.focused(), 'Cy')
+         press('accept') s.flag = false t.step() same(shown(), 'Cy|Kick Cy|Back')
+         press('back') same(ui.focused(), 'Cy')",
+    );
+}
+
+#[test]
+fn a_helpers_widgets_differ_by_who_calls_it() {
+    drives(
+        "local function button(text) if ui.button(text) then log(text) end end
+         ui.box({ modal = true }, function()
+             if s.flag then button('Delete') end
+             button('Keep')
+         end)",
+        "t.step() same(ui.focused(), 'Keep') s.flag = true t.step() press('accept') same(s.log, 'Keep;')",
+    );
+}
+
+#[test]
+fn a_click_does_not_reach_what_an_opaque_box_hides() {
+    drives(
+        "if ui.button('Buy', { anchor = 'center' }) then log('buy') end
+         ui.box({ anchor = 'center', width = 300, height = 200, background = s.flag and '#00000040' or '#000000' }, function() end)",
+        "ui.click('Buy') same(s.log, '') s.flag = true t.step() ui.click('Buy') same(s.log, 'buy;')",
+    );
+}

@@ -139,3 +139,13 @@ fn the_window_fills_the_screen_only_after_a_press() {
          press('x') ui.window({ size = vec2(99, 99), focused = false }) t.step() same(s.text, 'true 99 640 false')",
     );
 }
+
+#[test]
+fn a_list_scrolls_to_what_the_game_selects() {
+    let mut screen = Screen::new(
+        &[],
+        "local items = {} for i = 1, 50 do items[i] = `item {i}` end ui.list(items, 40, { height = 100 })",
+    );
+    let [zone, _] = screen.ui(|ui| ui.zones_of("item 40")).unwrap();
+    assert!((0.0..120.0).contains(&zone.center().y), "{zone:?}");
+}

@@ -65,10 +65,9 @@ fn open(stack: Stack) -> Result<Page, Fault> {
         (menu, ui.leaves_menu(menu), ui.menu_path(menu).clone())
     })?;
     let (mut entries, mut depth) = (1, 0);
-    for &position in path.iter().take(DEEPEST) {
-        let element = |table, at| (stack.kind(table) == Kind::Table).then(|| stack.push_element(table, at));
-        let entry = element(entries, position);
-        let Some((entry, page)) = entry.and_then(|entry| Some((entry, element(entry, 2)?))) else { break };
+    for &name in path.iter().take(DEEPEST) {
+        let Some(entry) = find_entry(stack, entries, name)? else { break };
+        let page = stack.push_element(entry, 2);
         if !is_page(stack, page) {
             break;
         }
@@ -80,6 +79,26 @@ fn open(stack: Stack) -> Result<Page, Fault> {
         ui.open_menu(menu, title, can_close, &options);
     })?;
     Ok(Page { menu, entries, is_nested: depth > 0, is_left })
+}
+
+/// An entry is known by its `id`, or else by its position.
+fn name_of(stack: Stack, entry: i32, position: usize) -> Result<Id, Fault> {
+    let id = stack.option(entry, "id", Stack::words_argument)?;
+    Ok(id.map_or(Id::default().with(position), |id| Id::default().with(id)))
+}
+
+fn find_entry(stack: Stack, entries: i32, name: Id) -> Result<Option<i32>, Fault> {
+    let (base, count) =
+        (stack.top(), if stack.kind(entries) == Kind::Table { stack.len(entries) } else { 0 });
+    for position in 1..=count {
+        stack.charge(1)?;
+        let entry = stack.push_element(entries, position);
+        if stack.kind(entry) == Kind::Table && name_of(stack, entry, position)? == name {
+            return Ok(Some(entry));
+        }
+        stack.truncate(base);
+    }
+    Ok(None)
 }
 
 fn is_page(stack: Stack, target: i32) -> bool {
@@ -126,10 +145,10 @@ fn item(stack: Stack, menu: Id, entry: i32, position: usize) -> Result<bool, Fau
         let role = format!("what \"{}\" does", &text[..text.floor_char_boundary(60)]);
         return Err(stack.wrong(target, &role, "a function, or a table of further entries"));
     }
-    let opens = is_page(stack, target);
+    let (opens, name) = (is_page(stack, target), name_of(stack, entry, position)?);
     declare(stack, |ui| {
-        let is_pressed = ui.menu_item(position, text, &options);
-        ui.menu_path(menu).extend((is_pressed && opens).then_some(position));
+        let is_pressed = ui.menu_item(name, text, &options);
+        ui.menu_path(menu).extend((is_pressed && opens).then_some(name));
         is_pressed && !opens
     })
 }

@@ -23,10 +23,6 @@ impl<'vm> Stack<'vm> {
         Ok(bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()))
     }
 
-    pub(super) fn flag_argument(self, index: i32, role: &str) -> Result<bool, Fault> {
-        self.boolean(index).ok_or_else(|| self.wrong(index, role, "true or false"))
-    }
-
     /// Reads one of a widget's own options from a table that may be nil.
     pub(super) fn option<T>(
         self,
@@ -43,7 +39,7 @@ impl<'vm> Stack<'vm> {
 
 /// The caller reads the keys in `own`, and any elements if it `has_elements`.
 pub(super) fn read(stack: Stack, table: i32, own: &[&str], has_elements: bool) -> Result<Options, Fault> {
-    let mut options = Options { site: Id::default().with(stack.caller()), ..Options::default() };
+    let mut options = Options { site: site(stack), ..Options::default() };
     if stack.kind(table) == Kind::Nil {
         return Ok(options);
     }
@@ -54,14 +50,22 @@ pub(super) fn read(stack: Stack, table: i32, own: &[&str], has_elements: bool) -
             None => return Err(stack.wrong(key, "an option's name", "a string")),
             Some("style") => options.classes = classes(stack, value)?,
             Some("id") => options.id = Some(Id::default().with(stack.words_argument(value, "`id`")?)),
-            Some("disabled") => options.is_disabled = stack.flag_argument(value, "`disabled`")?,
-            Some("focus") => options.wants_focus = stack.flag_argument(value, "`focus`")?,
+            Some("disabled") => options.is_disabled = stack.bool_argument(value, "`disabled`")?,
+            Some("focus") => options.wants_focus = stack.bool_argument(value, "`focus`")?,
             Some(name) if own.contains(&name) => {}
             Some(name) => options.own.push(property(stack, name, value, own)?),
         }
         Ok(())
     })?;
     Ok(options)
+}
+
+/// The lines that led here, as far back as the box that is being filled: a helper's widgets differ by who calls it.
+fn site(stack: Stack) -> Id {
+    const MOST_CALLERS: i32 = 8;
+    let lines =
+        (1..=MOST_CALLERS).map_while(|level| stack.frame(level)).map_while(|it| Some((it.file, it.line?)));
+    lines.fold(Id::default(), Id::with)
 }
 
 fn classes(stack: Stack, value: i32) -> Result<Vec<usize>, Fault> {

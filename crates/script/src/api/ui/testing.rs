@@ -67,7 +67,7 @@ pub(in crate::api) fn push_client_ui(stack: Stack, realm: Realm) {
         stack.check_options(1, &["size", "focused"])?;
         let was = settled(stack, |ui| ui.window.state)?;
         let size = stack.option(1, "size", Stack::vec2_argument)?.map_or(was.size, |size| size.as_uvec2());
-        let is_focused = stack.option(1, "focused", Stack::flag_argument)?.unwrap_or(was.is_focused);
+        let is_focused = stack.option(1, "focused", Stack::bool_argument)?.unwrap_or(was.is_focused);
         send(stack, [Signal::Window(WindowState { size, is_focused, ..was })])
     });
     crate::api::close(stack, ui, "a client's ui");

@@ -47,7 +47,7 @@ pub(super) fn install(stack: Stack, ui: i32) {
         Ok(1)
     });
     stack.set_function(ui, c"ui.toggle", |stack| {
-        let ((label, options), was_on) = (labelled(stack, 3, &[])?, stack.flag_argument(2, "the value")?);
+        let ((label, options), was_on) = (labelled(stack, 3, &[])?, stack.bool_argument(2, "the value")?);
         let is_on = declare(stack, |ui| ui.toggle(label, was_on, &options))?;
         stack.push_bool(is_on);
         and_flag(stack, is_on != was_on)
@@ -88,7 +88,7 @@ fn refuse<T>(stack: Stack, why: &str) -> Result<T, Fault> {
 
 fn open_box(stack: Stack, table: i32) -> Result<(), Fault> {
     let mut options = options::read(stack, table, &["modal"], false)?;
-    options.is_modal = stack.option(table, "modal", Stack::flag_argument)?.unwrap_or(false);
+    options.is_modal = stack.option(table, "modal", Stack::bool_argument)?.unwrap_or(false);
     declare(stack, |ui| ui.open_box(&options))
 }
 
