@@ -9,6 +9,8 @@ declare assets: {
 	info: (image: Asset) -> { size: vector, frames: number, durations_ms: { number }, tags: { [string]: Tag }, slices: { string } }?,
 	--- One of an Aseprite file's slices, or nil.
 	slice: (image: Asset, name: string, frame: number?) -> (Rectangle & { center: Rectangle?, pivot: vector? })?,
+	--- How long a sound is, or nil for what is none.
+	duration_ms: (sound: Asset) -> number?,
 	--- How much of what is due has loaded, from 0 to 1. Client only.
 	progress: number,
 	--- How far one asset has. Client only.
@@ -49,6 +51,8 @@ declare camera: {
 	lag_ms: number,
 	--- Effects over this player's view, after the scene's own. A new scene clears them.
 	post: { string },
+	--- Where sounds are heard from. With nil, that is the centre.
+	listener: Entity?,
 	--- The virtual resolution.
 	read size: vector,
 	--- Keeps an entity at the centre, or with nil stops.

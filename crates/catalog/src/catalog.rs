@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Image, Map, TileLayer};
+use crate::{Image, Map, Sound, TileLayer};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Catalog {
@@ -41,12 +41,20 @@ impl Entry {
 pub enum Kind {
     Image(Box<Image>),
     Font,
+    Sound(Sound),
     /// A tileset is a map with one empty layer.
     Map(Box<Map>),
     /// A file that the engine has no use for.
     Other,
     /// Why not. The text reads on from the file's name.
     Unusable(String),
+}
+
+impl Kind {
+    /// Whether players get its file, and the loader loads it.
+    pub fn is_loaded(&self) -> bool {
+        matches!(self, Self::Image(_) | Self::Font | Self::Sound(_))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,6 +116,10 @@ impl Catalog {
     #[inline]
     pub fn image(&self, asset: u32) -> Option<&Image> {
         if let Kind::Image(image) = self.kind(asset) { Some(image) } else { None }
+    }
+
+    pub fn sound(&self, asset: u32) -> Option<&Sound> {
+        if let Kind::Sound(sound) = self.kind(asset) { Some(sound) } else { None }
     }
 
     pub fn map(&self, asset: u32) -> Option<&Map> {

@@ -12,6 +12,7 @@ mod layer;
 mod map;
 mod progress;
 mod scenery;
+mod sound;
 mod tileset;
 
 pub use area::{Area, Span};
@@ -23,4 +24,5 @@ pub use layer::{Layer, Look, Stamp, TileLayer};
 pub use map::{Level, Map, Object, Property, Scalar};
 pub use progress::{LoadState, Progress};
 pub use scenery::{Changes, Piece};
+pub use sound::Sound;
 pub use tileset::{Fit, Outline, Tile, TileKind, Tileset};

@@ -6,6 +6,7 @@ mod commands;
 mod controls;
 mod layers;
 mod session;
+mod sounds;
 mod stats;
 
 pub use client::{Client, Status};

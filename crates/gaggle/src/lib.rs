@@ -4,6 +4,8 @@
 //! only [`world`], [`server`] and [`client`]. See `examples/fog.rs`.
 
 pub use gaggle_assets as assets;
+#[cfg(feature = "player")]
+pub use gaggle_audio as audio;
 pub use gaggle_catalog as catalog;
 pub use gaggle_client as client;
 pub use gaggle_harness as harness;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use gaggle_assets::{AssetFiles, Workers};
 use gaggle_client::Client;
-use gaggle_present::{Controls, DrawList, Notice, Play, Request, Signal, Supply};
+use gaggle_present::{Controls, DrawList, Notice, Play, Request, Signal, SoundCommand, Supply};
 use gaggle_protocol::{Conditions, Identity};
 use gaggle_runtime::Game;
 use gaggle_session::{MemoryLine, Party};
@@ -202,6 +202,10 @@ impl Play for Session {
             file.save(&json);
         }
         request
+    }
+
+    fn take_sounds(&mut self) -> Vec<SoundCommand> {
+        self.party.take_sounds()
     }
 
     fn supply(&self) -> Arc<dyn Supply> {

@@ -1,4 +1,4 @@
-//! Plain types between a client and its devices: what to draw, and what the player is pressing.
+//! Plain types between a client and its devices: what to draw, what to play, and what the player is pressing.
 
 mod binding;
 mod draw;
@@ -6,6 +6,7 @@ mod input;
 mod interface;
 mod play;
 mod signal;
+mod sound;
 mod supply;
 
 pub use binding::{Action, AxesSource, Bindings, ButtonSource, Key, MouseButton, PadButton, Stick};
@@ -14,4 +15,5 @@ pub use input::{ActionState, Controls};
 pub use interface::*;
 pub use play::{Notice, Play};
 pub use signal::{Claims, Edit, Grip, Nav, Reach, Request, Signal, TextField, WindowState};
+pub use sound::*;
 pub use supply::{Art, AssetId, Delivery, Supply};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Controls, DrawList, Request, Signal, Supply};
+use crate::{Controls, DrawList, Request, Signal, SoundCommand, Supply};
 
 /// A script error, shown over the running game.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,11 @@ pub trait Play {
     /// The oldest that has not been taken, with the seat that made it.
     fn take_request(&mut self) -> Option<(usize, Request)> {
         None
+    }
+
+    /// What the mixer is to do, since the last call. A game without sound has none, and so opens no device.
+    fn take_sounds(&mut self) -> Vec<SoundCommand> {
+        Vec::new()
     }
 
     /// Where the images and fonts that the views name come from.

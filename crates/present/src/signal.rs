@@ -166,4 +166,6 @@ pub enum Request {
     Copy(String),
     /// A [`Signal::KeyLabel`] for each key that the system can tell of.
     KeyLabels,
+    /// The player's volume for each bus, from 0 to 1.
+    Volumes(Vec<f32>),
 }

@@ -1,17 +1,22 @@
 //! Decoded art, on its way to a renderer.
 
+use std::sync::Arc;
 use std::thread::Thread;
+
+use serde::{Deserialize, Serialize};
 
 use crate::Pixels;
 
-/// An image or a font, by its number among the game's assets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// An image, a font or a sound, by its number among the game's assets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct AssetId(pub u32);
 
 pub enum Art {
     Image(Pixels),
     /// A TTF or OTF file.
     Font(Vec<u8>),
+    /// Its file. It stays with the loader, and is never delivered.
+    Sound(Arc<[u8]>),
 }
 
 pub enum Delivery {

@@ -10,7 +10,7 @@ use crate::layout::{GAME_FILE, SCHEMA_FILE, TOML_FOLDERS};
 use crate::report::Report;
 use crate::{Diagnostics, Project};
 
-/// The folders whose scripts, images and fonts go out as they are.
+/// The folders whose scripts, images, fonts and sounds go out as they are.
 const PUBLIC_FOLDERS: [&str; 3] = [ASSET_FOLDER, "client", "shared"];
 
 /// A game without its secrets. It loads as any other does, and gives the same ids as the whole game.
@@ -74,15 +74,13 @@ impl Project {
         if report.has_errors() { Err(report.finish()) } else { Ok(files) }
     }
 
-    /// The images and fonts, the first scene's first. A map's own files hold its objects, so they never go out.
+    /// The images, fonts and sounds, the first scene's first. A map's own files hold its objects, so they never go out.
     fn art(&self, goes_out: impl Fn(&str) -> bool, report: &Report) -> Vec<(String, Vec<u8>)> {
         let catalog = self.schema.catalog();
         catalog.files().for_each(|(_, entry)| {
             self.check_origin(&format!("{ASSET_FOLDER}/{}", entry.name), &goes_out, report)
         });
-        let mut art = Vec::from_iter(
-            catalog.files().filter(|(_, entry)| matches!(entry.kind, Kind::Image(_) | Kind::Font)),
-        );
+        let mut art = Vec::from_iter(catalog.files().filter(|(_, entry)| entry.kind.is_loaded()));
         let first = BTreeSet::from_iter(
             self.wanted.get(&self.settings.scene).into_iter().flatten().map(|it| catalog.name(it.asset)),
         );

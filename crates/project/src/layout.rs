@@ -8,8 +8,8 @@ use crate::strays;
 pub const GAME_FILE: &str = "game.toml";
 pub const SCHEMA_FILE: &str = "schema.toml";
 
-pub const TOML_FOLDERS: [&str; 7] =
-    ["classes", "data", "scenes", "materials", "effects", "particles", "styles"];
+pub const TOML_FOLDERS: [&str; 8] =
+    ["classes", "data", "scenes", "materials", "effects", "particles", "styles", "audio"];
 pub const SCRIPT_FOLDERS: [&str; 4] = ["client", "server", "shared", "tests"];
 
 /// A file whose stem names what it holds.
@@ -28,6 +28,7 @@ pub struct Layout {
     pub effects: Vec<Named>,
     pub particles: Vec<Named>,
     pub styles: Vec<Named>,
+    pub audio: Vec<Named>,
     /// Paths below `assets/`.
     pub assets: Vec<String>,
     pub scripts: Vec<String>,
@@ -47,7 +48,7 @@ impl Layout {
         }
         strays::check_top_level(source, &top_level, report);
 
-        let [classes, data, scenes, materials, effects, particles, styles] =
+        let [classes, data, scenes, materials, effects, particles, styles, audio] =
             TOML_FOLDERS.map(|folder| toml_files(source, folder, report));
         let scripts = SCRIPT_FOLDERS.map(|folder| script_files(source, folder, report));
         let assets = report.check(source.list(ASSET_FOLDER))?;
@@ -60,6 +61,7 @@ impl Layout {
             effects: effects?,
             particles: particles?,
             styles: styles?,
+            audio: audio?,
             assets: assets.iter().filter_map(|path| below(ASSET_FOLDER, path)).map(str::to_owned).collect(),
             scripts: scripts.into_iter().collect::<Option<Vec<_>>>()?.concat(),
         })

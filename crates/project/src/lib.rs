@@ -23,6 +23,7 @@ mod scenes;
 mod schema;
 mod settings;
 mod sheets;
+mod sound;
 mod strays;
 mod styles;
 #[cfg(test)]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use gaggle_assets::{AssetFiles, CATALOG_FILE, MAX_FILE_BYTES, Source, survey};
 use gaggle_catalog::{Catalog, Wanted};
+use gaggle_present::Soundscape;
 use gaggle_world::{Constant, FieldId, Scene, Schema, Term, Value, Vocabulary};
 
 use crate::assignment::parse_assignment;
@@ -23,14 +24,14 @@ use crate::sheets::read_sheets;
 use crate::text::read_text;
 use crate::values::ValueReader;
 use crate::wants::{Want, stage};
-use crate::{Diagnostics, Settings, physics, redact, styles};
+use crate::{Diagnostics, Settings, physics, redact, sound, styles};
 
 #[derive(Clone)]
 pub struct Project {
     pub settings: Settings,
     /// With the catalog, and with the classes and the scenes in the order of their names.
     pub schema: Arc<Schema>,
-    /// The images and fonts of each scene.
+    /// The images, fonts and sounds of each scene.
     pub wanted: Arc<BTreeMap<String, Vec<Wanted>>>,
     /// Each a [`Constant::Table`], in the order of their names.
     pub data: Vec<(String, Constant)>,
@@ -89,6 +90,13 @@ impl Project {
         self.schema.find_scene(&self.settings.scene).expect("the settings name one of the scenes")
     }
 
+    /// `None` for a game that has neither a sound file nor an audio graph.
+    pub fn soundscape(&self) -> Option<&Soundscape> {
+        let has_files =
+            || self.schema.catalog().files().any(|(asset, _)| self.schema.catalog().sound(asset).is_some());
+        self.schema.attached::<Soundscape>().filter(|scape| !scape.graphs.is_empty() || has_files())
+    }
+
     /// Reads `Resource.field=value`. The value is TOML, or bare text for a string, a choice or a colour.
     /// An error is one sentence.
     pub fn parse_setting(&self, text: &str) -> Result<(FieldId, Value), String> {
@@ -116,12 +124,15 @@ impl Project {
         }
 
         let physics_table = game.as_ref().and_then(|game| game.get("physics"));
+        let bus_table = game.as_ref().and_then(|game| game.get("buses"));
         let names = |files: &[Named]| Vec::from_iter(files.iter().map(|file| file.name.clone()));
         let terms = [
             (Term::Material, names(&layout.materials)),
             (Term::Effect, effect_names(&layout.effects)),
             (Term::Particles, names(&layout.particles)),
             (Term::Style, names(&layout.styles)),
+            (Term::AudioGraph, names(&layout.audio)),
+            (Term::Bus, sound::bus_names(bus_table)),
             (Term::CollisionLayer, physics::layer_names(physics_table)),
         ];
         let actions = settings.actions.iter().map(|action| (action.name.clone(), kind_of(action))).collect();
@@ -137,6 +148,7 @@ impl Project {
             roots
         };
         styles::read_styles(&layout.styles, &load_public(&layout.styles), &mut schema, &mut values);
+        sound::read_soundscape(bus_table, &load_public(&layout.audio), report, &mut schema, &mut values);
 
         if layout.has_schema {
             let types = Types::new(&schema, &layout.classes, &tables);
@@ -166,6 +178,10 @@ impl Project {
             schema.add_class(class);
         }
 
+        let scripts = Vec::from_iter(layout.scripts.iter().filter_map(|path| {
+            Some(ScriptFile { path: path.clone(), text: read_text(&*source, path, report)? })
+        }));
+        let sounds = sound::named_in_scripts(&scripts, &schema);
         let mut wanted = catalog.scenes.clone();
         for (file, root) in layout.scenes.iter().filter_map(|file| Some((file, load(&file.path)?))) {
             let mut reader = ComponentReader { schema: &schema, values: &mut values };
@@ -181,14 +197,11 @@ impl Project {
             let mut more = vec![Want::Class(settings.player)];
             more.extend(styles::assets(&schema).into_iter().map(Want::Asset));
             more.extend(read_preload(&root, &layout.classes, &mut reader));
+            more.extend(&sounds);
             wanted.entry(file.name.clone()).or_insert_with(|| stage(&schema, &scene, &more));
             schema.add_scene(scene);
         }
 
-        let scripts = layout.scripts.iter().filter_map(|path| {
-            Some(ScriptFile { path: path.clone(), text: read_text(&*source, path, report)? })
-        });
-        let scripts = scripts.collect();
         let (schema, warnings) = (Arc::new(schema), Diagnostics::default());
         Self {
             settings,

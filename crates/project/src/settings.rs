@@ -15,7 +15,7 @@ const MAX_TICK_RATE: u32 = 240;
 const MAX_WINDOW_SIDE: u32 = 8192;
 const MAX_SCRIPT_MEMORY_MIB: u32 = 2048;
 
-/// The tables of settings with their keys. `[input]` and `[physics]` have readers of their own.
+/// The tables of settings with their keys. `[input]`, `[physics]` and `[buses]` have readers of their own.
 const SECTIONS: [(&str, &[&str]); 5] = [
     ("game", &["title", "scene", "player", "tick_rate"]),
     ("window", &["size"]),
@@ -111,7 +111,8 @@ fn check_keys(root: &Node) -> bool {
         let wrong = entries.iter().filter(|entry| !valid.contains(&entry.key()));
         wrong.inspect(|entry| report_wrong_key(entry, valid)).count() == 0
     };
-    let tables: Vec<&str> = SECTIONS.iter().map(|&(name, _)| name).chain(["input", "physics"]).collect();
+    let tables: Vec<&str> =
+        SECTIONS.iter().map(|&(name, _)| name).chain(["input", "physics", "buses"]).collect();
     let sections = SECTIONS.map(|(name, keys)| root.get(name).is_none_or(|section| check(section, keys)));
     check(root, &tables) && !sections.contains(&false)
 }

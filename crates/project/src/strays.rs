@@ -44,6 +44,8 @@ pub fn check_among_toml(folder: &str, path: &str, report: &Report) {
         ignored(path, WHERE_SCRIPTS_GO, report);
     } else if looks_like_toml(path) || has_extension(path, &["json", "yaml", "yml"]) {
         ignored(path, &format!("only `{folder}/NAME.toml` is read, in no subfolder"), report);
+    } else if has_extension(path, &["wav", "ogg", "mp3", "flac"]) {
+        ignored(path, &format!("sounds are read from `{ASSET_FOLDER}/`"), report);
     }
 }
 

@@ -1,18 +1,19 @@
-//! The images and fonts that each scene wants.
+//! The images, fonts and sounds that each scene wants.
 
 use gaggle_assets::Staging;
-use gaggle_catalog::{Kind, Wanted};
+use gaggle_catalog::Wanted;
 use gaggle_world::builtin::{HIDDEN, TILEMAP_INDEX, TILEMAP_SOURCE, VISIBILITY};
 use gaggle_world::{ChoiceKind, ClassId, FieldId, Placement, Scene, Schema, SeenBy, Term, Type, Value};
 
 use crate::looks::image_of;
+use crate::sound::short_files;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Want {
     Scene,
     Class(ClassId),
     Asset(u32),
-    /// A material, an effect or a particle system.
+    /// A material, an effect, a particle system or an audio graph.
     Look(Term, u32),
     /// Of a map, by its index.
     Layer(u32, u32),
@@ -27,6 +28,9 @@ pub fn stage(schema: &Schema, scene: &Scene, more: &[Want]) -> Vec<Wanted> {
             let fields = schema.class(id).components().iter().flat_map(|component| schema.fields(component));
             let value = |field: FieldId| &schema.initial(id, field.component)[usize::from(field.index)];
             fields.flat_map(|(field, _)| named_by(schema, field, value(field))).collect()
+        }
+        Want::Look(Term::AudioGraph, choice) => {
+            short_files(schema, choice).into_iter().map(Want::Asset).collect()
         }
         Want::Look(term, choice) => image_of(schema, term, choice).into_iter().map(Want::Asset).collect(),
         Want::Asset(asset) => {
@@ -51,9 +55,7 @@ pub fn stage(schema: &Schema, scene: &Scene, more: &[Want]) -> Vec<Wanted> {
         );
     }
     let wanted = staging.items.iter().filter_map(|(want, by)| match *want {
-        Want::Asset(asset) if matches!(catalog.kind(asset), Kind::Image(_) | Kind::Font) => {
-            Some(Wanted { asset, by: describe(by) })
-        }
+        Want::Asset(asset) if catalog.kind(asset).is_loaded() => Some(Wanted { asset, by: describe(by) }),
         _ => None,
     });
     wanted.collect()

@@ -95,6 +95,8 @@ impl Game {
         client.layers.display = Box::new(SmoothDisplay::new(resolution.as_vec2()));
         client.world.store(Slot::RESOURCES, LENS_SIZE, resolution.as_vec2().into());
         client.set_up_ui(resolution, &self.project.settings.actions);
+        let buses = self.project.soundscape().into_iter().flat_map(|scape| &scape.buses);
+        client.with_ui(|ui| ui.volumes = buses.map(|bus| (bus.title.clone(), 1.0)).collect());
         Ok(client)
     }
 

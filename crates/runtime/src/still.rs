@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use gaggle_assets::{AssetFiles, survey_one};
 use gaggle_catalog::{Area, Catalog, Kind, Wanted};
 use gaggle_client::{Display, Moment, SmoothDisplay};
 use gaggle_present::DrawList;
@@ -24,9 +23,9 @@ pub struct Still {
 
 impl Still {
     /// What is wrong with the file, but does not keep it from being drawn, is logged. An error is a sentence.
-    pub fn open(files: &AssetFiles, name: &str) -> Result<Self, String> {
-        let (catalog, asset) = survey_one(files, name);
+    pub fn of(catalog: Catalog, asset: u32) -> Result<Self, String> {
         let (catalog, source) = (Arc::new(catalog), Value::Choice(asset));
+        let name = &catalog.name(asset).to_owned();
         let (area, images, entities) = match catalog.kind(asset) {
             Kind::Image(image) => {
                 let size = image.frames.size.as_vec2();
@@ -54,7 +53,9 @@ impl Still {
                 (level.area, images, placements.collect())
             }
             Kind::Unusable(why) => return Err(format!("`{name}` {why}")),
-            Kind::Font | Kind::Other => return Err(format!("`{name}` is neither an image nor a map")),
+            Kind::Font | Kind::Sound(_) | Kind::Other => {
+                return Err(format!("`{name}` is not an image, a map or a sound"));
+            }
         };
         catalog.take_problems(asset).into_iter().for_each(|problem| tracing::warn!("`{name}` {problem}"));
         let (corner, size) = (area.min.floor(), (area.max.ceil() - area.min.floor()).as_uvec2());

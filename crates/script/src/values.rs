@@ -123,15 +123,20 @@ fn read_text(stack: Stack, index: i32, ty: &Type) -> Result<Value, String> {
 
 /// Missing content is no reason to stop play.
 fn missing_asset(stack: Stack, name: &str, assets: &Choices) -> Result<Value, String> {
-    const MOST_LOGGED: usize = 100;
     if name.starts_with(['/', '\\']) || name.split(['/', '\\']).any(|part| part == "..") {
         return Err(format!("cannot be \"{name}\": an asset's path stays below assets/"));
     }
+    warn_of_missing(stack, name, || format!("there is no asset `{name}`{}", assets.asset_advice(name)));
+    Ok(Value::Choice(Catalog::MISSING))
+}
+
+/// Once for each name.
+pub(crate) fn warn_of_missing(stack: Stack, name: &str, message: impl FnOnce() -> String) {
+    const MOST_LOGGED: usize = 100;
     let mut logged = stack.host().missing_assets.borrow_mut();
     if logged.len() < MOST_LOGGED && logged.insert(name.to_owned()) {
-        tracing::warn!("{}: there is no asset `{name}`{}", stack.caller_place(), assets.asset_advice(name));
+        tracing::warn!("{}: {}", stack.caller_place(), message());
     }
-    Ok(Value::Choice(Catalog::MISSING))
 }
 
 /// Fields that are left out take their defaults.

@@ -4,6 +4,7 @@ mod line;
 mod notices;
 mod party;
 mod preferences;
+mod sounds;
 mod stock;
 mod version;
 

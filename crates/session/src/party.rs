@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use gaggle_assets::Loader;
 use gaggle_client::Client;
-use gaggle_present::{Controls, DrawList, Notice, Play, Request, Signal, Supply};
+use gaggle_present::{Controls, DrawList, Notice, Play, Request, Signal, SoundCommand, Supply};
 use gaggle_project::Diagnostics;
 use gaggle_protocol::Identity;
 use gaggle_runtime::Game;
 
 use crate::notices::Notices;
 use crate::preferences::Preferences;
+use crate::sounds::Sounds;
 use crate::stock::Stock;
 use crate::{Line, Reporter};
 
@@ -21,6 +22,7 @@ pub struct Party {
     notices: Notices,
     reporter: Reporter,
     stock: Stock,
+    sounds: Sounds,
     preferences: Preferences,
     /// What restoring those has come to.
     requests: Vec<(usize, Request)>,
@@ -30,7 +32,8 @@ impl Party {
     pub fn new(game: Game) -> Self {
         let (notices, reporter) = Notices::new();
         let (seats, preferences, requests) = Default::default();
-        Self { stock: Stock::new(&game.project), game, seats, notices, reporter, preferences, requests }
+        let (stock, sounds) = (Stock::new(&game.project), Sounds::new(&game.project));
+        Self { stock, sounds, game, seats, notices, reporter, preferences, requests }
     }
 
     /// Someone has to do its jobs.
@@ -69,6 +72,8 @@ impl Party {
             client.with_ui(|ui| ui.keymap.restore(saved));
             self.requests.push((seat, Request::Rebind(client.with_ui(|ui| ui.keymap.actions()))));
         }
+        let saved = |bus| self.preferences.volumes.get(bus).map_or(1.0, |volume| volume.clamp(0.0, 1.0));
+        self.set_volumes(&Vec::from_iter(self.sounds.buses.iter().map(saved)));
         self.requests.extend(self.preferences.fullscreen.then_some((0, Request::Fullscreen(true))));
         Ok(())
     }
@@ -77,6 +82,14 @@ impl Party {
     pub fn take_unsaved_settings(&mut self) -> Option<String> {
         let is_unsaved = std::mem::take(&mut self.preferences.is_unsaved);
         is_unsaved.then(|| serde_json::to_string(&self.preferences).expect("they are plain data"))
+    }
+
+    /// They are one screen's, and so everyone's at it.
+    fn set_volumes(&mut self, volumes: &[f32]) {
+        self.sounds.set_volumes(volumes);
+        for (client, _) in &mut self.seats {
+            client.with_ui(|ui| ui.volumes.iter_mut().zip(volumes).for_each(|((_, old), &new)| *old = new));
+        }
     }
 
     pub fn clients(&self) -> impl Iterator<Item = &Client> {
@@ -89,7 +102,9 @@ impl Party {
 
     /// Fails once any player's connection is over for good.
     pub fn exchange(&mut self, now: Duration, controls: &[Controls]) -> Result<(), String> {
-        self.stock.inform(self.seats.iter_mut().map(|(client, _)| client));
+        if self.stock.inform(self.seats.iter_mut().map(|(client, _)| client)) {
+            self.sounds.follow(&self.stock.loader, &self.game.project);
+        }
         for (seat, (client, line)) in self.seats.iter_mut().enumerate() {
             line.exchange(client, now, controls.get(seat).map_or(&[], Vec::as_slice));
         }
@@ -100,6 +115,8 @@ impl Party {
         for (client, _) in &mut self.seats {
             client.draw(now);
         }
+        // With each player's, music would play as many times over.
+        self.seats.iter().take(1).for_each(|(client, _)| self.sounds.ask(client.sound_commands()));
         self.stock.follow(&self.game.project, self.seats.iter().map(|(client, _)| client));
         self.notices.collect();
     }
@@ -132,21 +149,33 @@ impl Play for Party {
     }
 
     fn take_request(&mut self) -> Option<(usize, Request)> {
-        self.requests.pop().or_else(|| {
-            self.seats.iter_mut().enumerate().find_map(|(seat, (client, _))| {
-                let request = client.with_ui(|ui| ui.take_request())?;
-                match request {
-                    Request::Rebind(_) => {
-                        self.preferences.set_controls(seat, client.with_ui(|ui| ui.keymap.save()))
-                    }
-                    Request::Fullscreen(is_wanted) => {
-                        (self.preferences.fullscreen, self.preferences.is_unsaved) = (is_wanted, true);
-                    }
-                    Request::Copy(_) | Request::KeyLabels => {}
-                }
-                Some((seat, request))
-            })
-        })
+        if let Some(restored) = self.requests.pop() {
+            return Some(restored);
+        }
+        let mut seats = self.seats.iter_mut().map(|(client, _)| client).enumerate();
+        let (seat, request) =
+            seats.find_map(|(seat, client)| Some((seat, client.with_ui(|ui| ui.take_request())?)))?;
+        match &request {
+            Request::Rebind(_) => {
+                self.preferences.set_controls(seat, self.seats[seat].0.with_ui(|ui| ui.keymap.save()))
+            }
+            &Request::Fullscreen(is_wanted) => {
+                (self.preferences.fullscreen, self.preferences.is_unsaved) = (is_wanted, true)
+            }
+            Request::Volumes(volumes) => {
+                self.set_volumes(volumes);
+                self.preferences
+                    .volumes
+                    .extend(self.sounds.buses.iter().cloned().zip(volumes.iter().copied()));
+                self.preferences.is_unsaved = true;
+            }
+            Request::Copy(_) | Request::KeyLabels => {}
+        }
+        Some((seat, request))
+    }
+
+    fn take_sounds(&mut self) -> Vec<SoundCommand> {
+        std::mem::take(&mut self.sounds.commands)
     }
 
     fn supply(&self) -> Arc<dyn Supply> {

@@ -1,5 +1,7 @@
 //! What the players at one screen have chosen in a game's settings. Whoever has the storage keeps it as JSON.
 
+use std::collections::BTreeMap;
+
 use gaggle_ui::SavedKeymap;
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +12,8 @@ pub(crate) struct Preferences {
     pub fullscreen: bool,
     /// For each seat.
     pub controls: Vec<SavedKeymap>,
+    /// By the buses' names.
+    pub volumes: BTreeMap<String, f32>,
     #[serde(skip)]
     pub is_unsaved: bool,
 }

@@ -85,19 +85,22 @@ impl Stock {
             );
         }
 
-        for list in clients.map(Client::view) {
+        for client in clients {
+            let list = client.view();
             let images =
                 list.batches.iter().filter_map(|batch| Some((batch.image?.0, Some(ClassId(batch.class)))));
-            for (asset, class) in images.chain(list.interface.assets().map(|asset| (asset.0, None))) {
+            for (asset, class) in
+                images.chain(list.interface.assets().chain(client.sound_files()).map(|asset| (asset.0, None)))
+            {
                 if self
                     .is_found
                     .get_mut(asset as usize)
                     .is_some_and(|is_found| !std::mem::replace(is_found, true))
                 {
-                    let by = || {
-                        class.map_or("the HUD or the UI".into(), |class| {
-                            project.schema.class(class).describe()
-                        })
+                    let by = || match class {
+                        Some(class) => project.schema.class(class).describe(),
+                        None if project.schema.catalog().sound(asset).is_some() => "a sound".into(),
+                        None => "the HUD or the UI".into(),
                     };
                     self.seen.entry(asset).or_insert_with(|| self.loader.hold(asset, &by()));
                     self.found.push(asset);
@@ -112,7 +115,8 @@ impl Stock {
         self.found.clear();
     }
 
-    pub fn inform<'a>(&mut self, clients: impl Iterator<Item = &'a mut Client>) {
+    /// Says whether anything may have loaded or gone.
+    pub fn inform<'a>(&mut self, clients: impl Iterator<Item = &'a mut Client>) -> bool {
         let (known, scene) =
             ((self.revision, self.progress.scene), self.scene.as_ref().map_or(0, |&(number, _)| number));
         self.loader.read_progress(&mut self.revision, &mut self.progress);
@@ -129,5 +133,6 @@ impl Stock {
             let fonts = self.fonts.iter().filter_map(|(&asset, font)| Some((AssetId(asset), font.clone()?)));
             client.with_ui(|ui| ui.letters.fonts = fonts.collect());
         }
+        known.0 != self.revision
     }
 }

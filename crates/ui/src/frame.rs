@@ -24,6 +24,8 @@ pub struct Ui {
     pub window: Window,
     pub keymap: Keymap,
     pub letters: Letters,
+    /// For each bus, the title of its slider and what the player has chosen. A game without sound has none.
+    pub volumes: Vec<(String, f32)>,
     pub(crate) requests: VecDeque<Request>,
     pub(crate) styles: Styles,
     pub(crate) root_look: Look,

@@ -9,6 +9,7 @@ import { run } from "./loop.js";
 import { Parcels } from "./parcels.js";
 import { askName, canvas, offerFullScreen, showFailure, showGame, showProgress } from "./screens.js";
 import { Server } from "./server.js";
+import { Sound } from "./sound.js";
 import { streamAssets } from "./streaming.js";
 import { offerTouchControls, updateTouchControls } from "./touch.js";
 import { Typing } from "./typing.js";
@@ -52,7 +53,13 @@ async function play() {
   const player = new Player(game);
   player.setGraphics(await player.openGraphics(canvas));
   const parcels = new Parcels(server ? "[]" : game.parcelIndex());
-  const startJobs = streamAssets(player, engine, (job) => server?.fetchAsset(job.hash) ?? parcels.fetch(job.path));
+  const stop = new AbortController();
+  const sound = game.hasSound && "AudioContext" in globalThis ? new Sound(stop.signal) : null;
+  const startJobs = streamAssets(player, engine, async (job) => {
+    // A sound starts once its file has loaded, which must not be before it can be heard.
+    if (job.isSound) await sound?.ready;
+    return server?.fetchAsset(job.hash) ?? parcels.fetch(job.path);
+  });
 
   const guest = new Guest(server?.base.href ?? here.pathname, game.title);
   const name = (isReturning() && guest.nameInThisTab) || (await askName(guest.nameInThisTab ?? guest.lastName));
@@ -64,7 +71,6 @@ async function play() {
   if (wire) player.join(name, guest.keyFor(name), wire);
   else player.playAlone(game, name);
 
-  const stop = new AbortController();
   const onPlaying = () => {
     guest.rememberName(name);
     showGame();
@@ -75,6 +81,8 @@ async function play() {
   const step = (/** @type {() => void} */ advance) => {
     typing.report();
     advance();
+    const commands = player.takeSounds();
+    sound?.send(commands);
     typing.follow();
     serveRequests();
     updateTouchControls(player);

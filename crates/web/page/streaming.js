@@ -1,5 +1,7 @@
 // Does the loader's jobs while the game plays: fetches each file, and has it decoded off the main thread.
 
+import { startWorker } from "./worker.js";
+
 /** Jobs at a time. Most of one is waiting for its download. */
 const LANES = 6;
 const DECODERS = Math.max(1, Math.min(3, navigator.hardwareConcurrency - 1));
@@ -104,10 +106,7 @@ class Decoder {
    * @returns {Promise<Uint8Array>}
    */
   #ask(file, order) {
-    // A page in a sandboxed frame has no origin that a worker's own script could share.
-    const script = `onmessage = ({ data }) => import(${JSON.stringify(new URL("decoder.js", import.meta.url))})
-      .then((decoder) => decoder.answer(data)).catch(({ message }) => postMessage({ failure: message }))`;
-    this.#worker ??= new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })));
+    this.#worker ??= startWorker("decoder.js");
     const worker = this.#worker;
     worker.postMessage({ engine: this.#engine, file, order }, [file.buffer]);
     return new Promise((resolve, reject) => {

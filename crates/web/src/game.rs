@@ -98,6 +98,11 @@ impl Game {
         self.loaded.project.settings.title.clone()
     }
 
+    #[wasm_bindgen(getter, js_name = hasSound)]
+    pub fn has_sound(&self) -> bool {
+        self.loaded.project.soundscape().is_some()
+    }
+
     #[wasm_bindgen(js_name = touchControls)]
     pub fn touch_controls(&self) -> Vec<TouchControl> {
         let actions = self.loaded.project.settings.actions.iter().enumerate();

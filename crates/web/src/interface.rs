@@ -84,7 +84,7 @@ impl Player {
                 Request::Fullscreen(false) => Some(Wish::LeaveFullscreen),
                 Request::KeyLabels => Some(Wish::KeyLabels),
                 // The page's own field does the copying.
-                Request::Copy(_) | Request::Rebind(_) => None,
+                Request::Copy(_) | Request::Rebind(_) | Request::Volumes(_) => None,
             }
         })
     }

@@ -32,6 +32,11 @@ impl Job {
         self.entry.as_ref().map(|entry| entry.hash.to_string())
     }
 
+    #[wasm_bindgen(getter, js_name = isSound)]
+    pub fn is_sound(&self) -> bool {
+        matches!(self.job.recipe, Recipe::Sound { .. })
+    }
+
     /// For `decodeFile`.
     #[wasm_bindgen(getter)]
     pub fn order(&self) -> Vec<u8> {
@@ -53,6 +58,7 @@ impl Job {
                 Art::Image(Pixels { width: size.x, height: size.y, rgba: self.decoded })
             }
             Recipe::Font => Art::Font(self.decoded),
+            Recipe::Sound { .. } => Art::Sound(self.decoded.into()),
         };
         self.job.finish(&self.files, failure.map_or(Ok(art), Err));
     }
@@ -67,5 +73,6 @@ pub fn decode_file(file: Vec<u8>, order: &[u8]) -> Result<Vec<u8>, JsError> {
     }
     match decode(file, recipe).map_err(|why| JsError::new(&why))? {
         Art::Image(Pixels { rgba: bytes, .. }) | Art::Font(bytes) => Ok(bytes),
+        Art::Sound(bytes) => Ok(bytes.to_vec()),
     }
 }

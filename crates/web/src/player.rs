@@ -107,6 +107,13 @@ impl Player {
         self.canvas.advance(from_ms(now), &mut self.party).map_err(|reason| JsError::new(&reason))
     }
 
+    /// For the mixer's worker, if there is anything for it.
+    #[wasm_bindgen(js_name = takeSounds)]
+    pub fn take_sounds(&mut self) -> Option<Vec<u8>> {
+        let commands = Some(self.party.take_sounds()).filter(|commands| !commands.is_empty())?;
+        Some(postcard::to_stdvec(&commands).expect("commands are plain data"))
+    }
+
     /// Says whether a frame was shown.
     pub fn draw(&mut self) -> Result<bool, JsError> {
         Ok(self.canvas.draw(&self.party)?)

@@ -6,3 +6,4 @@ import "./ui.js";
 import "./exports.js";
 import "./art.js";
 import "./looks.js";
+import "./sound.js";

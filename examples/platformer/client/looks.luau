@@ -17,6 +17,12 @@ on.Puff(function(event)
 	particles.burst(event.particles, event.position, { layer = 2 })
 end)
 
+on.Vanished(function(event)
+	if event.class == "bread" then
+		particles.burst("sparkle", event.position, { layer = 2 })
+	end
+end)
+
 on.AnimationEvent(function(event)
 	if event.entity.alive then
 		particles.burst("step", event.entity.Transform.position + vec2(0, 10))

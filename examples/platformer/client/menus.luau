@@ -13,7 +13,7 @@ local OPTIONS = {
 	function()
 		world.Options.shakes = ui.toggle("Screen shake", world.Options.shakes)
 	end,
-	{ "Controls", ui.settings },
+	{ "Sound and controls", ui.settings },
 }
 
 local TITLE = {

@@ -47,7 +47,7 @@ on.Touched(function(event)
 	if mark:has("Flag") and mark.Animation.tag == "down" then
 		mark:play("up")
 		world.Flock.checkpoint = mark.Transform.position
-		emit.Puff({ particles = "sparkle", position = mark.Transform.position })
+		emit.Puff({ particles = "sparkle", sound = "sounds/flag.wav", position = mark.Transform.position })
 		-- One goose's flag heals the whole flock.
 		for _, friend in world.all({ "Goose" }) do
 			friend.Goose.hearts = 3

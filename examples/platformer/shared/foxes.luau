@@ -20,6 +20,7 @@ hook("fox", "Touchable.on_touch", function(fox, goose)
 		return
 	end
 	goose.Mover.velocity = vec2(goose.Mover.velocity.x, -280)
+	emit.Puff({ particles = "dust", sound = "sounds/stomp.wav", position = fox.Transform.position })
 	fox:remove("Touchable")
 	fox.Fox.speed = 0
 	fox:play("squashed")

@@ -24,7 +24,7 @@ local function obey(e: Entity, dt: number)
 		e:cancel_timer("off a ledge")
 		e:start_timer("rising", 300)
 		e.Mover.velocity = vec2(e.Mover.velocity.x, -JUMP_SPEED)
-		emit.Puff({ particles = "dust", position = e.Transform.position + FEET })
+		emit.Puff({ particles = "dust", sound = "sounds/jump.wav", position = e.Transform.position + FEET })
 	elseif e:timer_ms("rising") and not e.Input.jump then
 		e:cancel_timer("rising")
 		e.Mover.velocity *= vec2(1, 0.55)
@@ -37,7 +37,11 @@ machine("Goose.state", {
 	standing = {
 		enter = function(e, from)
 			if from == "falling" then
-				emit.Puff({ particles = "dust", position = e.Transform.position + FEET })
+				emit.Puff({
+					particles = "dust",
+					sound = "sounds/land.wav",
+					position = e.Transform.position + FEET,
+				})
 			end
 		end,
 		update = function(e, dt)

@@ -11,7 +11,6 @@ rule("touch", { "Goose", "Collider" }, function(e)
 end)
 
 hook("bread", "Touchable.on_touch", function(bread)
-	emit.Puff({ particles = "sparkle", position = bread.Transform.position })
 	world.Flock.bread += 1
 	bread:despawn()
 end)
@@ -21,5 +20,6 @@ hook("spring", "Touchable.on_touch", function(spring, goose)
 		goose:cancel_timer("rising")
 		goose.Mover.velocity = vec2(goose.Mover.velocity.x, -470)
 		spring:play("bounce", "rest")
+		emit.Puff({ particles = "dust", sound = "sounds/spring.wav", position = spring.Transform.position })
 	end
 end)

@@ -17,7 +17,7 @@ const MAX_PATH_BYTES: usize = 1024;
 /// Holds what is known of the assets, so that a player need not have them to start.
 pub const CATALOG_FILE: &str = "catalog";
 const FILES: [&str; 3] = [CATALOG_FILE, "game.toml", "schema.toml"];
-const FOLDERS: [&str; 10] = [
+const FOLDERS: [&str; 11] = [
     "assets",
     "classes",
     "client",
@@ -28,6 +28,7 @@ const FOLDERS: [&str; 10] = [
     "scenes",
     "shared",
     "styles",
+    "audio",
 ];
 
 #[derive(Debug, thiserror::Error)]

@@ -29,9 +29,9 @@ pub trait Source: Send + Sync {
     }
 }
 
-pub trait Stream: BufRead + Seek {}
+pub trait Stream: BufRead + Seek + Send + Sync {}
 
-impl<T: BufRead + Seek> Stream for T {}
+impl<T: BufRead + Seek + Send + Sync> Stream for T {}
 
 #[derive(Debug, thiserror::Error)]
 #[error("`{path}` {why}")]

@@ -4,6 +4,7 @@ mod aseprite;
 mod json;
 pub(crate) mod ldtk;
 mod picture;
+mod sound;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tiled;
@@ -17,6 +18,8 @@ use glam::UVec2;
 pub(crate) use json::{Json, parse_document};
 use serde::{Deserialize, Serialize};
 
+pub use sound::{SoundDecoder, is_reading_a_sound};
+
 use crate::Stream;
 
 /// All the cells and stamps of one map.
@@ -24,6 +27,9 @@ const MAX_MAP_CELLS: u64 = 1 << 26;
 const MAX_MAP_LAYERS: usize = 1 << 14;
 
 const ART_EXTENSIONS: [&str; 7] = ["png", "jpg", "jpeg", "ase", "aseprite", "ttf", "otf"];
+const SOUND_EXTENSIONS: [&str; 6] = ["wav", "wave", "ogg", "oga", "mp3", "flac"];
+const OTHER_SOUNDS: [&str; 13] =
+    ["aac", "aif", "aiff", "caf", "it", "m4a", "mid", "midi", "mod", "opus", "s3m", "wma", "xm"];
 const OTHER_IMAGES: [&str; 10] = ["gif", "bmp", "webp", "tga", "tif", "tiff", "svg", "psd", "avif", "heic"];
 const OTHER_FONTS: [&str; 3] = ["woff", "woff2", "fnt"];
 
@@ -59,7 +65,7 @@ pub(crate) fn left_out(feature: &str) -> String {
     format!("has {feature}, which Gaggle leaves out")
 }
 
-/// What an image or a font is, from as little of it as will tell.
+/// What an image, a font or a sound is, from as little of it as will tell.
 pub(crate) fn inspect(
     name: &str,
     mut file: Box<dyn Stream>,
@@ -76,6 +82,9 @@ pub(crate) fn inspect(
             aseprite::inspect(&bytes, notes)?
         }
         Some(Format::Font) => return Ok(Kind::Font),
+        None if SOUND_EXTENSIONS.contains(&&*extension(name)) => {
+            return why_hollow(start).map_or_else(|| sound::inspect(file), Err).map(Kind::Sound);
+        }
         None => return why_unknown(&extension(name), start).map_or(Ok(Kind::Other), Err),
     };
     Ok(Kind::Image(image.into()))
@@ -90,12 +99,12 @@ fn why_unknown(extension: &str, start: &[u8]) -> Option<String> {
         Some(advise(&extension.to_uppercase(), "PNG"))
     } else if OTHER_FONTS.contains(&extension) {
         Some(advise(&extension.to_uppercase(), "TTF or OTF"))
+    } else if OTHER_SOUNDS.contains(&extension) {
+        Some(advise(&extension.to_uppercase(), sound::FORMATS))
     } else if !ART_EXTENSIONS.contains(&extension) {
         None
-    } else if start.is_empty() {
-        Some("is empty".into())
-    } else if start.starts_with(b"version https://git-lfs") {
-        Some("is only a Git LFS pointer; run `git lfs pull`".into())
+    } else if let Some(why) = why_hollow(start) {
+        Some(why)
     } else {
         let other =
             image::guess_format(start).map(|format| advise(&format!("{format:?}").to_uppercase(), "PNG"));
@@ -103,18 +112,38 @@ fn why_unknown(extension: &str, start: &[u8]) -> Option<String> {
     }
 }
 
+fn why_hollow(start: &[u8]) -> Option<String> {
+    match start {
+        [] => Some("is empty".into()),
+        _ => start
+            .starts_with(b"version https://git-lfs")
+            .then(|| "is only a Git LFS pointer; run `git lfs pull`".into()),
+    }
+}
+
 /// What the catalog says that a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Recipe {
-    Image { size: UVec2, color_key: Option<[u8; 3]> },
+    Image {
+        size: UVec2,
+        color_key: Option<[u8; 3]>,
+    },
     Font,
+    /// The mixer decodes it.
+    Sound {
+        bytes: u64,
+    },
 }
 
 /// The second phase of loading. It spends no more memory than the recipe announces.
 pub fn decode(bytes: Vec<u8>, recipe: Recipe) -> Result<Art, String> {
-    let Recipe::Image { size, color_key } = recipe else {
-        ttf_parser::Face::parse(&bytes, 0).map_err(|why| format!("cannot be read as a font: {why}"))?;
-        return Ok(Art::Font(bytes));
+    let (size, color_key) = match recipe {
+        Recipe::Image { size, color_key } => (size, color_key),
+        Recipe::Sound { .. } => return Ok(Art::Sound(bytes.into())),
+        Recipe::Font => {
+            ttf_parser::Face::parse(&bytes, 0).map_err(|why| format!("cannot be read as a font: {why}"))?;
+            return Ok(Art::Font(bytes));
+        }
     };
     gaggle_catalog::check_size(size)?;
     let mut rgba = match Format::of(&bytes) {

@@ -44,12 +44,17 @@ impl Item {
                 (u64::from(size.x) * u64::from(size.y)).min(u32::MAX.into()) * 4
             }
             Some(Recipe::Font) => FONT_BYTES,
+            Some(Recipe::Sound { bytes }) => bytes.min(u32::MAX.into()),
             None => 0,
         }
     }
 
     fn is_due(&self) -> bool {
         self.holders > 0 && (self.askers > 0 || self.was_shown)
+    }
+
+    fn is_sound(&self) -> bool {
+        matches!(self.recipe, Some(Recipe::Sound { .. }))
     }
 
     fn is_done(&self) -> bool {
@@ -69,6 +74,8 @@ pub(super) struct Books {
     released: Vec<u32>,
     /// The files of the fonts that are loaded, since the UI measures what the renderer draws.
     pub fonts: Vec<(u32, Arc<[u8]>)>,
+    /// Likewise the sounds', or `None` for one that has failed. No renderer hears of them.
+    pub sounds: Vec<(u32, Option<Arc<[u8]>>)>,
     in_flight: u64,
     synchronous_commits: u32,
     revision: u64,
@@ -84,6 +91,7 @@ impl Books {
                 Kind::Image(image) => {
                     (Some(Recipe::Image { size: image.size, color_key: image.color_key }), Stage::NotBegun)
                 }
+                Kind::Sound(sound) => (Some(Recipe::Sound { bytes: sound.bytes }), Stage::NotBegun),
                 Kind::Font => (Some(Recipe::Font), Stage::NotBegun),
                 kind => (None, Stage::Done { has_failed: matches!(kind, Kind::Unusable(_)) }),
             };
@@ -128,6 +136,7 @@ impl Books {
             item.stage = Stage::NotBegun;
             self.released.push(asset);
             self.fonts.retain(|&(font, _)| font != asset);
+            self.sounds.retain(|&(sound, _)| sound != asset);
             self.uploader.iter().for_each(Thread::unpark);
         }
     }
@@ -197,6 +206,11 @@ impl Books {
             return art;
         }
         item.stage = Stage::Delivering { has_failed: art.is_none() };
+        if item.is_sound() {
+            self.sounds.push((asset, if let Some(Art::Sound(file)) = art { Some(file) } else { None }));
+            self.confirm(asset);
+            return None;
+        }
         if let Some(Art::Font(file)) =
             art.as_ref().filter(|_| self.fonts.iter().all(|&(font, _)| font != asset))
         {
@@ -229,7 +243,9 @@ impl Books {
         (self.uploader, self.revision) = (uploader, self.revision + 1);
         self.released.clear();
         self.deliveries.clear();
-        for (asset, item) in (0..).zip(&mut self.items).filter(|(_, item)| item.recipe.is_some()) {
+        for (asset, item) in
+            (0..).zip(&mut self.items).filter(|(_, item)| item.recipe.is_some() && !item.is_sound())
+        {
             match item.stage {
                 Stage::NotBegun | Stage::Decoding => continue,
                 Stage::Delivering { .. } => self.in_flight -= item.bytes(),
@@ -243,7 +259,7 @@ impl Books {
 
     pub fn has_view(&self) -> bool {
         let mut shown = self.on_screen.iter().map(|&asset| &self.items[asset as usize]);
-        shown.all(|item| item.is_done() || !item.is_due())
+        shown.all(|item| item.is_done() || !item.is_due() || item.is_sound())
     }
 
     pub fn holds_frame(&self) -> bool {

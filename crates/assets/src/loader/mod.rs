@@ -82,6 +82,11 @@ impl Loader {
         self.books().fonts.clone()
     }
 
+    /// Likewise of the sounds, with `None` for one that has failed.
+    pub fn sounds(&self) -> Vec<(u32, Option<Arc<[u8]>>)> {
+        self.books().sounds.clone()
+    }
+
     /// `None` while there is nothing to do, or too much is waiting for the renderer.
     pub fn next_job(&self) -> Option<Job> {
         let next = self.books().start_next();

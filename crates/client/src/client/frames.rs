@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gaggle_present::DrawList;
+use gaggle_present::{AssetId, DrawList, SoundCommand};
 
 use super::{Client, Status};
 use crate::Moment;
@@ -12,6 +12,7 @@ impl Client {
     /// Runs the frame's rules and fills the draw list. Without a connection, the last frame stays.
     pub fn draw(&mut self, now: Duration) -> &DrawList {
         self.frames += 1;
+        self.sounds.commands.clear();
         let is_playing = self.is_playing();
         if let Some(session) = self.session.as_mut().filter(|_| is_playing) {
             let moment = Moment {
@@ -55,9 +56,13 @@ impl Client {
             .map_or(Duration::ZERO, |last| moment.now.saturating_sub(last));
         let from_tick = self.hud.len();
         self.world.forget_changes();
+        for ended in self.sounds.pass_time(&self.world, dt) {
+            self.rules.deliver(&mut self.world, &ended);
+        }
         self.begin_interface(moment.now);
         self.rules.run_frame(&mut self.world, dt.as_secs_f64());
         self.empty_outbox();
+        self.sounds.follow(&mut self.world);
         self.list.background = self.world.background().0;
         self.layers.display.draw(&mut self.world, moment, &self.hud, &mut self.list);
         self.end_interface();
@@ -67,5 +72,15 @@ impl Client {
     /// What the last `draw` gave.
     pub fn view(&self) -> &DrawList {
         &self.list
+    }
+
+    /// What the last `draw` asks of a mixer.
+    pub fn sound_commands(&self) -> &[SoundCommand] {
+        &self.sounds.commands
+    }
+
+    /// The files of the sounds that are playing, or are waiting for them.
+    pub fn sound_files(&self) -> impl Iterator<Item = AssetId> {
+        self.sounds.files()
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gaggle_protocol::{Absence, Change, Connection, Malformed, ServerMessage, Snapshot, Welcome};
-use gaggle_world::builtin::{CHUNK, NEXT_TO_LOAD, PLAYER, SCENE_STARTED, VANISHED};
+use gaggle_world::builtin::{CHUNK, NEXT_TO_LOAD, ONE_OFF_LASTING, PLAYER, SCENE_STARTED, VANISHED};
 use gaggle_world::{EntityId, Event, MessageKind, Slot, World};
 
 use super::{Client, Goodbye};
@@ -116,9 +116,8 @@ impl Client {
             && self.scene != Some(world.scene_number())
         {
             if self.scene.replace(world.scene_number()).is_some() {
-                world.despawn_all(|world, slot| {
-                    world.id(slot).is_local() && !is_worn_by_a_player(world, slot)
-                });
+                world
+                    .despawn_all(|world, slot| world.id(slot).is_local() && !outlasts_the_scene(world, slot));
                 world.store(Slot::RESOURCES, NEXT_TO_LOAD, "".into());
                 self.events.clear();
                 self.hud.clear();
@@ -135,14 +134,16 @@ impl Client {
             self.events.extend(slot.map(|slot| vanished(world, slot, why)));
         }
         let corrections = layers.simulate.reconcile(world, rules, snapshot);
+        self.sounds.correct(world, &corrections);
         layers.display.merged(world, snapshot, &corrections);
         world.forget_changes();
     }
 }
 
-/// Players outlast a scene, and no hook would tell a script to dress them again.
-fn is_worn_by_a_player(world: &World, slot: Slot) -> bool {
-    world.lineage(slot).any(|slot| world.has(slot, PLAYER))
+/// Players do, and no hook would tell a script to dress them again.
+fn outlasts_the_scene(world: &World, slot: Slot) -> bool {
+    world.field(slot, ONE_OFF_LASTING) == Some(true)
+        || world.lineage(slot).any(|slot| world.has(slot, PLAYER))
 }
 
 fn vanished(world: &World, slot: Slot, why: Absence) -> Event {

@@ -5,7 +5,9 @@ use std::time::Duration;
 use gaggle_catalog::{Catalog, Kind};
 use gaggle_present::{Action, Align, AssetId, Text};
 use gaggle_ui::Ui;
-use gaggle_world::builtin::{HUD_TEXT, UI_ROOT, WINDOW_FULLSCREEN, WINDOW_QUIT};
+use gaggle_world::builtin::{
+    AUDIO_SET, AUDIO_SET_VOLUME, AUDIO_STOP, HUD_TEXT, UI_ROOT, WINDOW_FULLSCREEN, WINDOW_QUIT,
+};
 use gaggle_world::{Event, Value};
 use glam::UVec2;
 
@@ -48,11 +50,15 @@ impl Client {
         });
     }
 
-    /// Does what a rule has asked of the window. Any other event is left.
+    /// Does what a rule has asked of the window or the sound. Any other event is left.
     pub(super) fn obey(&mut self, event: &Event) {
         match (event.kind, &*event.fields) {
             (WINDOW_QUIT, _) => self.refuse(Self::LEFT),
             (WINDOW_FULLSCREEN, &[Value::Bool(is_wanted)]) => self.with_ui(|ui| ui.set_fullscreen(is_wanted)),
+            (AUDIO_SET | AUDIO_STOP, _) => self.sounds.hear(event),
+            (AUDIO_SET_VOLUME, &[Value::Choice(bus @ 1..), Value::Number(volume)]) => {
+                self.with_ui(|ui| ui.set_volume(bus as usize - 1, volume as f32));
+            }
             _ => {}
         }
     }

@@ -13,6 +13,7 @@ use gaggle_world::{Event, MessageKind, Rules, Stopwatch, World};
 
 use crate::commands::Commands;
 use crate::session::Session;
+use crate::sounds::Sounds;
 use crate::stats::Overlay;
 use crate::{LayerTimes, Layers};
 
@@ -52,6 +53,7 @@ pub struct Client {
     /// What the last tick put on the HUD, and after that, what this frame did.
     hud: Vec<Event>,
     list: DrawList,
+    sounds: Sounds,
     overlay: Overlay,
     frames: u64,
     now: Duration,
@@ -92,6 +94,7 @@ impl Client {
             events: Vec::new(),
             hud: Vec::new(),
             list: DrawList::default(),
+            sounds: Sounds::default(),
             overlay: Overlay::default(),
             frames: 0,
             now: Duration::ZERO,

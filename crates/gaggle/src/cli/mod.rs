@@ -10,6 +10,7 @@ mod join;
 mod new;
 mod process;
 mod render;
+mod render_sound;
 mod run;
 mod screen;
 mod serve;
@@ -49,7 +50,7 @@ enum Command {
     Test(test::Arguments),
     /// Measure CPU time per layer and per rule, with simulated players
     Bench(bench::Arguments),
-    /// Draw a map or an image to a PNG, with no game around it
+    /// Draw a map or an image to a PNG, or play a sound to a WAV
     Render(render::Arguments),
     /// Make a folder that runs without Gaggle installed
     Export(export::Arguments),

@@ -6,6 +6,7 @@ use std::io::{IsTerminal, Write, stderr, stdout};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use gaggle::assets::is_reading_a_sound;
 use gaggle::transport::{is_network_thread, limits};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use tracing::Level;
@@ -18,6 +19,9 @@ pub fn abort_on_bugs() {
         // There a peer's bytes can reach a library's panic, which must end no more than that connection.
         if is_network_thread() {
             return tracing::error!("a connection has failed: {panic}");
+        }
+        if is_reading_a_sound() {
+            return tracing::debug!("a sound cannot be decoded: {panic}");
         }
         let backtrace = Backtrace::force_capture();
         writeln!(

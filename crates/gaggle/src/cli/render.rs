@@ -4,31 +4,41 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gaggle::Still;
-use gaggle::assets::{AssetFiles, Folder, Loader, Loading, Workers};
+use gaggle::assets::{AssetFiles, Folder, Loader, Loading, Workers, survey_one};
 use gaggle::catalog::{LoadState, Progress};
 use gaggle::player::{capture_still, save_png};
 
-use super::Failure;
+use super::{Failure, render_sound};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A Tiled or LDtk map, or a PNG, JPEG or Aseprite image
+    /// A map, an image, a sound, or one of a game's audio graphs
     file: PathBuf,
-    /// The PNG file to write
+    /// The PNG or WAV file to write
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
+    /// The most of a sound to write; one that never ends has 10 unless given
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=i64::from(render_sound::MOST_SECONDS)))]
+    seconds: Option<u16>,
 }
 
-pub fn run(Arguments { file, out }: &Arguments) -> Result<(), Failure> {
+pub fn run(Arguments { file, out, seconds }: &Arguments) -> Result<(), Failure> {
     if file.canonicalize().is_ok_and(|file| out.canonicalize().is_ok_and(|out| out == file)) {
         return Err(Failure::Usage(
-            "the picture would replace the file that it is of; choose another -o".into(),
+            "the result would replace the file that it is of; choose another -o".into(),
         ));
     }
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if file.extension().is_some_and(|extension| extension == "toml") {
+        return render_sound::graph(folder, file, out, *seconds);
+    }
     let files = AssetFiles::loose(Arc::new(Folder::around(folder).map_err(Failure::fault)?));
     let name = file.file_name().unwrap_or(file.as_os_str()).to_string_lossy();
-    let mut still = Still::open(&files, &name).map_err(Failure::fault)?;
+    let (catalog, asset) = survey_one(&files, &name);
+    if catalog.sound(asset).is_some() {
+        return render_sound::file(&files, &catalog, asset, out, *seconds);
+    }
+    let mut still = Still::of(catalog, asset).map_err(Failure::fault)?;
 
     let loader = Loader::new(still.catalog.clone());
     let _workers = Workers::start(&loader, files, 0).map_err(Failure::fault)?;

@@ -15,6 +15,9 @@ pub struct ScreenArguments {
     /// Open no window, and render offscreen
     #[arg(long)]
     headless: bool,
+    /// Open no sound device
+    #[arg(long)]
+    mute: bool,
     /// Stop after this many frames
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     frames: Option<u64>,
@@ -55,6 +58,7 @@ impl Screen {
             size: settings.window_size,
             actions: settings.actions.clone(),
             seats,
+            is_muted: arguments.mute || arguments.is_unwatched(),
             frames: arguments.frames,
             screenshot: arguments.screenshot.clone(),
         };

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
 
-const DEVICES: &str = "wgpu winit gilrs gaggle-render gaggle-player";
+const DEVICES: &str = "wgpu winit gilrs cpal kira gaggle-audio gaggle-render gaggle-player";
 const SOCKETS: &str = "tokio quinn gaggle-transport";
 const VM: &str = "mlua-sys gaggle-script";
 
 /// What each crate may not depend on, however indirectly.
-const NEVER: [(&str, &[&str]); 22] = [
+const NEVER: [(&str, &[&str]); 24] = [
     ("catalog", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets gaggle-present"]),
     ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
     ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
@@ -24,6 +24,8 @@ const NEVER: [(&str, &[&str]); 22] = [
     ("server", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-client"]),
     ("client", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-server"]),
     ("render", &[SOCKETS, VM, "gaggle-world winit"]),
+    ("audio", &[SOCKETS, VM, "gaggle-world wgpu winit"]),
+    ("web-mixer", &[SOCKETS, VM, "gaggle-world wgpu"]),
     ("player", &[SOCKETS, VM, "gaggle-world"]),
     ("runtime", &[DEVICES, SOCKETS]),
     ("session", &[DEVICES, SOCKETS]),

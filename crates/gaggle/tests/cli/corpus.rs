@@ -154,3 +154,47 @@ fn every_font_writes_in_its_own_way() {
         pictures.push(picture);
     }
 }
+
+#[test]
+fn sounds_have_the_duration_and_the_waves_that_ffmpeg_gives() {
+    let dir = TempDir::new().unwrap();
+    for file in files("audio", &[".wav", ".ogg", ".mp3", ".flac"]) {
+        let outcome = gaggle(dir.path(), &["render", &file.to_string_lossy(), "-o", "out.wav"]);
+        if file.parent().unwrap().ends_with("fuzz") {
+            assert!(outcome.status == 1 && outcome.stderr.contains(".wav` is "), "{}", outcome.stderr);
+            continue;
+        }
+        assert_eq!((outcome.status, &*outcome.stderr), (0, ""));
+        let ffmpeg = |format: &str| {
+            let mut ffmpeg = Command::new("ffmpeg");
+            ffmpeg
+                .args(["-nostdin", "-v", "quiet", "-i"])
+                .arg(&file)
+                .args(format.split(' '))
+                .output()
+                .unwrap()
+                .stdout
+        };
+        let (ours, own_rate) =
+            (sound::read_wav(&dir.path().join("out.wav")), ffmpeg("-ac 1 -f au -c:a pcm_s8 -"));
+        let number = |at: usize| f64::from(u32::from_be_bytes(*own_rate[at..].first_chunk().unwrap()));
+        let frames = (own_rate.len() as f64 - number(4)) / number(16) * 48_000.0;
+        assert!(
+            (ours.len() as f64 - frames).abs() <= 1.0,
+            "{}: {} is not {frames}",
+            file.display(),
+            ours.len()
+        );
+        // Its resampler gives nothing for a few samples.
+        if frames > 100.0 {
+            let theirs = ffmpeg("-ar 48000 -ac 2 -f f32le -");
+            let pairs = || {
+                ours.as_flattened().iter().zip(theirs.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)))
+            };
+            let sum =
+                |term: fn(f64, f64) -> f64| pairs().map(|(&a, b)| term(a.into(), b.into())).sum::<f64>();
+            let likeness = sum(|a, b| a * b) / (sum(|a, _| a * a) * sum(|_, b| b * b)).sqrt();
+            assert!(likeness > 0.995, "{}: {likeness}", file.display());
+        }
+    }
+}

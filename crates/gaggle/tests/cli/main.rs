@@ -15,6 +15,7 @@ mod processes;
 mod reference;
 #[cfg(unix)]
 mod routes;
+mod sound;
 mod window;
 
 use std::path::{Path, PathBuf};
@@ -32,6 +33,8 @@ struct Outcome {
 fn command(dir: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gaggle"));
     command.current_dir(dir).args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    // No test is to be heard.
+    command.env("ALSA_CONFIG_PATH", dir.join("alsa.conf"));
     // Mesa complains on standard error without it.
     command.env("XDG_RUNTIME_DIR", dir);
     command

@@ -10,8 +10,8 @@ use gaggle::world::{ChoiceKind, Field, Schema, SeenBy, Type, Value};
 use super::*;
 
 /// With a heading for those that start with none.
-const FILES: [(&str, &str); 5] =
-    [("rules", ""), ("art", ""), ("physics", "Physics and paths"), ("ui", ""), ("tests", "")];
+const FILES: [(&str, &str); 6] =
+    [("rules", ""), ("art", ""), ("physics", "Physics and paths"), ("ui", ""), ("sound", ""), ("tests", "")];
 
 /// A documented declaration.
 struct Entry {

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use gaggle_audio::Speakers;
 use gaggle_present::{Controls, Play};
 use gaggle_render::Renderer;
 
@@ -24,12 +25,13 @@ pub fn play_headless(options: &Options, frame_time: Duration, game: &mut dyn Pla
         if options.screenshot.is_some() {
             tracing::warn!("there will be no screenshot: with no number of frames, none is the last");
         }
-        return run_until_failure(frame_time, &controls, game, &mut renderer);
+        return run_until_failure(options, frame_time, &controls, game, &mut renderer);
     };
 
-    let mut now = Duration::ZERO;
+    let (mut now, mut speakers) = (Duration::ZERO, Speakers::default());
     for _ in 0..frames.max(1) {
         game.advance(now, &controls).map_err(PlayError::Game)?;
+        options.sound(&mut speakers, game);
         now = now.saturating_add(frame_time);
         renderer.take_deliveries()?;
         // The UI's layout depends on its fonts, and a run is to come out the same every time.
@@ -44,15 +46,17 @@ pub fn play_headless(options: &Options, frame_time: Duration, game: &mut dyn Pla
 }
 
 fn run_until_failure(
+    options: &Options,
     frame_time: Duration,
     controls: &[Controls],
     game: &mut dyn Play,
     renderer: &mut Renderer,
 ) -> Result<(), PlayError> {
     let start = Instant::now();
-    let mut now = Duration::ZERO;
+    let (mut now, mut speakers) = (Duration::ZERO, Speakers::default());
     loop {
         game.advance(now, controls).map_err(PlayError::Game)?;
+        options.sound(&mut speakers, game);
         renderer.take_deliveries()?;
         std::thread::sleep(now.saturating_add(frame_time).saturating_sub(start.elapsed()));
         now = start.elapsed();
@@ -107,6 +111,7 @@ mod tests {
             actions,
             seats,
             frames,
+            is_muted: true,
             screenshot: screenshot.map(Into::into),
         }
     }

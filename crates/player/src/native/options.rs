@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use gaggle_present::Action;
+use gaggle_audio::Speakers;
+use gaggle_present::{Action, Play};
 use gaggle_render::Layout;
 
 use crate::PlayError;
@@ -17,6 +18,8 @@ pub struct Options {
     pub actions: Vec<Action>,
     /// Local players, from 1 to [`MOST_SEATS`].
     pub seats: usize,
+    /// Whether to leave the sound device alone.
+    pub is_muted: bool,
     /// Stop after this many frames. There is always at least one.
     pub frames: Option<u64>,
     /// Where to write a PNG of the last frame, also when the window is closed.
@@ -28,6 +31,13 @@ impl Options {
         match self.seats {
             1..=MOST_SEATS => Ok(()),
             seats => Err(PlayError::Seats(seats)),
+        }
+    }
+
+    pub(crate) fn sound(&self, speakers: &mut Speakers, game: &mut dyn Play) {
+        let commands = game.take_sounds();
+        if !self.is_muted {
+            speakers.send(commands);
         }
     }
 

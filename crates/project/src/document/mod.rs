@@ -111,6 +111,11 @@ impl Node {
         if let Content::Number(number) = self.content { Some(number) } else { self.expected("a number") }
     }
 
+    pub fn within(&self, range: &RangeInclusive<f32>) -> Option<f32> {
+        let refusal = || self.expected(format_args!("a number from {} to {}", range.start(), range.end()));
+        Some(self.number()? as f32).filter(|number| range.contains(number)).or_else(refusal)
+    }
+
     pub fn whole_number(&self, range: RangeInclusive<u32>) -> Option<u32> {
         match self.content {
             Content::Number(number)

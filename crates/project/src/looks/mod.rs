@@ -71,7 +71,7 @@ pub fn image_of(schema: &Schema, term: Term, choice: u32) -> Option<u32> {
         Term::Material => looks.materials.get(at)?.texture,
         Term::Effect => looks.effects.get(at)?.texture,
         Term::Particles => looks.particles.get(at)?.image,
-        Term::CollisionLayer | Term::Style => None,
+        Term::CollisionLayer | Term::Style | Term::AudioGraph | Term::Bus => None,
     };
     image.map(|image| image.0)
 }

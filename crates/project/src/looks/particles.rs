@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use gaggle_present::{Blend, Particles, Spread};
 use glam::Vec2;
 
-use super::{LookReader, finite};
+use super::LookReader;
 use crate::document::{Content, Node, read_all};
 use crate::values::color;
 
@@ -43,11 +43,11 @@ impl LookReader<'_> {
             self.report
                 .error(root.key(), "a particle system needs a `burst` or a `rate`, or it makes nothing");
         }
-        let number = |key, range| root.get(key).and_then(|node| within(node, &range));
+        let number = |key, range| root.get(key).and_then(|node| node.within(&range));
         let spread = |key, range| root.get(key).and_then(|node| spread(node, &range));
         let vector = |key| {
             root.get(key)
-                .and_then(|node| node.pair("[x, y]", |axis| within(axis, &ANY)))
+                .and_then(|node| node.pair("[x, y]", |axis| axis.within(&ANY)))
                 .map(Vec2::from)
                 .unwrap_or_default()
         };
@@ -75,7 +75,7 @@ impl LookReader<'_> {
             size: spread("size", POSITIVE),
             rotation: spread("rotation", ANY).unwrap_or_default(),
             spin: spread("spin", ANY).unwrap_or_default(),
-            scales: over_life(root.get("scales"), |node| within(node, &POSITIVE)).unwrap_or(vec![1.0]),
+            scales: over_life(root.get("scales"), |node| node.within(&POSITIVE)).unwrap_or(vec![1.0]),
             colors: over_life(root.get("colors"), |node| color(node).map(|color| color.0))
                 .unwrap_or(vec![[255; 4]]),
             has_random_frame: flag("random_frame"),
@@ -85,15 +85,10 @@ impl LookReader<'_> {
     }
 }
 
-fn within(node: &Node, range: &RangeInclusive<f32>) -> Option<f32> {
-    let refusal = || node.expected(format_args!("a number from {} to {}", range.start(), range.end()));
-    Some(finite(node)?).filter(|number| range.contains(number)).or_else(refusal)
-}
-
 fn spread(node: &Node, range: &RangeInclusive<f32>) -> Option<Spread> {
     match node.content {
-        Content::Number(_) => within(node, range).map(|number| [number; 2]),
-        _ => node.pair("[least, greatest]", |end| within(end, range)),
+        Content::Number(_) => node.within(range).map(|number| [number; 2]),
+        _ => node.pair("[least, greatest]", |end| end.within(range)),
     }
 }
 

@@ -9,6 +9,7 @@ mod looks;
 mod scenes;
 mod schema;
 mod settings;
+mod sound;
 
 use std::sync::Arc;
 

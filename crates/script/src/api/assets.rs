@@ -12,6 +12,11 @@ pub(super) fn push_assets(stack: Stack) {
     let assets = stack.push_table(0, 4);
     stack.set_function(assets, c"assets.info", info);
     stack.set_function(assets, c"assets.slice", slice);
+    stack.set_function(assets, c"assets.duration_ms", |stack| {
+        let Some(sound) = stack.host().schema.catalog().sound(asset(stack)?) else { return nil(stack) };
+        stack.push_number(sound.duration_ms());
+        Ok(1)
+    });
     stack.set_function(assets, c"assets.state", state);
     stack.set_function(assets, c"assets.preload", |stack| {
         let scene = stack.optional(1, |index| stack.text_argument(index, "the scene"))?;
@@ -41,7 +46,7 @@ fn with_progress<T>(stack: Stack, read: impl FnOnce(&Progress, u64) -> T) -> Res
     })
 }
 
-fn asset(stack: Stack) -> Result<u32, Fault> {
+pub(super) fn asset(stack: Stack) -> Result<u32, Fault> {
     stack.text_argument(1, "the asset")?;
     match read_value(stack, 1, &Type::Choice(stack.host().schema.assets().clone())) {
         Ok(Value::Choice(asset)) => Ok(asset),
@@ -118,7 +123,7 @@ fn push_area(stack: Stack, area: Area) -> i32 {
     table
 }
 
-fn nil(stack: Stack) -> Result<i32, Fault> {
+pub(super) fn nil(stack: Stack) -> Result<i32, Fault> {
     stack.push_nil();
     Ok(1)
 }

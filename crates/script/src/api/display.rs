@@ -13,12 +13,13 @@ use crate::vm::{Kind, Stack};
 
 const RESOURCES: Handle = Handle { realm: Realm::HOME, id: EntityId::RESOURCES };
 
-const CAMERA_FIELDS: [(&str, FieldId); 6] = [
+const CAMERA_FIELDS: [(&str, FieldId); 7] = [
     ("position", CAMERA_POSITION),
     ("zoom", CAMERA_ZOOM),
     ("offset", LENS_OFFSET),
     ("lag_ms", LENS_LAG_MS),
     ("post", LENS_POST),
+    ("listener", LENS_LISTENER),
     ("size", LENS_SIZE),
 ];
 

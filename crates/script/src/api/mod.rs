@@ -2,6 +2,7 @@
 
 mod arguments;
 mod assets;
+mod audio;
 mod behaviour;
 mod declare;
 mod display;
@@ -49,6 +50,7 @@ pub(crate) fn install(stack: Stack, data: &[(String, Constant)]) {
         drawing::install,
         physics::install,
         ui::install,
+        audio::install,
     ];
     parts.into_iter().for_each(|install| install(stack, globals));
     world::push_world(stack, Realm::HOME);

@@ -1,11 +1,11 @@
-//! The ready-made settings: the window, and a row for each thing that can be bound.
+//! The ready-made settings: the window, the volumes, and a row for each thing that can be bound.
 
 use gaggle_present::{ButtonSource, Key, PadButton, Request};
 
 use crate::keymap::{MOST_BINDINGS, Purpose, Source};
 use crate::style::{Length, Part};
 use crate::tree::Role;
-use crate::{Id, Options, Ui};
+use crate::{Id, Options, Range, Ui};
 
 #[derive(Default)]
 pub(crate) struct Rebinding {
@@ -40,6 +40,7 @@ impl Ui {
         look.gap = look.gap.max((look.size * 0.27).round());
         self.enter();
         self.window_settings();
+        self.volume_settings();
         self.control_settings();
         self.close_to(depth);
     }
@@ -59,6 +60,22 @@ impl Ui {
     fn window_settings(&mut self) {
         let is_wanted = self.toggle("Fullscreen", self.window.state.is_fullscreen, &Options::default());
         self.set_fullscreen(is_wanted);
+    }
+
+    pub fn set_volume(&mut self, bus: usize, volume: f32) {
+        if self.volumes.get_mut(bus).is_some_and(|(_, old)| std::mem::replace(old, volume) != volume) {
+            self.request(Request::Volumes(self.volumes.iter().map(|&(_, volume)| volume).collect()));
+        }
+    }
+
+    fn volume_settings(&mut self) {
+        let range = Range { min: 0.0, max: 1.0, step: Some(0.05) };
+        for (bus, (title, volume)) in self.volumes.clone().into_iter().enumerate() {
+            if !title.is_empty() {
+                let volume = self.slider(&title, volume.into(), range, &Options::default());
+                self.set_volume(bus, volume as f32);
+            }
+        }
     }
 
     fn control_settings(&mut self) {

@@ -22,7 +22,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let bindings = root.join("bindings");
     let (engine_js, engine) = bind(&modules.join("gaggle_web.wasm"), "engine", &bindings)?;
     let (unpacker_js, unpacker) = bind(&modules.join("gaggle_unpacker.wasm"), "unpacker", &bindings)?;
+    let (mixer_js, mixer) = bind(&modules.join("gaggle_web_mixer.wasm"), "mixer", &bindings)?;
     files.extend([
+        ("mixer.js".into(), mixer_js),
+        ("mixer.wasm.deflate".into(), deflate(&mixer)?),
         ("engine.js".into(), stand_in(str::from_utf8(&engine_js)?).into()),
         ("engine.js.deflate".into(), deflate(&engine_js)?),
         ("engine.lzma".into(), compress(&engine)?),

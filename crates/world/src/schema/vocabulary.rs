@@ -12,14 +12,24 @@ pub enum Term {
     Particles,
     CollisionLayer,
     Style,
+    AudioGraph,
+    Bus,
 }
 
 impl Term {
-    pub const ALL: [Self; 5] =
-        [Self::Material, Self::Effect, Self::Particles, Self::CollisionLayer, Self::Style];
+    pub const ALL: [Self; 7] = [
+        Self::Material,
+        Self::Effect,
+        Self::Particles,
+        Self::CollisionLayer,
+        Self::Style,
+        Self::AudioGraph,
+        Self::Bus,
+    ];
 
     pub fn noun(self) -> &'static str {
-        ["material", "effect", "particle system", "collision layer", "style"][self as usize]
+        ["material", "effect", "particle system", "collision layer", "style", "audio graph", "bus"]
+            [self as usize]
     }
 }
 

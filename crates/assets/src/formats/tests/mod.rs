@@ -3,6 +3,7 @@
 mod aseprite;
 mod ldtk;
 mod pictures;
+mod sounds;
 mod tiled;
 
 use std::io::Cursor;

@@ -60,7 +60,7 @@ impl Desk {
                 Request::KeyLabels => {
                     layout::labels().iter().flatten().for_each(|it| self.mapping.signal_all(it))
                 }
-                Request::Rebind(_) => {}
+                Request::Rebind(_) | Request::Volumes(_) => {}
             }
         }
         let view = layout.viewport(self.mapping.keyboard_seat());

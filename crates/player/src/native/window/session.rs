@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use gaggle_audio::Speakers;
 use gaggle_present::Play;
 use gaggle_render::{Layout, RenderError};
 use glam::UVec2;
@@ -32,6 +33,7 @@ pub struct Session<'a> {
     layout: Layout,
     desk: Desk,
     gamepads: Option<Gamepads>,
+    speakers: Speakers,
     occluded: bool,
     closed: bool,
     refresh_period: Duration,
@@ -55,6 +57,7 @@ impl<'a> Session<'a> {
             layout: options.natural_layout(),
             desk: Desk::new(Mapping::new(&options.actions, options.seats)),
             gamepads: Gamepads::open(),
+            speakers: Speakers::default(),
             occluded: false,
             closed: false,
             refresh_period: desktop::refresh_period(&window),
@@ -164,6 +167,7 @@ impl<'a> Session<'a> {
             (now - *self.first_frame.get_or_insert(now), self.window.fullscreen().is_some());
         self.desk.mapping.advance(time, game, &self.layout, is_fullscreen).map_err(PlayError::Game)?;
         self.desk.serve(&self.window, &self.layout, game);
+        self.options.sound(&mut self.speakers, game);
         Ok(())
     }
 }

@@ -82,6 +82,7 @@ components! {
         /// In pixels, and the time in which that falls to nothing.
         LENS_SHAKE = number("shake").bounds(within(0.0, 10_000.0)),
         LENS_SHAKE_MS = number("shake_ms").bounds(within(0.0, 600_000.0)),
+        LENS_LISTENER = entity("listener"),
         /// The virtual resolution.
         LENS_SIZE = vec2("size").readonly(),
     }

@@ -48,12 +48,14 @@ mod interface;
 mod logic;
 mod looks;
 mod physics;
+mod sound;
 
 pub use basics::*;
 pub use interface::*;
 pub use logic::*;
 pub use looks::*;
 pub use physics::*;
+pub use sound::*;
 
 use super::Schema;
 
@@ -62,9 +64,9 @@ pub const RESERVED_NAMES: [&str; 8] =
     ["Transform", "Shape", "Sprite", "Player", "Input", "PlayerJoined", "PlayerLeft", "SceneStarted"];
 
 /// A game's own components have the ids from here on.
-pub const BUILT_IN_COMPONENTS: u8 = interface::COMPONENTS_END;
+pub const BUILT_IN_COMPONENTS: u8 = sound::COMPONENTS_END;
 /// Likewise its events and commands.
-pub const BUILT_IN_EVENTS: u32 = interface::EVENTS_END;
+pub const BUILT_IN_EVENTS: u32 = sound::EVENTS_END;
 
 pub(super) fn declare(schema: &mut Schema) {
     let components = [
@@ -73,6 +75,7 @@ pub(super) fn declare(schema: &mut Schema) {
         physics::declare_components,
         looks::declare_components,
         interface::declare_components,
+        sound::declare_components,
     ];
     let events = [
         basics::declare_events,
@@ -80,6 +83,7 @@ pub(super) fn declare(schema: &mut Schema) {
         physics::declare_events,
         looks::declare_events,
         interface::declare_events,
+        sound::declare_events,
     ];
     components.into_iter().chain(events).for_each(|declare| declare(schema));
 }

@@ -1,0 +1,22 @@
+//! Sound commands to samples.
+//!
+//! A [`Conductor`] takes the commands, decodes, and builds all that is to play. Its [`Mixer`] gets that through
+//! kira's lock-free queues, and never locks, allocates or frees. [`Speakers`] put the two behind a device.
+
+mod conductor;
+mod library;
+mod mixer;
+mod patch;
+#[cfg(not(target_family = "wasm"))]
+mod speakers;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+pub use conductor::{Conductor, MOST_VOICES};
+pub use mixer::Mixer;
+#[cfg(not(target_family = "wasm"))]
+pub use speakers::{Mixing, Speakers};
+
+/// The most frames that a node works on at a time. A ramp is straight within them.
+const BLOCK: usize = 128;

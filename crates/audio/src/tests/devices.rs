@@ -1,0 +1,142 @@
+//! The real way to a device, with ALSA's `file` for the device. ALSA reads its settings from the environment, so each
+//! test runs again in a process of its own.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use super::*;
+use crate::speakers::device::Callback;
+use crate::{Mixing, Speakers};
+
+/// The folder to record in, or `None` once the test has passed elsewhere. `file` is a path in it, or `|` and a command.
+fn folder_with_device(file: &str) -> Option<PathBuf> {
+    if env::var_os("GAGGLE_RECORDS").is_some() {
+        return env::current_dir().ok();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let settings = folder.path().join("alsa.conf");
+    let device = format!("type file; slave.pcm null; file \"{file}\"; format raw");
+    fs::write(&settings, format!("pcm.null {{ type null }}\npcm.!default {{ {device} }}")).unwrap();
+    let mut again = Command::new(env::current_exe().unwrap());
+    again.args(["--exact", thread::current().name().unwrap()]).current_dir(&folder);
+    let outcome = again.env("ALSA_CONFIG_PATH", settings).env("GAGGLE_RECORDS", "1").output().unwrap();
+    let said = String::from_utf8_lossy(&outcome.stdout) + String::from_utf8_lossy(&outcome.stderr);
+    assert!(said.contains("1 passed") && !said.contains("Unknown PCM"), "{said}");
+    None
+}
+
+/// Streams a loop in which each sample says which it is, from 1.
+fn counting(mixing: Mixing) -> Speakers {
+    let (mut speakers, samples) = (Speakers::new(mixing), (1..=LAP).map(|count| count as f32 / 65_536.0));
+    speakers.send(vec![
+        SoundCommand::Setup(plain()),
+        load(0, wav(RATE, samples), false),
+        SoundCommand::Play(SoundId(1), looped(0)),
+    ]);
+    speakers
+}
+
+const LAP: usize = 30_000;
+
+/// The numbers of the left samples, from the first that is not silent to the last.
+fn recorded(path: &Path) -> Vec<usize> {
+    let bytes = fs::read(path).unwrap_or_default();
+    let samples = bytes.as_chunks().0.iter().step_by(2).map(|&sample| f32::from_le_bytes(sample));
+    let mut counts =
+        Vec::from_iter(samples.map(|it| (it * 65_536.0).round() as usize).skip_while(|&it| it == 0));
+    while counts.pop_if(|count| *count == 0).is_some() {}
+    counts
+}
+
+fn breaks(counts: &[usize]) -> usize {
+    counts.windows(2).filter(|pair| pair[1] != pair[0] % LAP + 1).count()
+}
+
+/// Sends nothing, once for each `frame`. The limit only ends a test that has failed.
+fn run_until(speakers: &mut Speakers, frame: Duration, is_done: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !is_done() {
+        assert!(start.elapsed() < Duration::from_secs(120));
+        thread::sleep(frame);
+        speakers.send(Vec::new());
+    }
+}
+
+#[test]
+fn stalls_of_the_game_leave_no_gap() {
+    let Some(folder) = folder_with_device("out.raw") else { return };
+    let (mut speakers, out) = (counting(Mixing::OwnThread), folder.join("out.raw"));
+    run_until(&mut speakers, Duration::from_millis(200), || recorded(&out).len() > 2500 * MS);
+    drop(speakers);
+    assert_eq!((recorded(&out)[0], breaks(&recorded(&out))), (1, 0));
+}
+
+#[test]
+fn a_caller_that_mixes_loses_no_sample_but_must_not_stall() {
+    let Some(folder) = folder_with_device("out.raw") else { return };
+    let (mut speakers, out) = (counting(Mixing::Caller), folder.join("out.raw"));
+    run_until(&mut speakers, Duration::from_millis(200), || recorded(&out).len() > 1000 * MS);
+    let threads = fs::read_dir("/proc/self/task")
+        .unwrap()
+        .map(|task| fs::read(task.unwrap().path().join("comm")).unwrap());
+    assert!(threads.into_iter().all(|name| name != b"sound\n"));
+    drop(speakers);
+    let sounded = Vec::from_iter(recorded(&out).into_iter().filter(|&count| count > 0));
+    assert!(sounded.len() > 200 * MS && breaks(&sounded) == 0 && breaks(&recorded(&out)) > 0);
+}
+
+#[test]
+fn with_no_device_sound_goes_by_and_is_heard_once_there_is_one() {
+    let Some(folder) = folder_with_device("out.raw") else { return };
+    let (settings, out) = (folder.join("alsa.conf"), folder.join("out.raw"));
+    fs::rename(&settings, folder.join("later.conf")).unwrap();
+    fs::write(&settings, "").unwrap();
+    let mut speakers = counting(Mixing::OwnThread);
+    thread::sleep(Duration::from_millis(500));
+    fs::rename(folder.join("later.conf"), settings).unwrap();
+    run_until(&mut speakers, Duration::from_millis(20), || recorded(&out).len() > 300 * MS);
+    drop(speakers);
+    assert_eq!(breaks(&recorded(&out)), 0);
+}
+
+#[test]
+fn sound_resumes_after_its_device_has_gone() {
+    let Some(folder) =
+        folder_with_device("|if mkdir first; then head -c 80000 > first/out.raw; else cat > out.raw; fi")
+    else {
+        return;
+    };
+    let (mut speakers, out) = (counting(Mixing::OwnThread), folder.join("out.raw"));
+    run_until(&mut speakers, Duration::from_millis(20), || recorded(&out).len() > 300 * MS);
+    drop(speakers);
+    assert_eq!((recorded(&folder.join("first/out.raw"))[0], breaks(&recorded(&out))), (1, 0));
+    assert!(recorded(&out)[0] > 1, "it went on, and did not start again");
+}
+
+#[test]
+fn the_callback_neither_allocates_nor_frees_as_sounds_come_and_go() {
+    let reverb = chain([
+        (NodeKind::Tone { wave: Wave::Saw, length_ms: Some(5.0) }, vec![]),
+        (NodeKind::Reverb, vec![]),
+    ]);
+    let Desk { mut conductor, mixer, .. } = Desk::new(Soundscape { graphs: vec![reverb], ..plain() });
+    conductor.obey(load(0, wav(22_050, [0.5; 100]), true));
+    conductor.obey(load(1, wav(44_100, [0.5; 100]), false));
+    let config =
+        cpal::StreamConfig { channels: 6, sample_rate: RATE, buffer_size: cpal::BufferSize::Default };
+    let (mut callback, mut out) = (Callback::new(mixer, config), [0_i16; 6 * 600]);
+    for turn in 0..12 {
+        let orders = [file(0), file(1), Order::new(SoundSource::Graph(0), 1)];
+        orders
+            .into_iter()
+            .zip(3 * turn..)
+            .for_each(|(order, id)| conductor.obey(SoundCommand::Play(SoundId(id), order)));
+        conductor.obey(SoundCommand::Stop { sound: SoundId(turn), fade_ms: 0.0 });
+        conductor.take_turn();
+        let memory = allocation_counter::measure(|| callback.fill(&mut out));
+        assert_eq!((memory.count_total, memory.count_current), (0, 0));
+        assert!(out[60] != 0 && out[62..66] == [0; 4]);
+    }
+}

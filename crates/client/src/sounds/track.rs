@@ -1,0 +1,195 @@
+//! One entity's sound.
+
+use std::sync::Arc;
+
+use gaggle_catalog::{Catalog, LoadState, Sound};
+use gaggle_present::{
+    AssetId, Bus, Control, Files, Graph, Knob, NodeKind, Order, Setting, SoundCommand, SoundId, SoundSource,
+    Soundscape, Target,
+};
+use gaggle_world::builtin::*;
+use gaggle_world::{FieldId, Slot, Value, World};
+
+use super::ear::Ear;
+
+/// An effect whose file takes longer to come is left out, since it would no longer go with what is seen.
+const PATIENCE_MS: f64 = 1000.0;
+
+pub(super) struct Track {
+    /// The entity's `file` and `graph`.
+    pub names: [u32; 2],
+    pub graph: Arc<Graph>,
+    /// Whether it is of a predicted spawn, which the server has yet to confirm.
+    pub is_foreseen: bool,
+    order: Order,
+    stage: Stage,
+    is_endless: bool,
+    fade_out_ms: f32,
+    /// How far each node has come, in milliseconds of its own.
+    played: Vec<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// For its files, so far for so long.
+    Waiting(f64),
+    /// It is endless and out of range, and so need not be mixed.
+    Distant,
+    Playing(SoundId),
+    /// Scripts are yet to be told.
+    Ending,
+    Ended,
+}
+
+impl Track {
+    pub fn new(world: &World, slot: Slot, scape: &Soundscape) -> Self {
+        let [file, graph, bus] = [SOUND_FILE, SOUND_GRAPH, SOUND_BUS].map(|field| choice(world, slot, field));
+        let place = |choice: u32| (choice as usize).checked_sub(1);
+        let source = place(graph).map_or(SoundSource::File(AssetId(file)), SoundSource::Graph);
+        let (names, graph) = ([file, graph], scape.graph(source));
+        let order = Order {
+            is_looped: world.field(slot, SOUND_LOOP) == Some(true),
+            seed: world.keys.private.derive(&format!("sound {} {}", world.id(slot).0, world.tick)).0[0]
+                as u32,
+            fade_in_ms: world.field(slot, SOUND_FADE_IN_MS).unwrap_or_default(),
+            ..Order::new(source, place(bus).or(graph.bus).unwrap_or(Bus::EFFECTS))
+        };
+        let stage = if names == [0; 2] || graph.is_for_a_bus() { Stage::Ended } else { Stage::Waiting(0.0) };
+        let (is_endless, played) = (graph.is_endless(order.is_looped), vec![0.0; graph.nodes.len()]);
+        Self { names, graph, is_foreseen: false, order, stage, is_endless, fade_out_ms: 0.0, played }
+    }
+
+    pub fn is_of(&self, world: &World, slot: Slot) -> bool {
+        world.has(slot, SOUND)
+            && self.names == [SOUND_FILE, SOUND_GRAPH].map(|field| choice(world, slot, field))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.stage == Stage::Ended
+    }
+
+    pub fn needs_files(&self) -> bool {
+        matches!(self.stage, Stage::Waiting(_) | Stage::Playing(_))
+    }
+
+    pub fn stop(&mut self, fade_ms: Option<f32>, commands: &mut Vec<SoundCommand>) {
+        if let Stage::Playing(sound) = std::mem::replace(&mut self.stage, Stage::Ended) {
+            commands.push(SoundCommand::Stop { sound, fade_ms: fade_ms.unwrap_or(self.fade_out_ms) });
+        }
+    }
+
+    /// One that has not started yet starts `from` there.
+    pub fn ramp(&mut self, from: Option<f32>, setting: Setting, commands: &mut Vec<SoundCommand>) {
+        if let Stage::Playing(sound) = self.stage {
+            commands.push(SoundCommand::Set(Target::Sound(sound), setting));
+        } else if let Some(from) = from {
+            self.order.note(Setting::at_once(setting.control, from));
+        }
+        self.order.note(setting);
+    }
+
+    /// Says whether it has just ended. The mixer plays it out by itself, with its echoes.
+    pub fn pass_time(&mut self, catalog: &Catalog, ms: f64) -> bool {
+        let goal = |control| f64::from(self.order.goal(&self.graph, control));
+        let has_ended = match &mut self.stage {
+            Stage::Playing(_) if !self.is_endless && goal(Control::Running) > 0.0 => {
+                for (place, (node, played)) in self.graph.nodes.iter().zip(&mut self.played).enumerate() {
+                    let pitch = goal(Control::Pitch) * goal(Control::Knob(place, Knob::Pitch));
+                    *played += if matches!(node.kind, NodeKind::Files(_)) { ms * pitch } else { ms };
+                }
+                self.is_over_after(catalog, |place| self.played[place])
+            }
+            Stage::Waiting(waited) => {
+                *waited += ms;
+                *waited > PATIENCE_MS && self.is_over_after(catalog, |_| Sound::SHORT_MS)
+            }
+            stage => *stage == Stage::Ending,
+        };
+        if has_ended {
+            self.stage = Stage::Ended;
+        }
+        has_ended
+    }
+
+    fn is_over_after(&self, catalog: &Catalog, ms: impl Fn(usize) -> f64) -> bool {
+        self.graph.has_ended_after(self.order.is_looped, ms, |file| {
+            catalog.sound(file.0).map_or(0.0, Sound::duration_ms)
+        })
+    }
+
+    pub fn follow(
+        &mut self,
+        world: &World,
+        slot: Slot,
+        ear: &Ear,
+        last_id: &mut u64,
+        commands: &mut Vec<SoundCommand>,
+    ) {
+        self.is_foreseen = world.id(slot).is_local() && world.is_predicted(slot);
+        if matches!(self.stage, Stage::Ending | Stage::Ended) {
+            return;
+        }
+        let number = |field| world.field::<f32>(slot, field).unwrap_or_default();
+        let position = world.position(slot).filter(|_| !world.has(slot, SCREEN));
+        let [share, bearing] =
+            position.map_or([1.0, 0.0], |position| ear.hears(position, number(SOUND_RANGE)));
+        let is_paused =
+            world.field(slot, SOUND_PAUSED) == Some(true) || position.is_some() && world.is_paused();
+        self.fade_out_ms = number(SOUND_FADE_OUT_MS);
+        if self.is_endless && share == 0.0 {
+            self.stop(Some(0.0), commands);
+            return self.stage = Stage::Distant;
+        }
+        let values = [
+            (Control::Volume, number(SOUND_VOLUME)),
+            (Control::Pitch, number(SOUND_PITCH)),
+            (Control::Pan, number(SOUND_PAN)),
+            (Control::Share, share),
+            (Control::Bearing, bearing),
+            (Control::Running, f32::from(!is_paused)),
+        ];
+        for (control, value) in values {
+            if self.order.goal(&self.graph, control) != value {
+                self.ramp(None, Setting::at_once(control, value), commands);
+            }
+        }
+        if self.stage == Stage::Distant {
+            self.stage = Stage::Waiting(0.0);
+        }
+        if let Stage::Waiting(_) = self.stage {
+            self.start_if_ready(world, last_id, commands);
+        }
+    }
+
+    /// A playlist waits only for its first file.
+    fn start_if_ready(&mut self, world: &World, last_id: &mut u64, commands: &mut Vec<SoundCommand>) {
+        let state = |file: AssetId| match (world.schema().catalog().sound(file.0), &world.progress) {
+            (None, _) => LoadState::Failed,
+            (_, None) => LoadState::Ready,
+            (_, Some(progress)) => {
+                progress.states.get(file.0 as usize).copied().unwrap_or(LoadState::NotBegun)
+            }
+        };
+        let first = |files: &Files| files.intro.unwrap_or(files.files[files.opener(self.order.seed)]);
+        let is_silent = |kind: &NodeKind| match kind {
+            NodeKind::Files(files) => files.all().all(|file| state(file) == LoadState::Failed),
+            kind => !kind.is_source(),
+        };
+        if self.graph.nodes.iter().all(|node| is_silent(&node.kind)) {
+            self.stage = Stage::Ending;
+        } else if self
+            .graph
+            .files()
+            .all(|files| matches!(state(first(files)), LoadState::Ready | LoadState::Failed))
+        {
+            *last_id += 1;
+            commands.push(SoundCommand::Play(SoundId(*last_id), self.order.clone()));
+            self.order.settle();
+            self.stage = Stage::Playing(SoundId(*last_id));
+        }
+    }
+}
+
+fn choice(world: &World, slot: Slot, field: FieldId) -> u32 {
+    if let Some(Value::Choice(choice)) = world.value(slot, field) { choice } else { 0 }
+}

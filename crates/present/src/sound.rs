@@ -1,0 +1,163 @@
+//! What a client asks of its mixer. Nothing comes back, so a game runs the same with or without one.
+
+mod graph;
+
+use std::sync::Arc;
+
+pub use graph::*;
+use serde::{Deserialize, Serialize};
+
+use crate::AssetId;
+
+/// A game's buses and audio graphs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Soundscape {
+    /// The master is the first, and each other comes after the one that it goes into.
+    pub buses: Vec<Bus>,
+    pub graphs: Vec<Arc<Graph>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Bus {
+    pub name: String,
+    /// Of its slider in the settings. With none, it has no slider.
+    pub title: String,
+    /// `None` for the master.
+    pub into: Option<usize>,
+    pub volume: f32,
+    /// What its sounds go through.
+    pub graph: Arc<Graph>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum SoundCommand {
+    /// Comes first.
+    Setup(Soundscape),
+    /// With no `bytes` it has failed to load.
+    Load {
+        asset: AssetId,
+        name: String,
+        bytes: Option<Arc<[u8]>>,
+        is_short: bool,
+    },
+    /// What is playing it plays on.
+    Unload(AssetId),
+    /// A later sound has a greater id.
+    Play(SoundId, Order),
+    Set(Target, Setting),
+    Stop {
+        sound: SoundId,
+        fade_ms: f32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct SoundId(pub u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Target {
+    Sound(SoundId),
+    Bus(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Control {
+    Volume,
+    Pitch,
+    Pan,
+    /// What a sound's distance, or the player's setting for a bus, leaves of the volume.
+    Share,
+    /// What a sound's place adds to its pan.
+    Bearing,
+    /// 0 holds the sound where it is.
+    Running,
+    /// Of a node of the graph, by its place.
+    Knob(usize, Knob),
+}
+
+/// A control goes to a value in so long, and never so fast that it clicks.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setting {
+    pub control: Control,
+    pub value: f32,
+    pub ms: f32,
+}
+
+/// How a graph is to be played: all that is an instance's own.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Order {
+    pub source: SoundSource,
+    pub bus: usize,
+    /// Whether all its files loop.
+    pub is_looped: bool,
+    /// For noise and shuffling.
+    pub seed: u32,
+    pub fade_in_ms: f32,
+    /// It starts at those that take no time, and then goes to the others.
+    pub settings: Vec<Setting>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SoundSource {
+    File(AssetId),
+    Graph(usize),
+}
+
+impl Soundscape {
+    pub fn graph(&self, source: SoundSource) -> Arc<Graph> {
+        match source {
+            SoundSource::Graph(graph) => self.graphs[graph].clone(),
+            SoundSource::File(file) => {
+                Graph::of(NodeKind::Files(Files { files: vec![file], ..Files::default() }))
+            }
+        }
+    }
+}
+
+impl Bus {
+    /// The places of those that every game has.
+    pub const MASTER: usize = 0;
+    pub const EFFECTS: usize = 2;
+
+    pub fn built_in() -> Vec<Self> {
+        let names =
+            [("master", "Volume", None), ("music", "Music", Some(0)), ("effects", "Effects", Some(0))];
+        names.map(|(name, title, into)| Self { into, ..Self::new(name, title) }).into()
+    }
+
+    pub fn new(name: &str, title: &str) -> Self {
+        let (name, title, graph) = (name.into(), title.into(), Graph::of(NodeKind::Bus));
+        Self { name, title, into: Some(Self::MASTER), volume: 1.0, graph }
+    }
+}
+
+impl Setting {
+    pub fn at_once(control: Control, value: f32) -> Self {
+        Self { control, value, ms: 0.0 }
+    }
+}
+
+impl Order {
+    pub fn new(source: SoundSource, bus: usize) -> Self {
+        Self { source, bus, is_looped: false, seed: 0, fade_in_ms: 0.0, settings: Vec::new() }
+    }
+
+    /// Keeps at most a start and a goal for each control.
+    pub fn note(&mut self, new: Setting) {
+        self.settings.retain(|old| old.control != new.control || old.ms == 0.0 && new.ms > 0.0);
+        self.settings.push(new);
+    }
+
+    /// Where a control ends up.
+    pub fn goal(&self, graph: &Graph, control: Control) -> f32 {
+        let last = self.settings.iter().rfind(|setting| setting.control == control);
+        last.map_or_else(|| graph.default_of(control), |setting| setting.value)
+    }
+
+    /// Makes each goal the start, for a sound that is to start again.
+    pub fn settle(&mut self) {
+        for Setting { control, value, .. } in std::mem::take(&mut self.settings) {
+            self.note(Setting::at_once(control, value));
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! An audio graph: the class of a sound, or of a bus's effects.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Control;
+use crate::AssetId;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Graph {
+    /// Each comes after those that it listens to, and the last is the output.
+    pub nodes: Vec<Node>,
+    /// Where it plays, unless it is told otherwise.
+    pub bus: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Node {
+    pub name: String,
+    pub kind: NodeKind,
+    /// They are added together.
+    pub inputs: Vec<usize>,
+    /// Those that are not at their defaults.
+    pub knobs: Vec<(Knob, f32)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum NodeKind {
+    Files(Files),
+    Tone {
+        wave: Wave,
+        length_ms: Option<f32>,
+    },
+    /// What is played on the bus whose graph this is.
+    Bus,
+    Gain,
+    /// With no `hold_ms` it never fades out.
+    Fade {
+        in_ms: f32,
+        hold_ms: Option<f32>,
+        out_ms: f32,
+    },
+    Filter(Pass),
+    Delay {
+        time_ms: f32,
+    },
+    Reverb,
+    Compressor,
+    Duck(Trigger),
+}
+
+/// They play one after another, with no gap.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Files {
+    /// Comes first, and is no part of a loop.
+    pub intro: Option<AssetId>,
+    pub files: Vec<AssetId>,
+    pub is_looped: bool,
+    pub is_shuffled: bool,
+    /// Whether even a short one is decoded as it plays.
+    pub is_streamed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wave {
+    Sine,
+    Square,
+    Saw,
+    Triangle,
+    Noise,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Pass {
+    Low,
+    High,
+    Band,
+    Notch,
+}
+
+/// What a duck gives way to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Trigger {
+    Node(usize),
+    Bus(usize),
+}
+
+/// A node's value that can change while it plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Knob {
+    Volume,
+    Pitch,
+    Pan,
+    Hz,
+    CutoffHz,
+    Resonance,
+    Feedback,
+    Mix,
+    Size,
+    Damping,
+    ThresholdDb,
+    Ratio,
+    AttackMs,
+    ReleaseMs,
+    Depth,
+}
+
+impl Knob {
+    pub fn name(self) -> &'static str {
+        self.facts().0
+    }
+
+    pub fn range(self) -> RangeInclusive<f32> {
+        self.facts().1
+    }
+
+    fn facts(self) -> (&'static str, RangeInclusive<f32>) {
+        match self {
+            Self::Volume => ("volume", 0.0..=16.0),
+            Self::Pitch => ("pitch", 0.0625..=8.0),
+            Self::Pan => ("pan", -1.0..=1.0),
+            Self::Hz => ("hz", 1.0..=20_000.0),
+            Self::CutoffHz => ("cutoff_hz", 10.0..=20_000.0),
+            Self::Resonance => ("resonance", 0.0..=1.0),
+            Self::Feedback => ("feedback", 0.0..=0.95),
+            Self::Mix => ("mix", 0.0..=1.0),
+            Self::Size => ("size", 0.0..=1.0),
+            Self::Damping => ("damping", 0.0..=1.0),
+            Self::ThresholdDb => ("threshold_db", -80.0..=0.0),
+            Self::Ratio => ("ratio", 1.0..=100.0),
+            Self::AttackMs => ("attack_ms", 0.0..=10_000.0),
+            Self::ReleaseMs => ("release_ms", 1.0..=10_000.0),
+            Self::Depth => ("depth", 0.0..=1.0),
+        }
+    }
+}
+
+impl NodeKind {
+    /// With their defaults.
+    pub fn knobs(&self) -> impl Iterator<Item = (Knob, f32)> + use<> {
+        use Knob::*;
+        let own: &[(Knob, f32)] = match self {
+            Self::Files(_) => &[(Pitch, 1.0)],
+            Self::Tone { .. } => &[(Hz, 440.0)],
+            Self::Bus | Self::Fade { .. } => &[],
+            Self::Gain => &[(Pan, 0.0)],
+            Self::Filter(_) => &[(CutoffHz, 1000.0), (Resonance, 0.0), (Mix, 1.0)],
+            Self::Delay { .. } => &[(Feedback, 0.5), (Mix, 0.5)],
+            Self::Reverb => &[(Size, 0.5), (Damping, 0.3), (Mix, 0.2)],
+            Self::Compressor => &[(ThresholdDb, -18.0), (Ratio, 4.0), (AttackMs, 10.0), (ReleaseMs, 100.0)],
+            Self::Duck(_) => &[(ThresholdDb, -40.0), (Depth, 0.7), (AttackMs, 50.0), (ReleaseMs, 500.0)],
+        };
+        own.iter().copied().chain([(Volume, 1.0)])
+    }
+
+    pub fn is_source(&self) -> bool {
+        matches!(self, Self::Files(_) | Self::Tone { .. } | Self::Bus)
+    }
+}
+
+impl Files {
+    pub fn all(&self) -> impl Iterator<Item = AssetId> {
+        self.intro.iter().chain(&self.files).copied()
+    }
+
+    /// The place among the files at which the first lap starts.
+    pub fn opener(&self, seed: u32) -> usize {
+        if self.is_shuffled { seed as usize % self.files.len() } else { 0 }
+    }
+}
+
+impl Graph {
+    /// Of one source.
+    pub fn of(kind: NodeKind) -> Arc<Self> {
+        let (name, inputs, knobs) = Default::default();
+        Arc::new(Self { nodes: vec![Node { name, kind, inputs, knobs }], bus: None })
+    }
+
+    pub fn is_for_a_bus(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node.kind, NodeKind::Bus))
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Files> {
+        self.nodes
+            .iter()
+            .filter_map(|node| if let NodeKind::Files(files) = &node.kind { Some(files) } else { None })
+    }
+
+    /// What scripts can set, by its name: the whole sound's `volume`, or a node's `node.knob`.
+    pub fn controls(&self) -> impl Iterator<Item = (String, Control, Knob)> {
+        let named = self.nodes.iter().enumerate().filter(|(_, node)| !node.name.is_empty());
+        let whole =
+            [(Control::Volume, Knob::Volume), (Control::Pan, Knob::Pan), (Control::Pitch, Knob::Pitch)];
+        let whole = whole.into_iter().take(if self.is_for_a_bus() { 2 } else { 3 });
+        whole.map(|(control, knob)| (knob.name().into(), control, knob)).chain(named.flat_map(
+            |(place, node)| {
+                let knobs = node.kind.knobs();
+                knobs.map(move |(knob, _)| {
+                    (format!("{}.{}", node.name, knob.name()), Control::Knob(place, knob), knob)
+                })
+            },
+        ))
+    }
+
+    pub fn find(&self, name: &str) -> Option<(Control, Knob)> {
+        self.controls().find(|(known, ..)| known == name).map(|(_, control, knob)| (control, knob))
+    }
+
+    pub fn default_of(&self, control: Control) -> f32 {
+        match control {
+            Control::Volume | Control::Pitch | Control::Share | Control::Running => 1.0,
+            Control::Pan | Control::Bearing => 0.0,
+            Control::Knob(place, wanted) => {
+                let node = &self.nodes[place];
+                let mut knobs = node.knobs.iter().copied().chain(node.kind.knobs());
+                knobs.find(|&(knob, _)| knob == wanted).map_or(0.0, |(_, value)| value)
+            }
+        }
+    }
+
+    /// Whether the output has ended, but for echoes, once each node has played for so long. Both give milliseconds.
+    pub fn has_ended_after(
+        &self,
+        is_looped: bool,
+        played: impl Fn(usize) -> f64,
+        length: impl Fn(AssetId) -> f64,
+    ) -> bool {
+        let mut ended = Vec::with_capacity(self.nodes.len());
+        for (place, Node { kind, inputs, .. }) in self.nodes.iter().enumerate() {
+            let end = match *kind {
+                NodeKind::Files(ref files) => {
+                    (!files.is_looped && !is_looped).then(|| files.all().map(&length).sum())
+                }
+                NodeKind::Tone { length_ms, .. } => length_ms.map(f64::from),
+                NodeKind::Fade { in_ms, hold_ms, out_ms } => {
+                    hold_ms.map(|hold| f64::from(in_ms + hold + out_ms))
+                }
+                _ => None,
+            };
+            let is_dry = !kind.is_source() && inputs.iter().all(|&input| ended[input]);
+            ended.push(is_dry || end.is_some_and(|end| played(place) >= end));
+        }
+        ended.pop().unwrap_or(true)
+    }
+
+    /// Whether it plays until it is stopped.
+    pub fn is_endless(&self, is_looped: bool) -> bool {
+        !self.has_ended_after(is_looped, |_| f64::INFINITY, |_| 0.0)
+    }
+}

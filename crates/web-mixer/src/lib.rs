@@ -1,0 +1,37 @@
+//! Decodes and mixes in a page's worker. It is a module of its own, so that a game without sound does not fetch it.
+#![cfg(target_family = "wasm")]
+
+use gaggle_audio::Conductor;
+use gaggle_present::SoundCommand;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub struct Mixer(Conductor, gaggle_audio::Mixer);
+
+#[wasm_bindgen]
+impl Mixer {
+    #[wasm_bindgen(constructor)]
+    pub fn new(rate: u32) -> Self {
+        let (conductor, mixer) = Conductor::new(rate);
+        Self(conductor, mixer)
+    }
+
+    /// Takes what the engine's `takeSounds` gave.
+    pub fn obey(&mut self, commands: &[u8]) -> Result<(), JsError> {
+        postcard::from_bytes::<Vec<SoundCommand>>(commands)?.into_iter().for_each(|it| self.0.obey(it));
+        Ok(())
+    }
+
+    /// The left samples, and then the right ones.
+    pub fn mix(&mut self, frames: usize) -> Vec<f32> {
+        let mut mixed = vec![[0.0; 2]; frames];
+        self.0.take_turn();
+        self.1.mix(mixed.as_flattened_mut(), 2);
+        (0..2).flat_map(|side| mixed.iter().map(move |frame| frame[side])).collect()
+    }
+
+    #[wasm_bindgen(js_name = takeProblems)]
+    pub fn take_problems(&mut self) -> Vec<String> {
+        self.0.take_problems()
+    }
+}

@@ -1,0 +1,55 @@
+//! What is heard. Only a client makes anything of these.
+
+use super::fields::*;
+use crate::{Audience, Component, EventType, Field, SeenBy, Term};
+
+/// That `audio.play` has going at a time.
+pub const MOST_SOUNDS: usize = 4096;
+
+components! {
+    from super::interface::COMPONENTS_END, with schema;
+    SOUND = Component::new("Sound", []) => {
+        SOUND_FILE = asset(schema, "file"),
+        SOUND_GRAPH = term(schema, "graph", Term::AudioGraph),
+        SOUND_BUS = term(schema, "bus", Term::Bus),
+        SOUND_LOOP = flag("loop"),
+        SOUND_VOLUME = number("volume").default(1.0).bounds(within(0.0, 16.0)),
+        SOUND_PITCH = number("pitch").default(1.0).bounds(within(0.0625, 8.0)),
+        SOUND_PAN = number("pan").bounds(within(-1.0, 1.0)),
+        SOUND_PAUSED = flag("paused"),
+        SOUND_RANGE = number("range").bounds(within(0.0, f64::INFINITY)),
+        SOUND_FADE_IN_MS = duration("fade_in_ms"),
+        SOUND_FADE_OUT_MS = duration("fade_out_ms"),
+    }
+    /// An entity that is there only for its sound, and goes with it.
+    ONE_OFF = Component::new("one_off", []).seen_by(SeenBy::Client) => {
+        ONE_OFF_LASTING = flag("lasting"),
+    }
+}
+
+events! {
+    from super::interface::EVENTS_END, with schema;
+    SOUND_ENDED = EventType::of_engine("SoundEnded", [
+        entity("entity"),
+        asset(schema, "file"),
+        term(schema, "graph", Term::AudioGraph),
+    ]);
+    /// Of a sound, or else of a bus. `from` is what the field of that name held.
+    AUDIO_SET = EventType::new("audio.set", Audience::Engine, [
+        entity("sound"),
+        term(schema, "bus", Term::Bus),
+        text("name"),
+        number("from"),
+        number("value"),
+        duration("ms"),
+    ]);
+    AUDIO_STOP = EventType::new("audio.stop", Audience::Engine, [entity("sound"), duration("fade_ms")]);
+    AUDIO_SET_VOLUME = EventType::new("audio.set_volume", Audience::Engine, [
+        term(schema, "bus", Term::Bus),
+        number("volume").bounds(within(0.0, 1.0)),
+    ]);
+}
+
+fn duration(name: &str) -> Field {
+    number(name).bounds(within(0.0, 600_000.0))
+}

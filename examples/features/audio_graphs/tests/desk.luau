@@ -1,0 +1,7 @@
+test("the laser ends with its fade, and the music never does", function(t)
+	local ann = t.join("Ann")
+	ann.ui.click("Fire")
+	assert(ann.world.count({ "Sound" }) == 2)
+	t.step(30)
+	assert(ann.world.count({ "Sound" }) == 1)
+end)
