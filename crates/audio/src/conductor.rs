@@ -4,18 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use gaggle_present::{
-    Control, Graph, NodeKind, Order, Setting, SoundCommand, SoundId, SoundSource, Soundscape, Target,
+    Control, Graph, MOST_VOICES, Order, Setting, SoundCommand, SoundId, SoundSource, Soundscape, Target,
 };
 use kira::AudioManager;
 use kira::track::{TrackBuilder, TrackHandle};
 
 use crate::library::{File, Library};
-use crate::mixer::{self, Handover, Mixer};
+use crate::mixer::{self, Clock, Handover, Mixer};
 use crate::patch::{BusEffect, Panel, Voice, VoiceHandle, Workshop};
 use crate::stream::Feed;
-
-/// Beyond these, the least audible give way.
-pub const MOST_VOICES: usize = 256;
 
 pub struct Conductor {
     manager: AudioManager<Handover>,
@@ -23,6 +20,9 @@ pub struct Conductor {
     workshop: Workshop,
     buses: Vec<Bus>,
     sounds: BTreeMap<SoundId, Sound>,
+    /// Those that have given way and are still fading, with what each counts for.
+    leaving: Vec<(VoiceHandle, usize)>,
+    clock: Clock,
     /// Whether a sound is waiting for voices.
     is_crowded: bool,
     /// Whether anything has changed that decides who has them.
@@ -38,7 +38,10 @@ struct Bus {
 struct Sound {
     order: Order,
     graph: Arc<Graph>,
-    voices: usize,
+    /// What it counts for while it is paused, and while it runs.
+    voices: [usize; 2],
+    /// Music gives way last, since it is missed for longer.
+    is_streamed: bool,
     stage: Stage,
     is_stopping: bool,
 }
@@ -57,9 +60,23 @@ enum Stage {
 impl Conductor {
     /// `rate` is the frames a second of the output.
     pub fn new(rate: u32) -> (Self, Mixer) {
-        let ((manager, mixer), (scape, buses, sounds)) = (mixer::start(rate), Default::default());
+        let ((manager, mixer), (scape, buses, sounds, leaving)) = (mixer::start(rate), Default::default());
         let workshop = Workshop { library: Library::default(), meters: Vec::new(), rate };
-        (Self { manager, scape, workshop, buses, sounds, is_crowded: false, is_unsettled: false }, mixer)
+        let clock = mixer.clock.clone();
+        (
+            Self {
+                manager,
+                scape,
+                workshop,
+                buses,
+                sounds,
+                leaving,
+                clock,
+                is_crowded: false,
+                is_unsettled: false,
+            },
+            mixer,
+        )
     }
 
     /// A new sound starts at the next turn.
@@ -75,9 +92,11 @@ impl Conductor {
             }
             SoundCommand::Play(id, order) => {
                 let graph = self.scape.graph(order.source);
-                let voices =
-                    graph.nodes.iter().map(|node| self.voices(&node.kind)).sum::<usize>().min(MOST_VOICES);
-                self.sounds.insert(id, Sound { order, graph, voices, stage: Stage::New, is_stopping: false });
+                let is_clip = |files: &_| self.workshop.library.is_clip(files);
+                let voices = [graph.voices(|_| true), graph.voices(is_clip)].map(|it| it.min(MOST_VOICES));
+                let (is_streamed, stage) = (!graph.files().all(is_clip), Stage::New);
+                self.sounds
+                    .insert(id, Sound { order, graph, voices, is_streamed, stage, is_stopping: false });
                 self.is_unsettled = true;
             }
             SoundCommand::Set(target, setting) => self.set(target, setting),
@@ -93,17 +112,27 @@ impl Conductor {
 
     /// Starts what is new, and decodes ahead. It takes a few milliseconds at most, and is due every 100 ms at least.
     pub fn take_turn(&mut self) {
-        let count = self.sounds.len();
+        let (count, now) = (self.sounds.len() + self.leaving.len(), self.clock.now());
+        self.leaving.retain(|(voice, _)| voice.length().is_none());
+        self.buses.iter_mut().for_each(|bus| bus.panel.take_turn(now));
         self.sounds.retain(|_, sound| match &mut sound.stage {
-            Stage::Playing { voice, feeds, .. } => {
+            Stage::Playing { voice, panel, feeds } => {
+                panel.take_turn(now);
                 feeds.retain_mut(|feed| feed.take_turn(&mut self.workshop.library));
                 voice.length().is_none()
             }
             Stage::New | Stage::Dormant => true,
         });
-        self.is_unsettled |= self.is_crowded && self.sounds.len() < count;
+        self.is_unsettled |= self.is_crowded && self.sounds.len() + self.leaving.len() < count;
         self.settle();
         self.workshop.library.take_turn();
+    }
+
+    /// Forgets the sounds that are yet to start and would end, for a mixer that has come too late for them.
+    pub fn skip_new(&mut self) {
+        self.sounds.retain(|_, sound| {
+            !matches!(sound.stage, Stage::New) || sound.graph.is_endless(sound.order.is_looped)
+        });
     }
 
     /// Takes turns until no stream could run dry, for a caller that mixes faster than in real time.
@@ -135,6 +164,7 @@ impl Conductor {
 
     fn set_up(&mut self, scape: Soundscape) {
         self.sounds.clear();
+        self.leaving.clear();
         self.buses.clear();
         self.workshop.meters = scape.buses.iter().map(|_| Default::default()).collect();
         for (place, bus) in scape.buses.iter().enumerate() {
@@ -157,21 +187,17 @@ impl Conductor {
         self.scape = scape;
     }
 
-    /// What a node counts for, by the work that it takes.
-    fn voices(&self, kind: &NodeKind) -> usize {
-        match kind {
-            NodeKind::Bus | NodeKind::Gain | NodeKind::Fade { .. } | NodeKind::Duck(_) => 0,
-            NodeKind::Files(files) if self.workshop.library.is_clip(files) => 1,
-            NodeKind::Tone { .. } => 2,
-            _ => 8,
-        }
-    }
-
     fn set(&mut self, target: Target, setting: Setting) {
-        self.is_unsettled |= self.is_crowded;
+        self.is_unsettled |= self.is_crowded || setting.control == Control::Running;
+        let mut is_a_cut = false;
         let (order, panel) = match target {
             Target::Bus(bus) => {
                 let Bus { order, panel, .. } = &mut self.buses[bus];
+                // A sound that starts on a bus just turned down must not be heard through the ramp.
+                is_a_cut =
+                    matches!(setting, Setting { control: Control::Volume | Control::Share, ms: 0.0, .. })
+                        && setting.value < order.goal(&self.scape.buses[bus].graph, setting.control)
+                        && self.workshop.meters[bus].level() < 1e-6;
                 (order, Some(panel))
             }
             Target::Sound(id) => match self.sounds.get_mut(&id) {
@@ -181,7 +207,11 @@ impl Conductor {
             },
         };
         order.note(setting);
-        panel.into_iter().for_each(|panel| panel.set(setting));
+        let Some(panel) = panel else { return };
+        panel.set(setting, self.clock.now());
+        if is_a_cut {
+            panel.cut(setting);
+        }
     }
 
     fn audibility(&self, sound: &Sound) -> f32 {
@@ -194,7 +224,9 @@ impl Conductor {
         let buses = std::iter::successors(Some(sound.order.bus), |&bus| self.scape.buses[bus].into);
         // One that has given way must be clearly louder to come back, or two would take turns.
         let claim = if matches!(sound.stage, Stage::Dormant) || sound.is_stopping { 0.5 } else { 1.0 };
-        claim * gain(&sound.order) * buses.map(|bus| gain(&self.buses[bus].order)).product::<f32>()
+        let claim = claim * if sound.is_streamed { 8.0 } else { 1.0 };
+        let own = sound.graph.loudness(|control| sound.order.goal(&sound.graph, control));
+        claim * own * gain(&sound.order) * buses.map(|bus| gain(&self.buses[bus].order)).product::<f32>()
     }
 
     /// Gives the voices to the most audible sounds, and among equals to the newest.
@@ -204,15 +236,20 @@ impl Conductor {
         }
         let mut ranks = Vec::from_iter(self.sounds.iter().map(|(&id, sound)| (self.audibility(sound), id)));
         ranks.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+        // While the mixer is behind, nothing new may add to its work.
+        let is_swamped = self.leaving.iter().map(|(_, voices)| voices).sum::<usize>() > MOST_VOICES;
         let mut wanted = 0;
         for (_, id) in ranks {
             let Some(mut sound) = self.sounds.remove(&id) else { continue };
-            wanted += sound.voices;
-            let is_heard = wanted <= MOST_VOICES && self.start(&mut sound);
+            let voices = sound.voices[usize::from(sound.order.goal(&sound.graph, Control::Running) > 0.0)];
+            let may_play = !is_swamped || matches!(sound.stage, Stage::Playing { .. });
+            wanted += if may_play { voices } else { 0 };
+            let is_heard = may_play && wanted <= MOST_VOICES && self.start(&mut sound);
             if !is_heard
                 && let Stage::Playing { mut voice, .. } = std::mem::replace(&mut sound.stage, Stage::Dormant)
             {
                 voice.stop(0.0);
+                self.leaving.push((voice, voices));
             }
             if is_heard || !sound.is_stopping && sound.graph.is_endless(sound.order.is_looped) {
                 self.sounds.insert(id, sound);

@@ -13,7 +13,8 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-pub use conductor::{Conductor, MOST_VOICES};
+pub use conductor::Conductor;
+pub use gaggle_present::MOST_VOICES;
 pub use mixer::Mixer;
 #[cfg(not(target_family = "wasm"))]
 pub use speakers::{Mixing, Speakers};

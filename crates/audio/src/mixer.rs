@@ -1,6 +1,9 @@
 //! The end that makes samples.
 
 use std::convert::Infallible;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use kira::backend::{Backend, Renderer};
@@ -16,6 +19,17 @@ const CEILING_DB: f64 = -0.05;
 pub struct Mixer {
     renderer: Renderer,
     rate: u32,
+    pub(crate) clock: Clock,
+}
+
+/// How much has been mixed.
+#[derive(Clone, Default)]
+pub(crate) struct Clock(Arc<AtomicU64>);
+
+impl Clock {
+    pub fn now(&self) -> Duration {
+        Duration::from_micros(self.0.load(Relaxed))
+    }
 }
 
 impl Mixer {
@@ -23,6 +37,8 @@ impl Mixer {
     pub fn mix(&mut self, samples: &mut [f32], channels: u16) {
         self.renderer.on_start_processing();
         self.renderer.process(samples, channels);
+        let frames = (samples.len() / usize::from(channels)) as u64;
+        self.clock.0.fetch_add(frames * 1_000_000 / u64::from(self.rate), Relaxed);
     }
 
     /// It allocates, so it is no call for a device's callback.
@@ -64,5 +80,5 @@ pub(crate) fn start(rate: u32) -> (AudioManager<Handover>, Mixer) {
         backend_settings: rate,
     });
     let renderer = manager.backend_mut().0.take().expect("the manager has started its back end");
-    (manager, Mixer { renderer, rate })
+    (manager, Mixer { renderer, rate, clock: Clock::default() })
 }

@@ -22,6 +22,11 @@ impl Mixer {
         Ok(())
     }
 
+    #[wasm_bindgen(js_name = skipNew)]
+    pub fn skip_new(&mut self) {
+        self.0.skip_new();
+    }
+
     /// The left samples, and then the right ones.
     pub fn mix(&mut self, frames: usize) -> Vec<f32> {
         let mut mixed = vec![[0.0; 2]; frames];

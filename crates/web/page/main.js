@@ -55,11 +55,9 @@ async function play() {
   const parcels = new Parcels(server ? "[]" : game.parcelIndex());
   const stop = new AbortController();
   const sound = game.hasSound && "AudioContext" in globalThis ? new Sound(stop.signal) : null;
-  const startJobs = streamAssets(player, engine, async (job) => {
-    // A sound starts once its file has loaded, which must not be before it can be heard.
-    if (job.isSound) await sound?.ready;
-    return server?.fetchAsset(job.hash) ?? parcels.fetch(job.path);
-  });
+  const fetchFile = (/** @type {import("./engine.js").Job} */ job) =>
+    server?.fetchAsset(job.hash) ?? parcels.fetch(job.path);
+  const startJobs = streamAssets(player, engine, fetchFile, () => sound?.ready);
 
   const guest = new Guest(server?.base.href ?? here.pathname, game.title);
   const name = (isReturning() && guest.nameInThisTab) || (await askName(guest.nameInThisTab ?? guest.lastName));

@@ -8,15 +8,21 @@ const PATIENCE_MS = 250;
 
 /** @type {Promise<Mixer>} */
 let started;
+let isReady = false;
 
 /** @param {{ rate: number, outlet: MessagePort } | { commands: Uint8Array }} message */
 export async function answer(message) {
   if ("outlet" in message) {
     started = start(message.rate, message.outlet);
     await started;
+    isReady = true;
     postMessage({});
   } else {
-    (await started).obey(message.commands);
+    const isLate = !isReady;
+    const mixer = await started;
+    mixer.obey(message.commands);
+    // They would all sound at once.
+    if (isLate) mixer.skipNew();
   }
 }
 

@@ -18,8 +18,9 @@ const RETRY_PAUSES_MS = [500, 2000, 5000, 15_000, 30_000, 60_000];
  * @param {import("./engine.js").Player} player
  * @param {WebAssembly.Module} engine
  * @param {(job: Job) => Promise<Uint8Array<ArrayBuffer>>} fetchFile
+ * @param {() => Promise<unknown> | undefined} mixer A sound starts once it has loaded, which must not be before this is ready.
  */
-export function streamAssets(player, engine, fetchFile) {
+export function streamAssets(player, engine, fetchFile, mixer) {
   const decoders = Array.from({ length: DECODERS }, () => new Decoder(engine));
   let running = 0;
   const work = async (/** @type {Job} */ job) => {
@@ -37,9 +38,13 @@ export function streamAssets(player, engine, fetchFile) {
     running++;
     work(job)
       .catch((cause) => String(cause.message))
-      .then((failure) => {
-        job.finish(failure ?? undefined);
+      .then(async (failure) => {
         running--;
+        if (job.isSound) {
+          startJobs();
+          await mixer();
+        }
+        job.finish(failure ?? undefined);
         startJobs();
       });
     startJobs();

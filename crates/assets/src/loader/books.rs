@@ -278,7 +278,9 @@ impl Books {
             Stage::Done { has_failed: false } => LoadState::Ready,
             Stage::Done { has_failed: true } => LoadState::Failed,
         }));
-        let due = || self.items.iter().filter(|item| item.is_due());
+        // A loading screen must not come back for each song that is played.
+        let is_song = |item: &Item| item.askers == 0 && matches!(item.recipe, Some(Recipe::Sound { .. }));
+        let due = || self.items.iter().filter(|item| item.is_due() && !is_song(item));
         let (all, done): (u64, u64) =
             (due().map(Item::bytes).sum(), due().filter(|it| it.is_done()).map(Item::bytes).sum());
         progress.share = if all == 0 { 1.0 } else { done as f64 / all as f64 };

@@ -54,7 +54,7 @@ impl Workshop {
         ];
         let dials = controls.map(|control| builder.panel.dial(control, builder.start_of(control)));
         let Builder { mut panel, mut feeds, .. } = builder;
-        order.settings.iter().filter(|setting| setting.ms > 0.0).for_each(|&setting| panel.set(setting));
+        order.settings.iter().filter(|setting| setting.ms > 0.0).for_each(|&setting| panel.turn(setting));
         feeds.retain_mut(|feed| feed.take_turn(&mut self.library));
         let signals = vec![[Frame::ZERO; BLOCK]; graph.nodes.len() - 1];
         (Patch { graph: graph.clone(), units, signals, dials }, panel, feeds)
@@ -94,7 +94,7 @@ impl Builder<'_> {
                     [in_ms.max(1.0), out_ms.max(1.0), end].map(|ms| f64::from(ms) / 1000.0);
                 Work::Fade(Envelope { age: 0.0, rise, fall, end })
             }
-            NodeKind::Filter(pass) => Work::Effect(self.filter(pass)),
+            NodeKind::Filter(pass) => Work::Filter(self.filter(pass), self.dial(Knob::Mix)),
             NodeKind::Delay { time_ms } => Work::Effect(self.delay(time_ms)),
             NodeKind::Reverb => Work::Effect(self.reverb()),
             NodeKind::Compressor => Work::Effect(self.compressor()),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use gaggle_present::{Control, Setting};
 use kira::command::{CommandReader, CommandWriter, ValueChangeCommand, command_writer_and_reader};
 use kira::info::Info;
-use kira::{Frame, Panning, Parameter, Tween};
+use kira::{Frame, Panning, Parameter, Tween, Value};
 
 /// A change that is any faster clicks.
 const SHORTEST_RAMP_MS: f32 = 15.0;
@@ -25,7 +25,13 @@ impl Dial {
     /// Its value at the start and at the end of a block that lasts so long.
     #[inline]
     pub fn advance(&mut self, seconds: f64, info: &Info) -> [f32; 2] {
-        self.parameter.read_command(&mut self.changes);
+        match self.changes.read() {
+            Some(ValueChangeCommand { target: Value::Fixed(value), tween }) if tween.duration.is_zero() => {
+                self.parameter = Parameter::new(value.into(), value);
+            }
+            Some(ValueChangeCommand { target, tween }) => self.parameter.set(target, tween),
+            None => {}
+        }
         self.parameter.update(seconds, info);
         [self.parameter.previous_value(), self.parameter.value()]
     }
@@ -45,11 +51,21 @@ type Setter = Box<dyn FnMut(Control, f32, Tween) + Send>;
 
 /// All that can be changed of one patch.
 #[derive(Default)]
-pub(crate) struct Panel(Vec<Setter>);
+pub(crate) struct Panel {
+    setters: Vec<Setter>,
+    jumps: Vec<Jump>,
+}
+
+/// A change that takes no time, and is under way. A dial heeds only its last command, so a ramp from there waits.
+struct Jump {
+    control: Control,
+    end: Duration,
+    next: Option<Setting>,
+}
 
 impl Panel {
     pub(super) fn add(&mut self, setter: impl FnMut(Control, f32, Tween) + Send + 'static) {
-        self.0.push(Box::new(setter));
+        self.setters.push(Box::new(setter));
     }
 
     pub(super) fn dial(&mut self, own: Control, value: f32) -> Dial {
@@ -62,8 +78,36 @@ impl Panel {
         dial
     }
 
-    pub fn set(&mut self, Setting { control, value, ms }: Setting) {
-        self.0.iter_mut().for_each(|setter| setter(control, value, ramp(ms)));
+    /// `now` is how much has been mixed.
+    pub fn set(&mut self, setting: Setting, now: Duration) {
+        self.take_turn(now);
+        if setting.ms == 0.0 {
+            self.jumps.retain(|jump| jump.control != setting.control);
+            self.jumps.push(Jump {
+                control: setting.control,
+                end: now + millis(SHORTEST_RAMP_MS),
+                next: None,
+            });
+        } else if let Some(jump) = self.jumps.iter_mut().find(|jump| jump.control == setting.control) {
+            return jump.next = Some(setting);
+        }
+        self.turn(setting);
+    }
+
+    pub fn take_turn(&mut self, now: Duration) {
+        let due =
+            Vec::from_iter(self.jumps.extract_if(.., |jump| jump.end <= now).filter_map(|jump| jump.next));
+        due.into_iter().for_each(|setting| self.turn(setting));
+    }
+
+    /// With no ramp at all, for what is silent.
+    pub fn cut(&mut self, Setting { control, value, .. }: Setting) {
+        let tween = Tween { duration: Duration::ZERO, ..Tween::default() };
+        self.setters.iter_mut().for_each(|setter| setter(control, value, tween));
+    }
+
+    pub(super) fn turn(&mut self, Setting { control, value, ms }: Setting) {
+        self.setters.iter_mut().for_each(|setter| setter(control, value, ramp(ms)));
     }
 }
 

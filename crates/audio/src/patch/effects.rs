@@ -62,12 +62,10 @@ impl Builder<'_> {
         let filter = FilterBuilder::new()
             .mode(modes[pass as usize])
             .cutoff(f64::from(self.knob(Knob::CutoffHz)))
-            .resonance(f64::from(self.knob(Knob::Resonance)))
-            .mix(Mix(self.knob(Knob::Mix)));
+            .resonance(f64::from(self.knob(Knob::Resonance)));
         self.ringing(filter, 1.0, |filter, knob, value, tween| match knob {
             Knob::CutoffHz => filter.set_cutoff(f64::from(value), tween),
             Knob::Resonance => filter.set_resonance(f64::from(value), tween),
-            Knob::Mix => filter.set_mix(Mix(value), tween),
             _ => {}
         })
     }

@@ -21,6 +21,9 @@ use sources::{Oscillator, Playhead};
 use crate::BLOCK;
 use crate::stream::Tap;
 
+/// Of what goes into a node. A chain of gains would overflow, and the NaN that follows would stay for good.
+const LOUDEST: f32 = 1024.0;
+
 pub(crate) struct Patch {
     graph: Arc<Graph>,
     /// One for each node.
@@ -46,6 +49,8 @@ enum Work {
     Bus,
     Gain(Dial),
     Fade(Envelope),
+    /// With its mix.
+    Filter(Ringing, Dial),
     Effect(Ringing),
     DuckByNode(Box<Duck>, usize),
     DuckByBus(Box<Duck>, Meter),
@@ -76,6 +81,10 @@ impl Patch {
             }
             for &input in &node.inputs {
                 out.iter_mut().zip(&earlier[input]).for_each(|(sum, &frame)| *sum += frame);
+            }
+            if is_bus || !node.inputs.is_empty() {
+                let held = |sample: f32| sample.clamp(-LOUDEST, LOUDEST);
+                out.iter_mut().for_each(|frame| *frame = Frame::new(held(frame.left), held(frame.right)));
             }
             let live = node.inputs.iter().map(|&input| self.units[input].live).max().unwrap_or(0);
             self.units[place].process(out, Surroundings { earlier, live, pitch: pitch[1], dt }, info);
@@ -112,6 +121,15 @@ impl Unit {
             Work::Bus => self.live = count,
             Work::Gain(dial) => pan = dial.advance(seconds, info),
             Work::Fade(envelope) => self.live = envelope.process(out, dt).min(live),
+            Work::Filter(filter, mix) => {
+                // kira blends by power, which swells halfway, since the two signals are alike.
+                let ([from, to], mut wet) = (mix.advance(seconds, info), [Frame::ZERO; BLOCK]);
+                wet[..count].copy_from_slice(out);
+                self.live = filter.process(&mut wet[..count], live, dt, info);
+                for ((dry, wet), place) in out.iter_mut().zip(wet).zip(1_u16..) {
+                    *dry += (wet - *dry) * (from + (to - from) * f32::from(place) / count as f32);
+                }
+            }
             Work::Effect(effect) => self.live = effect.process(out, live, dt, info),
             Work::DuckByNode(duck, node) => duck.process(out, peak(&earlier[*node][..count]), dt, info),
             Work::DuckByBus(duck, meter) => duck.process(out, meter.level(), dt, info),

@@ -81,7 +81,7 @@ impl SoundData for Voice {
 pub(crate) struct Meter(Arc<AtomicU32>);
 
 impl Meter {
-    pub(super) fn level(&self) -> f32 {
+    pub fn level(&self) -> f32 {
         f32::from_bits(self.0.load(Relaxed))
     }
 }
@@ -91,7 +91,7 @@ pub(crate) struct BusEffect(pub Patch, pub Meter);
 impl Effect for BusEffect {
     fn on_change_sample_rate(&mut self, rate: u32) {
         for unit in &mut self.0.units {
-            if let Work::Effect(ringing) = &mut unit.work {
+            if let Work::Effect(ringing) | Work::Filter(ringing, _) = &mut unit.work {
                 ringing.effect.on_change_sample_rate(rate);
             }
         }

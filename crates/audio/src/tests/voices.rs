@@ -130,3 +130,76 @@ fn a_sound_keeps_its_pitch_on_a_device_of_another_rate() {
     desk.conductor.set_rate(&mut desk.mixer, RATE / 2);
     assert_near(level(&desk.left(100), 1000.0), 0.5, 0.01);
 }
+
+#[test]
+fn a_ramp_starts_from_a_value_that_was_set_just_before() {
+    let mut desk = Desk::new(plain()).with_files([wav(RATE, [0.5; 100])]);
+    desk.set(Target::Bus(Bus::EFFECTS), Control::Volume, 0.0, 0.0);
+    let sound = Target::Sound(desk.play(looped(0)));
+    assert_eq!(peak(&desk.left(50)), 0.0);
+    desk.set(Target::Bus(Bus::EFFECTS), Control::Volume, 1.0, 0.0);
+    desk.left(50);
+    desk.set(sound, Control::Volume, 0.0, 0.0);
+    desk.set(sound, Control::Volume, 1.0, 1000.0);
+    let heard = desk.left(600);
+    assert!(heard[18 * MS] == 0.0 && steepest(&heard) < 1e-3, "{}", heard[18 * MS]);
+    assert_near(heard[520 * MS], 0.25, 0.01);
+}
+
+fn tone() -> (NodeKind, Vec<(Knob, f32)>) {
+    (NodeKind::Tone { wave: Wave::Sine, length_ms: Some(100.0) }, vec![(Knob::Volume, 0.01)])
+}
+
+fn graph() -> Order {
+    Order::new(SoundSource::Graph(0), Bus::EFFECTS)
+}
+
+#[test]
+fn music_outlasts_a_burst_of_effects_and_paused_streams_leave_room() {
+    let graphs = vec![chain([tone(), (NodeKind::Filter(Pass::Low), vec![(Knob::Volume, 16.0)])])];
+    let mut desk = Desk::new(Soundscape { graphs, ..plain() }).with_files([wav(RATE, [0.25; 48_000])]);
+    desk.conductor.obey(load(1, wav(RATE, [0.5; 48_000]), false));
+    desk.play(with(file(1), Control::Volume, 0.1));
+    desk.left(10);
+    (0..40).for_each(|_| _ = desk.play(graph()));
+    assert_near(desk.left(900)[899 * MS], 0.05, 0.005);
+    desk.left(200);
+    (0..40).for_each(|_| _ = desk.play(with(file(1), Control::Running, 0.0)));
+    desk.play(file(0));
+    assert_near(desk.left(900)[899 * MS], 0.25, 0.005);
+}
+
+#[test]
+fn a_mixer_that_is_behind_is_given_no_more() {
+    let delays = std::iter::repeat_n((NodeKind::Delay { time_ms: 100.0 }, Vec::new()), 31);
+    let mut desk =
+        Desk::new(Soundscape { graphs: vec![chain([tone()].into_iter().chain(delays))], ..plain() });
+    let mut turns = |count| {
+        let turn = |_| (desk.play(graph()), desk.conductor.take_turn()).1;
+        allocation_counter::measure(|| (0..count).for_each(turn)).bytes_max
+    };
+    let one = turns(1);
+    assert!(turns(50) < 3 * one);
+}
+
+#[test]
+fn a_sound_that_overflows_does_not_spoil_the_rest() {
+    let gains = std::iter::repeat_n((NodeKind::Gain, vec![(Knob::Volume, 16.0)]), 31);
+    let mut loud = Arc::unwrap_or_clone(chain([tone()].into_iter().chain(gains)));
+    loud.nodes.iter_mut().for_each(|node| node.inputs = node.inputs.repeat(2));
+    let mut desk =
+        Desk::new(Soundscape { graphs: vec![loud.into()], ..plain() }).with_files([wav(RATE, [0.25; 100])]);
+    desk.play(looped(0));
+    desk.play(graph());
+    let heard = desk.left(2000);
+    assert!(heard.iter().all(|sample| sample.abs() <= 1.0));
+    assert_near(heard[1999 * MS], 0.25, 0.001);
+}
+
+#[test]
+fn a_filter_that_is_half_mixed_in_is_no_louder() {
+    let filter = (NodeKind::Filter(Pass::Low), vec![(Knob::CutoffHz, 20_000.0), (Knob::Mix, 0.5)]);
+    let mut desk = Desk::new(Soundscape { graphs: vec![chain([tone(), filter])], ..plain() });
+    desk.play(graph());
+    assert_near(peak(&desk.left(100)), 0.01, 1e-4);
+}

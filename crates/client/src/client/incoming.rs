@@ -142,8 +142,9 @@ impl Client {
 
 /// Players do, and no hook would tell a script to dress them again.
 fn outlasts_the_scene(world: &World, slot: Slot) -> bool {
-    world.field(slot, ONE_OFF_LASTING) == Some(true)
-        || world.lineage(slot).any(|slot| world.has(slot, PLAYER))
+    world
+        .field(slot, ONE_OFF_LASTING)
+        .unwrap_or_else(|| world.lineage(slot).any(|slot| world.has(slot, PLAYER)))
 }
 
 fn vanished(world: &World, slot: Slot, why: Absence) -> Event {

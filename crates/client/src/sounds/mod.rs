@@ -5,12 +5,12 @@
 mod ear;
 mod track;
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use ear::Ear;
-use gaggle_present::{AssetId, Control, Files, Graph, Setting, SoundCommand, Soundscape, Target};
+use gaggle_present::{AssetId, Control, Files, Graph, Setting, SoundCommand, SoundId, Soundscape, Target};
 use gaggle_world::builtin::*;
 use gaggle_world::{EntityId, Event, Query, Value, World};
 use track::Track;
@@ -23,6 +23,8 @@ pub(crate) struct Sounds {
     tracks: BTreeMap<EntityId, Track>,
     /// Those of predicted spawns that a correction has taken away, with the time since.
     orphans: Vec<(Track, Duration)>,
+    /// Those that have reached their end, with the time since. The mixer may still be playing their echoes.
+    tails: VecDeque<(SoundId, Duration)>,
     /// What scripts have asked for since the last frame.
     wishes: Vec<Event>,
     last_id: u64,
@@ -33,6 +35,8 @@ impl Sounds {
     const MOST_WISHES: usize = 1 << 16;
     /// How late a server's spawn may be, for an input that was lost.
     const ORPHANS_WAIT: Duration = Duration::from_secs(1);
+    /// Echoes ring for this long, and then fade for a second.
+    const LONGEST_TAIL: Duration = Duration::from_secs(9);
 
     pub fn hear(&mut self, wish: &Event) {
         if self.wishes.len() < Self::MOST_WISHES {
@@ -74,9 +78,13 @@ impl Sounds {
     /// Before a frame's rules. Gives an event for each sound that has ended.
     pub fn pass_time(&mut self, world: &World, elapsed: Duration) -> Vec<Event> {
         let ms = elapsed.as_secs_f64() * 1000.0;
+        self.tails.iter_mut().for_each(|(_, age)| *age += elapsed);
+        while let Some((sound, _)) = self.tails.pop_front_if(|(_, age)| *age > Self::LONGEST_TAIL) {
+            self.commands.push(SoundCommand::Stop { sound, fade_ms: 1000.0 });
+        }
         self.orphans.retain_mut(|(track, age)| {
             *age += elapsed;
-            track.pass_time(world.schema().catalog(), ms);
+            track.pass_time(world, ms, &mut self.tails);
             if *age > Self::ORPHANS_WAIT {
                 track.stop(None, &mut self.commands);
             }
@@ -84,7 +92,7 @@ impl Sounds {
         });
         let ended = self.tracks.iter_mut().filter_map(|(&id, track)| {
             let [file, graph] = track.names.map(Value::Choice);
-            let has_ended = track.pass_time(world.schema().catalog(), ms) && world.slot(id).is_some();
+            let has_ended = track.pass_time(world, ms, &mut self.tails) && world.slot(id).is_some();
             has_ended.then(|| Event::new(SOUND_ENDED, [id.into(), file, graph]))
         });
         ended.collect()
@@ -98,14 +106,16 @@ impl Sounds {
         let (schema, slots) = (world.schema().clone(), world.matching(&Query::with([SOUND])));
         let Some(scape) = schema.attached::<Soundscape>() else { return self.wishes.clear() };
         let (wishes, ear) = (std::mem::take(&mut self.wishes), Ear::of(world));
-        let stops = BTreeMap::from_iter(wishes.iter().filter_map(|wish| match (wish.kind, &*wish.fields) {
-            (AUDIO_STOP, &[Value::Entity(Some(sound)), Value::Number(ms)]) => Some((sound, ms as f32)),
-            _ => None,
-        }));
+        let mut stops =
+            BTreeMap::from_iter(wishes.iter().filter_map(|wish| match (wish.kind, &*wish.fields) {
+                (AUDIO_STOP, &[Value::Entity(Some(sound)), Value::Number(ms)]) => Some((sound, ms as f32)),
+                _ => None,
+            }));
         self.tracks.retain(|id, track| {
             let goes_on = world.slot(*id).is_some_and(|slot| track.is_of(world, slot));
             if !goes_on {
-                track.stop(stops.get(id).copied(), &mut self.commands);
+                // It is not for the file that may be taking this one's place.
+                track.stop(stops.remove(id), &mut self.commands);
             }
             goes_on
         });

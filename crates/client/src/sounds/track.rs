@@ -1,6 +1,8 @@
 //! One entity's sound.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
 use gaggle_catalog::{Catalog, LoadState, Sound};
 use gaggle_present::{
@@ -27,6 +29,8 @@ pub(super) struct Track {
     fade_out_ms: f32,
     /// How far each node has come, in milliseconds of its own.
     played: Vec<f64>,
+    /// The ramps that are under way: how far each has come, and the time that it has left.
+    ramps: Vec<Setting>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +60,17 @@ impl Track {
         };
         let stage = if names == [0; 2] || graph.is_for_a_bus() { Stage::Ended } else { Stage::Waiting(0.0) };
         let (is_endless, played) = (graph.is_endless(order.is_looped), vec![0.0; graph.nodes.len()]);
-        Self { names, graph, is_foreseen: false, order, stage, is_endless, fade_out_ms: 0.0, played }
+        Self {
+            names,
+            graph,
+            is_foreseen: false,
+            order,
+            stage,
+            is_endless,
+            fade_out_ms: 0.0,
+            played,
+            ramps: Vec::new(),
+        }
     }
 
     pub fn is_of(&self, world: &World, slot: Slot) -> bool {
@@ -78,26 +92,50 @@ impl Track {
         }
     }
 
-    /// One that has not started yet starts `from` there.
+    /// `from` is what its field held.
     pub fn ramp(&mut self, from: Option<f32>, setting: Setting, commands: &mut Vec<SoundCommand>) {
+        // The field may have been written since the last frame.
+        if let Some(from) = from.filter(|&from| from != self.order.goal(&self.graph, setting.control)) {
+            self.ramp(None, Setting::at_once(setting.control, from), commands);
+        }
+        let value = self.value(setting.control);
+        self.ramps.retain(|ramp| ramp.control != setting.control);
+        self.ramps.extend((setting.ms > 0.0).then_some(Setting { value, ..setting }));
         if let Stage::Playing(sound) = self.stage {
             commands.push(SoundCommand::Set(Target::Sound(sound), setting));
-        } else if let Some(from) = from {
-            self.order.note(Setting::at_once(setting.control, from));
         }
         self.order.note(setting);
     }
 
     /// Says whether it has just ended. The mixer plays it out by itself, with its echoes.
-    pub fn pass_time(&mut self, catalog: &Catalog, ms: f64) -> bool {
-        let goal = |control| f64::from(self.order.goal(&self.graph, control));
+    pub fn pass_time(&mut self, world: &World, ms: f64, tails: &mut VecDeque<(SoundId, Duration)>) -> bool {
+        let (catalog, is_playing) = (world.schema().catalog(), matches!(self.stage, Stage::Playing(_)));
+        if is_playing {
+            self.ramps.retain_mut(|ramp| {
+                ramp.value += (self.order.goal(&self.graph, ramp.control) - ramp.value) * ms as f32 / ramp.ms;
+                ramp.ms -= ms as f32;
+                ramp.ms > 0.0
+            });
+        }
+        let is_running = self.value(Control::Running) > 0.0;
         let has_ended = match &mut self.stage {
-            Stage::Playing(_) if !self.is_endless && goal(Control::Running) > 0.0 => {
-                for (place, (node, played)) in self.graph.nodes.iter().zip(&mut self.played).enumerate() {
-                    let pitch = goal(Control::Pitch) * goal(Control::Knob(place, Knob::Pitch));
-                    *played += if matches!(node.kind, NodeKind::Files(_)) { ms * pitch } else { ms };
+            &mut Stage::Playing(sound) if !self.is_endless && is_running => {
+                for (place, node) in self.graph.nodes.iter().enumerate() {
+                    self.played[place] = match &node.kind {
+                        NodeKind::Files(files) => {
+                            let pitch =
+                                self.value(Control::Pitch) * self.value(Control::Knob(place, Knob::Pitch));
+                            let played = self.played[place] + ms * f64::from(pitch);
+                            // The mixer waits for a file that is late.
+                            let loaded = files.all().take_while(|&file| has_come(world, file));
+                            played.min(loaded.map(|file| length_ms(catalog, file)).sum())
+                        }
+                        _ => self.played[place] + ms,
+                    };
                 }
-                self.is_over_after(catalog, |place| self.played[place])
+                let is_over = self.is_over_after(catalog, |place| self.played[place]);
+                tails.extend(is_over.then_some((sound, Duration::ZERO)));
+                is_over
             }
             Stage::Waiting(waited) => {
                 *waited += ms;
@@ -112,9 +150,12 @@ impl Track {
     }
 
     fn is_over_after(&self, catalog: &Catalog, ms: impl Fn(usize) -> f64) -> bool {
-        self.graph.has_ended_after(self.order.is_looped, ms, |file| {
-            catalog.sound(file.0).map_or(0.0, Sound::duration_ms)
-        })
+        self.graph.has_ended_after(self.order.is_looped, ms, |file| length_ms(catalog, file))
+    }
+
+    fn value(&self, control: Control) -> f32 {
+        let ramp = self.ramps.iter().find(|ramp| ramp.control == control);
+        ramp.map_or_else(|| self.order.goal(&self.graph, control), |ramp| ramp.value)
     }
 
     pub fn follow(
@@ -163,31 +204,36 @@ impl Track {
 
     /// A playlist waits only for its first file.
     fn start_if_ready(&mut self, world: &World, last_id: &mut u64, commands: &mut Vec<SoundCommand>) {
-        let state = |file: AssetId| match (world.schema().catalog().sound(file.0), &world.progress) {
-            (None, _) => LoadState::Failed,
-            (_, None) => LoadState::Ready,
-            (_, Some(progress)) => {
-                progress.states.get(file.0 as usize).copied().unwrap_or(LoadState::NotBegun)
-            }
-        };
         let first = |files: &Files| files.intro.unwrap_or(files.files[files.opener(self.order.seed)]);
         let is_silent = |kind: &NodeKind| match kind {
-            NodeKind::Files(files) => files.all().all(|file| state(file) == LoadState::Failed),
+            NodeKind::Files(files) => files.all().all(|file| state(world, file) == LoadState::Failed),
             kind => !kind.is_source(),
         };
         if self.graph.nodes.iter().all(|node| is_silent(&node.kind)) {
             self.stage = Stage::Ending;
-        } else if self
-            .graph
-            .files()
-            .all(|files| matches!(state(first(files)), LoadState::Ready | LoadState::Failed))
-        {
+        } else if self.graph.files().all(|files| has_come(world, first(files))) {
             *last_id += 1;
             commands.push(SoundCommand::Play(SoundId(*last_id), self.order.clone()));
             self.order.settle();
             self.stage = Stage::Playing(SoundId(*last_id));
         }
     }
+}
+
+fn state(world: &World, file: AssetId) -> LoadState {
+    match (world.schema().catalog().sound(file.0), &world.progress) {
+        (None, _) => LoadState::Failed,
+        (_, None) => LoadState::Ready,
+        (_, Some(progress)) => progress.states.get(file.0 as usize).copied().unwrap_or(LoadState::NotBegun),
+    }
+}
+
+fn has_come(world: &World, file: AssetId) -> bool {
+    matches!(state(world, file), LoadState::Ready | LoadState::Failed)
+}
+
+fn length_ms(catalog: &Catalog, file: AssetId) -> f64 {
+    catalog.sound(file.0).map_or(0.0, Sound::duration_ms)
 }
 
 fn choice(world: &World, slot: Slot, field: FieldId) -> u32 {

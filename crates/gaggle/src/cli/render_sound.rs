@@ -61,6 +61,11 @@ fn record(
     out: &Path,
     seconds: Option<u16>,
 ) -> Result<(), Failure> {
+    if out.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("wav")) {
+        return Err(Failure::Usage(
+            "a sound is written as a WAV file; give -o a name that ends in .wav".into(),
+        ));
+    }
     let (graph, sound, (mut conductor, mut mixer)) = (scape.graph(source), SoundId(1), Conductor::new(RATE));
     conductor.obey(SoundCommand::Setup(scape.clone()));
     for asset in BTreeSet::from_iter(graph.files().flat_map(Files::all)) {

@@ -194,6 +194,43 @@ fn music_ends_with_its_scene_unless_it_is_lasting() {
 }
 
 #[test]
+fn the_end_allows_for_a_ramp_of_pitch_and_echoes_do_not_ring_for_ever() {
+    let echo = "nodes.blip = { type = 'file', file = 'blip.wav' }
+        nodes.echo = { type = 'delay', input = 'blip', time_ms = 100, feedback = 0.95, volume = 16 }";
+    let (_dir, mut listener) = Listener::of(
+        "at(1, function() audio.set(audio.play('long.wav'), 'pitch', 8, 7000) end)
+         on.SoundEnded(function(event) if event.file == 'long.wav' then audio.play('echo', { pan = 1 }) end end)",
+        &[("audio/echo.toml", echo), ("scenes/main.toml", "preload = 'long.wav'")],
+    );
+    // t + t² / 2 reaches 11 at 3.8 s.
+    let heard = listener.hear(900);
+    let start = heard.iter().position(|[left, right]| right > left).unwrap();
+    assert!(
+        start.abs_diff(228) <= 2 && heard[start + 500][1] > 1 && heard[start + 620] == [0; 2],
+        "{start} {heard:?}"
+    );
+}
+
+#[test]
+fn a_stop_spares_the_next_file_and_a_loop_on_a_player_ends_with_the_scene() {
+    let (_dir, mut listener) = Listener::of(
+        "at(1, function(s) s.sound = world.spawn('radio') end)
+         at(5, function(s) audio.stop(s.sound, 20) s.sound.Sound.file = 'long.wav' end)
+         rule('hum', { 'Gun' }, function(e) if world.State.frame >= 15 and world.State.sound then
+ world.State.sound = nil audio.play('blip.wav', { loop = true, follow = e }) end end)
+         at(25, function() send.Leave() end)",
+        &[
+            ("classes/radio.toml", "Sound = { file = 'blip.wav', loop = true }"),
+            ("server/it.luau", "on.Leave(function() world.change_scene('other') end)"),
+            ("scenes/other.toml", ""),
+            ("scenes/main.toml", "preload = 'long.wav'"),
+        ],
+    );
+    let heard = listener.left(60);
+    assert_eq!([heard[2], heard[12], heard[19], heard[59]], [25, 25, 50, 0], "{heard:?}");
+}
+
+#[test]
 fn a_predicted_event_or_spawn_sounds_once_however_often_it_is_corrected() {
     let dir = game_with(&[
         ("classes/bullet.toml", "[Transform]\n[Sound]\nfile = 'blip.wav'"),

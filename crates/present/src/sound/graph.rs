@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::Control;
 use crate::AssetId;
 
+/// Beyond these, the least audible sounds give way. The buses' graphs may count for as many again.
+pub const MOST_VOICES: usize = 256;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Graph {
     /// Each comes after those that it listens to, and the last is the output.
@@ -186,6 +189,29 @@ impl Graph {
         self.nodes
             .iter()
             .filter_map(|node| if let NodeKind::Files(files) = &node.kind { Some(files) } else { None })
+    }
+
+    /// What it counts for, by the work and the memory that it takes.
+    pub fn voices(&self, is_clip: impl Fn(&Files) -> bool) -> usize {
+        let own = |node: &Node| match &node.kind {
+            NodeKind::Bus | NodeKind::Gain | NodeKind::Fade { .. } | NodeKind::Duck(_) => 0,
+            NodeKind::Files(files) if is_clip(files) => 1,
+            NodeKind::Tone { .. } => 2,
+            NodeKind::Delay { time_ms } => 8 + (time_ms / 500.0) as usize,
+            _ => 8,
+        };
+        let wires: usize = self.nodes.iter().map(|node| node.inputs.len()).sum();
+        self.nodes.iter().map(own).sum::<usize>() + wires / 2
+    }
+
+    /// What its nodes' volumes leave of the loudest source.
+    pub fn loudness(&self, value: impl Fn(Control) -> f32) -> f32 {
+        let mut levels = Vec::with_capacity(self.nodes.len());
+        for (place, node) in self.nodes.iter().enumerate() {
+            let input = node.inputs.iter().map(|&input| levels[input]).reduce(f32::max).unwrap_or(1.0);
+            levels.push(input * value(Control::Knob(place, Knob::Volume)));
+        }
+        levels.pop().unwrap_or(0.0)
     }
 
     /// What scripts can set, by its name: the whole sound's `volume`, or a node's `node.knob`.

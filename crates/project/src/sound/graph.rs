@@ -82,6 +82,9 @@ impl GraphReader<'_> {
             written[place]
                 .key_error("a graph with a `bus` node holds a bus's effects, and can have no other source");
         }
+        if let Some(bus) = root.get("bus").filter(|_| graph.is_for_a_bus()) {
+            bus.key_error("a graph with a `bus` node is not played on a bus: name it as the `graph` of one, in `[buses]`");
+        }
         Some(graph)
     }
 

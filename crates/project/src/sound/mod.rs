@@ -6,7 +6,7 @@ mod order;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use gaggle_present::{Bus, Files, Graph, Knob, Soundscape};
+use gaggle_present::{Bus, Files, Graph, Knob, MOST_VOICES, NodeKind, Soundscape, Trigger};
 use gaggle_world::{Schema, Term};
 
 use self::graph::GraphReader;
@@ -55,6 +55,30 @@ pub fn read_soundscape(
             read_bus(entry, bus, place, &graphs, schema);
         }
     }
+    let mut voices = 0;
+    for (place, bus) in buses.iter().enumerate() {
+        let Some(node) = table.and_then(|table| table.get(&bus.name)?.get("graph")) else { continue };
+        let mut onward = std::iter::successors(Some(place), |&bus| buses[bus].into);
+        let ducks_by = |other| {
+            bus.graph
+                .nodes
+                .iter()
+                .any(|it| matches!(it.kind, NodeKind::Duck(Trigger::Bus(by)) if by == other))
+        };
+        voices += bus.graph.voices(|_| true);
+        if voices > MOST_VOICES {
+            node.error(format_args!(
+                "the buses' graphs count for more than {MOST_VOICES} voices, which is the limit"
+            ));
+        } else if !bus.graph.is_endless(false) {
+            node.error("that graph has a `fade` that ends, which would silence the bus for good");
+        } else if let Some(other) = onward.find(|&other| ducks_by(other)) {
+            node.error(format_args!(
+                "that graph ducks by `{}`, where this bus itself is heard",
+                buses[other].name
+            ));
+        }
+    }
     schema.attach(Soundscape { buses, graphs: graphs.into_iter().flatten().collect() });
 }
 
@@ -67,9 +91,9 @@ fn read_bus(entry: &Node, bus: &mut Bus, own: usize, graphs: &[Option<Arc<Graph>
             Some(_) if own == Bus::MASTER => {
                 into.refuse("makes no sense for `master`, which goes to the speakers")
             }
-            Some(other) if other >= own => {
-                into.refuse("must name a bus that comes before this one, so that none goes round in a cycle")
-            }
+            Some(other) if other >= own => into.refuse(
+                "must name a bus that comes before this one, and `master`, `music` and `effects` come first",
+            ),
             other => other,
         };
     }

@@ -63,6 +63,13 @@ fn buses_are_checked() {
         voices = { into = "crowd" } #! comes before this one
         crowd = { graph = "beep" } #! a node with `type = "bus"`
         steps = { volume = -1, titel = "" } #! from 0 to 16 #! did you mean `title`?
+        music = { graph = "ends" } #! would silence the bus
+        effects = { graph = "shy" } #! ducks by `master`
+        == audio/ends.toml
+        nodes = { all.type = "bus", out = { type = "fade", input = "all", out_ms = 5 } }
+        == audio/shy.toml
+        bus = "music" #! is not played on a bus
+        nodes = { all.type = "bus", low = { type = "duck", input = "all", by = "master" } }
         == audio/beep.toml
         nodes.beep.type = "tone"
         "#,

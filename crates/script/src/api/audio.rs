@@ -113,7 +113,13 @@ fn play(stack: Stack) -> Result<i32, Fault> {
             "audio.play: that graph has a `bus` node, and so is for the `graph` of a bus",
         ));
     }
-    let is_short = is_short(&graph, values.contains(&(SOUND_LOOP, true.into())), schema.catalog());
+    let [is_looped, is_paused] = [SOUND_LOOP, SOUND_PAUSED].map(|flag| values.contains(&(flag, true.into())));
+    if is_looped && !graph.is_endless(true) {
+        return Err(Fault::new(
+            "audio.play: `loop` repeats a graph's files, and this graph would end all the same",
+        ));
+    }
+    let is_short = !is_paused && is_short(&graph, is_looped, schema.catalog());
     values.extend([(field, Value::Choice(choice)), (ONE_OFF_LASTING, lasting.unwrap_or(is_short).into())]);
 
     let sound = with_audio(stack, |call| {
