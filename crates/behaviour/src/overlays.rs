@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gaggle_world::builtin::*;
-use gaggle_world::{Call, ClassId, EntityId, Fault, Query, Slot, World, cost};
+use gaggle_world::{Call, ClassId, Fault, Query, Slot, World, cost};
 
 const DEEPEST: usize = 16;
 
@@ -33,23 +33,7 @@ pub fn push(call: &mut Call, name: &str) -> Result<(), Fault> {
 
     let world = call.unchecked();
     let overlay = world.spawn(ClassId::EMPTY);
-    world.add(overlay, OVERLAY);
-    let post = scene
-        .resources
-        .iter()
-        .filter(|(field, _)| *field == POST)
-        .map(|(_, chain)| (OVERLAY_POST, chain.clone()));
-    let own = [
-        (OVERLAY_SCENE, name.into()),
-        (OVERLAY_PAUSES, pauses.into()),
-        (OVERLAY_BACKGROUND, scene.background.into()),
-    ];
-    own.into_iter().chain(post).for_each(|(field, value)| world.store(overlay, field, value));
-    for slot in world.place(scene) {
-        world.add(slot, SCREEN);
-        world.add(slot, OVERLAID);
-        world.store(slot, OVERLAID_BY, world.id(overlay).into());
-    }
+    world.lay_over(overlay, scene);
     if pauses { tell_server(call) } else { Ok(()) }
 }
 
@@ -58,13 +42,7 @@ pub fn pop(call: &mut Call) -> Result<Option<Arc<str>>, Fault> {
     let name = names(call)?.pop();
     let world = call.unchecked();
     let Some(&overlay) = stack(world).last() else { return Ok(None) };
-    for &slot in world.matching(&Query::with([OVERLAID])).iter() {
-        if world.field::<Option<EntityId>>(slot, OVERLAID_BY) == Some(Some(world.id(overlay)))
-            && world.is_alive(slot)
-        {
-            world.despawn(slot);
-        }
-    }
+    world.clear_overlay(overlay);
     world.despawn(overlay);
     if world.field(overlay, OVERLAY_PAUSES) == Some(true) {
         tell_server(call)?;

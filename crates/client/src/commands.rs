@@ -50,6 +50,11 @@ impl Commands {
         (self.sent, self.delivered) = (0, Some(resumed.unwrap_or(0)));
     }
 
+    /// The connection takes all that are left, since they cannot be sent again in another schema.
+    pub fn hand_over(&self, connection: &mut Connection) {
+        self.waiting.iter().skip(self.sent).for_each(|command| _ = connection.send_message(&command.message));
+    }
+
     pub fn flush(&mut self, now: Duration, connection: &mut Connection, net: &mut Net) {
         while let Some(done) =
             self.waiting.pop_front_if(|first| self.sent > 0 && connection.is_delivered(first.mark))

@@ -22,7 +22,7 @@ const FRAMES: u32 = 120;
 fn frame_time(mut game: Game, renderer: &mut Renderer, sprites: u32) -> Result<Duration, Box<dyn Error>> {
     game.presets.push(game.project.parse_setting(&format!("Warren.count={sprites}"))?);
     let size = game.project.settings.window_size.into();
-    let mut session = Session::alone(game, 1, Pacing::InStep, Default::default())?;
+    let mut session = Session::alone(game, 1, Pacing::InStep, Default::default(), Default::default())?;
     renderer.attach(session.supply())?;
     let mut times = Vec::new();
     for frame in 0..WARM_UP + FRAMES {

@@ -102,7 +102,7 @@ fn run(dir: &Path, loading: Loading) -> Outcome<Value> {
     let mut game = Game::load(Arc::new(Folder::open(dir)?))?;
     game.project.settings.loading = loading;
     let layout = Layout::natural(game.project.settings.window_size.into(), 1);
-    let mut session = Session::alone(game, 1, Pacing::RealTime, Default::default())?;
+    let mut session = Session::alone(game, 1, Pacing::RealTime, Default::default(), Default::default())?;
     let (mut renderer, supply) = (pollster::block_on(Renderer::offscreen())?, session.supply());
     renderer.attach(supply.clone())?;
 

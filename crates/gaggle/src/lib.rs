@@ -15,7 +15,7 @@ pub use gaggle_player as player;
 pub use gaggle_present as present;
 pub use gaggle_project as project;
 pub use gaggle_protocol as protocol;
-pub use gaggle_runtime::{Game, Still};
+pub use gaggle_runtime::{Game, Playback, Recorder, Recording, Still};
 pub use gaggle_server as server;
 pub use gaggle_transport as transport;
 pub use gaggle_world as world;

@@ -112,6 +112,9 @@ impl Flock {
                 }
             }
             bot.line.exchange(&mut bot.client, self.clock.now(), &bot.controls);
+            if *bot.client.status() == gaggle_client::Status::Outdated {
+                bot.client.end("the server has reloaded the game");
+            }
             bot.has_joined |= bot.client.is_playing();
         }
         self.next_step = self.clock.now().max(self.next_step + Duration::from_secs(1) / self.tick_rate);

@@ -22,10 +22,12 @@ pub(crate) const LANES: usize = 6;
 /// Seconds before each further try for an asset. A link that is out for a while must not cost the player their art.
 const RETRY_PAUSES: [f32; 6] = [0.5, 2.0, 5.0, 15.0, 30.0, 60.0];
 
+#[derive(Clone)]
 pub struct RemoteGame {
     /// A stranger's, so it has passed every check that a game in a folder does.
     pub game: Game,
     hash: [u8; 32],
+    cache: Cache,
     dialer: Arc<Dialer>,
     transport: Option<Transport>,
 }
@@ -36,10 +38,42 @@ impl RemoteGame {
         let (server, cache) = (Box::new(link.base().clone()), home.open_cache()?);
         let failed = |cause: String| StartError::Join { server: server.clone(), cause };
         let dialer = Arc::new(Dialer::new(link).map_err(text).map_err(failed)?);
-        let manifest = download(&dialer, &cache).map_err(failed)?;
-        let (hash, for_assets) = (manifest.hash(), dialer.clone());
-        let source = cache.into_source(manifest, Box::new(move |entry| stream(&for_assets, entry)));
-        Ok(Self { game: Game::load_compiled(Arc::new(source))?.distrusted(), hash, dialer, transport })
+        Self::load(download(&dialer, &cache).map_err(failed)?, cache, dialer, transport)
+    }
+
+    /// Starts to fetch the version that the server has now, or gives it, with its hash, once it has come.
+    pub(crate) fn poll_next(
+        &self,
+        fetching: &mut Option<Fetching>,
+    ) -> Result<Option<(Game, [u8; 32])>, String> {
+        if fetching.is_none() {
+            let (old, thread) =
+                (self.clone(), thread::Builder::new().name("fetcher".into()).stack_size(crate::room::STACK));
+            *fetching = Some(thread.spawn(move || old.fetch_again()).map_err(text)?);
+        }
+        let next = fetching.take_if(|it| it.is_finished()).map(|it| it.join().expect("a bug aborts"));
+        Ok(next.transpose()?.map(|next| (next.game, next.hash)))
+    }
+
+    fn fetch_again(&self) -> Result<Self, String> {
+        // The server may replace a version while it is being fetched.
+        let again = |_| (thread::sleep(Duration::from_millis(250)), download(&self.dialer, &self.cache)).1;
+        let manifest = download(&self.dialer, &self.cache).or_else(again).or_else(again)?;
+        Self::load(manifest, self.cache.clone(), self.dialer.clone(), self.transport).map_err(text)
+    }
+
+    fn load(
+        manifest: Manifest,
+        cache: Cache,
+        dialer: Arc<Dialer>,
+        transport: Option<Transport>,
+    ) -> Result<Self, StartError> {
+        let for_assets = dialer.clone();
+        let source =
+            cache.clone().into_source(manifest.clone(), Box::new(move |entry| stream(&for_assets, entry)));
+        let mut game = Game::load_compiled(Arc::new(source))?.distrusted();
+        game.project.stamp_with(|path| manifest.stamp(path));
+        Ok(Self { game, hash: manifest.hash(), cache, dialer, transport })
     }
 
     pub(crate) fn server_identity(&self) -> &[u8] {
@@ -102,3 +136,5 @@ fn stream(dialer: &Dialer, entry: &Entry) -> io::Result<Vec<u8>> {
 fn text(error: impl Display) -> String {
     error.to_string()
 }
+
+pub(crate) type Fetching = thread::JoinHandle<Result<RemoteGame, String>>;

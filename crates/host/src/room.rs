@@ -3,50 +3,125 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::channel;
+use std::sync::mpsc::{Sender, channel};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use gaggle_project::Diagnostics;
 use gaggle_protocol::MemoryLink;
 use gaggle_runtime::Game;
 use gaggle_server::{SeatId, Server};
+use gaggle_session::Reporter;
 use gaggle_transport::{Connection, Ending, Listener};
 
 use crate::clock::{Clock, stopwatch};
-use crate::{StartError, Venue};
+use crate::inspector::Probe;
+use crate::tape::Tape;
+use crate::watcher::{Edition, News, Watcher};
+use crate::{StartError, Tools, Venue};
 
 pub(crate) const SHUT_DOWN: &str = "the server has shut down";
 /// How long a goodbye is repeated.
 pub(crate) const FAREWELL: Duration = Duration::from_secs(1);
 
+/// Luau's compiler recurses as deep as a script nests.
+pub(crate) const STACK: usize = 16 << 20;
+
+/// How a room and the players in its process stay in touch, apart from their links.
+pub(crate) struct Neighbours {
+    pub links: Vec<MemoryLink>,
+    pub on_error: Reporter,
+    pub news: Sender<News>,
+    pub has_errors: Arc<AtomicBool>,
+    pub probe: Option<Probe>,
+}
+
 pub(crate) struct Room {
     server: Server,
     clock: Clock,
     locals: BTreeMap<SeatId, MemoryLink>,
+    neighbours: Option<Neighbours>,
+    watcher: Watcher,
+    tape: Option<Tape>,
+    /// In place of the game's own limit.
+    max_players: Option<usize>,
     guests: BTreeMap<SeatId, Connection>,
     /// After the guests, so that it is still there to see them out when the room is dropped.
     listener: Option<Listener>,
 }
 
 impl Room {
-    pub fn new(mut server: Server, links: Vec<MemoryLink>, venue: Option<Venue>) -> Self {
-        let listener = venue.map(|venue| {
-            server.settings.game = venue.game_hash;
-            server.settings.max_players = venue.max_players.unwrap_or(server.settings.max_players);
-            venue.listener
-        });
+    pub fn new(
+        game: &Game,
+        mut neighbours: Option<Neighbours>,
+        venue: Option<Venue>,
+        tools: &Tools,
+    ) -> Result<Self, StartError> {
+        let (mut server, max_players) = (game.server()?, venue.as_ref().and_then(|venue| venue.max_players));
+        server.settings.game = venue.as_ref().map_or([0; 32], |venue| venue.game_hash);
+        server.settings.max_players = max_players.unwrap_or(server.settings.max_players);
+        let (listener, site) = venue.map(|venue| (venue.listener, venue.site)).unzip();
+        let (tape, watcher) = (Tape::start(game, tools)?, Watcher::start(game, site, tools)?);
+        neighbours.iter().for_each(|it| server.rules.on_error = it.on_error.clone().into_handler());
         server.start();
-        let locals = links.into_iter().map(|link| (server.connect_local(Duration::ZERO), link)).collect();
-        Self { server, clock: Clock::start(), locals, guests: BTreeMap::new(), listener }
+        let links = neighbours.iter_mut().flat_map(|it| std::mem::take(&mut it.links));
+        let locals = links.map(|link| (server.connect_local(Duration::ZERO), link)).collect();
+        let (clock, guests) = (Clock::start(), BTreeMap::new());
+        Ok(Self { server, clock, locals, neighbours, watcher, tape, max_players, guests, listener })
     }
 
     /// Runs a tick if one is due, and says whether one was.
     pub fn advance(&mut self, now: Duration) -> bool {
+        while let Ok(news) = self.watcher.news.try_recv() {
+            self.hear(news);
+        }
         self.take_in(now);
-        let has_ticked = self.server.advance(now);
+        let probe = self.neighbours.as_ref().and_then(|it| it.probe.as_ref());
+        probe.iter().for_each(|probe| probe.steer(&mut self.server));
+        let (tick, has_ticked) = (self.server.world.tick, self.server.advance(now));
+        probe.iter().filter(|_| self.server.world.tick > tick).for_each(|probe| probe.read(&self.server));
+        self.tape.iter_mut().for_each(|tape| tape.recorder.note(&mut self.server));
+        self.write_tape(Some(now));
         self.send_out();
         has_ticked
+    }
+
+    fn write_tape(&mut self, now: Option<Duration>) {
+        let has_errors = self.neighbours.as_ref().is_some_and(|it| it.has_errors.load(Ordering::Relaxed));
+        self.tape.take_if(|tape| !tape.write(now, has_errors));
+    }
+
+    fn hear(&mut self, mut news: News) {
+        if let News::Edition(edition) = &mut news
+            && let Err(mistakes) = self.reload(edition)
+        {
+            news = News::Refusal(mistakes);
+        }
+        match &news {
+            News::Edition(_) => tracing::info!("reloaded after tick {}", self.server.world.tick),
+            News::Refusal(mistakes) => {
+                tracing::error!("the old version plays on, since this one has mistakes:\n{mistakes}")
+            }
+            News::Findings(findings) if findings.is_empty() => {}
+            News::Findings(findings) => tracing::warn!("`gaggle check` finds:\n{findings}"),
+        }
+        self.neighbours.as_ref().map(|it| it.news.send(news));
+    }
+
+    fn reload(
+        &mut self,
+        Edition { game, hash, resources }: &mut Edition,
+    ) -> Result<(), gaggle_project::Diagnostics> {
+        let mut fresh = game.server()?;
+        (fresh.settings.game, fresh.settings.max_players) =
+            (*hash, self.max_players.unwrap_or(fresh.settings.max_players));
+        self.server.rules.log_failure_counts();
+        self.server.reload(fresh);
+        self.listener
+            .iter()
+            .zip(resources.take())
+            .for_each(|(listener, resources)| listener.serve(resources));
+        self.tape.iter_mut().for_each(|tape| tape.recorder.reload(game));
+        Ok(())
     }
 
     fn take_in(&mut self, now: Duration) {
@@ -104,6 +179,7 @@ impl Room {
 impl Drop for Room {
     fn drop(&mut self) {
         self.server.rules.log_failure_counts();
+        self.write_tape(None);
     }
 }
 
@@ -114,31 +190,28 @@ pub struct RoomThread {
 }
 
 impl RoomThread {
-    /// Luau's compiler recurses as deep as a script nests.
-    const STACK: usize = 16 << 20;
-
     /// A dedicated server. Returns once it has started.
-    pub fn serve(game: Game, venue: Venue) -> Result<Self, StartError> {
-        Self::spawn(move || Ok(Room::new(game.server()?, Vec::new(), Some(venue))))
+    pub fn serve(game: Game, venue: Venue, tools: Tools) -> Result<Self, StartError> {
+        Self::spawn(move || Room::new(&game, None, Some(venue), &tools))
     }
 
     /// The room is made on the thread, because a VM cannot move.
     pub(crate) fn spawn(
-        make: impl FnOnce() -> Result<Room, Diagnostics> + Send + 'static,
+        make: impl FnOnce() -> Result<Room, StartError> + Send + 'static,
     ) -> Result<Self, StartError> {
         let (stops, (report, started)) = (Arc::new(AtomicBool::new(false)), channel());
         let stop = stops.clone();
         let run = move || {
             let mut room = match make() {
                 Ok(room) => room,
-                Err(diagnostics) => return drop(report.send(Err(diagnostics))),
+                Err(error) => return drop(report.send(Err(error))),
             };
             report.send(Ok(())).ok();
             room.server.stopwatch = Some(stopwatch);
             room.run_until(|_| stop.load(Ordering::Relaxed));
             room.say_goodbye();
         };
-        let thread = thread::Builder::new().name("server".into()).stack_size(Self::STACK).spawn(run);
+        let thread = thread::Builder::new().name("server".into()).stack_size(STACK).spawn(run);
         let running = Self { stops, thread: Some(thread.map_err(StartError::Thread)?) };
         started.recv().expect("the thread reports before it ends")?;
         Ok(running)

@@ -13,10 +13,11 @@ use gaggle_runtime::Game;
 use gaggle_session::{MemoryLine, Party};
 
 use crate::clock::{Clock, stopwatch, wall_clock};
-use crate::remote::LANES;
+use crate::local::Local;
+use crate::remote::{Fetching, LANES};
 use crate::room::{FAREWELL, Room, RoomThread, SHUT_DOWN};
 use crate::settings::SettingsFile;
-use crate::{Home, RemoteGame, StartError, Venue};
+use crate::{Home, RemoteGame, StartError, Tools, Venue};
 
 /// Between exchanges, while there are no frames to set the pace.
 const POLL: Duration = Duration::from_millis(2);
@@ -33,7 +34,7 @@ pub enum Pacing {
 enum Backend {
     InStep(Box<Room>),
     Thread { _running: RoomThread },
-    Remote { _name_in_use: Option<File> },
+    Remote { game: Box<RemoteGame>, next: Option<Fetching>, _name_in_use: Option<File> },
 }
 
 /// Each way to make one returns once every player is in, so that the first frame shows the game.
@@ -43,7 +44,8 @@ pub struct Session {
     pub stops: Arc<AtomicBool>,
     backend: Backend,
     party: Party,
-    _workers: Workers,
+    local: Option<Local>,
+    workers: Workers,
     clock: Clock,
     now: Duration,
     first_frame: Option<Duration>,
@@ -57,13 +59,21 @@ impl Session {
         players: usize,
         pacing: Pacing,
         conditions: Conditions,
+        tools: Tools,
     ) -> Result<Self, StartError> {
         let names = Vec::from_iter((1..=players).map(|number| format!("Player {number}")));
-        Self::with_own_server(game, &names, pacing, conditions, None)
+        Self::with_own_server(game, &names, pacing, conditions, None, tools)
     }
 
-    pub fn host(game: Game, name: &str, venue: Venue) -> Result<Self, StartError> {
-        Self::with_own_server(game, &[name.into()], Pacing::RealTime, Conditions::default(), Some(venue))
+    pub fn host(game: Game, name: &str, venue: Venue, tools: Tools) -> Result<Self, StartError> {
+        Self::with_own_server(
+            game,
+            &[name.into()],
+            Pacing::RealTime,
+            Conditions::default(),
+            Some(venue),
+            tools,
+        )
     }
 
     /// The same user under the same name is the same player. No name takes one that is free on this machine.
@@ -76,7 +86,13 @@ impl Session {
             Identity { key: home.guest_key(remote.server_identity(), &name)?, ..remote.new_guest(&name) };
         let (mut party, clock) = (Party::new(remote.game.clone()), Clock::start());
         party.seat(identity, remote.dial(clock))?.stopwatch = Some(stopwatch);
-        Self::enter(&remote.game, Backend::Remote { _name_in_use: lock }, party, clock)
+        Self::enter(
+            &remote.game,
+            Backend::Remote { game: remote.clone().into(), next: None, _name_in_use: lock },
+            party,
+            None,
+            clock,
+        )
     }
 
     /// Whether the game is over by the player's wish or the host's, which is no failure.
@@ -96,6 +112,7 @@ impl Session {
         pacing: Pacing,
         conditions: Conditions,
         venue: Option<Venue>,
+        tools: Tools,
     ) -> Result<Self, StartError> {
         let (mut party, mut links) = (Party::new(game.clone()), Vec::new());
         for (name, seed) in names.iter().zip(0..) {
@@ -105,20 +122,23 @@ impl Session {
             client.stopwatch = (pacing == Pacing::RealTime).then_some(stopwatch);
             links.push(far);
         }
-        let (servers_game, reporter) = (game.clone(), party.reporter());
-        let make_room = move || {
-            let mut server = servers_game.server()?;
-            server.rules.on_error = reporter.into_handler();
-            Ok(Room::new(server, links, venue))
-        };
+        let (local, neighbours) = Local::new(&party, links, &tools);
+        let servers_game = game.clone();
+        let make_room = move || Room::new(&servers_game, Some(neighbours), venue, &tools);
         let backend = match pacing {
             Pacing::RealTime => Backend::Thread { _running: RoomThread::spawn(make_room)? },
             Pacing::InStep => Backend::InStep(Box::new(make_room()?)),
         };
-        Self::enter(&game, backend, party, Clock::start())
+        Self::enter(&game, backend, party, Some(local), Clock::start())
     }
 
-    fn enter(game: &Game, backend: Backend, mut party: Party, clock: Clock) -> Result<Self, StartError> {
+    fn enter(
+        game: &Game,
+        backend: Backend,
+        mut party: Party,
+        local: Option<Local>,
+        clock: Clock,
+    ) -> Result<Self, StartError> {
         let tick = Duration::from_secs(1) / game.project.settings.tick_rate;
         let (stops, now, first_frame, settings) = Default::default();
         if !matches!(backend, Backend::InStep(_)) {
@@ -131,7 +151,8 @@ impl Session {
             stops,
             backend,
             party,
-            _workers: workers.map_err(StartError::Thread)?,
+            local,
+            workers: workers.map_err(StartError::Thread)?,
             clock,
             now,
             first_frame,
@@ -152,11 +173,26 @@ impl Session {
             self.clock.sleep_until(time);
             self.clock.now()
         };
-        let outcome = self.party.exchange(self.now, controls);
+        let outcome = self.party.exchange(self.now, controls).and_then(|()| self.follow_reloads());
         if let Backend::InStep(room) = &mut self.backend {
             while room.advance(self.now) {}
         }
         outcome
+    }
+
+    fn follow_reloads(&mut self) -> Result<(), String> {
+        self.local.iter_mut().for_each(|local| local.read_news(&mut self.party));
+        if !self.party.is_outdated() {
+            return Ok(());
+        }
+        let unloadable = |cause| format!("the server's new version of the game cannot be loaded: {cause}");
+        let next = match &mut self.backend {
+            Backend::Remote { game, next, .. } => game.poll_next(next).map_err(unloadable)?,
+            _ => self.local.as_ref().and_then(Local::latest),
+        };
+        let Some((game, hash)) = next else { return Ok(()) };
+        self.workers.read_from(AssetFiles::of_game(game.project.source.clone()));
+        self.party.reload(game, hash).map_err(|mistakes| unloadable(mistakes.to_string()))
     }
 
     fn leave(&mut self) {
@@ -176,7 +212,10 @@ impl Play for Session {
         let start = if let Backend::InStep(_) = self.backend { self.now } else { self.clock.now() };
         let time = *self.first_frame.get_or_insert(start) + now;
         self.exchange(time, seats)?;
-        self.party.draw(self.now);
+        match &mut self.local {
+            Some(local) => local.draw(&mut self.party, self.now),
+            None => self.party.draw(self.now),
+        }
         Ok(())
     }
 
@@ -193,7 +232,9 @@ impl Play for Session {
     }
 
     fn signal(&mut self, seat: usize, signal: Signal) {
-        self.party.signal(seat, signal);
+        if !self.local.as_mut().is_some_and(|local| local.takes(&mut self.party, seat, &signal)) {
+            self.party.signal(seat, signal);
+        }
     }
 
     fn take_request(&mut self) -> Option<(usize, Request)> {

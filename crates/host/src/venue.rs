@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
-use gaggle_project::Bundle;
+use gaggle_assets::{ASSET_FOLDER, Entry};
+use gaggle_project::{Bundle, Diagnostics, Project};
 use gaggle_runtime::Game;
 use gaggle_session::Version;
 use gaggle_transport::{Certificates, JoinLink, Listener, Listening, Resource, Url, local_network_address};
@@ -32,6 +33,7 @@ pub struct Hosting {
 pub struct Venue {
     pub link: JoinLink,
     pub(crate) listener: Listener,
+    pub(crate) site: Site,
     pub(crate) game_hash: [u8; 32],
     pub(crate) max_players: Option<usize>,
 }
@@ -39,8 +41,8 @@ pub struct Venue {
 impl Venue {
     pub fn open(game: &Game, hosting: Hosting, home: &Home) -> Result<Self, StartError> {
         let Hosting { address, public_url, certificate, is_open, max_players } = hosting;
-        let (title, bundle) = (&game.project.settings.title, game.project.bundle()?);
-        bundle.warnings.iter().for_each(|warning| tracing::warn!("{}", warning.message));
+        let (title, mut site) = (&game.project.settings.title, Site::default());
+        let (game_hash, resources) = site.publish(&game.project)?;
         let certificates = match &certificate {
             Some([chain, key]) => Certificates::from_files(chain, key)?,
             None => Certificates::pinned(&home.server_key()?)?,
@@ -51,10 +53,9 @@ impl Venue {
         let pin = certificates.pin().filter(|_| !is_proxied);
         let secret = (!is_open).then(|| home.link_secret(title)).transpose()?;
 
-        let (game_hash, resources) = (bundle.manifest.hash(), resources(title, bundle));
         let listener = Listener::open(Listening { address, certificates, secret, is_proxied, resources })?;
         let base = public_url.unwrap_or_else(|| own_url(listener.address(), certificate.is_some()));
-        Ok(Self { link: JoinLink::new(base, pin, secret)?, listener, game_hash, max_players })
+        Ok(Self { link: JoinLink::new(base, pin, secret)?, listener, site, game_hash, max_players })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -72,29 +73,62 @@ fn own_url(address: SocketAddr, is_certified: bool) -> Url {
     format!("{scheme}://{}/", SocketAddr::new(ip, address.port())).parse().expect("an address makes a URL")
 }
 
-fn resources(title: &str, bundle: Bundle) -> HashMap<String, Resource> {
-    const HTML: &str = "text/html; charset=utf-8";
-    let (player, page) = (WebPlayer::built_in(), Page { title, pack: "", server: "" });
-    let page = player.map_or_else(|| page.without_player(), |player| player.page(&page));
-    let fixed = [
-        ("", Resource::new(page.clone(), HTML)),
-        (PAGE, Resource::new(page, HTML)),
-        (Version::RESOURCE, Resource::new(Version::ours_as_json(), "application/json")),
-        (MANIFEST, Resource::new(bundle.manifest.to_json(), "application/json").secret()),
-    ];
-    let players_files = player.iter().flat_map(|player| {
-        player.files().map(|(name, bytes)| {
-            (
-                format!("{}/{name}", player.folder().display()),
-                Resource::new(bytes, content_type(name)).immutable(),
-            )
-        })
-    });
-    let games_files = bundle.manifest.entries().iter().zip(bundle.files).map(|(entry, bytes)| {
-        (entry.hash.to_string(), Resource::new(bytes, "application/octet-stream").secret().immutable())
-    });
-    let fixed = fixed.map(|(name, resource)| (name.to_owned(), resource));
-    games_files.chain(players_files).chain(fixed).collect()
+/// What is served. A reload reads and packs only the files that have changed.
+#[derive(Default)]
+pub(crate) struct Site {
+    resources: HashMap<String, Resource>,
+    /// By their names, with their stamps.
+    assets: HashMap<String, (u64, Entry)>,
+}
+
+impl Site {
+    /// Gives the game's hash, and all that is to be served.
+    pub fn publish(
+        &mut self,
+        project: &Project,
+    ) -> Result<([u8; 32], HashMap<String, Resource>), Diagnostics> {
+        const HTML: &str = "text/html; charset=utf-8";
+        let unchanged =
+            |name: &str| self.assets.get(name).filter(|(stamp, _)| project.stamps.get(name) == Some(stamp));
+        let Bundle { manifest, files, warnings } =
+            project.bundle_after(|name| Some(unchanged(name)?.1.clone()))?;
+        warnings.iter().for_each(|warning| tracing::warn!("{}", warning.message));
+
+        let (player, page) =
+            (WebPlayer::built_in(), Page { title: &project.settings.title, pack: "", server: "" });
+        let page = player.map_or_else(|| page.without_player(), |player| player.page(&page));
+        let fixed = [
+            ("", Resource::new(page.clone(), HTML)),
+            (PAGE, Resource::new(page, HTML)),
+            (Version::RESOURCE, Resource::new(Version::ours_as_json(), "application/json")),
+            (MANIFEST, Resource::new(manifest.to_json(), "application/json").secret()),
+        ];
+        let mut old =
+            std::mem::replace(&mut self.resources, fixed.map(|(name, it)| (name.to_owned(), it)).into());
+        let mut keep = |name: String, make: &mut dyn FnMut() -> Resource| {
+            let known = old.remove(&name);
+            self.resources.entry(name).or_insert_with(|| known.unwrap_or_else(|| make().immutable()));
+        };
+        for (player, (name, bytes)) in
+            player.iter().flat_map(|player| player.files().map(move |file| (player, file)))
+        {
+            keep(format!("{}/{name}", player.folder().display()), &mut || {
+                Resource::new(bytes, content_type(name))
+            });
+        }
+        for (entry, mut bytes) in manifest.entries().iter().zip(files) {
+            keep(entry.hash.to_string(), &mut || {
+                Resource::new(std::mem::take(&mut bytes), "application/octet-stream").secret()
+            });
+        }
+        let entry = |name: &str| manifest.find(&format!("{ASSET_FOLDER}/{name}")).cloned();
+        self.assets = project
+            .stamps
+            .iter()
+            .filter_map(|(name, &stamp)| Some((name.clone(), (stamp, entry(name)?))))
+            .collect();
+        Ok((manifest.hash(), self.resources.clone()))
+    }
 }
 
 fn content_type(name: &str) -> &'static str {

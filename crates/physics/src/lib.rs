@@ -10,6 +10,7 @@ mod fields;
 mod geometry;
 mod impulse;
 mod mover;
+mod outlines;
 mod paths;
 mod queries;
 mod surroundings;
@@ -19,6 +20,7 @@ use gaggle_world::{Query, Role, Rule, Side, World};
 pub use geometry::{Shape, ShapeKind};
 use glam::Vec2;
 pub use impulse::impulse;
+pub use outlines::{Outline, outlines};
 pub use paths::{PathOptions, find_path};
 pub use queries::{Filter, Hit, Probe, cast, overlapping, ray, touching};
 

@@ -10,14 +10,14 @@ use serde::{Deserialize, Serialize};
 use crate::AssetId;
 
 /// A game's buses and audio graphs.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Soundscape {
     /// The master is the first, and each other comes after the one that it goes into.
     pub buses: Vec<Bus>,
     pub graphs: Vec<Arc<Graph>>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bus {
     pub name: String,
     /// Of its slider in the settings. With none, it has no slider.

@@ -24,6 +24,11 @@ pub struct Bundle {
 impl Project {
     /// Reads the assets, so that what is served stays what was hashed however the folder changes.
     pub fn bundle(&self) -> Result<Bundle, Diagnostics> {
+        self.bundle_after(|_| None)
+    }
+
+    /// Likewise, but an asset whose entry is `known` by its name is not read, and has no bytes in the bundle.
+    pub fn bundle_after(&self, known: impl Fn(&str) -> Option<Entry>) -> Result<Bundle, Diagnostics> {
         let report = Report::default();
         let mut files = BTreeMap::new();
         let is_shader = |path: &str| path.ends_with(".wgsl") && !is_hidden(path);
@@ -34,10 +39,14 @@ impl Project {
             self.check_origin(&script.path, is_public, &report);
             files.insert(script.path.clone(), script.text.clone().into_bytes());
         }
-        files.extend(self.art(is_public, &report));
+        files.extend(self.art(is_public, |name| known(name).is_some(), &report));
         files.insert(CATALOG_FILE.into(), self.public_catalog().to_bytes());
 
-        let manifest = Manifest::new(files.iter().map(|(path, bytes)| Entry::of(path, bytes)).collect());
+        let entry = |(path, bytes): (&String, &Vec<u8>)| {
+            let name = path.strip_prefix(ASSET_FOLDER).and_then(|rest| rest.strip_prefix('/'));
+            name.and_then(&known).unwrap_or_else(|| Entry::of(path, bytes))
+        };
+        let manifest = Manifest::new(files.iter().map(entry).collect());
         match manifest.map_err(|error| report.error(culprit(&error), &error)) {
             Ok(manifest) if !report.has_errors() => {
                 Ok(Bundle { manifest, files: files.into_values().collect(), warnings: report.finish() })
@@ -70,12 +79,17 @@ impl Project {
         };
         let mut files = Vec::from_iter(paths.into_iter().filter_map(read));
         files.push((CATALOG_FILE.into(), self.catalog().to_bytes()));
-        files.extend(self.art(is_part, &report));
+        files.extend(self.art(is_part, |_| false, &report));
         if report.has_errors() { Err(report.finish()) } else { Ok(files) }
     }
 
     /// The images, fonts and sounds, the first scene's first. A map's own files hold its objects, so they never go out.
-    fn art(&self, goes_out: impl Fn(&str) -> bool, report: &Report) -> Vec<(String, Vec<u8>)> {
+    fn art(
+        &self,
+        goes_out: impl Fn(&str) -> bool,
+        is_known: impl Fn(&str) -> bool,
+        report: &Report,
+    ) -> Vec<(String, Vec<u8>)> {
         let catalog = self.schema.catalog();
         catalog.files().for_each(|(_, entry)| {
             self.check_origin(&format!("{ASSET_FOLDER}/{}", entry.name), &goes_out, report)
@@ -85,14 +99,15 @@ impl Project {
             self.wanted.get(&self.settings.scene).into_iter().flatten().map(|it| catalog.name(it.asset)),
         );
         art.sort_by_key(|(_, entry)| !first.contains(&*entry.name));
-        let read = |path: String| {
-            let bytes = self.source.read(&path, MAX_FILE_BYTES);
+        let read = |name: &str| {
+            let path = format!("{ASSET_FOLDER}/{name}");
+            let bytes = if is_known(name) { Ok(Vec::new()) } else { self.source.read(&path, MAX_FILE_BYTES) };
             bytes
                 .inspect_err(|error| report.warn(&path, format_args!("{error}, so players lack it")))
                 .ok()
                 .map(|bytes| (path, bytes))
         };
-        art.into_iter().map(|(_, entry)| format!("{ASSET_FOLDER}/{}", entry.name)).filter_map(read).collect()
+        art.into_iter().filter_map(|(_, entry)| read(&entry.name)).collect()
     }
 
     fn catalog(&self) -> Catalog {

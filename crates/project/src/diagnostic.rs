@@ -60,7 +60,7 @@ impl Diagnostic {
         Self::in_file(Severity::Error, path, message).on_line(line, source, span)
     }
 
-    pub(crate) fn in_file(severity: Severity, path: &str, message: impl fmt::Display) -> Self {
+    pub fn in_file(severity: Severity, path: &str, message: impl fmt::Display) -> Self {
         let (path, message) = (path.to_owned(), message.to_string());
         Self { severity, path, line: None, column: None, message, excerpt: None }
     }

@@ -15,6 +15,7 @@ mod layout;
 mod looks;
 mod maps;
 mod names;
+mod originals;
 mod physics;
 mod project;
 mod redact;
@@ -35,5 +36,6 @@ mod wants;
 pub use bundle::Bundle;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 
+pub use originals::Originals;
 pub use project::{Project, ScriptFile};
 pub use settings::Settings;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use gaggle_assets::{AssetFiles, CATALOG_FILE, MAX_FILE_BYTES, Source, survey};
+use gaggle_assets::{ASSET_FOLDER, AssetFiles, CATALOG_FILE, MAX_FILE_BYTES, Source, survey};
 use gaggle_catalog::{Catalog, Wanted};
 use gaggle_present::Soundscape;
 use gaggle_world::{Constant, FieldId, Scene, Schema, Term, Value, Vocabulary};
@@ -17,6 +17,7 @@ use crate::document::Node;
 use crate::input::kind_of;
 use crate::layout::{GAME_FILE, Layout, Named, SCHEMA_FILE};
 use crate::looks::{LookReader, effect_names};
+use crate::originals::{Keeper, Originals};
 use crate::report::Report;
 use crate::scenes::{read_preload, read_scene};
 use crate::schema::{Types, read_schema};
@@ -39,6 +40,10 @@ pub struct Project {
     pub scripts: Vec<ScriptFile>,
     pub warnings: Diagnostics,
     pub source: Arc<dyn Source>,
+    /// Empty for a compiled game.
+    pub originals: Arc<Originals>,
+    /// What [`Source::stamp`] said of each file under `assets/`, by its name.
+    pub stamps: Arc<BTreeMap<String, u64>>,
     /// The path and the text of each TOML file and shader as players get it, made from the very values that were loaded.
     pub(crate) public_toml: Arc<[(String, String)]>,
 }
@@ -54,12 +59,46 @@ pub struct ScriptFile {
 impl Project {
     /// Reads everything but the assets' pixels. A failure has all the errors, and the warnings too.
     pub fn load(source: Arc<dyn Source>) -> Result<Self, Diagnostics> {
-        Self::load_with(source, |source, layout, report| {
+        Self::load_after(source, None)
+    }
+
+    /// Likewise, but takes an earlier version's word for the assets if none has changed.
+    pub fn load_after(source: Arc<dyn Source>, earlier: Option<&Self>) -> Result<Self, Diagnostics> {
+        let (keeper, mut stamps) = (Arc::new(Keeper::new(source.clone())), BTreeMap::new());
+        let project = Self::load_with(keeper.clone(), |source, layout, report| {
             let classes = Vec::from_iter(layout.classes.iter().map(|class| class.name.as_str()));
+            stamps = stamps_of(layout.assets.iter().map(String::as_str), |path| source.stamp(path));
+            let has_classes = |it: &Self| {
+                it.schema.classes().iter().skip(1).map(|class| &*class.name).eq(classes.iter().copied())
+            };
+            if let Some(earlier) = earlier.filter(|it| *it.stamps == stamps && has_classes(it)) {
+                let maps = earlier.originals.iter().filter(|(path, _)| path.starts_with(ASSET_FOLDER));
+                keeper.with_kept(|kept| kept.extend(maps.map(|(path, bytes)| (path.clone(), bytes.clone()))));
+                return Some(Catalog::clone(earlier.schema.catalog()));
+            }
             let mut catalog = survey(&AssetFiles::of_game(source.clone()), &layout.assets, &classes);
             read_sheets(&**source, &mut catalog, report);
             Some(catalog)
+        })?;
+        Ok(Self {
+            source,
+            originals: keeper.with_kept(std::mem::take).into(),
+            stamps: stamps.into(),
+            ..project
         })
+    }
+
+    /// For a compiled game, whose files' list tells when they change.
+    pub fn stamp_with(&mut self, stamp: impl Fn(&str) -> u64) {
+        self.stamps = stamps_of(self.schema.catalog().files().map(|(_, entry)| &*entry.name), stamp).into();
+    }
+
+    /// Whether an asset's number means the same file, unchanged, in another version of the game.
+    pub fn has_same_asset(&self, other: &Self, asset: u32) -> bool {
+        let [own, others] = [self, other]
+            .map(|it| (it.schema.catalog().name(asset), it))
+            .map(|(name, it)| (name, it.stamps.get(name)));
+        own == others
     }
 
     /// Likewise for what [`Project::bundle`] or [`Project::whole`] gave, which needs none of its assets to start.
@@ -211,9 +250,18 @@ impl Project {
             scripts,
             warnings,
             source,
+            originals: Arc::default(),
+            stamps: Arc::default(),
             public_toml: public_toml.into(),
         }
     }
+}
+
+fn stamps_of<'a>(
+    assets: impl Iterator<Item = &'a str>,
+    stamp: impl Fn(&str) -> u64,
+) -> BTreeMap<String, u64> {
+    assets.map(|name| (name.to_owned(), stamp(&format!("{ASSET_FOLDER}/{name}")))).collect()
 }
 
 impl fmt::Debug for Project {

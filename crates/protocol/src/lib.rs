@@ -22,5 +22,5 @@ pub use input::{ActionValue, InputPacket, InputQueue, InputReader, Sample, Wishe
 pub use link::{Conditions, MemoryLink, SimulatedLink};
 pub use message::{ClientMessage, Identity, ServerMessage, TIMEOUT, VERSION, Welcome};
 pub use state::{Change, EntityState, Publisher, Replica, Report, Snapshot, StateDecoder};
-pub use values::{read_event, write_event};
+pub use values::{read_event, read_fields, write_event, write_fields};
 pub use wire::{Malformed, Reader};

@@ -114,6 +114,8 @@ pub enum ServerMessage<'a> {
     State(&'a [u8]),
     /// A tick's mean time in each of the server's five layers, for a client that asks.
     Load([Duration; 5]),
+    /// The game has another version now. The client is to load it, and say hello again.
+    Reload,
 }
 
 impl<'a> ServerMessage<'a> {
@@ -133,6 +135,7 @@ impl<'a> ServerMessage<'a> {
             }
             Self::Goodbye(reason) => [&[1], reason.as_bytes()].concat(),
             Self::State(bytes) => [&[2], *bytes].concat(),
+            Self::Reload => vec![4],
             Self::Load(times) => {
                 let mut out = vec![3];
                 times.iter().for_each(|time| out.uint(time.as_micros() as u64));
@@ -156,6 +159,7 @@ impl<'a> ServerMessage<'a> {
                 let mut time = || reader.counter().map(Duration::from_micros);
                 Ok(Self::Load([time()?, time()?, time()?, time()?, time()?]))
             }
+            4 => Ok(Self::Reload),
             _ => Err(UNKNOWN),
         }
     }

@@ -66,11 +66,11 @@ pub(crate) fn read_entity(reader: &mut Reader) -> Result<Option<EntityId>, Malfo
     Ok(Some(reader.below(1 << 44)? as i64).filter(|&id| id != 0).map(EntityId))
 }
 
-fn write_fields(out: &mut Vec<u8>, fields: &[Field], values: &[Value]) {
+pub fn write_fields(out: &mut Vec<u8>, fields: &[Field], values: &[Value]) {
     fields.iter().zip(values).for_each(|(field, value)| write_value(out, &field.ty, value));
 }
 
-fn read_fields(reader: &mut Reader, fields: &[Field]) -> Result<Vec<Value>, Malformed> {
+pub fn read_fields(reader: &mut Reader, fields: &[Field]) -> Result<Vec<Value>, Malformed> {
     fields.iter().map(|field| read_value(reader, &field.ty)).collect()
 }
 

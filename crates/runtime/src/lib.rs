@@ -1,6 +1,8 @@
 //! Turns a project into a server or a client: the one place where the parts are wired.
 
+mod recording;
 mod rehearsal;
+mod reload;
 mod still;
 
 use std::sync::Arc;
@@ -15,6 +17,7 @@ use gaggle_server::{Server, ServerSettings};
 use gaggle_world::builtin::LENS_SIZE;
 use gaggle_world::{FieldId, RandomKey, RandomKeys, Role, Rules, Slot, Value, World};
 use glam::UVec2;
+pub use recording::{Playback, Recorder, Recording};
 pub use still::Still;
 
 /// A loaded game, from which any number of servers and clients can be made, on any thread.

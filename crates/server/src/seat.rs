@@ -1,13 +1,14 @@
 //! One connection, from its hello to its goodbye.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle_protocol::{
     Allowance, ClientMessage, Connection, Frame, Identity, InputQueue, MAX_PACKET, Malformed, ServerMessage,
     TIMEOUT, VERSION,
 };
-use gaggle_world::{Event, MessageKind, World};
+use gaggle_world::{Event, MessageKind, Migration, Schema, World};
 
 use crate::roster::{Presence, Roster};
 use crate::{Decode, guards};
@@ -27,6 +28,8 @@ pub(crate) enum Stage {
         is_back: bool,
     },
     Playing(Box<Playing>),
+    /// The client is loading a new version of the game. Until its next hello, its commands are in this schema.
+    Reloading(Option<Arc<Schema>>),
     /// With no reason the link was lost, and the client may come back. `mark` is that of the goodbye.
     Over {
         reason: Option<String>,
@@ -129,7 +132,8 @@ impl Seat {
             let guest = self.guest.and_then(|guest| roster.guests.get_mut(&guest));
             match (ClientMessage::read(&message)?, &self.stage, guest) {
                 (_, Stage::Over { .. }, _) => {}
-                (ClientMessage::Hello(identity), Stage::Greeting, _) => {
+                (ClientMessage::Hello(identity), Stage::Greeting | Stage::Reloading(_), _) => {
+                    self.connection.start_epoch();
                     stamp(world, MessageKind::Hello);
                     self.stage = Stage::Greeted(Box::new(identity));
                 }
@@ -141,10 +145,20 @@ impl Seat {
                     stamp(world, MessageKind::Goodbye);
                     self.end("you left the game");
                 }
-                (ClientMessage::Command(bytes), Stage::Playing(playing), Some(guest)) => {
-                    let command = Event {
-                        sender: Some(playing.frame.player()),
-                        ..decode.command(world.schema(), bytes)?
+                (
+                    ClientMessage::Command(bytes),
+                    stage @ (Stage::Playing(_) | Stage::Reloading(Some(_))),
+                    Some(guest),
+                ) => {
+                    let command = match stage {
+                        Stage::Reloading(Some(old)) => {
+                            Migration::new(old, world.schema()).event(&decode.command(old, bytes)?)
+                        }
+                        _ => Some(decode.command(world.schema(), bytes)?),
+                    };
+                    let Some(command) = command.map(|command| Event { sender: guest.player, ..command })
+                    else {
+                        continue;
                     };
                     if self.is_local || self.commands.take(arrived.at) && guest.commands.len() < guards::INBOX
                     {
@@ -182,9 +196,16 @@ impl Seat {
             }
             _ if self.is_local => {}
             Stage::Greeting if since(self.opened) > guards::HANDSHAKE => self.cut(),
-            Stage::Playing(_) if since(self.connection.last_heard()) > TIMEOUT => self.cut(),
+            Stage::Reloading(_) if self.guest.is_none() && since(self.opened) > guards::LOADING => self.cut(),
+            Stage::Playing(_) | Stage::Reloading(_) if since(self.connection.last_heard()) > TIMEOUT => {
+                self.cut()
+            }
             Stage::Playing(_) if since(self.connection.last_acked()) > guards::UNREAD => self.cut(),
             _ => {}
+        }
+        if matches!(self.stage, Stage::Reloading(_) | Stage::Admitted { is_back: true }) {
+            while self.connection.poll_receipt().is_some() {}
+            self.connection.send(&[]);
         }
         let Stage::Over { reason, since, .. } = &mut self.stage else { return };
         since.get_or_insert(now);
@@ -215,6 +236,12 @@ impl Seat {
             let mark = self.connection.send_message(&ServerMessage::Goodbye(reason).to_bytes());
             self.stage = Stage::Over { reason: Some(reason.to_owned()), mark, since: None };
         }
+    }
+
+    /// `schema` is the one in which the client may still give commands.
+    pub fn ask_to_reload(&mut self, schema: Option<Arc<Schema>>) {
+        self.connection.send_message(&ServerMessage::Reload.to_bytes());
+        (self.stage, self.inputs) = (Stage::Reloading(schema), InputQueue::default());
     }
 
     pub fn cut(&mut self) {

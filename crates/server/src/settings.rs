@@ -47,6 +47,8 @@ pub mod guards {
 
     /// From connecting to saying hello.
     pub const HANDSHAKE: Duration = Duration::from_secs(10);
+    /// From connecting to saying hello with the present version of a game that has been reloaded.
+    pub const LOADING: Duration = Duration::from_secs(60);
     pub const PACKETS: Allowance = Allowance::new(1000, 3000);
     pub const COMMANDS: Allowance = Allowance::new(1000, 5000);
     /// Packets that wait for a tick.

@@ -3,6 +3,7 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use gaggle_present::Notice;
+use gaggle_project::{Diagnostic, Severity};
 use gaggle_world::{FaultHandler, RuleError, log_rule_error};
 
 #[derive(Clone)]
@@ -17,6 +18,7 @@ impl Reporter {
 pub(crate) struct Notices {
     reports: Receiver<RuleError>,
     errors: Vec<RuleError>,
+    /// What is wrong with the files, and then the errors.
     pub list: Vec<Notice>,
 }
 
@@ -24,6 +26,29 @@ impl Notices {
     pub fn new() -> (Self, Reporter) {
         let (sender, reports) = channel();
         (Self { reports, errors: Vec::new(), list: Vec::new() }, Reporter(sender))
+    }
+
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.collect();
+        (self.errors, self.list) = Default::default();
+    }
+
+    /// They take the place of the last that were shown. `remark` says what has come of them.
+    pub fn show_findings(&mut self, findings: &[Diagnostic], remark: &str) {
+        // The newest notices are the ones that show.
+        let notices = findings.iter().rev().filter(|it| it.severity == Severity::Error).map(|finding| {
+            let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+            Notice {
+                headline: format!("{}{line}: {}", finding.path, finding.message),
+                details: vec![remark.into()],
+            }
+        });
+        self.list.drain(..self.list.len() - self.errors.len());
+        self.list.splice(..0, notices);
     }
 
     /// Several players' clients may each report the same error.

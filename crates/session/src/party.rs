@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle_assets::Loader;
-use gaggle_client::Client;
+use gaggle_client::{Client, Status};
 use gaggle_present::{Controls, DrawList, Notice, Play, Request, Signal, SoundCommand, Supply};
-use gaggle_project::Diagnostics;
+use gaggle_project::{Diagnostic, Diagnostics};
 use gaggle_protocol::Identity;
 use gaggle_runtime::Game;
 
@@ -72,8 +72,7 @@ impl Party {
             client.with_ui(|ui| ui.keymap.restore(saved));
             self.requests.push((seat, Request::Rebind(client.with_ui(|ui| ui.keymap.actions()))));
         }
-        let saved = |bus| self.preferences.volumes.get(bus).map_or(1.0, |volume| volume.clamp(0.0, 1.0));
-        self.set_volumes(&Vec::from_iter(self.sounds.buses.iter().map(saved)));
+        self.restore_volumes();
         self.requests.extend(self.preferences.fullscreen.then_some((0, Request::Fullscreen(true))));
         Ok(())
     }
@@ -82,6 +81,57 @@ impl Party {
     pub fn take_unsaved_settings(&mut self) -> Option<String> {
         let is_unsaved = std::mem::take(&mut self.preferences.is_unsaved);
         is_unsaved.then(|| serde_json::to_string(&self.preferences).expect("they are plain data"))
+    }
+
+    fn restore_volumes(&mut self) {
+        let saved = |bus| self.preferences.volumes.get(bus).map_or(1.0, |volume| volume.clamp(0.0, 1.0));
+        self.set_volumes(&Vec::from_iter(self.sounds.buses.iter().map(saved)));
+    }
+
+    /// Whether the server has a new version of the game, which is to be fetched for [`Party::reload`].
+    pub fn is_outdated(&self) -> bool {
+        self.clients().all(|client| *client.status() == Status::Outdated)
+    }
+
+    /// `hash` is what the server knows this version by. A failure changes nothing.
+    pub fn reload(&mut self, game: Game, hash: [u8; 32]) -> Result<(), Diagnostics> {
+        let fresh =
+            self.clients().map(|client| game.client(Identity { game: hash, ..client.identity().clone() }));
+        let (fresh, keeps_sounds) = (fresh.collect::<Result<Vec<_>, _>>()?, self.change_game(game));
+        for (seat, ((client, _), fresh)) in self.seats.iter_mut().zip(fresh).enumerate() {
+            client.reload(fresh, keeps_sounds);
+            self.requests.push((seat, Request::Rebind(client.with_ui(|ui| ui.keymap.actions()))));
+        }
+        self.restore_volumes();
+        Ok(())
+    }
+
+    /// Sends everyone away, so that others can be seated for this game. What is loaded stays.
+    pub fn restart(&mut self, game: Game) {
+        self.change_game(game);
+        self.seats.clear();
+        self.sounds.ask(&Vec::from_iter(self.game.project.soundscape().cloned().map(SoundCommand::Setup)));
+    }
+
+    /// Says whether its sounds are the same.
+    fn change_game(&mut self, game: Game) -> bool {
+        let old = std::mem::replace(&mut self.game, game);
+        self.notices.clear();
+        self.stock.reload(&old.project, &self.game.project);
+        self.sounds.reload(&old.project, &self.game.project)
+    }
+
+    /// Shows the errors among them over the game, each with the remark, in place of the last.
+    pub fn show_findings(&mut self, findings: &[Diagnostic], remark: &str) {
+        self.notices.show_findings(findings, remark);
+    }
+
+    pub fn has_script_errors(&self) -> bool {
+        self.notices.has_errors()
+    }
+
+    pub fn client_mut(&mut self, seat: usize) -> &mut Client {
+        &mut self.seats[seat].0
     }
 
     /// They are one screen's, and so everyone's at it.

@@ -35,6 +35,22 @@ impl Sounds {
         }
     }
 
+    /// Says whether what is playing can play on.
+    pub fn reload(&mut self, old: &Project, new: &Project) -> bool {
+        let assets = 0..old.schema.catalog().entries().len().max(new.schema.catalog().entries().len()) as u32;
+        let mut sounds =
+            assets.filter(|&asset| [old, new].iter().any(|it| it.schema.catalog().sound(asset).is_some()));
+        let is_same =
+            old.soundscape() == new.soundscape() && sounds.all(|asset| new.has_same_asset(old, asset));
+        if !is_same {
+            let Self { mut commands, loaded, .. } = std::mem::replace(self, Self::new(new));
+            commands.extend(old.soundscape().map(|scape| SoundCommand::Setup(scape.clone())));
+            commands.extend(loaded.into_iter().map(|asset| SoundCommand::Unload(AssetId(asset))));
+            self.commands.splice(..0, commands);
+        }
+        is_same
+    }
+
     pub fn ask(&mut self, commands: &[SoundCommand]) {
         if !self.buses.is_empty() {
             self.commands.extend_from_slice(commands);

@@ -52,6 +52,15 @@ impl Stock {
         }
     }
 
+    /// What the old version held is let go once the new one holds its own, so that what they share stays loaded.
+    pub fn reload(&mut self, old: &Project, new: &Project) {
+        self.loader.rebase(new.schema.catalog().clone(), |asset| new.has_same_asset(old, asset));
+        self.fonts.retain(|&asset, _| new.has_same_asset(old, asset));
+        self.is_found.resize(new.schema.catalog().entries().len(), false);
+        self.scene.iter_mut().for_each(|(number, _)| *number = u64::MAX);
+        self.next = None;
+    }
+
     /// Follows the frames that these clients have just drawn. The first one's scene is everyone's.
     pub fn follow<'a>(&mut self, project: &Project, clients: impl Iterator<Item = &'a Client> + Clone) {
         let Some(world) =

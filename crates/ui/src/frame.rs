@@ -99,6 +99,16 @@ impl Ui {
         }
     }
 
+    /// Takes over what the player has chosen and where they are, from the UI of an earlier version of the game.
+    pub fn inherit(&mut self, old: &mut Self) {
+        self.keymap.restore(&old.keymap.save());
+        std::mem::swap(&mut self.window, &mut old.window);
+        std::mem::swap(&mut self.memory, &mut old.memory);
+        std::mem::swap(&mut self.pointer, &mut old.pointer);
+        std::mem::swap(&mut self.requests, &mut old.requests);
+        self.focus = old.focus;
+    }
+
     /// A style that is missing is warned of once, at the place where it was first asked for.
     pub fn miss_style(&mut self, name: &str, place: &str) {
         const MOST_WARNINGS: usize = 100;

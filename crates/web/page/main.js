@@ -7,11 +7,12 @@ import { Guest } from "./guest.js";
 import { serveInterface } from "./interface.js";
 import { run } from "./loop.js";
 import { Parcels } from "./parcels.js";
+import { followReloads } from "./reloads.js";
 import { askName, canvas, offerFullScreen, showFailure, showGame, showProgress } from "./screens.js";
 import { Server } from "./server.js";
 import { Sound } from "./sound.js";
 import { streamAssets } from "./streaming.js";
-import { offerTouchControls, updateTouchControls } from "./touch.js";
+import { makeTouchControls, offerTouchControls, updateTouchControls } from "./touch.js";
 import { Typing } from "./typing.js";
 import startUnpacker, { unpack } from "./unpacker.js";
 import { Wire } from "./wire.js";
@@ -54,7 +55,8 @@ async function play() {
   player.setGraphics(await player.openGraphics(canvas));
   const parcels = new Parcels(server ? "[]" : game.parcelIndex());
   const stop = new AbortController();
-  const sound = game.hasSound && "AudioContext" in globalThis ? new Sound(stop.signal) : null;
+  const soundOf = (/** @type {Game} */ { hasSound }) => (hasSound && "AudioContext" in globalThis ? new Sound(stop.signal) : null);
+  let sound = soundOf(game);
   const fetchFile = (/** @type {import("./engine.js").Job} */ job) =>
     server?.fetchAsset(job.hash) ?? parcels.fetch(job.path);
   const startJobs = streamAssets(player, engine, fetchFile, () => sound?.ready);
@@ -76,11 +78,17 @@ async function play() {
     offerTouchControls(game, player);
   };
   const [typing, serveRequests] = [new Typing(player, stop.signal), serveInterface(player, guest, stop.signal)];
+  const onReload = (/** @type {Game} */ next) => {
+    sound ??= soundOf(next);
+    makeTouchControls(next, player);
+  };
+  const reloadIfDue = server && followReloads(player, server, onReload);
   const step = (/** @type {() => void} */ advance) => {
     typing.report();
     advance();
     const commands = player.takeSounds();
     sound?.send(commands);
+    reloadIfDue?.();
     typing.follow();
     serveRequests();
     updateTouchControls(player);

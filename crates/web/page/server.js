@@ -16,11 +16,18 @@ export class Server {
     this.secret = url.hash.match(/[#,]secret=([\w-]+)/)?.[1];
   }
 
-  async fetchGame() {
+  /** The version that the server has now, with no word on the screen. It may replace one while that is being fetched. */
+  fetchGameAgain() {
+    const quietly = () => this.fetchGame(() => () => {});
+    const again = () => new Promise((resolve) => setTimeout(resolve, 250)).then(quietly);
+    return quietly().catch(again).catch(again);
+  }
+
+  async fetchGame(tell = showProgress) {
     checkVersion(await this.#fetch("version"));
     const game = new Download(await this.#fetch("manifest"));
     const files = game.wanted();
-    const onProgress = showProgress(
+    const onProgress = tell(
       "Loading the game…",
       files.reduce((sum, file) => sum + file.size, 0),
     );

@@ -11,8 +11,7 @@ const REACH = 0.65;
  */
 export function offerTouchControls(game, player) {
   const panel = element("#touch", HTMLElement);
-  const controls = game.touchControls().sort((a, b) => Number(b.isStick) - Number(a.isStick));
-  panel.append(...controls.map((control) => makeControl(control, player)));
+  makeTouchControls(game, player);
 
   // On a machine that has both, they follow what was used last.
   panel.hidden = !matchMedia("(pointer: coarse)").matches;
@@ -22,6 +21,15 @@ export function offerTouchControls(game, player) {
     if (target !== element("#typing", HTMLElement)) panel.hidden = true;
   });
   element("#menu", HTMLElement).onpointerdown = () => player.pressMenu();
+}
+
+/**
+ * @param {import("./engine.js").Game} game
+ * @param {import("./engine.js").Player} player
+ */
+export function makeTouchControls(game, player) {
+  const controls = game.touchControls().sort((a, b) => Number(b.isStick) - Number(a.isStick));
+  element("#touch", HTMLElement).replaceChildren(...controls.map((control) => makeControl(control, player)));
 }
 
 /**

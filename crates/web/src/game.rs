@@ -58,7 +58,8 @@ impl Download {
     }
 
     pub fn finish(self) -> Result<Game, JsError> {
-        let loaded = gaggle_runtime::Game::load_compiled(Arc::new(self.files))?.distrusted();
+        let mut loaded = gaggle_runtime::Game::load_compiled(Arc::new(self.files))?.distrusted();
+        loaded.project.stamp_with(|path| self.manifest.stamp(path));
         Ok(Game { loaded, manifest: Some(self.manifest) })
     }
 }

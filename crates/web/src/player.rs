@@ -97,6 +97,19 @@ impl Player {
         Ok(())
     }
 
+    /// Whether the server has a new version of the game, which is to be fetched for `reload`.
+    #[wasm_bindgen(getter, js_name = isOutdated)]
+    pub fn is_outdated(&self) -> bool {
+        self.party.is_outdated()
+    }
+
+    pub fn reload(&mut self, game: &Game) -> Result<(), JsError> {
+        self.party.reload(game.loaded.clone(), game.manifest.as_ref().map_or([0; 32], Manifest::hash))?;
+        (self.files, self.manifest) =
+            (AssetFiles::of_game(game.loaded.project.source.clone()), game.manifest.clone());
+        Ok(())
+    }
+
     #[wasm_bindgen(getter, js_name = isPlaying)]
     pub fn is_playing(&self) -> bool {
         self.party.is_playing()

@@ -1,6 +1,7 @@
 // One after another, since each draws with the CPU.
 
 import "./joining.js";
+import "./reloads.js";
 import "./page.js";
 import "./ui.js";
 import "./exports.js";

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -160,6 +161,11 @@ impl Source for Folder {
 
     fn open(&self, path: &str, max_bytes: usize) -> Result<Box<dyn Stream>, SourceError> {
         Ok(Box::new(BufReader::new(self.open_file(path, max_bytes)?)))
+    }
+
+    fn stamp(&self, path: &str) -> u64 {
+        let about = self.locate(path).ok().and_then(|place| place.metadata().ok());
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(about.map(|it| (it.len(), it.modified().ok())))
     }
 
     fn link_target(&self, path: &str) -> Option<String> {

@@ -111,6 +111,13 @@ impl Manifest {
         &self.0
     }
 
+    /// As [`Source::stamp`](crate::Source::stamp).
+    pub fn stamp(&self, path: &str) -> u64 {
+        self.find(path)
+            .and_then(|entry| entry.hash.as_bytes().first_chunk().copied())
+            .map_or(0, u64::from_le_bytes)
+    }
+
     pub fn find(&self, path: &str) -> Option<&Entry> {
         self.0.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok().map(|at| &self.0[at])
     }

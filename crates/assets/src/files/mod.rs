@@ -20,5 +20,5 @@ pub use manifest::{
 pub use memory::Memory;
 pub use pack::{PARCEL_INDEX, pack, unpack};
 pub(crate) use path::beside;
-pub use path::check_path;
+pub use path::{check_path, is_ignored};
 pub use source::{Refusal, Source, SourceError, Stream};

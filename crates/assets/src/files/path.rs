@@ -21,7 +21,7 @@ fn is_absolute(path: &str) -> bool {
 }
 
 /// Whether the path is, or is below, something hidden or left behind by an editor or a file manager.
-pub(crate) fn is_ignored(path: &str) -> bool {
+pub fn is_ignored(path: &str) -> bool {
     path.split('/').any(|name| {
         let is_autosave = name.starts_with('#') && name.ends_with('#');
         let is_from_explorer = matches!(name, "Thumbs.db" | "desktop.ini");

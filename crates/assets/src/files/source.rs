@@ -23,6 +23,11 @@ pub trait Source: Send + Sync {
         Ok(Box::new(Cursor::new(self.read(path, max_bytes)?)))
     }
 
+    /// Changes whenever the file does, and is cheap to ask for.
+    fn stamp(&self, _path: &str) -> u64 {
+        0
+    }
+
     /// The file's own path in the game, if this path reaches it through a link.
     fn link_target(&self, _path: &str) -> Option<String> {
         None

@@ -15,14 +15,20 @@ const IN_FLIGHT: u64 = 32 << 20;
 /// What a font counts for, in that and in the progress.
 const FONT_BYTES: u64 = 256 << 10;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Stage {
+    #[default]
     NotBegun,
     Decoding,
-    Delivering { has_failed: bool },
-    Done { has_failed: bool },
+    Delivering {
+        has_failed: bool,
+    },
+    Done {
+        has_failed: bool,
+    },
 }
 
+#[derive(Default)]
 struct Item {
     /// `None` for what is never loaded.
     recipe: Option<Recipe>,
@@ -35,6 +41,8 @@ struct Item {
     was_shown: bool,
     by: String,
     is_blamed: bool,
+    /// Counts the reloads that have changed it.
+    version: u32,
 }
 
 impl Item {
@@ -64,6 +72,7 @@ impl Item {
 
 #[derive(Default)]
 pub(super) struct Books {
+    pub catalog: Arc<Catalog>,
     items: Vec<Item>,
     on_screen: Vec<u32>,
     /// Either may list what has begun since, or is no longer due.
@@ -85,38 +94,65 @@ pub(super) struct Books {
 }
 
 impl Books {
-    pub fn new(catalog: &Catalog) -> Self {
-        let items = catalog.entries().iter().map(|entry| {
-            let (recipe, stage) = match &entry.kind {
-                Kind::Image(image) => {
-                    (Some(Recipe::Image { size: image.size, color_key: image.color_key }), Stage::NotBegun)
-                }
-                Kind::Sound(sound) => (Some(Recipe::Sound { bytes: sound.bytes }), Stage::NotBegun),
-                Kind::Font => (Some(Recipe::Font), Stage::NotBegun),
-                kind => (None, Stage::Done { has_failed: matches!(kind, Kind::Unusable(_)) }),
+    pub fn new(catalog: Arc<Catalog>) -> Self {
+        let mut books = Self::default();
+        books.rebase(catalog, |_| false);
+        books
+    }
+
+    /// What is held stays held, by its number, until its handles are dropped.
+    pub fn rebase(&mut self, catalog: Arc<Catalog>, is_same: impl Fn(u32) -> bool) {
+        self.items.resize_with(self.items.len().max(catalog.entries().len()), Item::default);
+        for asset in 0..self.items.len() as u32 {
+            let kind = catalog.kind(asset);
+            let recipe = match kind {
+                Kind::Image(image) => Some(Recipe::Image { size: image.size, color_key: image.color_key }),
+                Kind::Sound(sound) => Some(Recipe::Sound { bytes: sound.bytes }),
+                Kind::Font => Some(Recipe::Font),
+                _ => None,
             };
-            Item {
-                recipe,
-                stage,
-                holders: 0,
-                askers: 0,
-                blockers: 0,
-                was_shown: false,
-                by: String::new(),
-                is_blamed: false,
+            let item = &mut self.items[asset as usize];
+            if item.recipe == recipe && is_same(asset) {
+                continue;
             }
-        });
-        Self { items: items.collect(), revision: 1, ..Self::default() }
+            self.in_flight -= if matches!(item.stage, Stage::Decoding | Stage::Delivering { .. }) {
+                item.bytes()
+            } else {
+                0
+            };
+            if item.recipe.is_some() && item.stage != Stage::NotBegun {
+                self.released.push(asset);
+                self.deliveries.retain(|&(delivered, _)| delivered != asset);
+                self.fonts.retain(|&(font, _)| font != asset);
+                self.sounds.retain(|&(sound, _)| sound != asset);
+            }
+            item.stage = recipe
+                .map_or(Stage::Done { has_failed: matches!(kind, Kind::Unusable(_)) }, |_| Stage::NotBegun);
+            (item.recipe, item.is_blamed, item.version) = (recipe, false, item.version + 1);
+            self.urgent.extend(item.is_due().then_some(asset));
+        }
+        (self.catalog, self.revision) = (catalog, self.revision + 1);
+        self.uploader.iter().for_each(Thread::unpark);
+    }
+
+    /// What is never loaded is counted too, since a reload can change that.
+    fn count(&mut self, asset: u32) -> Option<&mut Item> {
+        self.revision += 1;
+        self.items.get_mut(asset as usize)
     }
 
     /// `None` for what is never loaded.
     fn edit(&mut self, asset: u32) -> Option<&mut Item> {
-        self.revision += 1;
-        self.items.get_mut(asset as usize).filter(|item| item.recipe.is_some())
+        self.count(asset).filter(|item| item.recipe.is_some())
+    }
+
+    /// A job that was begun for another is of no use.
+    pub fn version(&self, asset: u32) -> u32 {
+        self.items[asset as usize].version
     }
 
     pub fn hold(&mut self, asset: u32, by: &str) {
-        let Some(item) = self.edit(asset) else { return };
+        let Some(item) = self.count(asset) else { return };
         if item.holders == 0 {
             by.clone_into(&mut item.by);
         }
@@ -124,7 +160,7 @@ impl Books {
     }
 
     pub fn let_go(&mut self, asset: u32) {
-        self.edit(asset).into_iter().for_each(|item| item.holders -= 1);
+        self.count(asset).into_iter().for_each(|item| item.holders -= 1);
         self.release_if_unheld(asset);
     }
 
@@ -145,7 +181,7 @@ impl Books {
         let blocks = u32::from(loading == Loading::Synchronous);
         self.synchronous_commits += blocks;
         for asset in assets.filter(|_| loading != Loading::Deferred) {
-            let Some(item) = self.edit(asset) else { continue };
+            let Some(item) = self.count(asset) else { continue };
             (item.askers, item.blockers) = (item.askers + 1, item.blockers + blocks);
             self.background.push_back(asset);
         }
@@ -155,7 +191,7 @@ impl Books {
         let blocks = u32::from(loading == Loading::Synchronous);
         self.synchronous_commits -= blocks;
         for asset in assets.filter(|_| loading != Loading::Deferred) {
-            let Some(item) = self.edit(asset) else { continue };
+            let Some(item) = self.count(asset) else { continue };
             (item.askers, item.blockers) = (item.askers - 1, item.blockers - blocks);
         }
     }

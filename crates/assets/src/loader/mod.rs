@@ -39,7 +39,6 @@ impl Loading {
 pub struct Loader(Arc<Shared>);
 
 struct Shared {
-    catalog: Arc<Catalog>,
     books: Mutex<Books>,
     /// There may be a job.
     stirred: Condvar,
@@ -47,7 +46,12 @@ struct Shared {
 
 impl Loader {
     pub fn new(catalog: Arc<Catalog>) -> Self {
-        Self(Arc::new(Shared { books: Mutex::new(Books::new(&catalog)), catalog, stirred: Condvar::new() }))
+        Self(Arc::new(Shared { books: Mutex::new(Books::new(catalog)), stirred: Condvar::new() }))
+    }
+
+    /// Goes on with another version of the game. What is not the same under its number is loaded again.
+    pub fn rebase(&self, catalog: Arc<Catalog>, is_same: impl Fn(u32) -> bool) {
+        self.change(|books| books.rebase(catalog, is_same));
     }
 
     /// Holds an asset without loading it. `by` says who wants it, should it fail.
@@ -89,12 +93,18 @@ impl Loader {
 
     /// `None` while there is nothing to do, or too much is waiting for the renderer.
     pub fn next_job(&self) -> Option<Job> {
-        let next = self.books().start_next();
-        next.map(|next| self.job(next))
+        self.start_job(&mut self.books())
     }
 
-    fn job(&self, (asset, recipe): (u32, Recipe)) -> Job {
-        Job { loader: self.clone(), asset, recipe }
+    fn start_job(&self, books: &mut Books) -> Option<Job> {
+        let (asset, recipe) = books.start_next()?;
+        Some(Job {
+            loader: self.clone(),
+            asset,
+            name: books.catalog.name(asset).into(),
+            version: books.version(asset),
+            recipe,
+        })
     }
 
     fn books(&self) -> MutexGuard<'_, Books> {
@@ -169,22 +179,30 @@ impl Drop for Commit {
 pub struct Job {
     loader: Loader,
     asset: u32,
+    name: String,
+    version: u32,
     pub recipe: Recipe,
 }
 
 impl Job {
     /// The asset's name.
     pub fn name(&self) -> &str {
-        self.loader.0.catalog.name(self.asset)
+        &self.name
     }
 
     /// A failure reads on from the file's path, which `files` gives.
     pub fn finish(self, files: &AssetFiles, outcome: Result<Art, String>) {
-        let art = outcome.inspect_err(|why| {
-            let first_time = self.loader.books().blame(self.asset);
-            first_time.inspect(|by| tracing::warn!("{by} wants `{}`, which {why}", files.path(self.name())));
-        });
         // It is freed once the lock is.
-        let _unwanted = self.loader.change(|books| books.finish(self.asset, art.ok()));
+        let _unwanted = self.loader.change(|books| {
+            if books.version(self.asset) != self.version {
+                return outcome.ok();
+            }
+            if let Err(why) = &outcome
+                && let Some(by) = books.blame(self.asset)
+            {
+                tracing::warn!("{by} wants `{}`, which {why}", files.path(self.name()));
+            }
+            books.finish(self.asset, outcome.ok())
+        });
     }
 }

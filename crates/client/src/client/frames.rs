@@ -9,6 +9,9 @@ use crate::Moment;
 use crate::stats::{Overlay, Totals};
 
 impl Client {
+    /// A reload that is no slower goes unremarked.
+    const QUIET_RELOAD: Duration = Duration::from_secs(1);
+
     /// Runs the frame's rules and fills the draw list. Without a connection, the last frame stays.
     pub fn draw(&mut self, now: Duration) -> &DrawList {
         self.frames += 1;
@@ -24,6 +27,10 @@ impl Client {
         }
         self.list.banner = match &self.status {
             Status::Playing => None,
+            Status::Outdated | Status::Joining if let Some(since) = self.outdated_at => {
+                (now > since + Self::QUIET_RELOAD).then(|| "Loading a new version of the game…".into())
+            }
+            Status::Outdated => None,
             Status::Joining | Status::Lost if self.last_frame.is_none() => Some("Joining…".into()),
             Status::Joining | Status::Lost => Some("The connection is lost. Reconnecting…".into()),
             Status::Ended(reason) => Some(format!("Disconnected: {reason}")),
@@ -63,6 +70,7 @@ impl Client {
         self.rules.run_frame(&mut self.world, dt.as_secs_f64());
         self.empty_outbox();
         self.sounds.follow(&mut self.world);
+        self.hud.extend_from_slice(&self.annotations);
         self.list.background = self.world.background().0;
         self.layers.display.draw(&mut self.world, moment, &self.hud, &mut self.list);
         self.end_interface();
@@ -72,6 +80,11 @@ impl Client {
     /// What the last `draw` gave.
     pub fn view(&self) -> &DrawList {
         &self.list
+    }
+
+    /// For a caller that adds to it.
+    pub fn view_mut(&mut self) -> &mut DrawList {
+        &mut self.list
     }
 
     /// What the last `draw` asks of a mixer.

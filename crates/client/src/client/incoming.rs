@@ -6,7 +6,7 @@ use gaggle_protocol::{Absence, Change, Connection, Malformed, ServerMessage, Sna
 use gaggle_world::builtin::{CHUNK, NEXT_TO_LOAD, ONE_OFF_LASTING, PLAYER, SCENE_STARTED, VANISHED};
 use gaggle_world::{EntityId, Event, MessageKind, Slot, World};
 
-use super::{Client, Goodbye};
+use super::{Client, Goodbye, Status};
 use crate::session::Session;
 
 impl Client {
@@ -41,10 +41,14 @@ impl Client {
                 ServerMessage::State(state) => {
                     self.layers.decode.read(state, connection.newest_received())?
                 }
+                ServerMessage::Reload => {
+                    connection.start_epoch();
+                    (self.status, self.outdated_at) = (Status::Outdated, Some(now));
+                }
                 ServerMessage::Load(times) => self.overlay.server_times = times,
             }
         }
-        if !payload.is_empty() && self.ended().is_none() {
+        if !payload.is_empty() && !matches!(self.status, Status::Outdated | Status::Ended(_)) {
             self.world.net.stamps.queued(MessageKind::Snapshot, now);
             self.layers.decode.read(payload, connection.newest_received())?;
         }
@@ -58,9 +62,13 @@ impl Client {
         let is_told = |&slot: &Slot| {
             !world.id(slot).is_local() && world.id(slot) != welcome.player && !world.has(slot, CHUNK)
         };
-        self.events
-            .extend(world.entities().filter(is_told).map(|slot| vanished(world, slot, Absence::OutOfView)));
-        world.despawn_all(|world, slot| !is_back || !world.simulates(slot));
+        self.stale.take_if(|_| !is_back);
+        if self.stale.is_none() {
+            self.events.extend(
+                world.entities().filter(is_told).map(|slot| vanished(world, slot, Absence::OutOfView)),
+            );
+            world.despawn_all(|world, slot| !is_back || !world.simulates(slot));
+        }
         (world.me, world.tick, world.keys.public) = (Some(welcome.player), welcome.tick, welcome.public_key);
         world.net.stamps.queued(MessageKind::Welcome, now);
         if !is_back {
@@ -98,6 +106,7 @@ impl Client {
             net.stamps.queued(MessageKind::Event(delivery.event.kind), now);
             net.stamps.received(MessageKind::Event(delivery.event.kind), now);
         }
+        self.sweep_stale();
         let verdict = self.timed(
             |times| &mut times.validate,
             |this| this.layers.validate.validate(&this.world, &mut this.snapshot),

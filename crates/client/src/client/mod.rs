@@ -3,13 +3,15 @@
 mod frames;
 mod incoming;
 mod interface;
+mod reload;
 mod ticks;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use gaggle_present::DrawList;
 use gaggle_protocol::{ClientMessage, Connection, Identity, ServerMessage, Snapshot, TIMEOUT};
-use gaggle_world::{Event, MessageKind, Rules, Stopwatch, World};
+use gaggle_world::{EntityId, Event, MessageKind, Rules, Stopwatch, Value, World};
 
 use crate::commands::Commands;
 use crate::session::Session;
@@ -24,6 +26,8 @@ pub enum Status {
     Playing,
     /// The server has been silent for too long: open a new link, and reconnect.
     Lost,
+    /// The server has a new version of the game: load it, and [`Client::reload`].
+    Outdated,
     /// For good, and for this reason.
     Ended(String),
 }
@@ -38,6 +42,14 @@ pub struct Client {
     pub times: LayerTimes,
     /// Whether frames have the network overlay.
     pub shows_stats: bool,
+    /// `draw` events of the caller's own, for each frame.
+    pub annotations: Vec<Event>,
+    /// Gives the fields of `Input` for a tick, in place of the controls, as a replay must.
+    pub autopilot: Option<Box<dyn Fn(u64) -> Vec<Value>>>,
+    /// After a reload, the server's entities that it has not spoken of again.
+    stale: Option<BTreeSet<EntityId>>,
+    /// Since when it has been waiting to go on after a reload.
+    outdated_at: Option<Duration>,
     identity: Identity,
     status: Status,
     /// Made at the first update or packet, which tells the time.
@@ -83,6 +95,10 @@ impl Client {
             stopwatch: None,
             times: LayerTimes::default(),
             shows_stats: false,
+            annotations: Vec::new(),
+            autopilot: None,
+            stale: None,
+            outdated_at: None,
             identity,
             status: Status::Joining,
             connection: None,
@@ -101,6 +117,10 @@ impl Client {
             last_sent: None,
             last_frame: None,
         }
+    }
+
+    pub fn identity(&self) -> &Identity {
+        &self.identity
     }
 
     pub fn status(&self) -> &Status {

@@ -58,7 +58,7 @@ impl Client {
         if ticks.is_empty() {
             return false;
         }
-        self.status = Status::Playing;
+        (self.status, self.outdated_at) = (Status::Playing, None);
         let sample = session.sampler.sample(self.world.schema(), controls);
         for tick in ticks {
             session.input_clock.sent(tick);
@@ -68,11 +68,9 @@ impl Client {
                 self.layers.display.before_tick(&mut self.world);
             }
             self.world.tick = tick;
-            self.layers.simulate.predict(
-                &mut self.world,
-                &mut self.rules,
-                session.input_reader.read(&sample),
-            );
+            let input =
+                self.autopilot.as_ref().map_or_else(|| session.input_reader.read(&sample), |it| it(tick));
+            self.layers.simulate.predict(&mut self.world, &mut self.rules, input);
             if runs_local {
                 self.layers.simulate.run_local(&mut self.world, &mut self.rules, &self.events);
                 self.events.clear();

@@ -67,6 +67,14 @@ impl Sounds {
         }
     }
 
+    /// Unless they are kept, all start again, on a mixer that is set up anew.
+    pub fn reload(&mut self, is_kept: bool) {
+        self.wishes.clear();
+        if !is_kept {
+            (self.tracks, self.orphans) = Default::default();
+        }
+    }
+
     pub fn files(&self) -> impl Iterator<Item = AssetId> {
         self.tracks
             .values()

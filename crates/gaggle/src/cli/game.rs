@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use gaggle::Game;
 use gaggle::assets::Folder;
+use gaggle::host::Tools;
 
 use super::Failure;
 
@@ -25,7 +26,18 @@ pub struct GameArguments {
     set: Vec<String>,
 }
 
+#[derive(clap::Args)]
+pub struct RecordArguments {
+    /// Write all that enters the world to this file, for `gaggle replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+}
+
 impl GameArguments {
+    pub fn tools(&self, RecordArguments { record }: &RecordArguments) -> Tools {
+        Tools { folder: self.dir.clone(), record: record.clone(), ..Tools::default() }
+    }
+
     pub fn load(&self, default_seed: Option<u64>) -> Result<Game, Failure> {
         let mut game = load(&self.dir)?;
         for setting in &self.set {

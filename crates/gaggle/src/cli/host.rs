@@ -30,7 +30,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         })
     })?;
     let (link, screen) = (venue.link.clone(), Screen::new(&arguments.screen, &game, 1));
-    let session = Session::host(game, &arguments.name, venue)?;
+    let session =
+        Session::host(game, &arguments.name, venue, super::run::for_an_author(arguments.serve.tools()))?;
     say(link);
     screen.play(session)
 }

@@ -11,6 +11,7 @@ mod new;
 mod process;
 mod render;
 mod render_sound;
+mod replay;
 mod run;
 mod screen;
 mod serve;
@@ -52,6 +53,8 @@ enum Command {
     Bench(bench::Arguments),
     /// Draw a map or an image to a PNG, or play a sound to a WAV
     Render(render::Arguments),
+    /// Play a recording, or check that it comes out as it was recorded
+    Replay(replay::Arguments),
     /// Make a folder that runs without Gaggle installed
     Export(export::Arguments),
 }
@@ -71,6 +74,7 @@ pub fn main() -> ExitCode {
         Command::Test(arguments) => test::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
+        Command::Replay(arguments) => replay::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -42,6 +42,15 @@ pub fn stop_on_signals(stops: &Arc<AtomicBool>) {
     registered.expect("these signals can be caught");
 }
 
+/// SIGHUP sets the flag, where there is such a signal.
+pub fn reload_on_signal() -> Arc<AtomicBool> {
+    let asked = Arc::<AtomicBool>::default();
+    #[cfg(unix)]
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, asked.clone())
+        .expect("this signal can be caught");
+    asked
+}
+
 /// The usual limit of 1,024 open files is too low for a full server.
 pub fn allow_many_sockets() {
     rlimit::increase_nofile_limit(2 * limits::CONNECTIONS as u64).ok();

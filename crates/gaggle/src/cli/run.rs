@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use gaggle::host::{Pacing, Session};
+use gaggle::host::{Home, Pacing, Session, Tools};
 use gaggle::player::MOST_SEATS;
 use gaggle::protocol::Conditions;
 
 use super::Failure;
-use super::game::GameArguments;
+use super::game::{GameArguments, RecordArguments};
 use super::screen::{Screen, ScreenArguments};
 
 /// With much more, joining would all but never end.
@@ -27,6 +27,8 @@ pub struct Arguments {
     #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = parse_loss)]
     loss: f64,
     #[command(flatten)]
+    record: RecordArguments,
+    #[command(flatten)]
     screen: ScreenArguments,
 }
 
@@ -42,5 +44,16 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let pacing = if arguments.screen.is_unwatched() { Pacing::InStep } else { Pacing::RealTime };
     let latency = Duration::from_millis(arguments.latency_ms.into());
     let conditions = Conditions { latency, loss: arguments.loss, ..Conditions::default() };
-    screen.play(Session::alone(game, players, pacing, conditions)?)
+    let tools = Tools {
+        watches: pacing == Pacing::RealTime,
+        has_inspector: true,
+        ..for_an_author(arguments.game.tools(&arguments.record))
+    };
+    screen.play(Session::alone(game, players, pacing, conditions, tools)?)
+}
+
+/// Adds what `run` and `host` both have.
+pub fn for_an_author(tools: Tools) -> Tools {
+    let error_recordings = Home::of_user().ok().map(|home| home.data.join("recordings"));
+    Tools { watches: true, error_recordings, ..tools }
 }

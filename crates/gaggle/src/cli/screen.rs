@@ -6,6 +6,7 @@ use std::time::Duration;
 use gaggle::Game;
 use gaggle::host::{Home, Session};
 use gaggle::player::{Options, PlayError, play_headless, play_in_window};
+use gaggle::present::Play;
 
 use super::Failure;
 use super::process::stop_on_signals;
@@ -68,19 +69,21 @@ impl Screen {
         }
     }
 
+    pub fn show(&self, game: &mut dyn Play) -> Result<(), PlayError> {
+        match self.headless_frame {
+            Some(frame) => play_headless(&self.options, frame, game),
+            None => play_in_window(&self.options, game),
+        }
+    }
+
     pub fn play(&self, mut session: Session) -> Result<(), Failure> {
         stop_on_signals(&session.stops);
-        let played = match self.headless_frame {
-            Some(frame) => play_headless(&self.options, frame, &mut session),
-            None => {
-                match Home::of_user() {
-                    Ok(home) => session.keep_settings(&home, &self.options.title),
-                    Err(cause) => tracing::warn!("the settings will not be remembered: {cause}"),
-                }
-                play_in_window(&self.options, &mut session)
-            }
-        };
-        match played {
+        match Home::of_user() {
+            _ if self.headless_frame.is_some() => {}
+            Ok(home) => session.keep_settings(&home, &self.options.title),
+            Err(cause) => tracing::warn!("the settings will not be remembered: {cause}"),
+        }
+        match self.show(&mut session) {
             Err(PlayError::Game(reason)) if session.has_ended_well() => tracing::info!("{reason}"),
             played => played.map_err(Failure::fault)?,
         }

@@ -7,12 +7,12 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use gaggle::Game;
-use gaggle::host::{Home, Hosting, RoomThread, StartError, Venue};
+use gaggle::host::{Home, Hosting, RoomThread, StartError, Tools, Venue};
 use gaggle::transport::{ListenError, Url};
 
 use super::Failure;
-use super::game::GameArguments;
-use super::process::{allow_many_sockets, say, stop_on_signals};
+use super::game::{GameArguments, RecordArguments};
+use super::process::{allow_many_sockets, reload_on_signal, say, stop_on_signals};
 
 const DEFAULT_PORT: u16 = 7460;
 const SIGNAL_POLL: Duration = Duration::from_millis(100);
@@ -40,9 +40,18 @@ pub struct Arguments {
     /// In place of the game's own limit
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     max_players: Option<u16>,
+    /// Reload the game whenever its files are saved, as `host` always does
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    record: RecordArguments,
 }
 
 impl Arguments {
+    pub fn tools(&self) -> Tools {
+        Tools { watches: self.watch, ..self.game.tools(&self.record) }
+    }
+
     pub fn listen(&self, game: &Game, default_address: impl FnOnce() -> IpAddr) -> Result<Venue, Failure> {
         if self.cert.is_some() && self.public_url.as_ref().is_some_and(|url| url.scheme() == "http") {
             return Err(Failure::Usage("with --cert, --public-url must start with https://".into()));
@@ -71,7 +80,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let game = arguments.game.load(None)?;
     let venue = arguments.listen(&game, || Ipv4Addr::LOCALHOST.into())?;
     let (link, stops) = (venue.link.clone(), Arc::default());
-    let _server = RoomThread::serve(game, venue)?;
+    let _server =
+        RoomThread::serve(game, venue, Tools { asked: Some(reload_on_signal()), ..arguments.tools() })?;
     stop_on_signals(&stops);
     say(link);
     while !stops.load(Ordering::Relaxed) {

@@ -131,7 +131,8 @@ fn what_is_missing_or_broken_shows_a_placeholder_and_is_logged_once() {
 fn after_a_lost_device_everything_comes_back() {
     let dir = game(&[("scenes/main.toml", SCENE)]);
     let game = Game::load(Arc::new(Folder::open(dir.path()).unwrap())).unwrap();
-    let mut session = Session::alone(game, 1, Pacing::InStep, Default::default()).unwrap();
+    let mut session =
+        Session::alone(game, 1, Pacing::InStep, Default::default(), Default::default()).unwrap();
     session.advance(Duration::ZERO, &[]).unwrap();
     let [before, after] = [(); 2].map(|()| {
         let (mut renderer, supply) = (pollster::block_on(Renderer::offscreen()).unwrap(), session.supply());

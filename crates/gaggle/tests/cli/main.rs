@@ -14,6 +14,10 @@ mod online;
 mod processes;
 mod reference;
 #[cfg(unix)]
+mod reloads;
+#[cfg(unix)]
+mod replays;
+#[cfg(unix)]
 mod routes;
 mod sound;
 mod window;
@@ -35,6 +39,7 @@ fn command(dir: &Path, arguments: &[&str]) -> Command {
     command.current_dir(dir).args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
     // No test is to be heard.
     command.env("ALSA_CONFIG_PATH", dir.join("alsa.conf"));
+    command.env("XDG_DATA_HOME", dir.join(".data"));
     // Mesa complains on standard error without it.
     command.env("XDG_RUNTIME_DIR", dir);
     command

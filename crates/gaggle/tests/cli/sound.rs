@@ -78,8 +78,10 @@ struct Listener {
 impl Listener {
     fn new(dir: &TempDir, conditions: Conditions) -> Self {
         let game = Game::load(Arc::new(Folder::open(dir.path()).unwrap())).unwrap().with_seed(1);
-        let (session, (conductor, mixer)) =
-            (Session::alone(game, 1, Pacing::InStep, conditions).unwrap(), Conductor::new(48_000));
+        let (session, (conductor, mixer)) = (
+            Session::alone(game, 1, Pacing::InStep, conditions, Default::default()).unwrap(),
+            Conductor::new(48_000),
+        );
         let mut listener = Self { session, conductor, mixer, frames: 0, presses: 0, plays: 0 };
         listener.hear(1);
         listener

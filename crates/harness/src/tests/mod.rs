@@ -11,6 +11,8 @@ mod online;
 mod overlays;
 mod physics;
 mod prediction;
+mod recordings;
+mod reloads;
 mod replication;
 mod scripts;
 mod secrets;

@@ -88,7 +88,13 @@ impl Mapping {
     pub fn take_request(&mut self, game: &mut dyn Play) -> Option<Request> {
         loop {
             match game.take_request()? {
-                (seat, Request::Rebind(actions)) => self.seats[seat].actions = actions,
+                (seat, Request::Rebind(actions)) => {
+                    // A reload can change which actions there are.
+                    if at_rest(&actions) != at_rest(&self.seats[seat].actions) {
+                        self.controls[seat] = at_rest(&actions);
+                    }
+                    self.seats[seat].actions = actions;
+                }
                 (_, request) => {
                     // The UI takes it for granted, and must hear if it was not.
                     self.window.take_if(|_| matches!(request, Request::Fullscreen(_)));

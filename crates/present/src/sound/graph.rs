@@ -11,7 +11,7 @@ use crate::AssetId;
 /// Beyond these, the least audible sounds give way. The buses' graphs may count for as many again.
 pub const MOST_VOICES: usize = 256;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Graph {
     /// Each comes after those that it listens to, and the last is the output.
     pub nodes: Vec<Node>,
@@ -19,7 +19,7 @@ pub struct Graph {
     pub bus: Option<usize>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Node {
     pub name: String,
     pub kind: NodeKind,
@@ -29,7 +29,7 @@ pub struct Node {
     pub knobs: Vec<(Knob, f32)>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum NodeKind {
     Files(Files),
     Tone {
@@ -55,7 +55,7 @@ pub enum NodeKind {
 }
 
 /// They play one after another, with no gap.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Files {
     /// Comes first, and is no part of a loop.
     pub intro: Option<AssetId>,

@@ -67,6 +67,8 @@ pub struct Connection {
     first_in_flight: u64,
     receipts: VecDeque<Receipt>,
     received: Received,
+    /// The payloads of packets before this one are of an earlier epoch.
+    first_heeded: u64,
     sender: StreamSender,
     receiver: StreamReceiver,
     round_trip: Option<Duration>,
@@ -88,6 +90,7 @@ impl Connection {
             first_in_flight: 0,
             receipts: VecDeque::new(),
             received: Received::default(),
+            first_heeded: 0,
             sender: StreamSender::default(),
             receiver: StreamReceiver::new(max_message),
             round_trip: None,
@@ -174,7 +177,12 @@ impl Connection {
         for _ in 0..counts >> 5 {
             self.receiver.insert(reader.counter()?, reader.sized()?)?;
         }
-        Ok(reader.0)
+        Ok(if sequence < self.first_heeded { &[] } else { reader.0 })
+    }
+
+    /// Drops the payload of any packet that was sent before the newest so far, should one still come.
+    pub fn start_epoch(&mut self) {
+        self.first_heeded = self.newest_received() + 1;
     }
 
     fn acknowledge(&mut self, now: Duration, run: Range<u64>) {

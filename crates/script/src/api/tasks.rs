@@ -148,6 +148,13 @@ impl Body for TaskBody {
                 self.suspended = Some((Coroutine::new(self.vm.clone(), self.function), None));
                 set_stage(call.unchecked(), &self.name, Progress::Running)?;
             }
+            Progress::Running if self.suspended.is_none() => {
+                tracing::warn!(
+                    "the reload has ended the task `{}`, which can now be started again",
+                    self.name
+                );
+                set_stage(call.unchecked(), &self.name, Progress::NotBegun)?;
+            }
             Progress::Running if self.is_waiting(call.world())? => return Ok(()),
             Progress::Running => {}
             _ => self.suspended = None,

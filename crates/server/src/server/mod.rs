@@ -1,8 +1,10 @@
 //! A server, and its seats as a transport sees them.
 
+mod reload;
+mod replay;
 mod tick;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -12,7 +14,7 @@ use gaggle_world::{Rules, Stopwatch, World};
 use crate::audience::Audiences;
 use crate::roster::Roster;
 use crate::seat::{Seat, Stage};
-use crate::{LayerTimes, Layers, Pace, SeatId, ServerSettings};
+use crate::{Arrivals, LayerTimes, Layers, Pace, SeatId, ServerSettings};
 
 pub struct Server {
     pub world: World,
@@ -25,6 +27,14 @@ pub struct Server {
     pub sheds_load: bool,
     /// All the time spent so far.
     pub times: LayerTimes,
+    /// While this is set, the world is paused as a lone player can pause it.
+    pub is_frozen: bool,
+    /// What entered the last tick, until it is taken.
+    pub arrivals: Option<Arrivals>,
+    /// The hashes of the versions of the game that have been replaced.
+    earlier_games: BTreeSet<[u8; 32]>,
+    /// No tick runs before this while a player is still loading a new version.
+    waits_until: Duration,
     pace: Pace,
     seats: BTreeMap<SeatId, Seat>,
     roster: Roster,
@@ -47,6 +57,10 @@ impl Server {
             stopwatch: None,
             sheds_load: true,
             times: LayerTimes::default(),
+            is_frozen: false,
+            arrivals: None,
+            earlier_games: BTreeSet::new(),
+            waits_until: Duration::ZERO,
             seats: BTreeMap::new(),
             roster: Roster::default(),
             audiences: Audiences::default(),

@@ -21,8 +21,12 @@ const LOAD_REPORTS: Duration = Duration::from_millis(500);
 impl Server {
     /// Runs one tick, due or not, and sends a snapshot if one is due.
     pub fn tick(&mut self, now: Duration) {
+        self.tick_with(now, Self::validate);
+    }
+
+    pub(super) fn tick_with(&mut self, now: Duration, arrive: impl FnOnce(&mut Self) -> Arrivals) {
         self.start();
-        (self.now, self.world.tick) = (now, self.world.tick + 1);
+        self.now = now;
         let stopwatch = self.stopwatch.unwrap_or(|| Duration::ZERO);
         let (mut last, mut spent) = (stopwatch(), LayerTimes::default());
         let mut lap = || {
@@ -31,9 +35,14 @@ impl Server {
         };
         self.decode();
         spent.decode = lap();
-        let arrivals = self.validate();
+        if self.awaits_reloads() {
+            return;
+        }
+        self.world.tick += 1;
+        let arrivals = arrive(self);
         spent.validate = lap();
         self.simulate(&arrivals);
+        self.arrivals = Some(arrivals);
         spent.simulate = lap();
         let tick_rate = self.world.tick_rate();
         let has_snapshot = self
@@ -51,18 +60,28 @@ impl Server {
         self.times = self.times.zip(spent, Duration::saturating_add);
     }
 
-    fn decode(&mut self) {
+    pub(super) fn decode(&mut self) {
         let mut replaced = Vec::new();
         for (&id, seat) in &mut self.seats {
             seat.decode_inbox(self.now, &mut self.world, &mut self.roster, self.layers.decode.as_mut());
             if let Stage::Greeted(identity) = &seat.stage {
-                let admitted = match seat.is_local || identity.game == self.settings.game {
-                    true => self.roster.admit(identity, id, seat.address, self.settings.max_players),
-                    false => Err("the server has another version of the game now; join again".into()),
+                let is_current =
+                    identity.game == self.settings.game || seat.is_local && self.earlier_games.is_empty();
+                let admitted = match seat.guest {
+                    _ if !is_current && self.earlier_games.contains(&identity.game) => Ok(None),
+                    _ if !is_current => {
+                        Err("the server has another version of the game now; join again".into())
+                    }
+                    Some(guest) => Ok(Some((guest, None))),
+                    None => {
+                        self.roster.admit(identity, id, seat.address, self.settings.max_players).map(Some)
+                    }
                 };
                 match admitted {
-                    Ok((guest, old_seat)) => {
-                        let is_back = self.roster.guests[&guest].player.is_some();
+                    Ok(None) => seat.ask_to_reload(None),
+                    Ok(Some((guest, old_seat))) => {
+                        let is_back =
+                            self.roster.guests.get(&guest).is_some_and(|guest| guest.player.is_some());
                         (seat.guest, seat.stage) = (Some(guest), Stage::Admitted { is_back });
                         replaced.extend(old_seat);
                     }
@@ -123,14 +142,15 @@ impl Server {
         // Online, the world goes on.
         let is_local = |guest: &Guest| matches!(guest.presence, Presence::Seated(id) if self.seats.get(&id).is_some_and(|seat| seat.is_local));
         let guests = || self.roster.guests.values();
-        arrivals.is_paused =
-            guests().all(is_local) && guests().any(|guest| guest.pauses == world.scene_number());
+        arrivals.is_paused = self.is_frozen
+            || guests().all(is_local) && guests().any(|guest| guest.pauses == world.scene_number());
         arrivals
     }
 
     fn simulate(&mut self, arrivals: &Arrivals) {
         let past_events = self.world.outbox.iter().filter(|event| event.kind != KICK).count();
         let joined = self.layers.simulate.tick(&mut self.world, &mut self.rules, arrivals);
+        self.see_off_spectators();
         for (player, guest) in
             joined.into_iter().zip(self.roster.guests.values_mut().filter(|guest| guest.player.is_none()))
         {
@@ -181,7 +201,7 @@ impl Server {
         }
     }
 
-    fn frame_players(&mut self) {
+    pub(super) fn frame_players(&mut self) {
         for event in &self.world.outbox {
             self.world.net.stamps.queued(MessageKind::Event(event.kind), self.now);
         }
@@ -199,7 +219,7 @@ impl Server {
         }
     }
 
-    fn encode(&mut self) {
+    pub(super) fn encode(&mut self) {
         self.world.net.stamps.queued(MessageKind::Snapshot, self.now);
         self.layers.encode.prepare(&self.world);
         let (tick, speed) = (self.world.tick, (self.pace.speed() * 100.0).round() as u8);

@@ -118,7 +118,7 @@ impl<W: Wire> Line for NetworkLine<W> {
         match client.status() {
             Status::Lost => self.lose(client, now),
             Status::Playing => (self.last_good, self.pause) = (Some(now), FIRST_PAUSE),
-            Status::Joining | Status::Ended(_) => {}
+            Status::Joining | Status::Outdated | Status::Ended(_) => {}
         }
     }
 }

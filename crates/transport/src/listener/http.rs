@@ -91,7 +91,10 @@ impl Visit {
         }
         let offered = text_of(&request, header::AUTHORIZATION).strip_prefix("Bearer ");
         let is_invited = self.site.admits(offered);
-        let (path, resources) = (request.uri().path(), &self.site.settings.resources);
+        let (path, resources) = (
+            request.uri().path(),
+            self.site.resources.read().unwrap_or_else(std::sync::PoisonError::into_inner),
+        );
         let resource = path.rmatch_indices('/').take(2).find_map(|(at, _)| resources.get(&path[at + 1..]));
         let mut response = match resource {
             _ if request.method() == Method::OPTIONS => allow_the_secret(),

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, PoisonError, RwLock, mpsc};
 
 use tokio::task::JoinHandle;
 
@@ -52,6 +52,7 @@ pub struct Listening {
 pub struct Listener {
     address: SocketAddr,
     arrivals: mpsc::Receiver<(Connection, Option<IpAddr>)>,
+    site: Arc<Site>,
     tasks: [JoinHandle<()>; 2],
     _network: Network,
 }
@@ -59,13 +60,15 @@ pub struct Listener {
 /// What the tasks of one listener share.
 struct Site {
     settings: Listening,
+    /// Those of the settings, or what has replaced them.
+    resources: RwLock<HashMap<String, Resource>>,
     door: Arc<Door>,
     arrivals: mpsc::SyncSender<(Connection, Option<IpAddr>)>,
     open: OpenConnections,
 }
 
 impl Listener {
-    pub fn open(settings: Listening) -> Result<Self, ListenError> {
+    pub fn open(mut settings: Listening) -> Result<Self, ListenError> {
         let network = Network::start().map_err(ListenError::Thread)?;
         let refused = |cause| ListenError::Bind { address: settings.address, cause };
         let (address, tcp, endpoint) = {
@@ -75,17 +78,27 @@ impl Listener {
             (tcp.local_addr().map_err(refused)?, tcp, endpoint)
         };
         let (sender, arrivals) = mpsc::sync_channel(limits::CONNECTIONS);
-        let site =
-            Arc::new(Site { settings, door: Arc::default(), arrivals: sender, open: network.open.clone() });
+        let resources = std::mem::take(&mut settings.resources).into();
+        let site = Arc::new(Site {
+            settings,
+            resources,
+            door: Arc::default(),
+            arrivals: sender,
+            open: network.open.clone(),
+        });
         let tasks = [
             network.runtime().spawn(http::serve(tcp, site.clone())),
-            network.runtime().spawn(webtransport::serve(endpoint, site)),
+            network.runtime().spawn(webtransport::serve(endpoint, site.clone())),
         ];
-        Ok(Self { address, arrivals, tasks, _network: network })
+        Ok(Self { address, arrivals, site, tasks, _network: network })
     }
 
     pub fn address(&self) -> SocketAddr {
         self.address
+    }
+
+    pub fn serve(&self, resources: HashMap<String, Resource>) {
+        *self.site.resources.write().unwrap_or_else(PoisonError::into_inner) = resources;
     }
 
     /// A connection that has shown the secret, and its address if that is known. It does not wait.

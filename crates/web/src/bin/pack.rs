@@ -91,8 +91,9 @@ fn deflate(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
 
 /// The page unpacks it, so it is as small from any static host.
 fn compress(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
-    let mut writer =
-        LzmaWriter::new_use_header(Vec::new(), &LzmaOptions::with_preset(6), Some(bytes.len() as u64))?;
+    let options =
+        LzmaOptions { dict_size: 16 << 20, lc: 4, pb: 0, nice_len: 273, ..LzmaOptions::with_preset(6) };
+    let mut writer = LzmaWriter::new_use_header(Vec::new(), &options, Some(bytes.len() as u64))?;
     writer.write_all(bytes)?;
     writer.finish()
 }

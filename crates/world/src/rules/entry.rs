@@ -63,6 +63,10 @@ impl Entry {
         RuleStats { why_not_lowered: why.map(str::to_owned), ..self.stats.clone() }
     }
 
+    pub fn overruns(&self) -> u64 {
+        self.stats.overruns
+    }
+
     pub fn add_time(&mut self, time: Duration) {
         self.stats.time += time;
     }
@@ -184,6 +188,7 @@ impl Entry {
     #[cold]
     pub fn fail(&mut self, mut fault: Fault, is_overrun: bool, tick_rate: u32, on_error: &mut FaultHandler) {
         self.stats.failures += 1;
+        self.stats.overruns += u64::from(is_overrun);
         self.account.left -= cost::FAILURE;
         fault.place.get_or_insert_with(|| self.rule.place.clone());
         let is_new = if is_overrun {

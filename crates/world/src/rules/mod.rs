@@ -39,6 +39,8 @@ pub struct RuleStats {
     pub lowered_calls: u64,
     pub why_not_lowered: Option<String>,
     pub failures: u64,
+    /// Those of `failures` that ran out of their budget.
+    pub overruns: u64,
     pub time: Duration,
 }
 
@@ -82,6 +84,11 @@ impl Rules {
 
     pub fn stats(&self) -> impl Iterator<Item = RuleStats> {
         self.entries.iter().filter(|entry| !entry.is_idle_system()).map(Entry::stats)
+    }
+
+    /// They may depend on the machine's speed, and so are the one thing that a replay need not repeat.
+    pub fn overruns(&self) -> u64 {
+        self.entries.iter().map(Entry::overruns).sum()
     }
 
     /// An error is reported once; this says how often its rule failed in all.

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use siphasher::sip::SipHasher13;
 
 use super::World;
+use crate::builtin::CHUNK;
 use crate::{Slot, Value};
 
 impl World {
@@ -39,6 +40,33 @@ impl World {
         for event in &self.events {
             word(&mut hasher, event.kind.0.into());
             event.fields.iter().for_each(|value| value.hash(&mut hasher));
+        }
+        hasher.finish()
+    }
+
+    /// A digest of what a game can see, for a file that a later release will read. It goes by names and leaves defaults
+    /// out, so a component or a field that the engine gains does not change it.
+    pub fn lasting_hash(&self) -> u64 {
+        let (mut hasher, mut slots) =
+            (SipHasher13::new(), Vec::from_iter(self.entities().chain([Slot::RESOURCES])));
+        slots.sort_unstable_by_key(|&slot| self.id(slot));
+        hasher.write(&self.next_id.0.to_le_bytes());
+        for slot in slots {
+            hasher.write(&self.id(slot).0.to_le_bytes());
+            hasher.write(self.schema.class(self.class(slot)).name.as_bytes());
+            Value::Entity(self.owner(slot)).hash(&mut hasher);
+            let components = self.components(slot).iter().map(|id| (id, &self.schema.component(id).name));
+            for (id, name) in
+                components.filter(|&(id, name)| id == CHUNK || name.starts_with(char::is_uppercase))
+            {
+                hasher.write(if slot == Slot::RESOURCES { &[] } else { name.as_bytes() });
+                for (field, declared) in self.schema.fields(id) {
+                    if let Some(value) = self.value(slot, field).filter(|value| *value != declared.default) {
+                        hasher.write(declared.name.as_bytes());
+                        value.hash(&mut hasher);
+                    }
+                }
+            }
         }
         hasher.finish()
     }

@@ -40,7 +40,7 @@ pub(crate) struct Lifecycle {
     pub is_in_rule: bool,
     /// On a client, each component that the server or prediction has changed.
     arrived: BTreeMap<(EntityId, ComponentId), Arrival>,
-    scene: u64,
+    pub(super) scene: u64,
 }
 
 struct Arrival {

@@ -2,8 +2,10 @@
 
 mod derived;
 mod hash;
+mod inherit;
 mod lifecycle;
 mod past;
+mod restage;
 mod scene;
 mod search;
 mod structure;
@@ -78,6 +80,8 @@ pub struct World {
     slots: FxHashMap<EntityId, Slot>,
     next_id: EntityId,
     free_slots: Vec<Slot>,
+    /// What each of the scene's placements has made.
+    placed: Vec<EntityId>,
 
     /// Emitted and not yet handled.
     pub(crate) events: Vec<Event>,
@@ -130,6 +134,7 @@ impl World {
             slots: FxHashMap::default(),
             next_id: if role == Role::Server { EntityId(1) } else { EntityId::FIRST_LOCAL },
             free_slots: Vec::new(),
+            placed: Vec::new(),
             events: Vec::new(),
             outbox: Vec::new(),
             undo: Vec::new(),

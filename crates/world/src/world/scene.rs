@@ -30,7 +30,7 @@ impl World {
         own.iter()
             .chain(&scene.resources)
             .for_each(|(field, value)| self.store(Slot::RESOURCES, *field, value.clone()));
-        self.place(scene);
+        self.placed = self.place(scene).into_iter().map(|slot| self.id(slot)).collect();
     }
 
     /// Ends what this side had started for the scene before. A player's timers go on, but a tween would drag them back.
@@ -54,13 +54,36 @@ impl World {
         for placement in &scene.entities {
             let slot = self.spawn(placement.class);
             placement.components.iter().for_each(|component| self.add(slot, component));
-            placement
-                .values
-                .iter()
-                .for_each(|(field, value)| self.store(slot, *field, counted_from(first, value)));
+            for (field, value) in &placement.values {
+                self.store(slot, *field, with_ids(value, &|place| Some(EntityId(first.0 + place.0))));
+            }
             placed.push(slot);
         }
         placed
+    }
+
+    /// Makes a local entity the overlay of this scene, and places the scene's entities on the screen.
+    pub fn lay_over(&mut self, overlay: Slot, scene: &Scene) {
+        let post = scene.resources.iter().rfind(|(field, _)| *field == POST);
+        let own = [
+            (OVERLAY_SCENE, scene.name.as_str().into()),
+            (OVERLAY_PAUSES, scene.overlay.is_some_and(|it| it.pauses).into()),
+            (OVERLAY_BACKGROUND, scene.background.into()),
+            (OVERLAY_POST, post.map_or(Value::Items([].into()), |(_, chain)| chain.clone())),
+        ];
+        self.add(overlay, OVERLAY);
+        own.into_iter().for_each(|(field, value)| self.store(overlay, field, value));
+        for slot in self.place(scene) {
+            self.add(slot, SCREEN);
+            self.add(slot, OVERLAID);
+            self.store(slot, OVERLAID_BY, self.id(overlay).into());
+        }
+    }
+
+    /// Despawns what [`World::lay_over`] placed.
+    pub fn clear_overlay(&mut self, overlay: Slot) {
+        let overlay = Some(Some(self.id(overlay)));
+        self.despawn_all(|world, slot| world.field(slot, OVERLAID_BY) == overlay);
     }
 
     pub fn scene_name(&self) -> Arc<str> {
@@ -137,10 +160,10 @@ impl World {
 }
 
 /// A placement names an entity by its place in the scene.
-fn counted_from(first: EntityId, value: &Value) -> Value {
+pub(super) fn with_ids(value: &Value, id: &impl Fn(EntityId) -> Option<EntityId>) -> Value {
     match value {
-        Value::Entity(Some(place)) => EntityId(first.0 + place.0).into(),
-        Value::Items(items) => Value::Items(items.iter().map(|item| counted_from(first, item)).collect()),
+        Value::Entity(Some(place)) => id(*place).into(),
+        Value::Items(items) => Value::Items(items.iter().map(|item| with_ids(item, id)).collect()),
         value => value.clone(),
     }
 }

@@ -1,0 +1,73 @@
+//! `gaggle replay`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use gaggle::assets::{Folder, Source};
+use gaggle::host::Replay;
+use gaggle::world::log_rule_error;
+use gaggle::{Playback, Recording};
+
+use super::Failure;
+use super::process::say;
+use super::screen::{Screen, ScreenArguments};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// What `--record` wrote, or a script error left
+    file: PathBuf,
+    /// Show nothing, and name the first tick at which the world is not as it was
+    #[arg(long, conflicts_with_all = ["player", "tick", "frames", "screenshot"])]
+    verify: bool,
+    /// Whose view to show [default: the first player's]
+    #[arg(long, value_name = "NAME")]
+    player: Option<String>,
+    /// Where to start
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    tick: u64,
+    /// The folder with the game's art [default: where it was when it was recorded]
+    #[arg(long, value_name = "DIR")]
+    game: Option<PathBuf>,
+    #[command(flatten)]
+    screen: ScreenArguments,
+}
+
+pub fn run(
+    Arguments { file, verify: verifies, player, tick, game, screen }: &Arguments,
+) -> Result<(), Failure> {
+    screen.check()?;
+    let bytes = std::fs::read(file)
+        .map_err(|cause| Failure::fault(format_args!("cannot read {}: {cause}", file.display())))?;
+    let recording = Recording::parse(&bytes).map_err(Failure::fault)?;
+    let folder = match game {
+        Some(game) => Some(Folder::open(game).map_err(Failure::fault)?),
+        None => Folder::open(Path::new(recording.folder())).ok(),
+    };
+    let folder = folder.map(|folder| Arc::new(folder) as Arc<dyn Source>);
+    if *verifies {
+        return verify(
+            Playback::new(recording.into(), folder, Box::new(log_rule_error)).map_err(Failure::fault)?,
+        );
+    }
+    let mut replay = Replay::open(recording, folder, player.clone(), *tick).map_err(Failure::fault)?;
+    Screen::new(screen, &replay.game(), 1).show(&mut replay).map_err(Failure::fault)
+}
+
+fn verify(mut playback: Playback) -> Result<(), Failure> {
+    while !playback.is_over() && playback.difference.is_none() {
+        playback.step(Duration::ZERO).map_err(Failure::fault)?;
+    }
+    let Some([first, last_match]) = playback.difference else {
+        say(format_args!("all {} ticks are as they were recorded", playback.server.world.tick));
+        return Ok(());
+    };
+    match first - last_match {
+        1 => say(format_args!("tick {first} is the first that differs")),
+        _ => {
+            say(format_args!("tick {first} differs, and tick {last_match} is the last that is known not to"))
+        }
+    }
+    playback.doubts.iter().for_each(|doubt| say(format_args!("note: {doubt}")));
+    Err(Failure::Reported)
+}

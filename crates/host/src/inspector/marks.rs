@@ -1,0 +1,85 @@
+//! What the inspector draws in the world, and what a click there picks.
+
+use gaggle_catalog::Area;
+use gaggle_present::{Camera, Rgba};
+use gaggle_world::builtin::*;
+use gaggle_world::{Color, EntityId, Event, Query, Slot, Value, World};
+use glam::Vec2;
+
+use crate::panel::ACCENT;
+
+const SOLID: Rgba = [96, 232, 128, 230];
+const SENSOR: Rgba = [255, 112, 200, 230];
+const ONE_WAY: Rgba = [96, 200, 255, 230];
+/// Of what has no size to click on, in virtual pixels.
+const LEAST_SIZE: f32 = 12.0;
+
+/// `draw` events for the colliders in view, and for a frame around the entity that is selected.
+pub(super) fn marks(world: &mut World, camera: Camera, view: Vec2, selected: Option<EntityId>) -> Vec<Event> {
+    let (half, width) = (view / camera.zoom / 2.0, view.y / 540.0 / camera.zoom);
+    let outlines =
+        gaggle_physics::outlines(world, Area { min: camera.position - half, max: camera.position + half });
+    let outlines = outlines.into_iter().map(|it| {
+        (
+            it.points,
+            if it.is_sensor {
+                SENSOR
+            } else if it.is_one_way {
+                ONE_WAY
+            } else {
+                SOLID
+            },
+        )
+    });
+    let frame = selected.and_then(|id| extent(world, world.slot(id)?, camera)).map(|area| {
+        let Area { min, max } = area.grown(Vec2::splat(2.0 * width));
+        (vec![min, min.with_x(max.x), max, min.with_y(max.y)], ACCENT)
+    });
+    let declared = world.schema().event(DRAWING).fields();
+    let lines = outlines.chain(frame).map(|(points, color)| {
+        let fields = declared.iter().map(|field| match (&*field.name, &field.ty) {
+            ("kind", gaggle_world::Type::Choice(kinds)) => {
+                Value::Choice(kinds.find("line").unwrap_or_default())
+            }
+            ("points", _) => Value::Items(points.iter().map(|&point| point.into()).collect()),
+            ("color", _) => Color(color).into(),
+            ("width", _) => width.into(),
+            ("closed", _) => true.into(),
+            ("layer", _) => f64::from(i32::MAX).into(),
+            _ => field.default.clone(),
+        });
+        Event::new(DRAWING, Vec::from_iter(fields))
+    });
+    lines.collect()
+}
+
+/// The smallest at this point, or if that is `selected`, the next larger, so that further clicks reach what is under it.
+pub(super) fn pick(
+    world: &mut World,
+    point: Vec2,
+    camera: Camera,
+    selected: Option<EntityId>,
+) -> Option<EntityId> {
+    let slots = world.matching(&Query::with([TRANSFORM]).without([SCREEN, TILEMAP, BURST, ONE_OFF]));
+    let under = slots.iter().filter_map(|&slot| {
+        let area = extent(world, slot, camera)
+            .filter(|area| area.min.cmple(point).all() && area.max.cmpge(point).all())?;
+        Some((world.id(slot).is_local(), area.size().element_product() as u64, world.id(slot)))
+    });
+    let mut under = Vec::from_iter(under);
+    under.sort_unstable();
+    let next = under.iter().position(|&(.., id)| Some(id) == selected).map_or(0, |at| (at + 1) % under.len());
+    under.get(next).map(|&(.., id)| id)
+}
+
+fn extent(world: &World, slot: Slot, camera: Camera) -> Option<Area> {
+    let image =
+        world.field::<u32>(slot, SPRITE_IMAGE).and_then(|image| world.schema().catalog().image(image));
+    let sizes = [SHAPE_SIZE, NINE_SLICE_SIZE, COLLIDER_SIZE]
+        .into_iter()
+        .filter_map(|field| world.field::<Vec2>(slot, field));
+    let size = sizes.chain(image.map(|image| image.frames.size.as_vec2())).fold(Vec2::ZERO, Vec2::max);
+    let half =
+        (size * world.field::<Vec2>(slot, SCALE)?.abs()).max(Vec2::splat(LEAST_SIZE / camera.zoom)) / 2.0;
+    world.position(slot).map(|position| Area { min: position - half, max: position + half })
+}

@@ -1,0 +1,51 @@
+//! The inspector's end in the server.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use gaggle_server::Server;
+use gaggle_world::{EntityId, RuleStats};
+
+use super::fields::{Line, describe};
+use crate::clock::stopwatch;
+
+#[derive(Clone, Default)]
+pub(crate) struct Probe(Arc<Mutex<Shared>>);
+
+#[derive(Default)]
+pub(super) struct Shared {
+    pub is_open: bool,
+    pub is_paused: bool,
+    /// Ticks to run all the same.
+    pub steps: u32,
+    /// With none, the resources are shown.
+    pub selected: Option<EntityId>,
+
+    pub tick: u64,
+    pub scene_tick: u64,
+    pub fields: Vec<Line>,
+    pub rules: Vec<RuleStats>,
+}
+
+impl Probe {
+    pub(super) fn lock(&self) -> MutexGuard<'_, Shared> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Before each chance of a tick.
+    pub fn steer(&self, server: &mut Server) {
+        let shared = self.lock();
+        server.is_frozen = shared.is_paused && shared.steps == 0;
+        server.rules.stopwatch = shared.is_open.then_some(stopwatch);
+    }
+
+    /// After each tick.
+    pub fn read(&self, server: &Server) {
+        let (mut shared, world) = (self.lock(), &server.world);
+        shared.steps = shared.steps.saturating_sub((!server.is_frozen).into());
+        if shared.is_open {
+            (shared.tick, shared.scene_tick) = (world.tick, world.scene_tick());
+            (shared.fields, shared.rules) =
+                (describe(world, shared.selected), server.rules.stats().collect());
+        }
+    }
+}

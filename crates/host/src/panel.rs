@@ -1,0 +1,46 @@
+//! Plain text and plates over a game's view, for the engine's own tools.
+
+use gaggle_present::{DrawList, Figure, Finish, Rgba, Text, Zone};
+use glam::{Vec2, vec2};
+
+pub(crate) const INK: Rgba = [232, 236, 244, 255];
+pub(crate) const FAINT: Rgba = [148, 158, 180, 255];
+pub(crate) const ACCENT: Rgba = [250, 192, 94, 255];
+pub(crate) const PAPER: Rgba = [16, 19, 28, 232];
+/// Of the built-in font, for each unit of its size.
+pub(crate) const LETTER: Vec2 = vec2(0.602, 1.25);
+
+pub(crate) struct Panel<'a> {
+    list: &'a mut DrawList,
+    /// In virtual pixels, as is the font's size.
+    pub view: Vec2,
+    pub size: f32,
+}
+
+impl<'a> Panel<'a> {
+    pub fn new(list: &'a mut DrawList, view: Vec2) -> Self {
+        Self { list, view, size: (view.y / 46.0).min(view.x / 80.0) }
+    }
+
+    pub fn plate(&mut self, zone: Zone, color: Rgba) {
+        self.add(Figure::Plate { zone, radius: 0.0, finish: Finish::Solid, color });
+    }
+
+    pub fn text(&mut self, text: &str, corner: Vec2, color: Rgba) {
+        self.add(Figure::Text(Text { color, ..Text::plain(text.into(), corner, self.size) }));
+    }
+
+    /// Clicks go to the tool, and not to the game.
+    pub fn take_clicks(&mut self) {
+        self.list.interface.claims.zones.push(Zone::at(Vec2::ZERO, self.view));
+    }
+
+    fn add(&mut self, figure: Figure) {
+        self.list.interface.figures.push((Zone::at(Vec2::ZERO, self.view), figure));
+    }
+}
+
+/// The virtual resolution.
+pub(crate) fn view_of(client: &mut gaggle_client::Client) -> Vec2 {
+    client.with_ui(|ui| ui.window.resolution.as_vec2())
+}

@@ -1,0 +1,29 @@
+//! What an author may want beside the game itself.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use gaggle_project::{Diagnostics, Project};
+
+pub type Check = fn(&Project) -> Diagnostics;
+
+/// By default there are none.
+#[derive(Clone, Default)]
+pub struct Tools {
+    /// The game's.
+    pub folder: PathBuf,
+    /// Whether each save in it is a reload.
+    pub watches: bool,
+    /// Setting this is a reload too.
+    pub asked: Option<Arc<AtomicBool>>,
+    /// A version in which this finds an error is not loaded.
+    pub vet: Option<Check>,
+    /// What this finds in a version is shown while it plays.
+    pub check: Option<Check>,
+    /// The file to record to.
+    pub record: Option<PathBuf>,
+    /// Without that, the folder in which a script error leaves a recording.
+    pub error_recordings: Option<PathBuf>,
+    pub has_inspector: bool,
+}

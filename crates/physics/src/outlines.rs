@@ -1,0 +1,48 @@
+//! What colliders look like, for someone who inspects them.
+
+use std::f64::consts::TAU;
+use std::ops::ControlFlow;
+
+use gaggle_catalog::Area;
+use gaggle_world::World;
+use glam::{DVec2, Vec2};
+
+use crate::colliders::with_colliders;
+use crate::geometry::Convex;
+
+const MOST: usize = 4096;
+/// Of a whole circle.
+const STEPS: f64 = 24.0;
+
+/// One convex piece of a collider.
+pub struct Outline {
+    pub points: Vec<Vec2>,
+    pub is_sensor: bool,
+    pub is_one_way: bool,
+}
+
+pub fn outlines(world: &mut World, area: Area) -> Vec<Outline> {
+    let mut outlines = Vec::new();
+    with_colliders(world, |colliders, world| {
+        colliders.each_near(area, |collider| {
+            _ = collider.each_piece(world, area, |piece, is_one_way| {
+                outlines.push(Outline {
+                    points: points(piece),
+                    is_sensor: collider.traits.is_sensor,
+                    is_one_way,
+                });
+                if outlines.len() < MOST { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            });
+        });
+    });
+    outlines
+}
+
+fn points(Convex { corners, radius }: &Convex) -> Vec<Vec2> {
+    if *radius == 0.0 {
+        return corners.iter().map(|corner| corner.as_vec2()).collect();
+    }
+    let directions = (0..STEPS as u8).map(|step| DVec2::from_angle((f64::from(step) + 0.5) / STEPS * TAU));
+    let farthest = |way: DVec2| corners.iter().copied().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way)));
+    directions.filter_map(|way| Some((farthest(way)? + way * *radius).as_vec2())).collect()
+}

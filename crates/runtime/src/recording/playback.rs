@@ -1,0 +1,243 @@
+//! Bytes to ticks. A recording may be a stranger's, so nothing in it is trusted. Each error is a sentence.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use gaggle_assets::Source;
+use gaggle_protocol::{Reader, read_fields};
+use gaggle_server::{Arrivals, PlayerInput, Server};
+use gaggle_world::builtin::{INPUT, PLAYER};
+use gaggle_world::{EntityId, Event, FaultHandler, Field, RandomKey, Value, limits};
+
+use super::versions::load;
+use super::*;
+use crate::Game;
+
+const DAMAGED: &str = "the recording is damaged";
+
+pub struct Recording {
+    header: Header,
+    records: Vec<Record>,
+}
+
+impl Recording {
+    /// One that was cut off, as by a crash, has all the ticks that are whole.
+    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let rest = bytes.strip_prefix(MAGIC.as_bytes()).ok_or("this is not a recording of Gaggle's")?;
+        let mut rest = rest.strip_prefix(FORMAT.as_bytes()).ok_or("this recording needs a newer Gaggle")?;
+        let mut parts = std::iter::from_fn(|| {
+            let (length, after) = rest.split_first_chunk()?;
+            let (part, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+            rest = after;
+            // After a loss of power, a file's end may be zeros.
+            Some(part).filter(|part| !part.is_empty())
+        });
+        let header = postcard::from_bytes(parts.next().ok_or(DAMAGED)?).map_err(|_| DAMAGED)?;
+        let records = parts.map(postcard::from_bytes).collect::<Result<_, _>>().map_err(|_| DAMAGED)?;
+        Ok(Self { header, records })
+    }
+
+    /// Whether a file that starts so is one, of any format.
+    pub fn starts(bytes: &[u8]) -> bool {
+        bytes.starts_with(MAGIC.as_bytes())
+    }
+
+    /// Where the game was.
+    pub fn folder(&self) -> &str {
+        &self.header.folder
+    }
+
+    /// The names of all who joined.
+    pub fn players(&self) -> impl Iterator<Item = &str> {
+        let ticks =
+            self.records.iter().filter_map(|it| if let Record::Tick(tick) = it { Some(tick) } else { None });
+        ticks.flat_map(|tick| &tick.joins).map(String::as_str)
+    }
+
+    pub fn ticks(&self) -> u64 {
+        self.records.iter().filter(|record| matches!(record, Record::Tick(_))).count() as u64
+    }
+}
+
+/// A server that runs a recording, from its start.
+pub struct Playback {
+    pub server: Server,
+    /// The version that is running, and how many have come before it.
+    pub game: Game,
+    pub reloads: usize,
+    /// The first tick whose world was not as recorded, and the last one before it that is known to have been.
+    pub difference: Option<[u64; 2]>,
+    /// What may explain a difference, a sentence each.
+    pub doubts: BTreeSet<String>,
+    recording: Arc<Recording>,
+    next: usize,
+    files: BTreeMap<String, Vec<u8>>,
+    folder: Option<Arc<dyn Source>>,
+    inputs: Vec<Input>,
+    last_match: u64,
+}
+
+impl Playback {
+    /// `folder` has the game's art.
+    pub fn new(
+        recording: Arc<Recording>,
+        folder: Option<Arc<dyn Source>>,
+        on_error: FaultHandler,
+    ) -> Result<Self, String> {
+        let (Header { engine, key, presets, .. }, mut files) = (&recording.header, BTreeMap::new());
+        let Some(Record::Game(version)) = recording.records.first() else { return Err(DAMAGED.into()) };
+        let mut game = Game { key: RandomKey(*key), ..load(version, &mut files, &folder)? };
+        for (name, bytes) in presets {
+            let field = game.project.schema.find_field(name).map_err(|_| DAMAGED)?;
+            let values = decoded(std::slice::from_ref(game.project.schema.field(field)), bytes)?;
+            game.presets.extend(values.into_iter().map(|value| (field, value)));
+        }
+        let mut server = game.server().map_err(|mistakes| mistakes.to_string())?;
+        (server.rules.on_error, server.sheds_load) = (on_error, false);
+        server.start();
+        let other_engine = (engine != env!("CARGO_PKG_VERSION"))
+            .then(|| format!("it was recorded with Gaggle {}", engine.escape_debug()));
+        let doubts = other_engine.into_iter().chain(doubt_art(&game, version)).collect();
+        let (reloads, difference, inputs, last_match) = Default::default();
+        Ok(Self {
+            server,
+            game,
+            reloads,
+            difference,
+            doubts,
+            recording,
+            next: 1,
+            files,
+            folder,
+            inputs,
+            last_match,
+        })
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.next == self.recording.records.len()
+    }
+
+    /// Runs the next tick, or the next reload, unless it is over.
+    pub fn step(&mut self, now: Duration) -> Result<(), String> {
+        let recording = self.recording.clone();
+        let Some(record) = recording.records.get(self.next) else { return Ok(()) };
+        self.next += 1;
+        match record {
+            Record::Game(version) => {
+                self.game = Game { key: self.game.key, ..load(version, &mut self.files, &self.folder)? };
+                self.doubts.extend(doubt_art(&self.game, version));
+                self.server.reload(self.game.server().map_err(|mistakes| mistakes.to_string())?);
+                (self.reloads, self.inputs) = (self.reloads + 1, Vec::new());
+            }
+            Record::Tick(tick) => {
+                let (arrivals, overruns) = (self.arrivals(tick)?, self.server.rules.overruns());
+                self.server.replay_tick(now, arrivals);
+                self.compare(tick, self.server.rules.overruns() != overruns);
+            }
+        }
+        Ok(())
+    }
+
+    /// A player's input in a tick that is not far ahead. With no fields, all is at rest.
+    pub fn coming_input(&self, player: EntityId, tick: u64) -> Vec<Value> {
+        let ticks = self.recording.records[self.next..]
+            .iter()
+            .map_while(|it| if let Record::Tick(tick) = it { Some(tick) } else { None });
+        let changes =
+            ticks.take(tick.saturating_sub(self.server.world.tick) as usize).flat_map(|tick| &tick.inputs);
+        let last = self
+            .inputs
+            .iter()
+            .chain(changes.map(|(_, input)| input))
+            .filter(|it| it.player == player.0)
+            .last();
+        let fields = &self.game.project.schema.component(INPUT).fields;
+        let values = last.and_then(|input| decoded(fields, &input.fields).ok());
+        values.unwrap_or_else(|| self.game.project.schema.defaults(INPUT).to_vec())
+    }
+
+    fn compare(&mut self, tick: &Tick, has_overrun: bool) {
+        let world = &self.server.world;
+        if self.difference.is_some() {
+            return;
+        }
+        if has_overrun || tick.has_overrun {
+            self.doubts.retain(|doubt| !doubt.starts_with("a rule"));
+            self.doubts.insert(format!(
+                "a rule ran out of its budget in tick {}, which can depend on the machine",
+                world.tick
+            ));
+        }
+        match tick.hash {
+            Some(hash) if hash == short_hash(world) => self.last_match = world.tick,
+            Some(_) => self.difference = Some([world.tick, self.last_match]),
+            None => {}
+        }
+    }
+
+    fn arrivals(&mut self, tick: &Tick) -> Result<Arrivals, String> {
+        let (world, schema) = (&self.server.world, &self.game.project.schema);
+        if tick.players > world.population() || world.population() + tick.joins.len() > 2 * limits::ENTITIES {
+            return Err(self.astray());
+        }
+        self.inputs.resize_with(tick.players, Input::default);
+        for (at, input) in &tick.inputs {
+            self.inputs.get_mut(*at).ok_or(DAMAGED)?.clone_from(input);
+        }
+        let player = |id: i64| {
+            let is_player = world.slot(EntityId(id)).is_some_and(|slot| world.has(slot, PLAYER));
+            is_player.then_some(EntityId(id)).ok_or_else(|| self.astray())
+        };
+        let inputs = self.inputs.iter().map(|input| {
+            let fields = if input.fields.is_empty() { &[] } else { &schema.component(INPUT).fields[..] };
+            Ok(PlayerInput {
+                player: player(input.player)?,
+                fields: decoded(fields, &input.fields)?,
+                lag_ms: input.lag_ms,
+            })
+        });
+        let commands = tick.commands.iter().map(|(name, sender, bytes)| {
+            let kind = schema
+                .find_event(name)
+                .ok()
+                .filter(|&kind| schema.event(kind).is_command())
+                .ok_or(DAMAGED)?;
+            let sender = Some(player(sender.ok_or(DAMAGED)?)?);
+            Ok(Event { sender, ..Event::new(kind, decoded(schema.event(kind).fields(), bytes)?) })
+        });
+        Ok(Arrivals {
+            joins: tick
+                .joins
+                .iter()
+                .map(|name| name.chars().filter(|it| !it.is_control()).take(32).collect())
+                .collect(),
+            connections: tick
+                .connections
+                .iter()
+                .map(|&(id, is_back)| Ok((player(id)?, is_back)))
+                .collect::<Result<_, String>>()?,
+            inputs: inputs.collect::<Result<_, String>>()?,
+            commands: commands.collect::<Result<_, String>>()?,
+            leaves: tick.leaves.iter().map(|&id| player(id)).collect::<Result<_, _>>()?,
+            is_paused: tick.is_paused,
+        })
+    }
+
+    fn astray(&self) -> String {
+        format!("tick {} is of a player whom the replay does not have", self.server.world.tick + 1)
+    }
+}
+
+fn decoded(fields: &[Field], bytes: &[u8]) -> Result<Vec<Value>, String> {
+    let values = read_fields(&mut Reader(bytes), fields).ok();
+    values
+        .filter(|values| fields.iter().zip(values).all(|(field, value)| field.holds(value)))
+        .ok_or(DAMAGED.into())
+}
+
+fn doubt_art(game: &Game, version: &Version) -> Option<String> {
+    (hash_of(&game.project) != version.hash)
+        .then(|| "the sizes, frames or lengths of the game's art have changed".into())
+}

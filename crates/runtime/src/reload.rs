@@ -1,0 +1,56 @@
+//! The next version of a game that is being played.
+
+use std::sync::Arc;
+
+use gaggle_assets::{ASSET_FOLDER, AssetFiles, MAX_FILE_BYTES, Recipe, Source, decode};
+use gaggle_catalog::Kind;
+use gaggle_project::{Diagnostic, Diagnostics, Project, Severity};
+
+use crate::Game;
+
+impl Game {
+    /// Loads the files as they now are. It fails for what would not load, and for what a game could start with but is
+    /// better off without, such as an image that is half written.
+    pub fn load_next(&self, source: Arc<dyn Source>) -> Result<Self, Diagnostics> {
+        let next = Self { key: self.key, ..Self::of(Project::load_after(source, Some(&self.project))?) };
+        let (old, new) = (&self.project.settings, &next.project.settings);
+        let fixed =
+            [("tick_rate", old.tick_rate != new.tick_rate), ("size", old.window_size != new.window_size)];
+        let changed = fixed.into_iter().filter(|&(_, has_changed)| has_changed).map(|(key, _)| {
+            let message = format!("`{key}` cannot change during play; start the game again");
+            Diagnostic::in_file(Severity::Error, "game.toml", message)
+        });
+        let refusals = Diagnostics::from_iter(changed.chain(next.spoilt_assets(&self.project)));
+        if refusals.is_empty() { next.client("").map(|_| next) } else { Err(refusals) }
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|game| (&game.project.originals, &game.project.stamps));
+        own == others
+    }
+
+    fn spoilt_assets(&self, earlier: &Project) -> impl Iterator<Item = Diagnostic> {
+        let (catalog, files) =
+            (self.project.schema.catalog(), AssetFiles::of_game(self.project.source.clone()));
+        let was_sound = move |name: &str| {
+            let asset = earlier.schema.assets().find(name);
+            asset.is_some_and(|asset| !matches!(earlier.schema.catalog().kind(asset), Kind::Unusable(_)))
+        };
+        let changed = catalog.files().filter(move |(_, it)| {
+            was_sound(&it.name) && earlier.stamps.get(&it.name) != self.project.stamps.get(&it.name)
+        });
+        changed.filter_map(move |(_, entry)| {
+            let trial = |recipe| {
+                files.read(&entry.name, MAX_FILE_BYTES).and_then(|bytes| decode(bytes, recipe)).err()
+            };
+            let why = match &entry.kind {
+                Kind::Unusable(why) => why.clone(),
+                Kind::Image(image) => trial(Recipe::Image { size: image.size, color_key: None })?,
+                Kind::Font => trial(Recipe::Font)?,
+                _ => return None,
+            };
+            let path = format!("{ASSET_FOLDER}/{}", entry.name);
+            Some(Diagnostic::in_file(Severity::Error, &path, format_args!("this file {why}")))
+        })
+    }
+}

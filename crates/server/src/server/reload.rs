@@ -1,0 +1,46 @@
+//! A new version of the game, under live connections.
+
+use std::time::Duration;
+
+use gaggle_world::Migration;
+
+use super::Server;
+use crate::seat::Stage;
+
+/// How long the world waits for its players' clients to load a new version. One that is slower joins it later.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+impl Server {
+    /// Goes on with the rules, layers and settings of a server that has not started, from the next tick. The world is
+    /// kept. Each client is asked to load the game whose hash those settings have, and all go on from that tick together.
+    pub fn reload(&mut self, fresh: Self) {
+        self.start();
+        self.frame_players();
+        self.encode();
+
+        let Self { mut world, mut rules, layers, settings, .. } = fresh;
+        world.inherit(&self.world);
+        std::mem::swap(&mut rules.on_error, &mut self.rules.on_error);
+        let (old, migration) = (self.world.schema(), Migration::new(self.world.schema(), world.schema()));
+        for guest in self.roster.guests.values_mut() {
+            guest.commands = guest.commands.iter().filter_map(|command| migration.event(command)).collect();
+        }
+        for seat in self.seats.values_mut() {
+            if let Stage::Playing(_) | Stage::Admitted { .. } = seat.stage {
+                seat.ask_to_reload(Some(old.clone()));
+                seat.connection.flush(usize::MAX);
+            }
+        }
+        self.earlier_games.insert(self.settings.game);
+        (self.world, self.rules, self.layers, self.settings) = (world, rules, layers, settings);
+        (self.audiences, self.waits_until) = (Default::default(), self.now + PATIENCE);
+    }
+
+    pub(super) fn awaits_reloads(&self) -> bool {
+        self.now < self.waits_until
+            && self
+                .seats
+                .values()
+                .any(|seat| seat.guest.is_some() && matches!(seat.stage, Stage::Reloading(_)))
+    }
+}

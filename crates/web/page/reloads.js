@@ -1,0 +1,26 @@
+// Follows a server that has gone on to a new version of its game.
+
+/**
+ * Returns what to call after each advance, which throws if a version cannot be loaded.
+ * @param {import("./engine.js").Player} player
+ * @param {import("./server.js").Server} server
+ * @param {(game: import("./engine.js").Game) => void} onReload The game is freed afterwards.
+ */
+export function followReloads(player, server, onReload) {
+  let isFetching = false;
+  /** @type {unknown} */
+  let failure;
+  const reload = async () => {
+    const game = await server.fetchGameAgain();
+    player.reload(game);
+    onReload(game);
+    game.free();
+    isFetching = false;
+  };
+  return () => {
+    if (failure) throw failure;
+    if (isFetching || !player.isOutdated) return;
+    isFetching = true;
+    reload().catch((cause) => (failure = cause));
+  };
+}

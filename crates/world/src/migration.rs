@@ -1,0 +1,122 @@
+//! From one version of a game's schema to another. Everything is matched by its name.
+
+use gaggle_catalog::Catalog;
+
+use crate::builtin::{BUILT_IN_COMPONENTS, BUILT_IN_EVENTS};
+use crate::{
+    Bounds, ChoiceKind, ClassId, ComponentId, ComponentSet, Event, EventId, Field, FieldId, Placement,
+    Schema, Type, Value,
+};
+
+pub struct Migration<'a> {
+    pub from: &'a Schema,
+    pub to: &'a Schema,
+    /// For each old component, the new one and the new place of each of its fields.
+    components: Vec<Option<(ComponentId, Vec<Option<u8>>)>>,
+    classes: Vec<ClassId>,
+}
+
+impl<'a> Migration<'a> {
+    pub fn new(from: &'a Schema, to: &'a Schema) -> Self {
+        let components = from.components().map(|(id, old)| {
+            let mut own = to.components().skip(BUILT_IN_COMPONENTS.into());
+            let (id, new) = match id.0 < BUILT_IN_COMPONENTS {
+                true => (id, to.component(id)),
+                false => own.find(|(_, new)| (&new.name, new.is_resource) == (&old.name, old.is_resource))?,
+            };
+            let place =
+                |field: &Field| new.fields.iter().position(|it| it.name == field.name).map(|at| at as u8);
+            Some((id, old.fields.iter().map(place).collect()))
+        });
+        let class = |name: &str| to.classes().iter().position(|new| new.name == name).unwrap_or(0);
+        let classes = from.classes().iter().map(|old| ClassId(class(&old.name) as u32));
+        Self { from, to, components: components.collect(), classes: classes.collect() }
+    }
+
+    /// One that is gone is no class.
+    pub fn class(&self, old: ClassId) -> ClassId {
+        self.classes[old.0 as usize]
+    }
+
+    pub fn components(&self, old: ComponentSet) -> ComponentSet {
+        old.iter().filter_map(|id| Some(self.components[usize::from(id.0)].as_ref()?.0)).collect()
+    }
+
+    pub fn field(&self, old: FieldId) -> Option<FieldId> {
+        let (component, fields) = self.components.get(usize::from(old.component.0))?.as_ref()?;
+        Some(component.field((*fields.get(usize::from(old.index))?)?))
+    }
+
+    /// `None` if the field is gone, or has nothing like this value.
+    pub fn value(&self, old: FieldId, value: &Value) -> Option<(FieldId, Value)> {
+        let new = self.field(old)?;
+        Some((new, fitted(self.from.field(old), self.to.field(new), value)?))
+    }
+
+    pub fn event_kind(&self, old: EventId) -> Option<EventId> {
+        if old.0 < BUILT_IN_EVENTS {
+            return Some(old);
+        }
+        let (_, old) = self.from.events().nth(old.0 as usize)?;
+        let mut own = self.to.events().skip(BUILT_IN_EVENTS as usize);
+        own.find(|(_, new)| (new.name(), new.is_command()) == (old.name(), old.is_command()))
+            .map(|(kind, _)| kind)
+    }
+
+    pub fn event(&self, old: &Event) -> Option<Event> {
+        let kind = self.event_kind(old.kind)?;
+        let (from, to) = (self.from.event(old.kind).fields(), self.to.event(kind).fields());
+        // The engine's own may carry more than they declare, in the old schema's terms.
+        (from.len() == old.fields.len()).then(|| Event {
+            kind,
+            fields: by_name(from, to, &old.fields).into(),
+            ..old.clone()
+        })
+    }
+
+    pub fn placement(&self, old: &Placement) -> Placement {
+        let values = old.values.iter().filter_map(|(field, value)| self.value(*field, value));
+        Placement {
+            class: self.class(old.class),
+            components: self.components(old.components),
+            values: values.collect(),
+        }
+    }
+}
+
+/// What no longer fits the bounds is brought within them.
+fn fitted(from: &Field, to: &Field, value: &Value) -> Option<Value> {
+    let value = converted(&from.ty, &to.ty, value)?;
+    if to.holds(&value) {
+        return Some(value);
+    }
+    to.clone().bounds(Bounds { clamp: true, ..to.bounds }).admit(value).ok()
+}
+
+fn by_name(from: &[Field], to: &[Field], values: &[Value]) -> Vec<Value> {
+    let carried = |new: &Field| {
+        let (old, value) = from.iter().zip(values).find(|(old, _)| old.name == new.name)?;
+        fitted(old, new, value)
+    };
+    to.iter().map(|new| carried(new).unwrap_or_else(|| new.default.clone())).collect()
+}
+
+fn converted(from: &Type, to: &Type, value: &Value) -> Option<Value> {
+    Some(match (from, to, value) {
+        (_, Type::Number(kind), Value::Number(number)) if kind.is_integer() => number.round().into(),
+        (Type::Choice(from), Type::Text, &Value::Choice(choice)) => from.name(choice).into(),
+        (_, Type::Choice(to), Value::Text(name)) => Value::Choice(to.find(name)?),
+        (Type::Choice(from), Type::Choice(to), &Value::Choice(choice)) => {
+            let missing = (to.kind == ChoiceKind::Asset).then_some(Catalog::MISSING);
+            Value::Choice(to.find(from.name(choice)).or(missing)?)
+        }
+        (Type::Record(from), Type::Record(to), Value::Items(items)) => {
+            Value::Items(by_name(&from.fields, &to.fields, items).into())
+        }
+        (Type::List(from), Type::List(to), Value::Items(items)) => {
+            Value::Items(items.iter().filter_map(|item| converted(from, to, item)).collect())
+        }
+        _ if std::mem::discriminant(from) == std::mem::discriminant(to) => value.clone(),
+        _ => return None,
+    })
+}
