@@ -11,10 +11,13 @@ declare assets: {
 	slice: (image: Asset, name: string, frame: number?) -> (Rectangle & { center: Rectangle?, pivot: vector? })?,
 	--- How long a sound is, or nil for what is none.
 	duration_ms: (sound: Asset) -> number?,
+	-- @in client
 	--- How much of what is due has loaded, from 0 to 1. Client only.
-	progress: number,
+	read progress: number,
+	-- @in client
 	--- How far one asset has. Client only.
 	state: (asset: Asset) -> "not_begun" | "loading" | "ready" | "failed",
+	-- @in client
 	--- Loads another scene's art ahead of time, or with nil cancels that. Client only.
 	preload: (scene: SceneName?) -> (),
 }
@@ -40,6 +43,7 @@ declare tiles: {
 
 -- # Camera, drawing and particles
 
+-- @in client
 declare camera: {
 	--- The point at the centre, at first the origin. Setting it stops following. All of this section is client only.
 	position: vector,
@@ -50,7 +54,7 @@ declare camera: {
 	--- The time in which it makes up about two thirds of the way to the followed entity.
 	lag_ms: number,
 	--- Effects over this player's view, after the scene's own. A new scene clears them.
-	post: { string },
+	post: { EffectName },
 	--- Where sounds are heard from. With nil, that is the centre.
 	listener: Entity?,
 	--- The virtual resolution.
@@ -67,6 +71,7 @@ declare camera: {
 	to_screen: (position: vector) -> vector,
 }
 
+-- @in client
 declare draw: {
 	--- A rectangle around a centre, for this frame, or from a tick until the next. With `width`, only its inner rim.
 	rect: (position: vector, size: vector, options: (DrawOptions & { width: number?, rotation: number? })?) -> (),
@@ -89,7 +94,8 @@ export type DrawOptions = {
 	screen: boolean?,
 }
 
+-- @in client
 declare particles: {
 	--- Lets off the `burst` of `particles/NAME.toml`. The colour tints it.
-	burst: (name: string, position: vector, options: { rotation: number?, color: Color?, layer: number? }?) -> (),
+	burst: (name: ParticlesName, position: vector, options: { rotation: number?, color: Color?, layer: number? }?) -> (),
 }

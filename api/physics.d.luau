@@ -15,7 +15,7 @@ export type PhysicsShape = {
 
 export type PhysicsFilter = {
 	--- Only colliders on these layers, where "" is the default one.
-	layers: { string }?,
+	layers: { LayerName }?,
 	--- Only entities that match.
 	query: Query?,
 	--- Never these.

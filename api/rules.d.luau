@@ -2,12 +2,16 @@
 
 export type Query = { [number]: ComponentName, without: { ComponentName }? }
 
+-- @in shared server client
 --- Every tick, for each match of a query such as `{ "A", "B", without = { "C" } }`, in id order.
 declare function rule(name: string, query: Query, body: (e: Entity, dt: number) -> ()): ()
+-- @in shared server client
 --- Once a tick. In `shared/` it runs on the server only.
 declare function each_tick(name: string, body: (dt: number) -> ()): ()
+-- @in client
 --- Once a drawn frame. Client only.
 declare function each_frame(name: string, body: (dt: number) -> ()): ()
+-- @in shared server client
 --- A state machine over an enum field such as `"Guard.mood"`, with hooks for any of its states.
 declare function machine(field: string, states: { [string]: State }): ()
 --- Luau's `vector`, with a z of 0.
@@ -28,29 +32,36 @@ export type State = {
 
 declare time: {
 	--- The ticks that the scene has run.
-	tick: number,
+	read tick: number,
 	--- The same in milliseconds. Both stand still in a pause.
-	scene_ms: number,
+	read scene_ms: number,
 	--- Whether the world is standing still.
-	paused: boolean,
+	read paused: boolean,
+	-- @in client tests
 	--- The wall clock, in milliseconds. Client only.
-	wall_ms: number,
+	read wall_ms: number,
+	-- @in client tests
 	--- The same in nanoseconds.
-	wall_ns: number,
+	read wall_ns: number,
 }
 
 -- # Events and hooks
 
 --- `emit.Event(fields)` raises an event. `to` replaces its declared audience.
 declare emit: { [EventName]: (fields: Event?, options: { to: { Entity }? }?) -> () }
+-- @in client
 --- `send.Command(fields)` goes to the server exactly once, and in order. Client only.
 declare send: { [EventName]: (fields: Event?) -> () }
+-- @in shared server client
 --- `on.Event(handler)` handles each event, or each command with the player who sent it.
 declare on: { [EventName]: (handler: (event: Event, player: Entity) -> ()) -> () }
+-- @in shared server client
 --- `default.Event(body)` is the one handler that runs before all others.
 declare default: { [EventName]: (body: (event: Event, player: Entity) -> ()) -> () }
+-- @in shared server client
 --- Fills in `"Component.hook"`, or what a subscriber does on `"Event"`: for a class and those that extend it, or for any.
 declare hook: ((class: ClassName, name: string, body: (e: Entity, ...any) -> ...any) -> ()) & ((name: string, body: (e: Entity, ...any) -> ...any) -> ())
+-- @in shared server client
 --- Within a hook, calls the one that its class inherits, if there is one.
 declare function super(e: Entity, ...: any): ...any
 
@@ -78,7 +89,7 @@ declare extern type Entity with
 	--- Resets it to a class, position too. It keeps id, owner, `Player`, `Input` and saved fields.
 	function become(self, class: ClassName): ()
 	--- Plays a tag of its sprite from the start. With `next`, plays it once and then that.
-	function play(self, tag: string, next: string?): ()
+	function play(self, tag: TagName, next: TagName?): ()
 	--- Has its class's hook for the event run whenever one is about `other`.
 	function subscribe(self, other: Entity, event: EventName): ()
 	--- Ends that.
@@ -89,8 +100,10 @@ declare extern type Entity with
 	function cancel_timer(self, name: string): ()
 	--- The time that one has left, or nil.
 	function timer_ms(self, name: string): number?
+	-- @in server tests
 	--- Sends a player away, with a reason. Server only.
 	function kick(self, reason: string?): ()
+	-- @in server tests
 	--- Likewise, and refuses their key and address until the server stops.
 	function ban(self, reason: string?): ()
 end
@@ -112,12 +125,15 @@ export type World = {
 	nearest: (position: vector, radius: number, query: Query) -> Entity?,
 	--- The entity with an id, or nil.
 	get: (id: number) -> Entity?,
+	-- @in client tests
 	--- The local player. Client only.
 	me: () -> Entity?,
 	--- The tile layer of that name, or nil.
 	tilemap: (name: string) -> Entity?,
+	-- @in server client tests
 	--- The events of a kind that this side handled in the last tick. Not in `shared/`.
 	events: (name: EventName) -> { Event },
+	-- @in server tests
 	--- The world as it was on a player's screen when they gave this tick's input. Server only.
 	as_seen_by: (player: Entity) -> SeenWorld,
 	--- A timer that belongs to the scene, and ends with it.
@@ -128,12 +144,16 @@ export type World = {
 	timer_ms: (name: string) -> number?,
 	--- The scene's name.
 	scene: () -> SceneName,
+	-- @in server tests
 	--- Changes it at the tick's end. Players and resources stay, and all else goes. Server only.
 	change_scene: (name: SceneName) -> (),
+	-- @in client tests
 	--- Lays an overlay over this player's view. Client only.
 	push_scene: (name: SceneName) -> (),
+	-- @in client tests
 	--- Takes the top overlay away, and gives its name, or nil if there was none. Client only.
 	pop_scene: () -> SceneName?,
+	-- @in client tests
 	--- The top overlay's name, or nil. Client only.
 	top_scene: () -> SceneName?,
 }
@@ -157,9 +177,11 @@ declare tweens: {
 	stop: (target: Component, field: string) -> (),
 }
 
+export type Ease = "linear" | "in_quad" | "out_quad" | "in_out_quad" | "in_cubic" | "out_cubic" | "in_out_cubic" | "in_sine" | "out_sine" | "in_out_sine" | "in_expo" | "out_expo" | "in_out_expo" | "in_circ" | "out_circ" | "in_out_circ" | "in_back" | "out_back" | "in_out_back" | "in_elastic" | "out_elastic" | "in_out_elastic" | "in_bounce" | "out_bounce" | "in_out_bounce"
+
 export type TweenOptions = {
-	--- "linear", or "in_", "out_" or "in_out_" and one of quad, cubic, sine, expo, circ, back, elastic and bounce.
-	ease: string?,
+	--- "linear" unless given.
+	ease: Ease?,
 	--- The time before it starts, from the value that the field has now.
 	delay_ms: number?,
 	--- How often it plays: 1 unless given, or `math.huge`.
@@ -170,13 +192,17 @@ export type TweenOptions = {
 	name: string?,
 }
 
+-- @in server client
 --- Declares a task, which does not begin by itself. Not in `shared/`.
 declare function task(name: string, body: () -> ()): ()
+-- @in server client
 --- In a task, waits on the scene's clock, for one tick at least.
 declare function wait_ms(ms: number): ()
+-- @in server client
 --- In a task, waits until another has finished. It fails if that one does.
 declare function after(name: string): ()
 
+-- @in server client tests
 declare tasks: {
 	--- Begins a task, and gives true, unless it has begun before.
 	start: (name: string) -> boolean,
@@ -191,16 +217,17 @@ declare tasks: {
 -- @as net
 export type Net = {
 	--- The time to the server and back. All of `net` is for `client/` and tests.
-	round_trip_ms: number,
+	read round_trip_ms: number,
 	--- The share of the server's recent packets that did not arrive.
-	loss: number,
+	read loss: number,
 	--- How far back other entities are drawn.
-	delay_ms: number,
+	read delay_ms: number,
 	--- How often the server differed from the prediction.
-	corrections: number,
+	read corrections: number,
 	--- In what field it last did.
-	mispredicted: string?,
+	read mispredicted: string?,
 	--- The times of the latest event, command, "input", "snapshot", "hello", "welcome" or "goodbye" of that name.
 	latest: (name: string) -> { queued_ms: number?, received_ms: number?, count: number },
 }
+-- @in client tests
 declare net: Net

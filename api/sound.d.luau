@@ -1,16 +1,17 @@
 -- # Sound
 
+-- @in client
 declare audio: {
 	--- Plays a file, or a graph of `audio/` by its name. Gives a local entity with a `Sound`, or nil for what is missing. All of this section is client only.
-	play: (sound: Asset | string, options: PlayOptions?) -> Entity?,
+	play: (sound: SoundName, options: PlayOptions?) -> Entity?,
 	--- Ramps the `"volume"`, the `"pitch"`, the `"pan"` or a graph's `"node.key"`, of a sound or of a bus by its name.
-	set: (target: (Entity | string)?, name: string, value: number, ms: number?) -> (),
+	set: (target: (Entity | BusName)?, name: string, value: number, ms: number?) -> (),
 	--- Fades it out, by default in its `fade_out_ms`. Here and in `set`, nil or a sound that has ended is no mistake.
 	stop: (sound: Entity?, fade_ms: number?) -> (),
 	--- What the player has chosen for a bus, from 0 to 1.
-	volume: (bus: string) -> number,
+	volume: (bus: BusName) -> number,
 	--- Changes that as its slider would, so that it is remembered.
-	set_volume: (bus: string, volume: number) -> (),
+	set_volume: (bus: BusName, volume: number) -> (),
 }
 
 export type PlayOptions = {
@@ -25,7 +26,7 @@ export type PlayOptions = {
 	--- Whether it waits where it is.
 	paused: boolean?,
 	--- By default its graph's, or else `"effects"`.
-	bus: string?,
+	bus: BusName?,
 	--- Where in the world it is, or where on the entity that it follows.
 	position: vector?,
 	--- It moves with this entity and ends with it. For one that is gone, nothing plays.

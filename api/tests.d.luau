@@ -1,5 +1,6 @@
 -- # Tests
 
+-- @in tests
 --- Declares a test, in `tests/`. It gets a fresh, started world on a perfect link, and `world` is the server's.
 declare function test(name: string, body: (t: Tester) -> ()): ()
 

@@ -6,11 +6,13 @@ export type Anchor = "top_left" | "top" | "top_right" | "left" | "center" | "rig
 export type Press = "up" | "left" | "down" | "right" | "accept" | "back" | "menu" | "next"
 export type MenuEntry = { [any]: any } | string | (() -> ()) | false
 
+-- @in client
 declare hud: {
 	--- Text for this frame, or from a tick until the next, placed from the view's top left. `size` is 16, and it wraps at `width`. All of this section is client only.
 	text: (text: string | number, position: vector, options: { size: number?, color: Color?, align: ("left" | "center" | "right")?, width: number?, font: Asset? }?) -> (),
 }
 
+-- @in client
 declare ui: {
 	--- Lays out what `body` declares, as a column or a row. A `modal` box has the keys and the pointer to itself, as a menu has. Call all widgets from `each_frame`.
 	box: (options: (Widget & { modal: boolean? }) | (() -> ()), body: (() -> ())?) -> (),
@@ -28,8 +30,8 @@ declare ui: {
 	slider: (label: string, value: number, options: (Widget & { min: number?, max: number?, step: number? })?) -> (number, boolean),
 	--- One of the choices at a time, between arrows. Gives the new value, and whether that changed.
 	choice: <T>(label: string, choices: { T }, value: T, options: Widget?) -> (T, boolean),
-	--- A list that scrolls. Gives the selected item's position, and whether the player has just picked it.
-	list: (items: { string | number }, selected: number?, options: Widget?) -> (number?, boolean),
+	--- A list that scrolls. Gives the selected item's position, which is nil while none is, and whether the player has just picked it.
+	list: <T>(items: { string | number }, selected: T, options: Widget?) -> (T | number, boolean),
 	--- A line of text, of `max_len` characters or 256. Gives the new text, and whether Enter was pressed. With a nil value it keeps its own text until then.
 	input: (label: string, value: string?, options: (Widget & { placeholder: string?, max_len: number? })?) -> (string, boolean),
 	--- A menu of entries, each `{ text, action }` or `{ text, { entries } }`. `back` is called when the player leaves it.
@@ -39,9 +41,10 @@ declare ui: {
 	--- True for one frame, after a press that no widget used. Escape is both "back" and "menu".
 	pressed: (press: Press) -> boolean,
 	--- What an action's first binding is called on this player's keyboard, such as "Space" or "ZQSD".
-	binding: (action: string) -> string,
+	binding: (action: ActionName) -> string,
 }
 
+-- @in client
 declare window: {
 	--- In real pixels.
 	read size: vector,
@@ -57,7 +60,7 @@ declare window: {
 
 export type Widget = {
 	--- A file of `styles/`, or several, of which the later wins. Every key from `width` on is also a key of a style.
-	style: (string | { string })?,
+	style: (StyleName | { StyleName })?,
 	--- Keeps its focus, scrolling and caret when it moves. Without one, it is known by its parent and its line of the script.
 	id: (string | number)?,
 	--- It and all in it are dimmed, and take no input.
@@ -99,23 +102,23 @@ export type Widget = {
 	--- Whether what is too tall for it scrolls.
 	scroll: boolean?,
 	--- Like every colour here it may also be "none" or "accent".
-	background: Color?,
+	background: UiColor?,
 	--- A colour over the background and the image.
-	overlay: Color?,
+	overlay: UiColor?,
 	--- The thickness of a line along its edge.
 	border: number?,
 	--- That line's colour.
-	border_color: Color?,
+	border_color: UiColor?,
 	--- The colour of a line over that, which shows the focus.
-	ring: Color?,
+	ring: UiColor?,
 	--- Of its corners.
 	radius: number?,
 	--- How far a soft shadow reaches around it.
 	glow: number?,
 	--- That shadow's colour.
-	glow_color: Color?,
+	glow_color: UiColor?,
 	--- A colour over the whole view, behind it.
-	backdrop: Color?,
+	backdrop: UiColor?,
 	--- Fills it, in place of the built-in background and border.
 	image: Asset?,
 	--- Which of the image's frames, from 1.
@@ -125,7 +128,7 @@ export type Widget = {
 	--- Magnifies those margins, or a `ui.image`.
 	scale: number?,
 	--- Multiplies the image.
-	tint: Color?,
+	tint: UiColor?,
 	--- From 0 to 1, for it and all in it.
 	opacity: number?,
 	--- A font, or up to 8 to try in turn for each letter. This key and those below are inherited.
@@ -133,19 +136,19 @@ export type Widget = {
 	--- Of the text. The built-in lengths follow it.
 	size: number?,
 	--- Of the text.
-	color: Color?,
+	color: UiColor?,
 	--- The colour of fills, carets and the focus.
-	accent: Color?,
+	accent: UiColor?,
 	--- Of each line.
 	text_align: ("left" | "center" | "right")?,
 	--- The thickness of a line around each letter.
 	outline: number?,
 	--- That line's colour.
-	outline_color: Color?,
+	outline_color: UiColor?,
 	--- The offset of the text's shadow.
 	shadow: (vector | { number })?,
 	--- That shadow's colour.
-	shadow_color: Color?,
+	shadow_color: UiColor?,
 }
 
 -- @as client.ui

@@ -7,6 +7,8 @@ pub use gaggle_assets as assets;
 #[cfg(feature = "player")]
 pub use gaggle_audio as audio;
 pub use gaggle_catalog as catalog;
+#[cfg(feature = "player")]
+pub use gaggle_check as check;
 pub use gaggle_client as client;
 pub use gaggle_harness as harness;
 pub use gaggle_host as host;

@@ -60,18 +60,23 @@ impl Diagnostic {
         Self::in_file(Severity::Error, path, message).on_line(line, source, span)
     }
 
-    pub(crate) fn in_file(severity: Severity, path: &str, message: impl fmt::Display) -> Self {
+    pub fn in_file(severity: Severity, path: &str, message: impl fmt::Display) -> Self {
         let (path, message) = (path.to_owned(), message.to_string());
         Self { severity, path, line: None, column: None, message, excerpt: None }
     }
 
     /// Points at some bytes of the file's text.
-    pub(crate) fn at(self, text: &str, span: Range<usize>) -> Self {
+    pub fn at(self, text: &str, span: Range<usize>) -> Self {
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
         let source = text[line_start..].split('\n').next().unwrap_or_default();
         let end = source.floor_char_boundary(span.end.max(start) - line_start);
         self.on_line(text[..start].matches('\n').count() + 1, source, start - line_start..end)
+    }
+
+    /// The offending line, or the part of a very long one that is around the mistake.
+    pub fn source_line(&self) -> Option<&str> {
+        self.excerpt.as_ref().map(|excerpt| excerpt.text.as_str())
     }
 
     fn on_line(self, line: usize, source: &str, span: Range<usize>) -> Self {
@@ -110,6 +115,12 @@ impl std::error::Error for Diagnostic {}
 /// Errors and then warnings, each in the order of their paths and lines.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Diagnostics(Vec<Diagnostic>);
+
+impl Diagnostics {
+    pub fn has_errors(&self) -> bool {
+        self.iter().any(|one| one.severity == Severity::Error)
+    }
+}
 
 impl std::ops::Deref for Diagnostics {
     type Target = [Diagnostic];

@@ -1,14 +1,15 @@
 //! `gaggle export`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use gaggle::assets::ASSET_FOLDER;
 use gaggle::host::{ExportError, export_for_web};
-
+use gaggle::project::{Diagnostics, Project};
 use gaggle::transport::JoinLink;
 
 use super::process::say;
-use super::{Failure, game};
+use super::{Failure, check, game};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,6 +45,7 @@ pub fn run(Arguments { dir, target: Target::Web, out, server }: &Arguments) -> R
             out.display()
         )));
     }
+    refuse_errors(&game.project)?;
     export_for_web(&game, server.as_ref(), out).map_err(|error| match error {
         ExportError::InsecureLink => Failure::Usage(error.to_string()),
         ExportError::Game(diagnostics) => diagnostics.into(),
@@ -59,6 +61,19 @@ pub fn run(Arguments { dir, target: Target::Web, out, server }: &Arguments) -> R
             "Exported to {out}. It plays alone, so it includes the server/ scripts and every hidden value, \
              for any visitor to read. To keep them private, use --server."
         )),
+    }
+    Ok(())
+}
+
+fn refuse_errors(project: &Project) -> Result<(), Failure> {
+    // Loading has shown the project's own warnings.
+    let found = check::findings(project)?.into_iter().filter(|it| !project.warnings.contains(it));
+    let found = Diagnostics::from_iter(found);
+    if found.has_errors() {
+        return Err(found.into());
+    }
+    if !found.is_empty() {
+        writeln!(std::io::stderr(), "{found}").ok();
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod bots;
+mod check;
 mod export;
 mod failure;
 mod game;
@@ -46,6 +47,8 @@ enum Command {
     Join(join::Arguments),
     /// Load a server with simulated players, over real sockets
     Bots(bots::Arguments),
+    /// Find a game's mistakes without running it
+    Check(check::Arguments),
     /// Run a game's tests
     Test(test::Arguments),
     /// Measure CPU time per layer and per rule, with simulated players
@@ -68,6 +71,7 @@ pub fn main() -> ExitCode {
         Command::Serve(arguments) => serve::run(&arguments),
         Command::Join(arguments) => join::run(&arguments),
         Command::Bots(arguments) => bots::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),

@@ -5,8 +5,8 @@ use std::{fs, io};
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-use super::Failure;
 use super::process::say;
+use super::{Failure, check};
 
 static TEMPLATES: [(&str, Dir); 3] = [
     ("arena", include_dir!("$CARGO_MANIFEST_DIR/../../examples/arena")),
@@ -32,6 +32,7 @@ pub fn run(Arguments { dir, template }: &Arguments) -> Result<(), Failure> {
         TEMPLATES.iter().find(|(name, _)| name == template).expect("the argument is one of the templates");
     create(dir, template)
         .map_err(|error| Failure::fault(format_args!("cannot make a game in {}: {error}", dir.display())))?;
+    check::write_editor_files(dir, &check::load(dir)??);
     say(format_args!("Made a game in {0}. Play it with: gaggle run {0}", dir.display()));
     Ok(())
 }
@@ -56,8 +57,11 @@ fn create(dir: &Path, template: &Dir) -> io::Result<()> {
 fn copy(from: &Dir, to: &Path) -> io::Result<()> {
     fs::create_dir_all(to)?;
     from.entries().iter().try_for_each(|entry| {
-        let target = to.join(entry.path().file_name().unwrap_or_default());
+        let name = entry.path().file_name().unwrap_or_default();
+        let target = to.join(name);
         match entry {
+            // Checking an example leaves an editor's files in it.
+            _ if name.as_encoded_bytes().starts_with(b".") => Ok(()),
             DirEntry::Dir(dir) => copy(dir, &target),
             DirEntry::File(file) => fs::write(target, file.contents()),
         }

@@ -23,6 +23,10 @@ pub fn abort_on_bugs() {
         if is_reading_a_sound() {
             return tracing::debug!("a sound cannot be decoded: {panic}");
         }
+        #[cfg(feature = "player")]
+        if gaggle::check::is_analysing() {
+            return tracing::debug!("Luau's checker has failed on a script: {panic}");
+        }
         let backtrace = Backtrace::force_capture();
         writeln!(
             stderr(),

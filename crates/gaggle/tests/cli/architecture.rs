@@ -9,7 +9,7 @@ const SOCKETS: &str = "tokio quinn gaggle-transport";
 const VM: &str = "mlua-sys gaggle-script";
 
 /// What each crate may not depend on, however indirectly.
-const NEVER: [(&str, &[&str]); 24] = [
+const NEVER: [(&str, &[&str]); 26] = [
     ("catalog", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets gaggle-present"]),
     ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
     ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
@@ -19,6 +19,8 @@ const NEVER: [(&str, &[&str]); 24] = [
     ("ui", &[DEVICES, SOCKETS, VM, "gaggle-assets"]),
     ("assets", &[DEVICES, SOCKETS, VM, "gaggle-world"]),
     ("project", &[DEVICES, SOCKETS, VM]),
+    ("check", &[DEVICES, SOCKETS, VM]),
+    ("shaders", &[DEVICES, SOCKETS, VM, "gaggle-world"]),
     ("protocol", &[DEVICES, SOCKETS, VM, "gaggle-assets"]),
     ("script", &[DEVICES, SOCKETS, "gaggle-assets gaggle-protocol"]),
     ("server", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-client"]),
@@ -29,11 +31,11 @@ const NEVER: [(&str, &[&str]); 24] = [
     ("player", &[SOCKETS, VM, "gaggle-world"]),
     ("runtime", &[DEVICES, SOCKETS]),
     ("session", &[DEVICES, SOCKETS]),
-    ("web", &[SOCKETS]),
+    ("web", &[SOCKETS, "gaggle-check"]),
     ("unpacker", &[DEVICES, SOCKETS, VM]),
     ("harness", &[DEVICES, SOCKETS]),
     ("transport", &[DEVICES, VM, "gaggle-world gaggle-assets gaggle-protocol"]),
-    ("host", &[DEVICES]),
+    ("host", &[DEVICES, "gaggle-check"]),
 ];
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod architecture;
 mod art;
+mod check;
 mod commands;
 mod corpus;
 #[cfg(unix)]

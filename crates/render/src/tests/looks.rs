@@ -3,7 +3,7 @@
 use gaggle_present::{Applied, Blend, Cue, Frame, Look, LookKind, Looks, Param, Shader};
 
 use super::*;
-use crate::world::Source;
+use gaggle_shaders::Source;
 
 fn look(kind: LookKind, params: &[(&str, &[f32])], wgsl: &str) -> Look {
     let params = params
@@ -66,7 +66,7 @@ fn a_shader_that_does_not_compile_names_its_line_and_skips_only_its_own_draw() {
         ("", "has it `fn shade(in: Input) -> vec4f`?"),
     ];
     for (wgsl, wanted) in broken {
-        let why = Source::of(&material(wgsl)).check(&material(wgsl)).unwrap_err();
+        let why = Source::of(&material(wgsl)).check(&material(wgsl)).unwrap_err().to_string();
         assert!(why.contains(wanted), "{why}");
     }
     // Only the device can tell that nothing is bound there.

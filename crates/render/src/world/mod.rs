@@ -3,7 +3,6 @@
 mod plan;
 mod planner;
 mod programs;
-mod source;
 mod vertices;
 
 use std::collections::BTreeMap;
@@ -14,7 +13,6 @@ use plan::{Draw, Ground, Pen, Plan, Step, Target};
 use planner::Planner;
 use programs::Programs;
 #[cfg(test)]
-pub use source::Source;
 use vertices::{Painted, Projection, Quad, Shelved};
 
 use crate::art::Shelf;

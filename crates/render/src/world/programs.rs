@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use gaggle_present::{Blend, Instance, Look, LookKind, Looks};
+use gaggle_shaders::{LIGHTS, PASSES, SPRITES, Source};
 use glam::{UVec2, Vec4};
 
-use super::source::{LIGHTS, PASSES, SPRITES, Source};
 use super::vertices::{Painted, Quad, Shelved};
 use crate::art::{Resident, Shelf};
 use crate::gpu::Gpu;
@@ -171,7 +171,7 @@ impl Programs {
         let (source, region) = (Source::of(look), self.quads.uniforms::<[f32; 4]>(&self.gpu));
         let mut program = Program { passes: Vec::new(), verdict: None, region, pattern: self.blank.clone() };
         if let Err(why) = source.check(look) {
-            tracing::error!("{}", why.replace(char::is_control, " "));
+            tracing::error!("{}", why.to_string().replace(char::is_control, " "));
             return program;
         }
         let scopes = [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation]

@@ -1,0 +1,166 @@
+//! The kinds of string that name something of the game's, and what is said of a wrong one.
+
+use std::collections::BTreeSet;
+
+use gaggle_catalog::Kind;
+use gaggle_project::Severity;
+use gaggle_world::{Color, Schema, Term, Type, did_you_mean};
+
+use super::schema::{public_components, public_events};
+use crate::folder::Folder;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Names {
+    Component,
+    Class,
+    Scene,
+    Event,
+    Action,
+    Asset,
+    /// A file or an audio graph.
+    Sound,
+    Tag,
+    Term(Term),
+    Color,
+    UiColor,
+}
+
+impl Names {
+    pub const ALL: [Self; 17] = [
+        Self::Component,
+        Self::Class,
+        Self::Scene,
+        Self::Event,
+        Self::Action,
+        Self::Asset,
+        Self::Sound,
+        Self::Tag,
+        Self::Term(Term::Material),
+        Self::Term(Term::Effect),
+        Self::Term(Term::Particles),
+        Self::Term(Term::CollisionLayer),
+        Self::Term(Term::Style),
+        Self::Term(Term::AudioGraph),
+        Self::Term(Term::Bus),
+        Self::Color,
+        Self::UiColor,
+    ];
+
+    /// As `api/game.d.luau` has it.
+    pub fn alias(self) -> &'static str {
+        match self {
+            Self::Component => "ComponentName",
+            Self::Class => "ClassName",
+            Self::Scene => "SceneName",
+            Self::Event => "EventName",
+            Self::Action => "ActionName",
+            Self::Asset => "Asset",
+            Self::Sound => "SoundName",
+            Self::Tag => "TagName",
+            Self::Term(Term::Material) => "MaterialName",
+            Self::Term(Term::Effect) => "EffectName",
+            Self::Term(Term::Particles) => "ParticlesName",
+            Self::Term(Term::CollisionLayer) => "LayerName",
+            Self::Term(Term::Style) => "StyleName",
+            Self::Term(Term::AudioGraph) => "GraphName",
+            Self::Term(Term::Bus) => "BusName",
+            Self::Color => "Color",
+            Self::UiColor => "UiColor",
+        }
+    }
+
+    pub fn describe(self) -> String {
+        match self {
+            Self::Component => "a component's name".into(),
+            Self::Class => "a class's name".into(),
+            Self::Scene => "a scene's name".into(),
+            Self::Event => "an event's name".into(),
+            Self::Action => "an action's name".into(),
+            Self::Asset | Self::Sound => "an asset's path".into(),
+            Self::Tag => "a tag's name".into(),
+            Self::Term(_) => "a name".into(),
+            Self::Color | Self::UiColor => Type::Color.describe(),
+        }
+    }
+
+    pub fn list(self, schema: &Schema, folder: Folder) -> BTreeSet<&str> {
+        let files = || schema.catalog().files();
+        match self {
+            Self::Component => public_components(schema)
+                .filter(|(id, it)| !it.is_resource && folder.check_component(schema, *id).is_ok())
+                .map(|(_, it)| it.name.as_str())
+                .collect(),
+            Self::Class => schema.classes().iter().skip(1).map(|class| class.name.as_str()).collect(),
+            Self::Scene => schema.scenes().iter().map(|scene| scene.name.as_str()).collect(),
+            Self::Event => public_events(schema).map(|(_, event)| event.name()).collect(),
+            Self::Action => schema.actions().iter().map(|&(_, it)| schema.field(it).name.as_str()).collect(),
+            Self::Asset => {
+                files().filter(|(_, it)| !matches!(it.kind, Kind::Other)).map(|(_, it)| &*it.name).collect()
+            }
+            Self::Sound => {
+                let sounds = files().filter(|(_, it)| matches!(it.kind, Kind::Sound(_)));
+                sounds
+                    .map(|(_, it)| &*it.name)
+                    .chain(schema.terms(Term::AudioGraph).names().skip(1))
+                    .collect()
+            }
+            Self::Tag => {
+                let images = files().filter_map(|(asset, _)| schema.catalog().image(asset));
+                images.flat_map(|image| &image.tags).map(|tag| tag.name.as_str()).collect()
+            }
+            Self::Term(term) => schema.terms(term).names().skip(1).collect(),
+            Self::Color => ["#ffffff"].into(),
+            Self::UiColor => ["#ffffff", "none", "accent"].into(),
+        }
+    }
+
+    /// Content that is missing is a warning, since play goes on without it.
+    pub fn judge(self, name: &str, schema: &Schema, folder: Folder) -> Option<(Severity, String)> {
+        let unknown = |noun: &str| {
+            let known = self.list(schema, folder);
+            let is_known = name.is_empty() || known.contains(name);
+            (!is_known).then(|| format!("there is no {noun} `{name}`{}", did_you_mean(name, known)))
+        };
+        let error = match self {
+            Self::Component => {
+                let id = schema.find_component(name);
+                id.and_then(|id| folder.check_component(schema, id)).err().map(|fault| fault.message)
+            }
+            Self::Class => unknown("class"),
+            Self::Scene => unknown("scene"),
+            Self::Event => unknown("event"),
+            Self::Action => unknown("action"),
+            Self::Asset => return judge_asset(name, schema),
+            Self::Sound if name.contains('.') => {
+                match schema.assets().find(name).map(|it| schema.catalog().kind(it)) {
+                    Some(Kind::Sound(_) | Kind::Unusable(_)) | None => return judge_asset(name, schema),
+                    Some(_) => Some(format!("`{name}` is not a WAV, Ogg, MP3 or FLAC file")),
+                }
+            }
+            Self::Sound => return unknown("sound or audio graph").map(|why| (Severity::Warning, why)),
+            Self::Tag => return unknown("animation tag").map(|why| (Severity::Warning, why)),
+            Self::Term(Term::Style) => return unknown("style").map(|why| (Severity::Warning, why)),
+            Self::Term(term) => unknown(term.noun()),
+            Self::UiColor if ["none", "accent"].contains(&name) => None,
+            Self::Color | Self::UiColor => {
+                Color::parse(name).is_none().then(|| format!("\"{name}\" is not {}", Type::Color.describe()))
+            }
+        };
+        error.map(|message| (Severity::Error, message))
+    }
+}
+
+fn judge_asset(path: &str, schema: &Schema) -> Option<(Severity, String)> {
+    if path.starts_with(['/', '\\']) || path.split(['/', '\\']).any(|part| part == "..") {
+        return Some((
+            Severity::Error,
+            format!("`{path}` leads out of assets/, where an asset's path starts"),
+        ));
+    }
+    let warning = match schema.assets().find(path).map(|asset| schema.catalog().kind(asset)) {
+        None => format!("there is no file `assets/{path}`{}", schema.assets().asset_advice(path)),
+        Some(Kind::Unusable(why)) => format!("`assets/{path}` {why}"),
+        Some(_) => return None,
+    };
+    Some((Severity::Warning, warning))
+}

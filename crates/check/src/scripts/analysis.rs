@@ -1,0 +1,120 @@
+//! Luau's checker, set up for one folder.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use luau_analysis::frontend::resolver::ModuleInfo;
+use luau_analysis::{
+    DefinitionEnvironment, FileResolver, Frontend, FrontendOptions, ModuleName, NullConfigResolver,
+    SemanticModel, SourceCode, SourceCodeType, TypeCheckLimits,
+};
+use luau_common::BString;
+use luau_config::{Config, LintCode, LintSet, Mode};
+use luau_syntax::ast::Expression;
+
+use super::source::Source;
+use super::{modules, syntax};
+use crate::definitions::{Definitions, PACKAGE};
+
+const SECONDS_PER_SCRIPT: f64 = 10.0;
+
+/// Those that find what is surely a slip, and not a matter of taste.
+const LINTS: [LintCode; 8] = [
+    LintCode::UnknownType,
+    LintCode::ForRange,
+    LintCode::FormatString,
+    LintCode::TableLiteral,
+    LintCode::DuplicateFunction,
+    LintCode::DuplicateCondition,
+    LintCode::MisleadingAndOr,
+    LintCode::ComparisonPrecedence,
+];
+
+thread_local! {
+    static IS_ANALYSING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic on this thread would be that of Luau's checker over some script, which is caught and reported.
+pub fn is_analysing() -> bool {
+    IS_ANALYSING.get()
+}
+
+pub struct Files<'a> {
+    pub paths: &'a BTreeSet<&'a str>,
+    /// Of those that can be checked.
+    pub sources: &'a BTreeMap<&'a str, Source<'a>>,
+}
+
+impl FileResolver for Files<'_> {
+    fn read_source(&mut self, name: &ModuleName) -> Option<SourceCode> {
+        let source = self.sources.get(str::from_utf8(name).ok()?);
+        let text = source.map_or_else(|| "return nil :: any".into(), Source::annotated);
+        Some(SourceCode { source: text.into(), kind: SourceCodeType::Module })
+    }
+
+    fn resolve_module(
+        &mut self,
+        from: Option<&ModuleInfo>,
+        argument: Expression<'_>,
+        _: &TypeCheckLimits,
+    ) -> Option<ModuleInfo> {
+        let path =
+            modules::resolve(self.paths, str::from_utf8(&from?.name).ok()?, &syntax::string(argument)?);
+        Some(ModuleInfo { name: path.ok()?.into(), optional: false })
+    }
+
+    /// A scope of their own lets a script's types take the definitions' names.
+    fn environment_for_module(&self, _: &ModuleName) -> Option<BString> {
+        Some(PACKAGE.into())
+    }
+}
+
+pub struct Analysis<'a>(Frontend<Files<'a>, NullConfigResolver>);
+
+impl<'a> Analysis<'a> {
+    /// An error is what Luau has against the definitions.
+    pub fn new(files: Files<'a>, definitions: &Definitions) -> Result<Self, String> {
+        let mut lints = LintSet::default();
+        LINTS.into_iter().for_each(|lint| lints.enable(lint));
+        let options = FrontendOptions {
+            retain_full_type_graphs: true,
+            run_lint_checks: true,
+            enabled_lint_warnings: Some(lints),
+            module_time_limit_sec: Some(SECONDS_PER_SCRIPT),
+            ..FrontendOptions::default()
+        };
+        let mut default_config = Config::default();
+        default_config.mode = Mode::Strict;
+        let mut frontend = Frontend::new(files, NullConfigResolver { default_config }, options);
+        frontend
+            .register_builtin_globals(DefinitionEnvironment::Globals)
+            .map_err(|error| error.to_string())?;
+        let scope = frontend.add_environment(PACKAGE);
+        let loaded = frontend.load_definition_file(scope, &definitions.text, PACKAGE, false);
+        let loaded = loaded.map_err(|error| error.to_string())?;
+        let syntax = loaded.source_module.parse_errors.first();
+        let syntax =
+            syntax.map(|it| (it.location, String::from_utf8_lossy(it.message.as_bytes()).into_owned()));
+        let types = loaded.semantic_model(&frontend).and_then(|model| {
+            model.module().errors().first().map(|it| (it.location, model.error_message(it).to_string()))
+        });
+        match syntax.or(types) {
+            Some((at, why)) => Err(format!(
+                "{why}, in `{}`",
+                definitions.text.lines().nth(at.begin.line as usize).unwrap_or_default().trim()
+            )),
+            None => Ok(Self(frontend)),
+        }
+    }
+
+    /// `None` if the checker gives up, after which it is in no state to go on.
+    pub fn check(&mut self, path: &str) -> Option<SemanticModel<'_>> {
+        let name = ModuleName::from(path);
+        IS_ANALYSING.set(true);
+        let result = catch_unwind(AssertUnwindSafe(|| self.0.check(&name, None)));
+        IS_ANALYSING.set(false);
+        result.ok()?.ok()?;
+        self.0.semantic_model(&name).filter(|model| !model.module().timed_out())
+    }
+}

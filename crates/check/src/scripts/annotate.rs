@@ -1,0 +1,122 @@
+//! Gives a type to each parameter that has none.
+//!
+//! Left to itself, Luau makes a helper generic: it refuses some that work, and blames a mistake in one on its callers.
+//! So a parameter is what the engine passes it, or an entity if it is used as one, or else `any`.
+
+use std::collections::{HashMap, HashSet};
+
+use gaggle_world::Schema;
+use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind, Function, StatementView, UnaryOp};
+use luau_syntax::location::Position;
+
+use super::outline::{LocalId, Outline, local_id};
+use super::syntax::{global_call, keyed_items, member, string};
+use crate::definitions::{api, type_name};
+
+/// Methods that nothing but an entity is likely to have.
+const ENTITY_METHODS: [&str; 5] = ["despawn", "become", "start_timer", "cancel_timer", "timer_ms"];
+
+/// Each text, with where it goes, in order.
+pub fn annotations(outline: &Outline, schema: &Schema) -> Vec<(Position, String)> {
+    let (passed, (entities, tested)) = (passed_types(outline, schema), uses(outline, schema));
+    let mut annotations = Vec::new();
+    for &expression in &outline.expressions {
+        let Some(function) = expression.as_function() else { continue };
+        let passed = passed.get(&std::ptr::from_ref(function));
+        if passed.is_none() && has_context(outline, expression) {
+            continue;
+        }
+        for (index, local) in function.args.iter().enumerate().filter(|(_, it)| it.annotation.is_none()) {
+            let ty = match passed.and_then(|types| types.get(index)) {
+                Some(ty) => ty,
+                None if !entities.contains(&local_id(local)) => "any",
+                None if tested.contains(&local_id(local)) => "Entity?",
+                None => "Entity",
+            };
+            annotations.push((local.location.end, format!(": {ty} ")));
+        }
+        if function.vararg && function.vararg_annotation.is_none() {
+            annotations.push((function.vararg_location.end, ": any ".into()));
+        }
+    }
+    annotations.sort_by_key(|(at, _)| (at.line, at.column));
+    annotations
+}
+
+/// Whether the function is written within a call whose own type says what it is passed.
+fn has_context(outline: &Outline, function: Expression) -> bool {
+    let call = outline.parent_expression(function).and_then(global_call);
+    call.is_some_and(|(owner, name, _)| api::is_global(owner) || (owner, name) == ("table", "sort"))
+}
+
+/// The first parameters of the functions that the engine calls.
+fn passed_types<'ast>(
+    outline: &Outline<'ast>,
+    schema: &Schema,
+) -> HashMap<*const Function<'ast>, Vec<String>> {
+    let mut passed = HashMap::<_, Vec<String>>::new();
+    let mut note = |body: Expression<'ast>, types: &[&str]| {
+        let Some(function) = outline.resolve(body).as_function() else { return };
+        let types = Vec::from_iter(types.iter().map(|&ty| ty.to_owned()));
+        // One that serves twice keeps what both have in common.
+        let known = passed.entry(std::ptr::from_ref(function)).or_insert_with(|| types.clone());
+        known.truncate(known.iter().zip(&types).take_while(|(a, b)| a == b).count());
+    };
+    let event = |name: &str| {
+        let is_plain = schema.find_event(name).is_ok();
+        let is_shadowed = schema.find_component(name).is_ok() || schema.find_resource(name).is_ok();
+        if is_plain && !is_shadowed { type_name(name) } else { "any".into() }
+    };
+    for call in outline.expressions.iter().filter_map(|&it| global_call(it)) {
+        match call {
+            ("rule", "", &[_, _, body]) if body.as_function().is_none() => note(body, &["Entity", "number"]),
+            ("on" | "default", name, &[body]) if body.as_function().is_none() => note(body, &[&event(name)]),
+            ("hook", "", &[.., name, body]) => match string(name).filter(|name| !name.contains('.')) {
+                Some(name) => note(body, &["Entity", &event(&name)]),
+                None => note(body, &["Entity"]),
+            },
+            ("machine", "", &[field, states]) => {
+                let field = string(outline.resolve(field)).and_then(|path| schema.find_field(&path).ok());
+                let is_of_entity = field.is_some_and(|it| !schema.component(it.component).is_resource);
+                let subject = if is_of_entity { "Entity" } else { "any" };
+                let states = keyed_items(outline.resolve(states));
+                for (name, _, body) in states.flat_map(|(_, _, state)| keyed_items(outline.resolve(state))) {
+                    match name.as_str() {
+                        "update" => note(body, &[subject, "number", "number"]),
+                        _ => note(body, &[subject]),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    passed
+}
+
+/// The locals that are used as entities, and those that are tested for nil.
+fn uses(outline: &Outline, schema: &Schema) -> (HashSet<LocalId>, HashSet<LocalId>) {
+    let (mut entities, mut tested) = (HashSet::new(), HashSet::new());
+    for &expression in &outline.expressions {
+        let ExpressionKind::Local { local, .. } = expression.kind() else { continue };
+        let parent = outline.parent_expression(expression);
+        let is_entity = parent.and_then(member).is_some_and(|(_, name, _)| {
+            ENTITY_METHODS.contains(&name.as_str())
+                || name.starts_with(char::is_uppercase) && schema.find_component(&name).is_ok()
+        });
+        let is_tested = match parent.map(|parent| parent.kind()) {
+            Some(ExpressionKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, rhs, .. }) => {
+                matches!(rhs.kind(), ExpressionKind::Nil)
+            }
+            Some(ExpressionKind::Binary { op: BinaryOp::And | BinaryOp::Or, .. })
+            | Some(ExpressionKind::Unary { op: UnaryOp::Not, .. }) => true,
+            Some(ExpressionKind::If { condition, .. }) => condition.as_ptr() == expression.as_ptr(),
+            _ => matches!(
+                outline.parent_statement(expression),
+                Some(StatementView::If(_) | StatementView::While(_))
+            ),
+        };
+        entities.extend(is_entity.then(|| local_id(local)));
+        tested.extend(is_tested.then(|| local_id(local)));
+    }
+    (entities, tested)
+}

@@ -1,0 +1,176 @@
+//! A script's syntax tree as a list, with each node's parent and what is known of each local.
+
+use std::collections::{HashMap, HashSet};
+
+use luau_syntax::ast::{
+    AstNode, AstVisitor, Block, Expression, ExpressionKind, Local, Statement, StatementView, Type, TypePack,
+};
+use luau_syntax::location::Location;
+
+/// Luau's checker recurses, and a chain such as `a + b + c` can be as deep as it is long.
+const DEEPEST: usize = 250;
+
+/// Tells apart locals of the same name.
+pub type LocalId = usize;
+
+pub fn local_id(local: &Local) -> LocalId {
+    std::ptr::from_ref(local).addr()
+}
+
+#[derive(Default)]
+pub struct Outline<'ast> {
+    /// Each before its parts.
+    pub expressions: Vec<Expression<'ast>>,
+    pub statements: Vec<Statement<'ast>>,
+    /// Where the tree goes deeper than is listed.
+    pub too_deep: Option<Location>,
+    parents: HashMap<*const (), AstNode<'ast>>,
+    initialisers: HashMap<LocalId, Expression<'ast>>,
+    variables: HashSet<LocalId>,
+    later_results: HashSet<LocalId>,
+    written: HashSet<*const ()>,
+    ancestors: Vec<AstNode<'ast>>,
+    is_descending: bool,
+}
+
+impl<'ast> Outline<'ast> {
+    pub fn of(root: Block<'ast>) -> Self {
+        let mut outline = Self::default();
+        root.visit(&mut outline);
+        outline
+    }
+
+    pub fn parent(&self, expression: Expression<'ast>) -> Option<AstNode<'ast>> {
+        self.parents.get(&expression.as_ptr()).copied()
+    }
+
+    pub fn parent_expression(&self, expression: Expression<'ast>) -> Option<Expression<'ast>> {
+        if let AstNode::Expression(parent) = self.parent(expression)? { Some(parent) } else { None }
+    }
+
+    pub fn parent_statement(&self, expression: Expression<'ast>) -> Option<StatementView<'ast>> {
+        if let AstNode::Statement(parent) = self.parent(expression)? { Some(parent.view()) } else { None }
+    }
+
+    /// The function literals around it, from the innermost.
+    pub fn functions_around(&self, expression: Expression<'ast>) -> impl Iterator<Item = Expression<'ast>> {
+        let ancestors = std::iter::successors(self.parent(expression), |node| match node {
+            AstNode::Expression(it) => self.parent(*it),
+            AstNode::Statement(it) => self.parents.get(&it.as_ptr()).copied(),
+            _ => None,
+        });
+        ancestors.filter_map(|node| match node {
+            AstNode::Expression(it) if it.as_function().is_some() => Some(it),
+            _ => None,
+        })
+    }
+
+    /// Whether it is the target of an assignment.
+    pub fn is_written(&self, expression: Expression) -> bool {
+        self.written.contains(&expression.as_ptr())
+    }
+
+    /// The value of a local that is never assigned again.
+    pub fn constant(&self, expression: Expression<'ast>) -> Option<Expression<'ast>> {
+        let ExpressionKind::Local { local, .. } = expression.kind() else { return None };
+        self.initialisers
+            .get(&local_id(local))
+            .filter(|_| !self.variables.contains(&local_id(local)))
+            .copied()
+    }
+
+    /// Whether it is a local that Luau may take for nil when it is not: a variable that is given a value where it lacks
+    /// one, or a later result of a call, which is there if the first is. One that starts as a plain `nil` is not.
+    pub fn is_hard_to_follow(&self, expression: Expression<'ast>) -> bool {
+        let ExpressionKind::Local { local, .. } = expression.kind() else { return false };
+        let id = local_id(local);
+        let starts_as_nil =
+            self.initialisers.get(&id).is_some_and(|it| matches!(it.kind(), ExpressionKind::Nil));
+        self.variables.contains(&id) && !starts_as_nil || self.later_results.contains(&id)
+    }
+
+    /// Looks through brackets and constants.
+    pub fn resolve(&self, expression: Expression<'ast>) -> Expression<'ast> {
+        let steps = std::iter::successors(Some(expression), |&it| match it.kind() {
+            ExpressionKind::Grouped(inner) => Some(inner),
+            _ => self.constant(it),
+        });
+        steps.take(DEEPEST).last().unwrap_or(expression)
+    }
+
+    /// The expression, what it is a member or an element of, and so on through constants.
+    pub fn path(&self, expression: Expression<'ast>) -> impl Iterator<Item = Expression<'ast>> {
+        let steps = std::iter::successors(Some(expression), |&it| match it.kind() {
+            ExpressionKind::Grouped(expr)
+            | ExpressionKind::IndexName { expr, .. }
+            | ExpressionKind::IndexExpr { expr, .. } => Some(expr),
+            _ => self.constant(it),
+        });
+        steps.take(DEEPEST)
+    }
+
+    fn note(&mut self, statement: Statement<'ast>) {
+        self.statements.push(statement);
+        let targets = match statement.view() {
+            StatementView::Assign(assign) => assign.vars,
+            StatementView::CompoundAssign(assign) => std::slice::from_ref(&assign.var),
+            StatementView::FunctionDeclaration(declaration) => std::slice::from_ref(&declaration.name),
+            StatementView::Local(locals) => {
+                let ids = locals.bindings.iter().map(|local| local_id(local));
+                self.later_results.extend(ids.clone().skip(locals.values.len()));
+                return self.initialisers.extend(ids.zip(locals.values.iter().copied()));
+            }
+            StatementView::LocalFunction(it) => {
+                return self.initialisers.extend([(local_id(it.name), it.function)]);
+            }
+            _ => &[],
+        };
+        for target in targets {
+            self.written.insert(target.as_ptr());
+            if let ExpressionKind::Local { local, .. } = target.kind() {
+                self.variables.insert(local_id(local));
+            }
+        }
+    }
+}
+
+impl<'ast> AstVisitor<'ast> for Outline<'ast> {
+    /// The visitor is not told when a node ends, so each node's parts are visited from within its own call.
+    fn visit_node(&mut self, node: AstNode<'ast>) -> bool {
+        let (id, location) = match node {
+            _ if std::mem::take(&mut self.is_descending) => return true,
+            AstNode::Expression(it) => (it.as_ptr(), it.location()),
+            AstNode::Statement(it) => (it.as_ptr(), it.location()),
+            _ => return true,
+        };
+        if self.ancestors.len() == DEEPEST {
+            self.too_deep.get_or_insert(location);
+            return false;
+        }
+        self.parents.extend(self.ancestors.last().map(|&parent| (id, parent)));
+        self.ancestors.push(node);
+        self.is_descending = true;
+        match node {
+            AstNode::Expression(expression) => {
+                self.expressions.push(expression);
+                expression.visit(self);
+            }
+            AstNode::Statement(statement) => {
+                self.note(statement);
+                statement.visit(self);
+            }
+            _ => {}
+        }
+        self.ancestors.pop();
+        false
+    }
+
+    /// `typeof` can hold any expression.
+    fn visit_type(&mut self, _: Type<'ast>) -> bool {
+        true
+    }
+
+    fn visit_type_pack(&mut self, _: TypePack<'ast>) -> bool {
+        true
+    }
+}

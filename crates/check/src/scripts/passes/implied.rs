@@ -1,0 +1,173 @@
+//! The type that the use of an undeclared field implies.
+
+use gaggle_world::Color;
+use luau_analysis::types::TypeId;
+use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind, StatementView, TableItem, UnaryOp};
+
+use super::Script;
+use crate::definitions::{Declaration, Names};
+use crate::scripts::conflict::Sort;
+use crate::scripts::syntax::{global_call, member, number, string};
+use crate::scripts::types::Shape;
+
+/// Each with a type as `schema.toml` writes it, if the use tells.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Implied {
+    Written(Option<String>),
+    Read(Option<String>),
+}
+
+pub struct MissingField {
+    /// The table of `schema.toml` that its owner would be in.
+    pub section: &'static str,
+    pub owner: String,
+    pub field: String,
+    pub implied: Implied,
+}
+
+impl<'ast> Script<'_, 'ast> {
+    pub(super) fn note_missing(&self, shape: &Shape, field: &str, implied: impl FnOnce() -> Implied) {
+        let (section, owner) = match shape.declaration {
+            Some(&Declaration::Component(id)) => {
+                let component = self.schema.component(id);
+                (if component.is_resource { "resources" } else { "components" }, &component.name)
+            }
+            Some(Declaration::Record { section, name }) => (*section, name),
+            None => return,
+        };
+        let is_name = field.starts_with(|c: char| !c.is_ascii_digit())
+            && field.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if is_name && !shape.member_names().any(|known| is_slip(field, known)) {
+            let missing =
+                MissingField { section, owner: owner.clone(), field: field.into(), implied: implied() };
+            self.missing.borrow_mut().push(missing);
+        }
+    }
+
+    pub(super) fn implied_by_use(&self, field: Expression<'ast>) -> Implied {
+        let is_it = |other: &Expression| other.as_ptr() == field.as_ptr();
+        match self.outline.parent_statement(field) {
+            Some(StatementView::Assign(assign)) => {
+                let mut pairs = assign.vars.iter().zip(assign.values);
+                match pairs.find(|(target, value)| is_it(target) || is_it(value)) {
+                    Some((target, &value)) if is_it(target) => Implied::Written(self.field_type_for(value)),
+                    Some((&target, _)) => {
+                        Implied::Read(self.declared_type(target).and_then(|ty| self.field_type(ty)))
+                    }
+                    None => Implied::Written(None),
+                }
+            }
+            Some(StatementView::CompoundAssign(assign)) if is_it(&assign.var) => {
+                Implied::Written(match assign.op {
+                    BinaryOp::Concat => Some("string".into()),
+                    BinaryOp::Add | BinaryOp::Subtract => self.field_type_for(assign.value),
+                    // A vec2 can be scaled by a number too.
+                    _ => None,
+                })
+            }
+            Some(StatementView::CompoundAssign(assign)) => {
+                let ty = self
+                    .types
+                    .of(assign.var)
+                    .filter(|_| matches!(assign.op, BinaryOp::Add | BinaryOp::Subtract));
+                Implied::Read(ty.map_or(Some("f32".into()), |ty| self.field_type(ty)))
+            }
+            Some(StatementView::If(_) | StatementView::While(_) | StatementView::Repeat(_)) => {
+                Implied::Read(Some("bool".into()))
+            }
+            Some(StatementView::NumericFor(_)) => Implied::Read(Some("i32".into())),
+            _ => Implied::Read(self.implied_by_reading(field)),
+        }
+    }
+
+    fn implied_by_reading(&self, field: Expression<'ast>) -> Option<String> {
+        let parent = self.outline.parent_expression(field)?;
+        let ty = match parent.kind() {
+            ExpressionKind::Unary { op: UnaryOp::Not, .. }
+            | ExpressionKind::Binary { op: BinaryOp::And, .. } => "bool",
+            ExpressionKind::If { condition, .. } if condition.as_ptr() == field.as_ptr() => "bool",
+            ExpressionKind::Binary { op: BinaryOp::Concat, .. } => "string",
+            ExpressionKind::Binary { lhs, op, rhs } => {
+                let other =
+                    self.field_type(self.types.of(if lhs.as_ptr() == field.as_ptr() { rhs } else { lhs })?);
+                let scales = matches!(op, BinaryOp::Multiply | BinaryOp::Divide);
+                return if scales { self.scaled_type(parent, other?) } else { other };
+            }
+            ExpressionKind::Call { func, args, self_call, .. } => {
+                let place =
+                    args.iter().position(|it| it.as_ptr() == field.as_ptr())? + usize::from(self_call);
+                let function = self.types.function(self.types.of(func)?)?;
+                return self.field_type(*self.types.parameters(function).0.get(place)?);
+            }
+            _ => match member(parent)?.1.as_str() {
+                "x" | "y" => "vec2",
+                name if name == "alive" || self.schema.find_component(name).is_ok() => "entity",
+                _ => return None,
+            },
+        };
+        Some(ty.into())
+    }
+
+    /// In `position += e.Ship.drift * dt`, the only thing that can be a vec2 is the field.
+    fn scaled_type(&self, product: Expression<'ast>, factor: String) -> Option<String> {
+        let Implied::Read(whole) = self.implied_by_use(product) else { return None };
+        Some(if factor == "f32" && whole.as_deref() == Some("vec2") { "vec2" } else { "f32" }.into())
+    }
+
+    pub(super) fn field_type_for(&self, value: Expression<'ast>) -> Option<String> {
+        let literal = self.outline.resolve(value);
+        let is_color = string(literal).is_some_and(|text| Color::parse(&text).is_some());
+        match literal.kind() {
+            _ if is_color || matches!(global_call(literal), Some(("rgb", "", _))) => Some("color".into()),
+            _ if number(literal).is_some_and(|it| it as i32 as f64 == it)
+                && !self.source.text(literal.location()).contains('.') =>
+            {
+                Some("i32".into())
+            }
+            ExpressionKind::Table { items: [TableItem::List { value }, ..] } => {
+                Some(format!("list<{}>", self.scalar_type(self.types.of(*value)?)?))
+            }
+            _ => self.field_type(self.types.of(value)?),
+        }
+    }
+
+    fn field_type(&self, ty: TypeId) -> Option<String> {
+        self.scalar_type(ty).or_else(|| {
+            let list = self.types.shape(ty).filter(|it| self.types.is_list(it))?;
+            Some(format!("list<{}>", self.scalar_type(list.indexer?.index_result_type)?))
+        })
+    }
+
+    fn scalar_type(&self, ty: TypeId) -> Option<String> {
+        let options = Vec::from_iter(self.types.options(ty).into_iter().filter(|&ty| !self.types.is_nil(ty)));
+        let (&ty, sort) = options.first().zip(self.types.sort(*options.first()?))?;
+        let name = match (self.types.names(ty), &sort) {
+            _ if options.iter().any(|&ty| self.types.sort(ty).as_ref() != Some(&sort)) => return None,
+            (Some(Names::Color | Names::UiColor), _) => "color",
+            (Some(Names::Class), _) => "class",
+            (Some(Names::Asset), _) => "asset",
+            (_, Sort::Boolean) => "bool",
+            (_, Sort::Number) => "f32",
+            (_, Sort::Text) => "string",
+            (_, Sort::Extern(name)) if name == "vector" => "vec2",
+            (_, Sort::Extern(name)) if name == "Entity" => "entity",
+            _ => return None,
+        };
+        Some(name.into())
+    }
+}
+
+/// To declare a misspelling would hide the mistake. Short names such as `hp` and `mp` are alike on purpose.
+fn is_slip(wrong: &str, known: &str) -> bool {
+    let slips = match wrong.len().max(known.len()) {
+        ..4 => 0,
+        4..8 => 1,
+        _ => 2,
+    };
+    // `speed_x` beside `speed_y` is no slip.
+    let is_sibling = wrong
+        .rsplit_once('_')
+        .zip(known.rsplit_once('_'))
+        .is_some_and(|(a, b)| a.0 == b.0 && a.1.len() == 1 && b.1.len() == 1);
+    !is_sibling && strsim::osa_distance(&wrong.to_lowercase(), &known.to_lowercase()) <= slips
+}

@@ -1,0 +1,153 @@
+//! Operands that their operator cannot take, and values that may be nil where they are used.
+
+use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind, StatementView, UnaryOp};
+use luau_syntax::location::Location;
+
+use super::Script;
+use crate::folder::Folder;
+use crate::scripts::conflict::Sort;
+use crate::scripts::syntax::global_call;
+
+impl<'ast> Script<'_, 'ast> {
+    pub(super) fn check_operators(&self) {
+        // From the inside out, so that the blame falls on the smallest part.
+        for expression in self.outline.expressions.iter().rev() {
+            match expression.kind() {
+                ExpressionKind::Binary { lhs, op, rhs } => {
+                    self.check_binary(lhs, op, rhs, expression.location())
+                }
+                ExpressionKind::Unary { op, rhs } => self.check_unary(op, rhs),
+                _ => {}
+            }
+        }
+        for statement in &self.outline.statements {
+            let StatementView::CompoundAssign(it) = statement.view() else { continue };
+            self.check_binary(it.var, it.op, it.value, statement.location());
+            if self.declared_type(it.var).is_some()
+                && let (Some((Sort::Number, _)), Some((sort, _))) =
+                    (self.operand(it.var), self.operand(it.value))
+                && is_vector(&sort)
+            {
+                self.error(
+                    statement.location(),
+                    format!("{} must be a number, and this makes it a vec2", self.quoted(it.var)),
+                );
+            }
+        }
+    }
+
+    /// With its description. A script's own table may have a metatable, and so is not judged.
+    fn operand(&self, value: Expression<'ast>) -> Option<(Sort, String)> {
+        let ty = self.types.of(value)?;
+        let is_defined = || self.types.shape(ty).is_some_and(|it| it.is_defined);
+        let sort =
+            self.types.only_sort(ty).filter(|it| *it != Sort::Nil && (*it != Sort::Table || is_defined()))?;
+        let words = if sort == Sort::Text { "a string".into() } else { self.types.describe(ty) };
+        Some((sort, words))
+    }
+
+    fn check_binary(&self, lhs: Expression<'ast>, op: BinaryOp, rhs: Expression<'ast>, location: Location) {
+        use BinaryOp::*;
+        if !matches!(op, And | Or | Equal | NotEqual) {
+            [lhs, rhs].into_iter().for_each(|value| self.check_is_present(value));
+        }
+        let Some(((left, a), (right, b))) = self.operand(lhs).zip(self.operand(rhs)) else { return };
+        let both = |test: fn(&Sort) -> bool| test(&left) && test(&right);
+        let are_numeric = both(|it| *it == Sort::Number || is_vector(it));
+        let message = match op {
+            And | Or => return,
+            Equal | NotEqual if left == right => return,
+            Add | Subtract if are_numeric && left == right => return,
+            Multiply | Divide | FloorDivide if are_numeric => return,
+            Modulo | Power if both(|it| *it == Sort::Number) => return,
+            Concat if both(|it| matches!(it, Sort::Number | Sort::Text)) => return,
+            Less | LessEqual | Greater | GreaterEqual
+                if left == right && matches!(left, Sort::Number | Sort::Text) =>
+            {
+                return;
+            }
+            Equal | NotEqual => format!("{a} is never equal to {b}"),
+            Add if [&left, &right].contains(&&Sort::Text) => {
+                format!("cannot add {b} to {a}; `..` joins strings")
+            }
+            Add => format!("cannot add {b} to {a}"),
+            Subtract => format!("cannot subtract {b} from {a}"),
+            Multiply => format!("cannot multiply {a} by {b}"),
+            Divide | FloorDivide => format!("cannot divide {a} by {b}"),
+            Modulo | Power => format!("`{}` takes two numbers, not {a} and {b}", op.symbol()),
+            Concat => format!("cannot join {a} and {b}; use `tostring`"),
+            Less | LessEqual | Greater | GreaterEqual => format!("cannot tell which is greater, {a} or {b}"),
+        };
+        self.error(location, message);
+    }
+
+    fn check_unary(&self, op: UnaryOp, value: Expression<'ast>) {
+        if op != UnaryOp::Not {
+            self.check_is_present(value);
+        }
+        let message = match (op, self.operand(value)) {
+            (UnaryOp::Negate, Some((sort, it))) if sort != Sort::Number && !is_vector(&sort) => {
+                format!("cannot negate {it}")
+            }
+            (UnaryOp::Length, Some((sort, _))) if is_vector(&sort) => {
+                "`vector.magnitude` gives a vec2's length, and `#` does not".into()
+            }
+            (UnaryOp::Length, Some((sort, it))) if !matches!(sort, Sort::Text | Sort::Table) => {
+                format!("{it} has no length")
+            }
+            _ => return,
+        };
+        self.error(value.location(), message);
+    }
+
+    /// One check for nil mends every use in a function, so it is asked for once.
+    pub(super) fn check_is_present(&self, value: Expression<'ast>) {
+        if !self.may_be_nil(value) || self.is_presumed_present(value) {
+            return;
+        }
+        let message = match self.written(value).filter(|_| value.as_call().is_none()) {
+            Some(name) => format!("`{name}` may be nil here; check it first, as in `if {name} then`"),
+            None => {
+                format!("{} may be nil here; keep it in a local, and check that first", self.quoted(value))
+            }
+        };
+        let function = self.outline.functions_around(value).last().map(|it| it.as_ptr());
+        if self.told_of_nil.borrow_mut().insert((function, message.clone())) {
+            self.error(value.location(), message);
+        }
+    }
+
+    /// What Luau takes to be nil and nothing else has been set since by something that it cannot see.
+    pub(super) fn may_be_nil(&self, value: Expression<'ast>) -> bool {
+        let options = self.types.of(value).map(|ty| self.types.options(ty)).unwrap_or_default();
+        let is_known = options.iter().all(|&ty| self.types.sort(ty).is_some());
+        is_known
+            && options.iter().any(|&ty| self.types.is_nil(ty))
+            && options.iter().any(|&ty| !self.types.is_nil(ty))
+    }
+
+    /// Where the author knows what Luau cannot, such as that a field has just been set or a list is not empty.
+    /// And in a test, a nil fails as an assertion would.
+    pub(super) fn is_presumed_present(&self, value: Expression<'ast>) -> bool {
+        let (place, function) = (value.location(), self.outline.functions_around(value).next());
+        let start = function.map_or(Location::zero(), |it| it.location()).begin;
+        let is_set_before = || {
+            let mut earlier = self
+                .outline
+                .expressions
+                .iter()
+                .filter(|it| (start..place.begin).contains(&it.location().begin));
+            earlier.any(|&it| {
+                self.outline.is_written(it) && self.source.text(it.location()) == self.source.text(place)
+            })
+        };
+        self.folder == Folder::Tests
+            || self.outline.is_hard_to_follow(value)
+            || matches!(global_call(self.outline.resolve(value)), Some(("table", "remove", _)))
+            || value.as_index_name().is_some() && is_set_before()
+    }
+}
+
+fn is_vector(sort: &Sort) -> bool {
+    matches!(sort, Sort::Extern(name) if name == "vector")
+}

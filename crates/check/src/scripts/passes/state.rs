@@ -1,0 +1,156 @@
+//! Changes that cannot last: to what is frozen, and to variables that outlive a rule's call.
+
+use std::collections::{HashMap, HashSet};
+
+use luau_syntax::ast::{Expression, ExpressionKind, StatementView};
+
+use super::Script;
+use crate::definitions::{Declaration, api};
+use crate::scripts::syntax::{global, global_call, member};
+
+const TABLE_CHANGERS: [&str; 4] = ["insert", "remove", "sort", "clear"];
+
+/// Function literals.
+type Functions = HashSet<*const ()>;
+
+impl<'ast> Script<'_, 'ast> {
+    pub(super) fn check_state(&self) {
+        let (at_load, mut told) = (self.functions_run_at_load(), HashSet::new());
+        for &expression in &self.outline.expressions {
+            let (target, table) = match (expression.kind(), global_call(expression)) {
+                (_, Some(("table", name, &[table, ..]))) if TABLE_CHANGERS.contains(&name) => {
+                    (table, Some(table))
+                }
+                (_, Some(("rawset", "", &[table, ..]))) => (table, Some(table)),
+                _ if !self.outline.is_written(expression) => continue,
+                (ExpressionKind::IndexName { expr, .. } | ExpressionKind::IndexExpr { expr, .. }, _) => {
+                    (expression, Some(expr))
+                }
+                _ => (expression, None),
+            };
+            if let Some(message) = table.and_then(|table| self.frozen(table)) {
+                self.error(target.location(), message);
+            } else if let Some((variable, message)) = self.lasting(target, table, &at_load)
+                && told.insert(variable)
+            {
+                self.error(target.location(), message);
+            }
+        }
+    }
+
+    fn frozen(&self, table: Expression<'ast>) -> Option<String> {
+        for step in self.outline.path(table) {
+            let shape = self.types.shape_of(step).unwrap_or_default();
+            let owner = member(step).and_then(|(owner, name, _)| Some((self.types.shape_of(owner)?, name)));
+            match (owner, shape.declaration) {
+                // What a handle leads to is in the world, wherever the handle was kept.
+                _ if shape.is_extern => return None,
+                (Some((owner, name)), _) if let Some(&Declaration::Component(id)) = owner.declaration => {
+                    let field = format!("{}.{name}", self.schema.component(id).name);
+                    return Some(format!(
+                        "{field} reads as a frozen copy: `table.clone` it, change that and assign it"
+                    ));
+                }
+                (_, Some(Declaration::Record { section: "events" | "commands", name }))
+                    if self.outline.constant(step).is_none() && step.as_local().is_some() =>
+                {
+                    return Some(format!("a handler cannot change the fields of {name}"));
+                }
+                _ if global(step) == Some("data") => {
+                    return Some("`data` is constant; keep what changes in a field".into());
+                }
+                _ if matches!(global_call(step), Some(("require", "", _))) => {
+                    return Some("what a module returns is frozen; keep what changes in a field".into());
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// A variable that is made as the script loads and changed later, by its name and its line.
+    fn lasting(
+        &self,
+        target: Expression<'ast>,
+        table: Option<Expression<'ast>>,
+        at_load: &Functions,
+    ) -> Option<((&str, u32), String)> {
+        let around = Vec::from_iter(self.outline.functions_around(target));
+        let runs_at_load =
+            |functions: &[Expression]| functions.iter().all(|it| at_load.contains(&it.as_ptr()));
+        if runs_at_load(&around) {
+            return None;
+        }
+        let steps = table.map_or_else(|| vec![target], |table| self.outline.path(table).collect());
+        let is_engines = |&step: &Expression<'ast>| {
+            global(step).is_some_and(api::is_global)
+                || self.types.shape_of(step).is_some_and(|it| it.is_extern)
+        };
+        if table.is_some() && steps.iter().any(is_engines) {
+            return None;
+        }
+        let (variable, line) = steps.iter().rev().find_map(|&step| match step.kind() {
+            ExpressionKind::Global(_) => Some((step, 0)),
+            ExpressionKind::Local { local, .. } => {
+                let outer = around.get(around.len().checked_sub(local.function_depth)?..)?;
+                runs_at_load(outer).then_some((step, local.location.begin.line))
+            }
+            _ => None,
+        })?;
+        let name = self.source.text(variable.location());
+        let message = if table.is_none() && global(variable).is_some() {
+            format!(
+                "`{name}` is a global, and those are frozen once a script has loaded; keep it in a resource's field"
+            )
+        } else if self.folder.is_simulation() {
+            format!(
+                "`{name}` keeps its value between calls, where rollback, reloading and saving cannot see it; \
+                 keep it in a field of a component or a resource"
+            )
+        } else {
+            return None;
+        };
+        Some(((name, line), message))
+    }
+
+    /// Those that are called as the script loads, and never after.
+    fn functions_run_at_load(&self) -> Functions {
+        let mut uses = HashMap::<_, Vec<Expression>>::new();
+        for &expression in &self.outline.expressions {
+            let function = self.outline.constant(expression).unwrap_or(expression);
+            let is_named_here = expression.as_function().is_some()
+                && matches!(
+                    self.outline.parent_statement(expression),
+                    Some(StatementView::Local(_) | StatementView::LocalFunction(_))
+                );
+            if function.as_function().is_some() {
+                uses.entry(function.as_ptr()).or_default().extend((!is_named_here).then_some(expression));
+            }
+        }
+        uses.retain(|_, uses| uses.iter().all(|&it| self.is_called_at_once(it)));
+        let mut at_load = Functions::from_iter(uses.keys().copied());
+        loop {
+            let is_late = |function: &*const ()| {
+                let mut callers = uses[function].iter().flat_map(|&it| self.outline.functions_around(it));
+                callers.any(|caller| !at_load.contains(&caller.as_ptr()))
+            };
+            let late = Vec::from_iter(at_load.iter().copied().filter(is_late));
+            if late.is_empty() {
+                return at_load;
+            }
+            late.iter().for_each(|function| _ = at_load.remove(function));
+        }
+    }
+
+    fn is_called_at_once(&self, function: Expression<'ast>) -> bool {
+        let Some(parent) = self.outline.parent_expression(function) else { return false };
+        match (parent.kind(), global_call(parent)) {
+            (ExpressionKind::Grouped(_), _) => self.is_called_at_once(parent),
+            (_, Some(("pcall" | "xpcall" | "string", ..) | ("table", "sort", _))) => true,
+            (ExpressionKind::Call { func, .. }, _) => {
+                func.as_ptr() == function.as_ptr() || member(func).is_some_and(|(_, name, _)| name == "gsub")
+            }
+            _ => false,
+        }
+    }
+}

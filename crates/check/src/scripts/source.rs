@@ -1,0 +1,103 @@
+//! A script as Luau's checker gets it, and the way back from there to what its author wrote.
+
+use std::ops::Range;
+
+use gaggle_project::{Diagnostic, ScriptFile, Severity};
+use gaggle_world::Schema;
+use luau_syntax::ast::StatementView;
+use luau_syntax::location::{Location, Position};
+use luau_syntax::parser::{ParseError, ParseOptions, ParsedSource};
+
+use super::annotate::annotations;
+use super::outline::Outline;
+
+const MOST_BYTES: usize = 1 << 20;
+
+pub struct Source<'a> {
+    pub file: &'a ScriptFile,
+    line_starts: Vec<usize>,
+    annotations: Vec<(Position, String)>,
+}
+
+impl<'a> Source<'a> {
+    /// An error is why the script cannot be checked: its first slip of syntax, or a limit of the checker's.
+    pub fn new(file: &'a ScriptFile, schema: &Schema) -> Result<Self, Box<Diagnostic>> {
+        let line_starts =
+            [0].into_iter().chain(file.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let source = Self { file, line_starts, annotations: Vec::new() };
+        let refuse = |error: &ParseError| {
+            let message = reworded(&String::from_utf8_lossy(error.message.as_bytes()));
+            source.diagnostic(Severity::Error, error.location, &message)
+        };
+        let skip = |location, why| {
+            source.diagnostic(
+                Severity::Warning,
+                location,
+                &format!("this script is not checked, since {why}"),
+            )
+        };
+        let parsed = ParsedSource::parse(&file.text, ParseOptions::default());
+        let parsed = parsed.map_err(|errors| refuse(errors.first()))?;
+        if let Some(error) = parsed.metadata().errors.first() {
+            return Err(refuse(error).into());
+        }
+        if file.text.len() > MOST_BYTES {
+            return Err(skip(Location::zero(), "it is larger than 1 MiB").into());
+        }
+        let outline = Outline::of(parsed.root());
+        if let Some(location) = outline.too_deep {
+            return Err(skip(location, "it is nested too deeply here").into());
+        }
+        if let Some(it) =
+            outline.statements.iter().find(|it| matches!(it.view(), StatementView::TypeFunction(_)))
+        {
+            return Err(skip(it.location(), "that would run its type function").into());
+        }
+        Ok(Self { annotations: annotations(&outline, schema), ..source })
+    }
+
+    /// Its lines keep their numbers.
+    pub fn annotated(&self) -> String {
+        let (mut text, mut done) = (String::new(), 0);
+        for (position, annotation) in &self.annotations {
+            let at = self.line_starts[position.line as usize] + position.column as usize;
+            text.extend([&self.file.text[done..at], annotation]);
+            done = at;
+        }
+        text + &self.file.text[done..]
+    }
+
+    /// As the author wrote it.
+    pub fn text(&self, location: Location) -> &'a str {
+        &self.file.text[self.span(location)]
+    }
+
+    pub fn diagnostic(&self, severity: Severity, location: Location, message: &str) -> Diagnostic {
+        let message = message[..message.floor_char_boundary(600)].replace(char::is_control, " ");
+        Diagnostic::in_file(severity, &self.file.path, message).at(&self.file.text, self.span(location))
+    }
+
+    fn span(&self, location: Location) -> Range<usize> {
+        let start = self.offset(location.begin);
+        start..self.offset(location.end).max(start)
+    }
+
+    fn offset(&self, Position { line, column }: Position) -> usize {
+        let first = self.annotations.partition_point(|(at, _)| at.line < line);
+        let mut column = column as usize;
+        for (at, annotation) in self.annotations[first..].iter().take_while(|(at, _)| at.line == line) {
+            column -= column.saturating_sub(at.column as usize).min(annotation.len());
+        }
+        let offset = self.line_starts.get(line as usize).map_or(usize::MAX, |start| start + column);
+        // What is missing at the end of a file is shown on its last line.
+        self.file.text.floor_char_boundary(offset.min(self.file.text.trim_end().len()))
+    }
+}
+
+/// One of Luau's messages in the style of the engine's.
+pub fn reworded(message: &str) -> String {
+    let message = message.lines().next().unwrap_or_default().trim_end_matches('.');
+    let message = message.replace("<eof>", "the end of the file");
+    let mut letters = message.chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+}

@@ -1,0 +1,43 @@
+//! Every game of the project is free of findings, and so is all of its Luau type-checked.
+
+use std::path::{Path, PathBuf};
+
+use gaggle_assets::Folder;
+
+use super::*;
+
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn assert_clean(folder: &Path) {
+    let files = walkdir::WalkDir::new(folder).into_iter().filter_entry(|it| it.file_name() != "node_modules");
+    let games = Vec::from_iter(files.flatten().filter(|file| file.file_name() == "game.toml"));
+    assert!(!games.is_empty(), "no game is in {}", folder.display());
+    let alarms = games.iter().filter_map(|file| {
+        let game = file.path().parent().unwrap();
+        let project = Project::load(Arc::new(Folder::open(game).unwrap())).unwrap();
+        let found = with_stack(|| gaggle_check::check(&project));
+        (!found.is_empty()).then(|| format!("in {}:\n{found}\n\n", game.display()))
+    });
+    let alarms = String::from_iter(alarms);
+    assert!(alarms.is_empty(), "{alarms}");
+}
+
+#[test]
+fn the_examples_pass() {
+    assert_clean(&repository().join("examples"));
+}
+
+#[test]
+fn the_benchmarks_pass() {
+    assert_clean(&repository().join("benchmarks"));
+}
+
+#[test]
+fn the_shared_games_pass() {
+    match repository().join("../shared/games") {
+        games if games.is_dir() => assert_clean(&games),
+        _ => eprintln!("skipped: there is no ../shared/games"),
+    }
+}

@@ -1,0 +1,28 @@
+//! Scripts that work, written as people write them, with no annotations.
+
+use super::*;
+
+#[test]
+fn raise_no_false_alarm() {
+    let found = findings(&[
+        ("shared/habits.luau", include_str!("sound/shared.luau")),
+        ("server/habits.luau", include_str!("sound/server.luau")),
+        ("server/more.luau", include_str!("sound/more.luau")),
+        ("client/habits.luau", include_str!("sound/client.luau")),
+        ("tests/habits.luau", include_str!("sound/tests.luau")),
+        ("server/unchecked.luau", "--!nocheck\nlocal count = 0\non.Hit(function() count += 1 end)"),
+        ("classes/base.toml", "[Sprite]"),
+        ("classes/derived.toml", "extends = \"base\"\n[Transform]"),
+        ("classes/lamp.toml", "[Light]"),
+        ("scenes/arena.toml", "[[entities]]\nclass = \"lamp\"\nTransform.position = [1, 2]"),
+    ]);
+    assert!(found.is_empty(), "{found}");
+}
+
+#[test]
+fn a_column_is_the_authors_whatever_was_annotated_before_it() {
+    let line = "local function pay(who, ää) who.Purse.coin = 1 end".replace("ää", "amount --[[ää]]");
+    let found = findings(&[("server/it.luau", &line)]);
+    let column = line[..line.find("coin").unwrap()].chars().count() + 1;
+    assert_eq!((found[0].column, found[0].source_line()), (Some(column), Some(&*line)));
+}
