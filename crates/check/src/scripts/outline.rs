@@ -7,6 +7,8 @@ use luau_syntax::ast::{
 };
 use luau_syntax::location::Location;
 
+use super::syntax::global_call;
+
 /// Luau's checker recurses, and a chain such as `a + b + c` can be as deep as it is long.
 const DEEPEST: usize = 250;
 
@@ -27,6 +29,8 @@ pub struct Outline<'ast> {
     parents: HashMap<*const (), AstNode<'ast>>,
     initialisers: HashMap<LocalId, Expression<'ast>>,
     variables: HashSet<LocalId>,
+    /// What the second variable of each `for` goes through.
+    collections: HashMap<LocalId, Expression<'ast>>,
     later_results: HashSet<LocalId>,
     written: HashSet<*const ()>,
     ancestors: Vec<AstNode<'ast>>,
@@ -104,9 +108,20 @@ impl<'ast> Outline<'ast> {
             ExpressionKind::Grouped(expr)
             | ExpressionKind::IndexName { expr, .. }
             | ExpressionKind::IndexExpr { expr, .. } => Some(expr),
-            _ => self.constant(it),
+            ExpressionKind::Local { local, .. } if !self.variables.contains(&local_id(local)) => {
+                self.constant(it).or(self.collections.get(&local_id(local)).copied())
+            }
+            _ => None,
         });
         steps.take(DEEPEST)
+    }
+
+    /// Whether it is the local that the script returns.
+    pub fn is_returned(&self, expression: Expression<'ast>) -> bool {
+        let id = |it: Expression| it.as_local().map(|it| local_id(it.local));
+        let last = self.statements.first().and_then(|root| root.as_block()?.as_slice().last().copied());
+        matches!(last.map(|it| it.view()), Some(StatementView::Return(it))
+            if id(expression).is_some() && it.expressions.first().copied().and_then(id) == id(expression))
     }
 
     fn note(&mut self, statement: Statement<'ast>) {
@@ -119,6 +134,11 @@ impl<'ast> Outline<'ast> {
                 let ids = locals.bindings.iter().map(|local| local_id(local));
                 self.later_results.extend(ids.clone().skip(locals.values.len()));
                 return self.initialisers.extend(ids.zip(locals.values.iter().copied()));
+            }
+            StatementView::GenericFor(it) if let (&[_, element], &[list]) = (it.names, it.values) => {
+                let list =
+                    if let Some(("ipairs" | "pairs", "", &[list])) = global_call(list) { list } else { list };
+                return self.collections.extend([(local_id(element), list)]);
             }
             StatementView::LocalFunction(it) => {
                 return self.initialisers.extend([(local_id(it.name), it.function)]);

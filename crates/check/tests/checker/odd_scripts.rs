@@ -20,7 +20,7 @@ fn what_is_too_much_gets_one_finding() {
         (format!("type T = {}", nested("{", "number", "}", 100_000)), Severity::Error),
         ("type function f() while true do end end\nlocal x: f<> = 1".into(), Severity::Warning),
         ("print(1)\n".repeat(200_000), Severity::Warning),
-        ("\0\u{1b}[2J é".into(), Severity::Error),
+        ("\u{1b}[2J é\0".into(), Severity::Error),
         ("local s = `{".into(), Severity::Error),
     ];
     for (script, severity) in scripts {

@@ -41,7 +41,7 @@ const GAME: [(&str, &str); 11] = [
             for _, player in world.all({ 'Player' }) do
                 if player.Transform.position ~= vec2(0, 0) then moved += 1 end
             end
-            print(`I am {world.me().id}; {world.count({ 'Player' })} players; {moved} moved.`)
+            print(`I am {assert(world.me()).id}; {world.count({ 'Player' })} players; {moved} moved.`)
         end)",
     ),
     (

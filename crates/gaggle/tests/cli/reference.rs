@@ -1,6 +1,6 @@
 //! Makes `docs/api.md` from the type definitions in `api/` and the built-in schema, and holds the engine to them.
 //!
-//! `UPDATE_DOCS=1` writes the page anew.
+//! `GAGGLE_UPDATE_DOCS=1` writes the page anew. A library's build script fails on a plain `UPDATE_DOCS`.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -168,12 +168,12 @@ fn page() -> String {
 #[test]
 fn the_reference_is_made_from_the_definitions() {
     let path = repository().join("docs/api.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
+    if std::env::var_os("GAGGLE_UPDATE_DOCS").is_some() {
         fs::write(&path, page()).unwrap();
     }
     assert!(
         fs::read_to_string(path).unwrap() == page(),
-        "docs/api.md is out of date; run this test with UPDATE_DOCS=1"
+        "docs/api.md is out of date; run this test with GAGGLE_UPDATE_DOCS=1"
     );
 }
 

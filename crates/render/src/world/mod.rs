@@ -12,7 +12,6 @@ use glam::UVec2;
 use plan::{Draw, Ground, Pen, Plan, Step, Target};
 use planner::Planner;
 use programs::Programs;
-#[cfg(test)]
 use vertices::{Painted, Projection, Quad, Shelved};
 
 use crate::art::Shelf;

@@ -134,18 +134,12 @@ impl<'a, 'ast> Script<'a, 'ast> {
             return self.error(target.location(), message.into());
         }
         for (name, location, value) in keyed_items(self.outline.resolve(values)) {
-            match self.tweened(target, &name, location) {
-                Some(wanted) => self.check_value(value, wanted, &format!("`{name}`")),
-                None => self
-                    .types
-                    .shape_of(target)
-                    .into_iter()
-                    .filter(|it| !it.members.contains_key(&name))
-                    .for_each(|shape| {
-                        self.note_missing(&shape, &name, || {
-                            Implied::Written(self.field_type_for(value).map(|ty| ty.replace("i32", "f32")))
-                        })
-                    }),
+            if let Some(wanted) = self.tweened(target, &name, location) {
+                self.check_value(value, wanted, &format!("`{name}`"));
+            } else if let Some(shape) = self.types.shape_of(target) {
+                // A tween goes through fractions.
+                let ty = self.field_type_for(value).map(|ty| ty.replace("i32", "f32"));
+                self.note_missing(&shape, &name, || Implied::Written(ty));
             }
         }
     }

@@ -8,6 +8,7 @@ use super::Script;
 use crate::definitions::{Declaration, api};
 use crate::scripts::syntax::{global, global_call, member};
 
+const FROZEN_MODULE: &str = "what a module returns is frozen; keep what changes in a field";
 const TABLE_CHANGERS: [&str; 4] = ["insert", "remove", "sort", "clear"];
 
 /// Function literals.
@@ -52,7 +53,7 @@ impl<'ast> Script<'_, 'ast> {
                     ));
                 }
                 (_, Some(Declaration::Record { section: "events" | "commands", name }))
-                    if self.outline.constant(step).is_none() && step.as_local().is_some() =>
+                    if step.as_local().is_some() && self.outline.constant(step).is_none() =>
                 {
                     return Some(format!("a handler cannot change the fields of {name}"));
                 }
@@ -60,7 +61,7 @@ impl<'ast> Script<'_, 'ast> {
                     return Some("`data` is constant; keep what changes in a field".into());
                 }
                 _ if matches!(global_call(step), Some(("require", "", _))) => {
-                    return Some("what a module returns is frozen; keep what changes in a field".into());
+                    return Some(FROZEN_MODULE.into());
                 }
                 _ => {}
             }
@@ -107,6 +108,8 @@ impl<'ast> Script<'_, 'ast> {
                 "`{name}` keeps its value between calls, where rollback, reloading and saving cannot see it; \
                  keep it in a field of a component or a resource"
             )
+        } else if table.is_some() && self.outline.is_returned(variable) {
+            FROZEN_MODULE.into()
         } else {
             return None;
         };

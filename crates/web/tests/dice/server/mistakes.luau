@@ -1,3 +1,5 @@
+--!nocheck
+
 local function recurse(): number
 	return recurse() + 1
 end

@@ -13,5 +13,5 @@ rule("wave", { "Die" }, function(e)
 		sum += math[name](x) * 1e3 + math[name](e.Die.wave % 1 + 1e-9)
 	end
 	e.Die.wave = sum + math.atan2(x, -2) + x ^ 1.7 + math.log(x, 2) + math.noise(x, sum) + math.sin(1e22 * x)
-	world.Tally.sum += tonumber(string.format("%.17g", e.Die.wave))
+	world.Tally.sum += assert(tonumber(string.format("%.17g", e.Die.wave)))
 end)
