@@ -40,6 +40,14 @@ pub fn is_analysing() -> bool {
     IS_ANALYSING.get()
 }
 
+/// `None` if it panics.
+pub fn contained<T>(work: impl FnOnce() -> T) -> Option<T> {
+    IS_ANALYSING.set(true);
+    let result = catch_unwind(AssertUnwindSafe(work));
+    IS_ANALYSING.set(false);
+    result.ok()
+}
+
 pub struct Files<'a> {
     pub paths: &'a BTreeSet<&'a str>,
     /// Of those that can be checked.
@@ -111,10 +119,7 @@ impl<'a> Analysis<'a> {
     /// `None` if the checker gives up, after which it is in no state to go on.
     pub fn check(&mut self, path: &str) -> Option<SemanticModel<'_>> {
         let name = ModuleName::from(path);
-        IS_ANALYSING.set(true);
-        let result = catch_unwind(AssertUnwindSafe(|| self.0.check(&name, None)));
-        IS_ANALYSING.set(false);
-        result.ok()?.ok()?;
+        contained(|| self.0.check(&name, None))?.ok()?;
         self.0.semantic_model(&name).filter(|model| !model.module().timed_out())
     }
 }

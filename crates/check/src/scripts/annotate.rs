@@ -22,6 +22,13 @@ pub fn annotations(outline: &Outline, schema: &Schema) -> Vec<(Position, String)
     let mut annotations = Vec::new();
     for &expression in &outline.expressions {
         let Some(function) = expression.as_function() else { continue };
+        // Generic results that are inferred from one another can double in depth with each function.
+        let is_generic = !function.generics.is_empty() || !function.generic_packs.is_empty();
+        if let Some(parameters) =
+            function.arg_location.filter(|_| is_generic && function.return_annotation.is_none())
+        {
+            annotations.push((parameters.end, ": (...any) ".into()));
+        }
         let passed = passed.get(&std::ptr::from_ref(function));
         if passed.is_none() && has_context(outline, expression) {
             continue;

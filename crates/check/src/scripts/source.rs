@@ -4,14 +4,18 @@ use std::ops::Range;
 
 use gaggle_project::{Diagnostic, ScriptFile, Severity};
 use gaggle_world::Schema;
+use luau_compiler::{CompileOptions, compile};
 use luau_syntax::ast::StatementView;
 use luau_syntax::location::{Location, Position};
 use luau_syntax::parser::{ParseError, ParseOptions, ParsedSource};
 
+use super::analysis::contained;
 use super::annotate::annotations;
 use super::outline::Outline;
 
-const MOST_BYTES: usize = 1 << 20;
+/// Luau's time and memory can grow with the square of a script's length.
+const MOST_BYTES: usize = 256 << 10;
+const MOST_GLOBALS: usize = 500;
 
 pub struct Source<'a> {
     pub file: &'a ScriptFile,
@@ -42,7 +46,7 @@ impl<'a> Source<'a> {
             return Err(refuse(error).into());
         }
         if file.text.len() > MOST_BYTES {
-            return Err(skip(Location::zero(), "it is larger than 1 MiB").into());
+            return Err(skip(Location::zero(), "it is larger than 256 KiB").into());
         }
         let outline = Outline::of(parsed.root());
         if let Some(location) = outline.too_deep {
@@ -52,6 +56,16 @@ impl<'a> Source<'a> {
             outline.statements.iter().find(|it| matches!(it.view(), StatementView::TypeFunction(_)))
         {
             return Err(skip(it.location(), "that would run its type function").into());
+        }
+        // Some limits, such as that on locals, are the compiler's alone.
+        if let Some(Err(error)) = contained(|| compile(&file.text, CompileOptions::default())) {
+            let message = reworded(&error.message().to_string());
+            return Err(source.diagnostic(Severity::Error, error.location(), &message).into());
+        }
+        let mut globals =
+            outline.expressions.iter().filter(|&&it| it.as_global().is_some() && outline.is_written(it));
+        if let Some(global) = globals.nth(MOST_GLOBALS) {
+            return Err(skip(global.location(), "it sets too many globals").into());
         }
         Ok(Self { annotations: annotations(&outline, schema), ..source })
     }

@@ -19,8 +19,10 @@ fn what_is_too_much_gets_one_finding() {
         (nested("do ", "", " end", 100_000), Severity::Error),
         (format!("type T = {}", nested("{", "number", "}", 100_000)), Severity::Error),
         ("type function f() while true do end end\nlocal x: f<> = 1".into(), Severity::Warning),
-        ("print(1)\n".repeat(200_000), Severity::Warning),
+        ("print(1)\n".repeat(40_000), Severity::Warning),
         ("\u{1b}[2J é\0".into(), Severity::Error),
+        (String::from_iter((0..9000).map(|n| format!("local t{} = {{ t{n} }}\n", n + 1))), Severity::Error),
+        (String::from_iter((0..9000).map(|n| format!("t{} = {{ t{n} }}\n", n + 1))), Severity::Warning),
         ("local s = `{".into(), Severity::Error),
     ];
     for (script, severity) in scripts {
@@ -33,8 +35,11 @@ fn what_is_too_much_gets_one_finding() {
 #[test]
 fn what_is_odd_but_sound_passes() {
     let doubling = String::from_iter((0..40).map(|n| format!("local t{} = {{ t{n}, t{n} }}\n", n + 1)));
+    let generics = (0..30).map(|n| format!("local function f{}<T>(x: T) return f{n}(f{n}(x)) end\n", n + 1));
+    let generics = String::from_iter(generics);
     let scripts = [
         String::new(),
+        format!("local function f0<T>(x: T) return {{ a = x, b = x }} end\n{generics}"),
         format!("return 1{}", " + 1".repeat(200)),
         format!("return {}1{}", "function() return ".repeat(70), " end".repeat(70)),
         format!("type T = {}number{}", "{".repeat(400), "}".repeat(400)),

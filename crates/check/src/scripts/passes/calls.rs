@@ -81,6 +81,14 @@ impl<'a, 'ast> Script<'a, 'ast> {
                 .map_or_else(|| format!("this argument of {name}"), |it| format!("the `{it}` of {name}"));
             self.check_value(argument, wanted, &role);
             self.check_keys(argument, wanted);
+            // Arguments that are swapped or shifted are one mistake.
+            if self
+                .types
+                .of(argument)
+                .is_some_and(|given| self.conflict_of(argument, given, wanted).is_some())
+            {
+                break;
+            }
         }
     }
 

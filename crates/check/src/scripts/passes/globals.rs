@@ -34,7 +34,7 @@ impl<'ast> Script<'_, 'ast> {
         for (expression, name) in uses().filter(|(_, name)| !own.contains(name)) {
             if known.contains(name) {
                 self.check_library(expression, name);
-            } else if told.insert(name) {
+            } else if told.len() < super::MOST && told.insert(name) {
                 let names = known.iter().chain(&own).copied();
                 self.error(expression.location(), self.unknown_global(expression, name, names));
             }

@@ -1,13 +1,13 @@
 //! Members that are undeclared, hidden from this side or read-only.
 
-use gaggle_world::{ComponentId, did_you_mean, nearest_name};
+use gaggle_world::{ComponentId, SeenBy, did_you_mean, nearest_name};
 use luau_analysis::types::PrimitiveTypeKind;
 use luau_syntax::ast::{Expression, ExpressionKind};
 
 use super::Script;
 use crate::definitions::{Declaration, api};
 use crate::folder::Folder;
-use crate::scripts::syntax::{global_call, member, number};
+use crate::scripts::syntax::{global, global_call, member, number};
 use crate::scripts::types::Shape;
 
 impl<'ast> Script<'_, 'ast> {
@@ -36,9 +36,27 @@ impl<'ast> Script<'_, 'ast> {
                 {
                     self.error(location, "only the server can set an entity's owner".into())
                 }
+                Some(_) if is_written && self.is_servers_player(owner, &shape) => {
+                    let message =
+                        "client/ cannot change the player's entity; do it in shared/, or send a command";
+                    self.error(location, message.into())
+                }
                 Some(_) => {}
             }
         }
+    }
+
+    /// Whether it is a component of `world.me()` that is not the client's own.
+    fn is_servers_player(&self, component: Expression<'ast>, shape: &Shape) -> bool {
+        let Some(&Declaration::Component(id)) = shape.declaration else { return false };
+        let Some((entity, ..)) = member(self.outline.resolve(component)) else { return false };
+        let entity = match global_call(self.outline.resolve(entity)) {
+            Some(("assert", "", &[entity, ..])) => entity,
+            _ => entity,
+        };
+        self.folder == Folder::CLIENT
+            && self.schema.component(id).seen_by != SeenBy::Client
+            && matches!(global_call(self.outline.resolve(entity)), Some(("world", "me", _)))
     }
 
     fn check_index(&self, expression: Expression<'ast>) {
@@ -61,7 +79,7 @@ impl<'ast> Script<'_, 'ast> {
 
     pub(super) fn no_member(&self, owner: Expression<'ast>, shape: &Shape, name: &str) -> String {
         let advice = did_you_mean(name, shape.member_names());
-        let label = self.written(self.outline.resolve(owner)).or(self.written(owner)).unwrap_or("this");
+        let label = global(self.outline.resolve(owner)).or(self.written(owner)).unwrap_or("this");
         let shown = if shape.is_entity() { name.to_owned() } else { format!("{label}.{name}") };
         let api_name = if ["Entity", "World"].contains(&&*shape.name) { &shape.name } else { label };
         if let Some(message) = api::other_side(api_name, name, &shown, self.folder) {
