@@ -97,7 +97,10 @@ impl Room {
             news = News::Refusal(mistakes);
         }
         match &news {
-            News::Edition(_) => tracing::info!("reloaded after tick {}", self.server.world.tick),
+            News::Edition(edition) => {
+                tracing::info!("reloaded after tick {}", self.server.world.tick);
+                edition.game.project.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+            }
             News::Refusal(mistakes) => {
                 tracing::error!("the old version plays on, since this one has mistakes:\n{mistakes}")
             }

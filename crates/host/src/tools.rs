@@ -1,12 +1,13 @@
 //! What an author may want beside the game itself.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use gaggle_project::{Diagnostics, Project};
 
-pub type Check = fn(&Project) -> Diagnostics;
+/// Of the game's folder, and what was loaded from it.
+pub type Check = fn(&Path, &Project) -> Diagnostics;
 
 /// By default there are none.
 #[derive(Clone, Default)]
@@ -18,7 +19,7 @@ pub struct Tools {
     /// Setting this is a reload too.
     pub asked: Option<Arc<AtomicBool>>,
     /// A version in which this finds an error is not loaded.
-    pub vet: Option<Check>,
+    pub vet: Option<fn(&Project) -> Diagnostics>,
     /// What this finds in a version is shown while it plays.
     pub check: Option<Check>,
     /// The file to record to.

@@ -1,6 +1,7 @@
 //! Loads a game's next version when its files change, on a thread of its own.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -51,7 +52,8 @@ pub(crate) struct Watcher {
 impl Watcher {
     pub fn start(game: &Game, site: Option<Site>, tools: &Tools) -> Result<Self, StartError> {
         let ((tell, news), (stir, stirs)) = (channel(), channel());
-        let checker = tools.check.map(|check| start_checker(check, tell.clone())).transpose()?;
+        let checker =
+            tools.check.map(|check| start_checker(check, tools.folder.clone(), tell.clone())).transpose()?;
         checker.iter().for_each(|checker| _ = checker.send(game.clone()));
         let system = tools.watches.then(|| watch(tools, stir.clone())).and_then(|watching| {
             watching.inspect_err(|cause| tracing::warn!("saves will not be reloaded: {cause}")).ok()
@@ -85,7 +87,7 @@ fn watch(tools: &Tools, stir: Sender<()>) -> notify::Result<RecommendedWatcher> 
     let folder = tools.folder.canonicalize()?;
     let root = folder.clone();
     let mut system = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        let counts = |path: &std::path::PathBuf| {
+        let counts = |path: &PathBuf| {
             !path.strip_prefix(&root).unwrap_or(path).iter().any(|it| is_ignored(&it.to_string_lossy()))
         };
         // Each load reads, and some events may have been lost.
@@ -100,12 +102,12 @@ fn watch(tools: &Tools, stir: Sender<()>) -> notify::Result<RecommendedWatcher> 
 }
 
 /// It may take seconds, and so skips to the latest version.
-fn start_checker(check: Check, tell: Sender<News>) -> Result<Sender<Game>, StartError> {
+fn start_checker(check: Check, folder: PathBuf, tell: Sender<News>) -> Result<Sender<Game>, StartError> {
     let (checker, games) = channel::<Game>();
     spawn("checker", move || {
         let mut latest = games.recv().ok();
         while let Some(game) = latest {
-            let findings = check(&game.project);
+            let findings = check(&folder, &game.project);
             latest = games
                 .try_iter()
                 .last()

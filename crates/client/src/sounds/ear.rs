@@ -31,7 +31,8 @@ impl Ear {
     /// What is left of its volume, and its pan.
     pub fn hears(&self, position: Vec2, range: f32) -> [f32; 2] {
         let (way, range) = (position - self.position, if range > 0.0 { range } else { self.width });
-        let nearness = ((1.0 - way.length() / range) / (1.0 - Self::NEAR)).max(0.0).min(1.0);
-        [nearness * nearness, (2.0 * way.x / self.width).max(-1.0).min(1.0) * Self::WIDEST]
+        let nearness = ((1.0 - way.length() / range) / (1.0 - Self::NEAR)).clamp(0.0, 1.0);
+        let heard = [nearness * nearness, (2.0 * way.x / self.width).clamp(-1.0, 1.0) * Self::WIDEST];
+        heard.map(|it| if it.is_nan() { 0.0 } else { it })
     }
 }

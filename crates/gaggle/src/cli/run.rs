@@ -7,6 +7,7 @@ use gaggle::player::MOST_SEATS;
 use gaggle::protocol::Conditions;
 
 use super::Failure;
+use super::check::findings_apart;
 use super::game::{GameArguments, RecordArguments};
 use super::screen::{Screen, ScreenArguments};
 
@@ -44,16 +45,36 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let pacing = if arguments.screen.is_unwatched() { Pacing::InStep } else { Pacing::RealTime };
     let latency = Duration::from_millis(arguments.latency_ms.into());
     let conditions = Conditions { latency, loss: arguments.loss, ..Conditions::default() };
-    let tools = Tools {
-        watches: pacing == Pacing::RealTime,
-        has_inspector: true,
-        ..for_an_author(arguments.game.tools(&arguments.record))
-    };
-    screen.play(Session::alone(game, players, pacing, conditions, tools)?)
+    let tools = Tools { has_inspector: true, ..for_an_author(arguments.game.tools(&arguments.record)) };
+    if pacing == Pacing::RealTime {
+        return screen.play(Session::alone(game, players, pacing, conditions, tools)?);
+    }
+    // Its picture must repeat, so nothing from outside reaches it, and the findings are only logged.
+    let (project, folder) = (game.project.clone(), tools.folder.clone());
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            findings_apart(&folder, &project)
+                .iter()
+                .for_each(|it| tracing::warn!("`gaggle check` finds:\n{it}"))
+        });
+        screen.play(Session::alone(
+            game,
+            players,
+            pacing,
+            conditions,
+            Tools { watches: false, check: None, ..tools },
+        )?)
+    })
 }
 
 /// Adds what `run` and `host` both have.
 pub fn for_an_author(tools: Tools) -> Tools {
     let error_recordings = Home::of_user().ok().map(|home| home.data.join("recordings"));
-    Tools { watches: true, error_recordings, ..tools }
+    Tools {
+        watches: true,
+        error_recordings,
+        vet: Some(gaggle::check::shaders),
+        check: Some(findings_apart),
+        ..tools
+    }
 }

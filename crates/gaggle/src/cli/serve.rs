@@ -49,7 +49,12 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn tools(&self) -> Tools {
-        Tools { watches: self.watch, ..self.game.tools(&self.record) }
+        Tools {
+            watches: self.watch,
+            #[cfg(feature = "player")]
+            vet: Some(gaggle::check::shaders),
+            ..self.game.tools(&self.record)
+        }
     }
 
     pub fn listen(&self, game: &Game, default_address: impl FnOnce() -> IpAddr) -> Result<Venue, Failure> {

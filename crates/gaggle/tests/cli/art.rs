@@ -187,7 +187,7 @@ fn render_draws_a_file_alone_or_says_why_not() {
         ),
         ("assets/cut.tmx", 1, "is not valid XML"),
         ("gone.png", 1, "does not exist"),
-        ("game.toml", 1, "neither an image nor a map"),
+        ("game.toml", 1, "is not in the `audio/` of a game"),
         ("out.png", 2, "would replace"),
     ] {
         let outcome = render(file);

@@ -51,6 +51,25 @@ fn a_server_reloads_only_when_it_is_asked() {
     machine.join(&server.link, &["--name", "Late"]).wait_for("version one");
 }
 
+#[test]
+fn run_shows_what_check_finds_and_keeps_a_shader_that_compiled() {
+    let machine = Machine::new();
+    let slip = "on.PlayerLeft(function(event) event.player.Tag.txet = '' end)";
+    fs::write(machine.path("game/server/slip.luau"), slip).unwrap();
+    let outcome = machine.run(&["run", "game", "--headless", "--frames", "5"]);
+    assert!(outcome.status == 0 && outcome.stderr.contains("did you mean `text`"), "{}", outcome.stderr);
+    assert!(!machine.path("game/.vscode").exists());
+
+    let example = repository().join("examples/features/shaders");
+    assert!(
+        Command::new("cp").arg("-r").arg(example).arg(machine.path("shaders")).status().unwrap().success()
+    );
+    let mut run = Process::start(machine.command(&["run", "shaders", "--headless"]));
+    run.wait_for("drawing with");
+    fs::write(machine.path("shaders/materials/jar.wgsl"), "fn broken(").unwrap();
+    run.wait_for("the old version plays on");
+}
+
 /// `gaggle run`, less the window.
 struct Author(Session, Instant);
 
