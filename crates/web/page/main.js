@@ -55,7 +55,8 @@ async function play() {
   player.setGraphics(await player.openGraphics(canvas));
   const parcels = new Parcels(server ? "[]" : game.parcelIndex());
   const stop = new AbortController();
-  const soundOf = (/** @type {Game} */ { hasSound }) => (hasSound && "AudioContext" in globalThis ? new Sound(stop.signal) : null);
+  const soundOf = (/** @type {Game} */ { hasSound }) =>
+    hasSound && "AudioContext" in globalThis ? new Sound(stop.signal) : null;
   let sound = soundOf(game);
   const fetchFile = (/** @type {import("./engine.js").Job} */ job) =>
     server?.fetchAsset(job.hash) ?? parcels.fetch(job.path);
