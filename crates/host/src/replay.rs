@@ -239,6 +239,10 @@ impl Replay {
         let mut panel = Panel::new(&mut self.list, view);
         let letter = LETTER * panel.size;
         self.bar = Zone::at(vec2(letter.x, 2.7 * letter.y), vec2(view.x - 2.0 * letter.x, 0.4 * letter.y));
+        // It would cover the game's own HUD.
+        if state.is_empty() && self.pointer.y > 3.5 * letter.y {
+            return;
+        }
         panel.plate(Zone::at(Vec2::ZERO, vec2(view.x, 3.5 * letter.y)), PAPER);
         panel.text(&status, letter * vec2(1.0, 0.3), INK);
         panel.text(

@@ -41,6 +41,8 @@ pub(crate) struct Room {
     locals: BTreeMap<SeatId, MemoryLink>,
     neighbours: Option<Neighbours>,
     watcher: Watcher,
+    /// Whether the last save was refused, which says more than what is then found in it.
+    has_refused: bool,
     tape: Option<Tape>,
     /// In place of the game's own limit.
     max_players: Option<usize>,
@@ -66,7 +68,18 @@ impl Room {
         let links = neighbours.iter_mut().flat_map(|it| std::mem::take(&mut it.links));
         let locals = links.map(|link| (server.connect_local(Duration::ZERO), link)).collect();
         let (clock, guests) = (Clock::start(), BTreeMap::new());
-        Ok(Self { server, clock, locals, neighbours, watcher, tape, max_players, guests, listener })
+        Ok(Self {
+            server,
+            clock,
+            locals,
+            neighbours,
+            watcher,
+            has_refused: false,
+            tape,
+            max_players,
+            guests,
+            listener,
+        })
     }
 
     /// Runs a tick if one is due, and says whether one was.
@@ -95,6 +108,10 @@ impl Room {
             && let Err(mistakes) = self.reload(edition)
         {
             news = News::Refusal(mistakes);
+        }
+        match news {
+            News::Findings(_) if self.has_refused => return,
+            _ => self.has_refused = matches!(news, News::Refusal(_)),
         }
         match &news {
             News::Edition(edition) => {
