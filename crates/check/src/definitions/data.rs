@@ -39,8 +39,10 @@ fn table_type(entries: &[&(String, Constant)]) -> String {
         by_key.entry(key).or_default().push(value);
     }
     let all = Vec::from_iter(entries.iter().map(|(_, value)| value));
-    // Each level doubles the text, so what is deep is left open.
-    let indexer = if all.iter().any(|value| depth(value) > 4) { "any".into() } else { common_type(&all) };
+    // Each level doubles the text, so what is deep is left open. So is a key that an entry with plain values lacks, which
+    // a script may test for.
+    let is_open = |value| depth(value) > 4 || !matches!(value, Constant::Table(_) | Constant::List(_));
+    let indexer = if all.iter().copied().any(is_open) { "any".into() } else { common_type(&all) };
     let named = by_key.iter().filter(|(key, _)| by_key.len() <= MOST_CHOICES && !key.contains('\0'));
     let named = named.map(|(key, values)| format!("[{}]: {}, ", quoted(key), common_type(values)));
     format!("{{ {}[string]: {indexer} }}", String::from_iter(named))

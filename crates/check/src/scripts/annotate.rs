@@ -6,14 +6,14 @@
 use std::collections::{HashMap, HashSet};
 
 use gaggle_world::Schema;
-use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind, Function, StatementView, UnaryOp};
+use luau_syntax::ast::{Expression, ExpressionKind, Function};
 use luau_syntax::location::Position;
 
+use super::functions::Functions;
 use super::outline::{LocalId, Outline, local_id};
 use super::syntax::{global_call, keyed_items, member, string};
 use crate::definitions::{api, type_name};
 
-/// Methods that nothing but an entity is likely to have.
 const ENTITY_METHODS: [&str; 5] = ["despawn", "become", "start_timer", "cancel_timer", "timer_ms"];
 
 /// Each text, with where it goes, in order.
@@ -100,30 +100,32 @@ fn passed_types<'ast>(
     passed
 }
 
-/// The locals that are used as entities, and those that are tested for nil.
+/// The locals that are used as entities and as nothing else, and those that are tested for nil.
 fn uses(outline: &Outline, schema: &Schema) -> (HashSet<LocalId>, HashSet<LocalId>) {
-    let (mut entities, mut tested) = (HashSet::new(), HashSet::new());
+    let (mut entities, mut others, mut tested) = (HashSet::new(), HashSet::new(), HashSet::new());
+    let functions = Functions::of(outline);
     for &expression in &outline.expressions {
+        for (parameter, argument) in functions.called_by(expression).into_iter().flat_map(|it| it.parameters)
+        {
+            let is_stand_in = argument.is_some_and(|it| {
+                keyed_items(outline.resolve(it)).any(|(key, ..)| is_of_entity(&key, schema))
+            });
+            others.extend(is_stand_in.then(|| local_id(parameter)));
+        }
         let ExpressionKind::Local { local, .. } = expression.kind() else { continue };
         let parent = outline.parent_expression(expression);
-        let is_entity = parent.and_then(member).is_some_and(|(_, name, _)| {
-            ENTITY_METHODS.contains(&name.as_str())
-                || name.starts_with(char::is_uppercase) && schema.find_component(&name).is_ok()
-        });
-        let is_tested = match parent.map(|parent| parent.kind()) {
-            Some(ExpressionKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, rhs, .. }) => {
-                matches!(rhs.kind(), ExpressionKind::Nil)
-            }
-            Some(ExpressionKind::Binary { op: BinaryOp::And | BinaryOp::Or, .. })
-            | Some(ExpressionKind::Unary { op: UnaryOp::Not, .. }) => true,
-            Some(ExpressionKind::If { condition, .. }) => condition.as_ptr() == expression.as_ptr(),
-            _ => matches!(
-                outline.parent_statement(expression),
-                Some(StatementView::If(_) | StatementView::While(_))
-            ),
-        };
-        entities.extend(is_entity.then(|| local_id(local)));
-        tested.extend(is_tested.then(|| local_id(local)));
+        let read = parent.filter(|&it| member(it).is_some_and(|(_, name, _)| is_of_entity(&name, schema)));
+        entities.extend(read.map(|_| local_id(local)));
+        // An entity cannot be asked for a component in this way, and a table can.
+        let is_sorted =
+            read.is_some_and(|it| outline.is_condition(it)) || outline.is_asked_its_type(expression);
+        others.extend(is_sorted.then(|| local_id(local)));
+        tested.extend(outline.is_condition(expression).then(|| local_id(local)));
     }
-    (entities, tested)
+    (&entities - &others, tested)
+}
+
+/// Whether a key is one that nothing but an entity is likely to have.
+pub fn is_of_entity(key: &str, schema: &Schema) -> bool {
+    ENTITY_METHODS.contains(&key) || key.starts_with(char::is_uppercase) && schema.find_component(key).is_ok()
 }

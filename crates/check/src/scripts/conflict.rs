@@ -80,11 +80,7 @@ impl Types<'_, '_> {
         if strange.len() == givens.len() && !givens.is_empty() {
             return Some(format!("must be {}, not {}", self.describe(wanted), self.describe_all(&strange)));
         }
-        // Of a list of mixed things, only the author knows which is where.
-        if matches!(strange[..], [ty] if self.is_nil(ty)) && givens.iter().all(|&ty| self.sort(ty).is_some())
-        {
-            return Some(format!("must be {}, and this may be nil", self.describe(wanted)));
-        }
+        // Of a value that can be several things, nil among them, only the author knows which it is here.
         let [given] = givens[..] else { return None };
         let mut alike = wanteds.iter().filter(|&&ty| self.sort(ty) == self.sort(given));
         let wanted = *alike.next().filter(|_| alike.clone().next().is_none())?;

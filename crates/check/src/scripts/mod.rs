@@ -3,6 +3,7 @@
 mod analysis;
 mod annotate;
 mod conflict;
+mod functions;
 mod links;
 mod modules;
 mod outline;
@@ -16,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use analysis::is_analysing;
 use analysis::{Analysis, Files};
 use gaggle_project::{Diagnostic, Project, Severity};
-pub use passes::{Implied, MissingField};
+pub use passes::{Implied, MissingField, is_slip};
 use source::Source;
 
 use crate::definitions::Definitions;

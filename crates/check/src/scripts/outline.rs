@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use luau_syntax::ast::{
-    AstNode, AstVisitor, Block, Expression, ExpressionKind, Local, Statement, StatementView, Type, TypePack,
+    AstNode, AstVisitor, BinaryOp, Block, Expression, ExpressionKind, Local, Statement, StatementView, Type,
+    TypePack, UnaryOp,
 };
 use luau_syntax::location::Location;
 
@@ -31,7 +32,6 @@ pub struct Outline<'ast> {
     variables: HashSet<LocalId>,
     /// What the second variable of each `for` goes through.
     collections: HashMap<LocalId, Expression<'ast>>,
-    later_results: HashSet<LocalId>,
     written: HashSet<*const ()>,
     ancestors: Vec<AstNode<'ast>>,
     is_descending: bool,
@@ -56,14 +56,18 @@ impl<'ast> Outline<'ast> {
         if let AstNode::Statement(parent) = self.parent(expression)? { Some(parent.view()) } else { None }
     }
 
-    /// The function literals around it, from the innermost.
-    pub fn functions_around(&self, expression: Expression<'ast>) -> impl Iterator<Item = Expression<'ast>> {
-        let ancestors = std::iter::successors(self.parent(expression), |node| match node {
+    /// From its parent outwards.
+    pub fn ancestors(&self, expression: Expression<'ast>) -> impl Iterator<Item = AstNode<'ast>> {
+        std::iter::successors(self.parent(expression), |node| match node {
             AstNode::Expression(it) => self.parent(*it),
             AstNode::Statement(it) => self.parents.get(&it.as_ptr()).copied(),
             _ => None,
-        });
-        ancestors.filter_map(|node| match node {
+        })
+    }
+
+    /// The function literals around it, from the innermost.
+    pub fn functions_around(&self, expression: Expression<'ast>) -> impl Iterator<Item = Expression<'ast>> {
+        self.ancestors(expression).filter_map(|node| match node {
             AstNode::Expression(it) if it.as_function().is_some() => Some(it),
             _ => None,
         })
@@ -83,14 +87,36 @@ impl<'ast> Outline<'ast> {
             .copied()
     }
 
-    /// Whether it is a local that Luau may take for nil when it is not: a variable that is given a value where it lacks
-    /// one, or a later result of a call, which is there if the first is. One that starts as a plain `nil` is not.
-    pub fn is_hard_to_follow(&self, expression: Expression<'ast>) -> bool {
-        let ExpressionKind::Local { local, .. } = expression.kind() else { return false };
-        let id = local_id(local);
-        let starts_as_nil =
-            self.initialisers.get(&id).is_some_and(|it| matches!(it.kind(), ExpressionKind::Nil));
-        self.variables.contains(&id) && !starts_as_nil || self.later_results.contains(&id)
+    /// Whether it is assigned again.
+    pub fn is_variable(&self, local: &Local) -> bool {
+        self.variables.contains(&local_id(local))
+    }
+
+    /// Whether the script asks if it is there, or true.
+    pub fn is_condition(&self, expression: Expression<'ast>) -> bool {
+        let is_it = |other: Expression| other.as_ptr() == expression.as_ptr();
+        let Some(parent) = self.parent_expression(expression) else {
+            return matches!(
+                self.parent_statement(expression),
+                Some(StatementView::If(_) | StatementView::While(_) | StatementView::Repeat(_))
+            );
+        };
+        match parent.kind() {
+            ExpressionKind::Unary { op, .. } => op == UnaryOp::Not,
+            ExpressionKind::If { condition, .. } => is_it(condition),
+            ExpressionKind::Grouped(_) => self.is_condition(parent),
+            ExpressionKind::Binary { lhs, op: BinaryOp::And | BinaryOp::Or, .. } => {
+                is_it(lhs) || self.is_condition(parent)
+            }
+            ExpressionKind::Binary { lhs, op: BinaryOp::Equal | BinaryOp::NotEqual, rhs } => {
+                [lhs, rhs].iter().any(|it| matches!(it.kind(), ExpressionKind::Nil))
+            }
+            _ => false,
+        }
+    }
+
+    pub fn is_asked_its_type(&self, expression: Expression<'ast>) -> bool {
+        matches!(self.parent_expression(expression).and_then(global_call), Some(("type" | "typeof", "", _)))
     }
 
     /// Looks through brackets and constants.
@@ -132,7 +158,6 @@ impl<'ast> Outline<'ast> {
             StatementView::FunctionDeclaration(declaration) => std::slice::from_ref(&declaration.name),
             StatementView::Local(locals) => {
                 let ids = locals.bindings.iter().map(|local| local_id(local));
-                self.later_results.extend(ids.clone().skip(locals.values.len()));
                 return self.initialisers.extend(ids.zip(locals.values.iter().copied()));
             }
             StatementView::GenericFor(it) if let (&[_, element], &[list]) = (it.names, it.values) => {

@@ -31,7 +31,12 @@ impl<'a> Source<'a> {
         let source = Self { file, line_starts, annotations: Vec::new() };
         let refuse = |error: &ParseError| {
             let message = reworded(&String::from_utf8_lossy(error.message.as_bytes()));
-            source.diagnostic(Severity::Error, error.location, &message)
+            let line = file.text.lines().nth(error.location.begin.line as usize).unwrap_or_default();
+            source.diagnostic(
+                Severity::Error,
+                error.location,
+                &format!("{message}{}", advice(&message, line)),
+            )
         };
         let skip = |location, why| {
             source.diagnostic(
@@ -105,6 +110,22 @@ impl<'a> Source<'a> {
         let offset = self.line_starts.get(line as usize).map_or(usize::MAX, |start| start + column);
         // What is missing at the end of a file is shown on its last line.
         self.file.text.floor_char_boundary(offset.min(self.file.text.trim_end().len()))
+    }
+}
+
+/// For the habits of other languages.
+fn advice(message: &str, line: &str) -> &'static str {
+    let is_condition =
+        ["expected 'then'", "expected 'do' when parsing while"].iter().any(|it| message.starts_with(it));
+    let is_unfinished = message.starts_with("incomplete statement") || message.ends_with("got '+'");
+    if is_condition && message.ends_with("got '='") {
+        "; `==` compares"
+    } else if is_unfinished && line.contains("++") {
+        "; Luau has no `++`, so write `+= 1`"
+    } else if is_unfinished && line.trim_end_matches([' ', '\t', ';']).ends_with("--") {
+        "; `--` starts a comment, so write `-= 1`"
+    } else {
+        ""
     }
 }
 

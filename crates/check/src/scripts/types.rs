@@ -34,12 +34,15 @@ pub struct Shape<'a> {
 
 impl<'a, 'ast> Types<'a, 'ast> {
     pub fn new(model: &'a SemanticModel<'ast>, definitions: &'a Definitions) -> Self {
-        let names = Names::ALL.into_iter().filter_map(|names| {
-            let outer = model.scopes().get(model.module_scope()?).parent?;
-            let alias = model.scopes().lookup_type(outer, names.alias())?;
-            Some((model.graph().follow_type(alias.ty?), names))
-        });
-        Self { model, definitions, names: names.collect() }
+        let mut types = Self { model, definitions, names: Vec::new() };
+        types.names = Names::ALL.into_iter().filter_map(|it| Some((types.named(it.alias())?, it))).collect();
+        types
+    }
+
+    /// One of the definitions', though the script may have its own of that name.
+    pub fn named(&self, name: &str) -> Option<TypeId> {
+        let outer = self.model.scopes().get(self.model.module_scope()?).parent?;
+        Some(self.model.graph().follow_type(self.model.scopes().lookup_type(outer, name)?.ty?))
     }
 
     pub fn of(&self, expression: Expression) -> Option<TypeId> {

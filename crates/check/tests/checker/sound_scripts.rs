@@ -2,12 +2,21 @@
 
 use super::*;
 
+const TOOLS: &str = "return {
+    each = function(list, visit) for key, value in list do visit(key, value) end end,
+    coins = function(holder) return holder.Purse.coins end,
+}";
+
 #[test]
 fn raise_no_false_alarm() {
     let found = findings(&[
         ("shared/habits.luau", include_str!("sound/shared.luau")),
         ("server/habits.luau", include_str!("sound/server.luau")),
         ("server/more.luau", include_str!("sound/more.luau")),
+        ("server/knowing.luau", include_str!("sound/knowing.luau")),
+        ("server/loading.luau", include_str!("sound/loading.luau")),
+        ("server/tools.luau", TOOLS),
+        ("client/knowing.luau", include_str!("sound/knowing_client.luau")),
         ("client/habits.luau", include_str!("sound/client.luau")),
         ("tests/habits.luau", include_str!("sound/tests.luau")),
         ("server/unchecked.luau", "--!nocheck\nlocal count = 0\non.Hit(function() count += 1 end)"),

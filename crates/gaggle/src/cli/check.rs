@@ -36,7 +36,14 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { dir, fix, json, read_only }: &Arguments) -> Result<(), Failure> {
-    let (mut project, mut declared) = (load(dir)?, Vec::new());
+    let mut declared = Vec::new();
+    let mut project = match load(dir) {
+        Err(Failure::Fault(text)) if *json => {
+            let (path, why) = (dir.to_string_lossy(), text.trim_start_matches("error: "));
+            Err(Diagnostics::from_iter([Diagnostic::in_file(Severity::Error, &path, why)]))
+        }
+        loaded => loaded?,
+    };
     // A field's type can follow from one that has just been declared.
     while let Some(loaded) = project.as_ref().ok().filter(|_| *fix) {
         let fields = declare_fields(dir, loaded)?;
@@ -118,10 +125,13 @@ fn declare_fields(dir: &Path, project: &Project) -> Result<Vec<NewField>, Failur
     let path = dir.join(SCHEMA_FILE);
     let refuse = |error| Failure::fault(format_args!("cannot change {}: {error}", path.display()));
     let schema = read_if_there(&path).map_err(refuse)?;
-    let Some(fix) = with_checker(project, move |project| check::fix(project, &schema))? else {
-        return Ok(Vec::new());
-    };
-    fs::write(&path, fix.schema).map_err(refuse)?;
+    let fix = with_checker(project, move |project| check::fix(project, &schema))?;
+    if fix.fields.is_empty() {
+        // This is the last round, so what is left stays so.
+        fix.left.iter().for_each(|why| _ = writeln!(io::stderr(), "note: {why}"));
+    } else {
+        fs::write(&path, fix.schema).map_err(refuse)?;
+    }
     Ok(fix.fields)
 }
 

@@ -28,6 +28,7 @@ impl<'a, 'ast> Script<'a, 'ast> {
                 Some(("world", verb @ ("change_scene" | "push_scene"), &[name])) => {
                     self.check_scene(verb, name)
                 }
+                Some(("ui", "menu", &[entries])) => self.check_menu(entries, 0),
                 _ => {}
             }
             self.check_arguments(call);
@@ -46,7 +47,10 @@ impl<'a, 'ast> Script<'a, 'ast> {
     fn check_arguments(&self, call: Expression<'ast>) {
         let ExpressionKind::Call { func, args, self_call, .. } = call.kind() else { return };
         let Some(function) = self.engine_function(func) else {
-            return self.check_count(func, args, self_call);
+            if !self.check_helper_call(call) {
+                self.check_count(func, args, self_call);
+            }
+            return;
         };
         let (parameters, takes_more) = self.types.parameters(function);
         let (name, place) = (self.quoted(func), member(func).map_or(func.location(), |(.., place)| place));
@@ -109,15 +113,18 @@ impl<'a, 'ast> Script<'a, 'ast> {
     }
 
     fn is_miscounted(&self, given: &[Expression<'ast>], parameters: &[TypeId], takes_more: bool) -> bool {
-        // A call at the end can give any number of values.
-        let is_open = given.last().is_some_and(|&last| match last.kind() {
+        let lacks_one = parameters.iter().skip(given.len()).any(|&ty| self.types.is_needed(ty));
+        lacks_one && !self.is_open_ended(given) || given.len() > parameters.len() && !takes_more
+    }
+
+    /// A call at the end can give any number of values.
+    pub(super) fn is_open_ended(&self, given: &[Expression<'ast>]) -> bool {
+        given.last().is_some_and(|&last| match last.kind() {
             ExpressionKind::Call { func, .. } => {
                 self.engine_function(func).is_none_or(|it| !self.types.gives_one_value(it))
             }
             kind => matches!(kind, ExpressionKind::Varargs),
-        });
-        let lacks_one = parameters.iter().skip(given.len()).any(|&ty| self.types.is_needed(ty));
-        lacks_one && !is_open || given.len() > parameters.len() && !takes_more
+        })
     }
 
     /// Of a table that is made elsewhere, and so is known by its type alone.

@@ -2,10 +2,11 @@
 
 use gaggle_world::Color;
 use luau_analysis::types::TypeId;
-use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind, StatementView, TableItem, UnaryOp};
+use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind, StatementView, TableItem};
 
 use super::Script;
 use crate::definitions::{Declaration, Names};
+use crate::scripts::annotate::is_of_entity;
 use crate::scripts::conflict::Sort;
 use crate::scripts::syntax::{global_call, member, number, string};
 use crate::scripts::types::Shape;
@@ -15,6 +16,8 @@ use crate::scripts::types::Shape;
 pub enum Implied {
     Written(Option<String>),
     Read(Option<String>),
+    /// For truth, as a flag or an entity is.
+    Tested,
 }
 
 pub struct MissingField {
@@ -23,6 +26,8 @@ pub struct MissingField {
     pub owner: String,
     pub field: String,
     pub implied: Implied,
+    /// The declared field that it may be a misspelling of.
+    pub resembles: Option<String>,
 }
 
 impl<'ast> Script<'_, 'ast> {
@@ -37,9 +42,10 @@ impl<'ast> Script<'_, 'ast> {
         };
         let is_name = field.starts_with(|c: char| !c.is_ascii_digit())
             && field.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if is_name && !shape.member_names().any(|known| is_slip(field, known)) {
-            let missing =
-                MissingField { section, owner: owner.clone(), field: field.into(), implied: implied() };
+        if is_name {
+            let resembles = shape.member_names().find(|known| is_slip(field, known)).map(str::to_owned);
+            let (owner, field) = (owner.clone(), field.into());
+            let missing = MissingField { section, owner, field, implied: implied(), resembles };
             self.missing.borrow_mut().push(missing);
         }
     }
@@ -72,20 +78,24 @@ impl<'ast> Script<'_, 'ast> {
                     .filter(|_| matches!(assign.op, BinaryOp::Add | BinaryOp::Subtract));
                 Implied::Read(ty.map_or(Some("f32".into()), |ty| self.field_type(ty)))
             }
-            Some(StatementView::If(_) | StatementView::While(_) | StatementView::Repeat(_)) => {
-                Implied::Read(Some("bool".into()))
-            }
             Some(StatementView::NumericFor(_)) => Implied::Read(Some("i32".into())),
-            _ => Implied::Read(self.implied_by_reading(field)),
+            _ => match self.implied_by_reading(field) {
+                None if self.outline.is_condition(field) => Implied::Tested,
+                ty => Implied::Read(ty),
+            },
         }
     }
 
     fn implied_by_reading(&self, field: Expression<'ast>) -> Option<String> {
         let parent = self.outline.parent_expression(field)?;
         let ty = match parent.kind() {
-            ExpressionKind::Unary { op: UnaryOp::Not, .. }
-            | ExpressionKind::Binary { op: BinaryOp::And, .. } => "bool",
-            ExpressionKind::If { condition, .. } if condition.as_ptr() == field.as_ptr() => "bool",
+            ExpressionKind::Binary { op: BinaryOp::And, .. } => return None,
+            // No other field can be nil.
+            ExpressionKind::Binary { op: BinaryOp::Equal | BinaryOp::NotEqual, rhs, .. }
+                if matches!(rhs.kind(), ExpressionKind::Nil) =>
+            {
+                "entity"
+            }
             ExpressionKind::Binary { op: BinaryOp::Concat, .. } => "string",
             ExpressionKind::Binary { lhs, op, rhs } => {
                 let other =
@@ -101,7 +111,8 @@ impl<'ast> Script<'_, 'ast> {
             }
             _ => match member(parent)?.1.as_str() {
                 "x" | "y" => "vec2",
-                name if name == "alive" || self.schema.find_component(name).is_ok() => "entity",
+                "alive" | "has" => "entity",
+                name if is_of_entity(name, self.schema) => "entity",
                 _ => return None,
             },
         };
@@ -124,6 +135,7 @@ impl<'ast> Script<'_, 'ast> {
             {
                 Some("i32".into())
             }
+            ExpressionKind::Nil => Some("entity".into()),
             ExpressionKind::Table { items: [TableItem::List { value }, ..] } => {
                 Some(format!("list<{}>", self.scalar_type(self.types.of(*value)?)?))
             }
@@ -158,16 +170,17 @@ impl<'ast> Script<'_, 'ast> {
 }
 
 /// To declare a misspelling would hide the mistake. Short names such as `hp` and `mp` are alike on purpose.
-fn is_slip(wrong: &str, known: &str) -> bool {
+pub fn is_slip(wrong: &str, known: &str) -> bool {
     let slips = match wrong.len().max(known.len()) {
         ..4 => 0,
         4..8 => 1,
         _ => 2,
     };
-    // `speed_x` beside `speed_y` is no slip.
+    // `speed_x` beside `speed_y` is no slip, nor is `gun1` beside `gun2`.
+    let is_numbered = wrong.trim_end_matches(char::is_numeric) == known.trim_end_matches(char::is_numeric);
     let is_sibling = wrong
         .rsplit_once('_')
         .zip(known.rsplit_once('_'))
         .is_some_and(|(a, b)| a.0 == b.0 && a.1.len() == 1 && b.1.len() == 1);
-    !is_sibling && strsim::osa_distance(&wrong.to_lowercase(), &known.to_lowercase()) <= slips
+    !is_sibling && !is_numbered && strsim::osa_distance(&wrong.to_lowercase(), &known.to_lowercase()) <= slips
 }

@@ -7,11 +7,12 @@ use gaggle_world::did_you_mean;
 use luau_analysis::diagnostics::error::types::{TypeMismatch, UnknownSymbolContext};
 use luau_analysis::diagnostics::{TypeError, TypeErrorData};
 use luau_analysis::types::TypeId;
-use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind, IndexNameOp, StatementView};
+use luau_syntax::ast::{Expression, ExpressionKind, IndexNameOp, StatementView};
 use luau_syntax::location::Location;
 
 use super::Script;
 use super::globals::is_library;
+use crate::scripts::annotate::is_of_entity;
 use crate::scripts::conflict::Sort;
 use crate::scripts::source::reworded;
 use crate::scripts::syntax::{global, global_call, keyed_items, member, string};
@@ -40,13 +41,7 @@ impl<'ast> Script<'_, 'ast> {
             TypeErrorData::TypeMismatch(mismatch) => return self.mismatch(mismatch, at?),
             TypeErrorData::OptionalValueAccess(_) => {
                 self.check_is_present(match at?.kind() {
-                    ExpressionKind::IndexName { expr, .. }
-                    | ExpressionKind::IndexExpr { expr, .. }
-                    | ExpressionKind::Call { func: expr, .. }
-                        if self.may_be_nil(expr) =>
-                    {
-                        expr
-                    }
+                    ExpressionKind::IndexName { expr, .. } | ExpressionKind::IndexExpr { expr, .. } => expr,
                     _ => at?,
                 });
                 return None;
@@ -58,7 +53,9 @@ impl<'ast> Script<'_, 'ast> {
                 self.types.only_sort(it.ty).filter(|sort| ![Sort::Table, Sort::Nil].contains(sort))?;
                 // `e[name]` is how a script reaches a component whose name it has worked out.
                 self.types.shape(it.ty).is_none_or(|shape| !shape.is_defined).then_some(())?;
-                format!("this is {}, and not a list or a table", self.types.describe(it.ty))
+                let owner = at.and_then(member).filter(|&(owner, ..)| self.types.of(owner) == Some(it.ty));
+                let name = owner.map_or_else(|| "this".into(), |(owner, ..)| self.quoted(owner));
+                format!("{name} is {}, and not a list or a table", self.types.describe(it.ty))
             }
             TypeErrorData::UnknownSymbol(it) if it.context == UnknownSymbolContext::Type => {
                 format!("there is no type `{}`", it.name)
@@ -95,8 +92,23 @@ impl<'ast> Script<'_, 'ast> {
         if let Some(text) = string(at) {
             self.check_text(&text, at.location(), mismatch.wanted_type, &role);
         }
+        if self.types.is_needed(mismatch.wanted_type) {
+            self.check_is_present(at);
+        }
+        if self.is_stand_in(at, mismatch.wanted_type) {
+            return None;
+        }
         let why = self.conflict_of(at, mismatch.given_type, mismatch.wanted_type)?;
         Some((self.heading(at), format!("{role} {why}")))
+    }
+
+    /// That a parameter is an entity may be a guess, and a table with a component's name in it can do as well.
+    fn is_stand_in(&self, value: Expression<'ast>, wanted: TypeId) -> bool {
+        let is_entity = |ty| self.types.shape(ty).is_some_and(|it| it.is_entity());
+        self.types.options(wanted).into_iter().any(is_entity)
+            && self.types.shape_of(value).is_some_and(|given| {
+                !given.is_defined && given.member_names().any(|key| is_of_entity(key, self.schema))
+            })
     }
 
     /// `None` for what another pass has held to its type, or what has no type to keep to.
@@ -105,6 +117,11 @@ impl<'ast> Script<'_, 'ast> {
         if let Some(parent) = self.outline.parent_expression(value) {
             return match parent.kind() {
                 ExpressionKind::Call { func, .. } if self.engine_function(func).is_some() => None,
+                ExpressionKind::Call { func, args, self_call, .. }
+                    if self.has_wrong_separator(func, args, self_call) =>
+                {
+                    None
+                }
                 // A list that has no annotation may hold anything.
                 ExpressionKind::Call { args, .. }
                     if matches!(global_call(parent), Some(("table", "insert", _)))
@@ -169,12 +186,15 @@ impl<'ast> Script<'_, 'ast> {
             self.outline.is_written(it) && member(it).is_some_and(|(_, key, _)| key == name)
                 || keyed_items(it).any(|(key, ..)| key == name)
         });
-        let parent = self.outline.parent_expression(at).map(|it| it.kind());
-        let is_tested = matches!(self.outline.parent_statement(at), Some(StatementView::If(_)))
-            || matches!(parent, Some(ExpressionKind::Binary { op: BinaryOp::Or | BinaryOp::And, .. }));
+        let is_own = !global(owner).is_some_and(is_library);
+        if is_own && is_set {
+            return None;
+        }
+        if is_own && self.is_optional_key(&name) {
+            self.check_optional_key(at, &shape);
+            return None;
+        }
         let advice = did_you_mean(&name, shape.member_names());
-        let is_optional = is_set || is_tested && !advice.contains("did you mean");
-        (global(owner).is_some_and(is_library) || !is_optional)
-            .then(|| (location, format!("{} has no `{name}`{advice}", self.quoted(owner))))
+        Some((location, format!("{} has no `{name}`{advice}", self.quoted(owner))))
     }
 }

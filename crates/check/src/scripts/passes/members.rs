@@ -1,10 +1,12 @@
 //! Members that are undeclared, hidden from this side or read-only.
 
+use gaggle_project::Severity;
 use gaggle_world::{ComponentId, SeenBy, did_you_mean, nearest_name};
 use luau_analysis::types::PrimitiveTypeKind;
-use luau_syntax::ast::{Expression, ExpressionKind};
+use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind};
 
 use super::Script;
+use super::implied::is_slip;
 use crate::definitions::{Declaration, api};
 use crate::folder::Folder;
 use crate::scripts::syntax::{global, global_call, member, number};
@@ -21,6 +23,9 @@ impl<'ast> Script<'_, 'ast> {
             let is_written = self.outline.is_written(expression);
             match shape.members.get(&name) {
                 None if self.is_open(owner, &shape) => {}
+                None if is_data(&shape) && self.is_optional_key(&name) => {
+                    self.check_optional_key(expression, &shape)
+                }
                 None => {
                     self.error(location, self.no_member(owner, &shape, &name));
                     self.note_missing(&shape, &name, || self.implied_by_use(expression));
@@ -43,6 +48,29 @@ impl<'ast> Script<'_, 'ast> {
                 }
                 Some(_) => {}
             }
+        }
+    }
+
+    /// Whether the script shows, anywhere, that it expects some tables to lack the key.
+    pub(super) fn is_optional_key(&self, name: &str) -> bool {
+        let is_tested = |read: Expression<'ast>| {
+            use BinaryOp::{And, Equal, NotEqual, Or};
+            let parent = self.outline.parent_expression(read).map(|it| it.kind());
+            matches!(parent, Some(ExpressionKind::Binary { op: And | Or | Equal | NotEqual, .. }))
+                || self.outline.is_condition(read)
+                || self.outline.is_asked_its_type(read)
+        };
+        let mut reads = self.outline.expressions.iter().filter(|&&it| is_tested(it));
+        reads.any(|&it| member(self.outline.resolve(it)).is_some_and(|(_, key, _)| key == name))
+    }
+
+    /// One that is nearly a key that is there may yet be meant.
+    pub(super) fn check_optional_key(&self, expression: Expression<'ast>, shape: &Shape) {
+        if let Some((owner, name, location)) = member(expression)
+            && let Some(known) = shape.member_names().find(|known| is_slip(&name, known))
+        {
+            let message = format!("{} has no `{name}`; did you mean `{known}`?", self.quoted(owner));
+            self.report(Severity::Warning, location, message);
         }
     }
 
@@ -195,6 +223,11 @@ impl<'ast> Script<'_, 'ast> {
             _ => format!("`{}.{name}` is read-only", self.written(owner).unwrap_or("this")),
         }
     }
+}
+
+/// No other table of the definitions has both named keys and any others, and no name of its own.
+fn is_data(shape: &Shape) -> bool {
+    shape.name.is_empty() && shape.indexer.is_some() && !shape.members.is_empty()
 }
 
 /// Other engines' vectors have methods.

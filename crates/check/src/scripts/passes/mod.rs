@@ -3,26 +3,31 @@
 mod calls;
 mod declarations;
 mod globals;
+mod helpers;
 mod implied;
 mod links;
+mod loading;
 mod luau;
 mod members;
 mod operators;
+mod presence;
 mod state;
 mod values;
+mod widgets;
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use gaggle_project::{Project, Severity};
 use gaggle_world::Schema;
-pub use implied::{Implied, MissingField};
+pub use implied::{Implied, MissingField, is_slip};
 use luau_analysis::SemanticModel;
 use luau_syntax::ast::Expression;
 use luau_syntax::location::Location;
 use luau_syntax::parser::Mode;
 
 use super::Findings;
+use super::functions::Functions;
 use super::links::Links;
 use super::outline::Outline;
 use super::source::Source;
@@ -52,11 +57,10 @@ struct Script<'a, 'ast> {
     folder: Folder,
     source: &'a Source<'a>,
     outline: Outline<'ast>,
+    functions: Functions<'ast>,
     types: Types<'a, 'ast>,
     found: RefCell<Vec<Finding>>,
     missing: RefCell<Vec<MissingField>>,
-    /// Each outermost function, with what has been said in it.
-    told_of_nil: RefCell<HashSet<(Option<*const ()>, String)>>,
 }
 
 pub fn run<'game>(
@@ -69,13 +73,14 @@ pub fn run<'game>(
         return Links { may_declare_any_task: true, ..Links::default() };
     };
     let (outline, types) = (Outline::of(root), Types::new(model, definitions));
-    let (found, missing, told_of_nil) = Default::default();
+    let (functions, (found, missing)) = (Functions::of(&outline), Default::default());
     let script =
-        Script { schema: &project.schema, folder, source, outline, types, found, missing, told_of_nil };
+        Script { schema: &project.schema, folder, source, outline, functions, types, found, missing };
     let links = script.links(paths);
     // The more exact a pass is, the earlier it comes: a later one says nothing about the same place.
     script.check_globals();
     script.check_members();
+    script.check_component_tests();
     script.check_declarations();
     script.check_calls();
     script.check_assignments();

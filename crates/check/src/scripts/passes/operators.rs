@@ -1,12 +1,10 @@
-//! Operands that their operator cannot take, and values that may be nil where they are used.
+//! Operands that their operator cannot take.
 
 use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind, StatementView, UnaryOp};
 use luau_syntax::location::Location;
 
 use super::Script;
-use crate::folder::Folder;
 use crate::scripts::conflict::Sort;
-use crate::scripts::syntax::global_call;
 
 impl<'ast> Script<'_, 'ast> {
     pub(super) fn check_operators(&self) {
@@ -98,53 +96,6 @@ impl<'ast> Script<'_, 'ast> {
             _ => return,
         };
         self.error(value.location(), message);
-    }
-
-    /// One check for nil mends every use in a function, so it is asked for once.
-    pub(super) fn check_is_present(&self, value: Expression<'ast>) {
-        if !self.may_be_nil(value) || self.is_presumed_present(value) {
-            return;
-        }
-        let message = match self.written(value).filter(|_| value.as_call().is_none()) {
-            Some(name) => format!("`{name}` may be nil here; check it first, as in `if {name} then`"),
-            None => {
-                format!("{} may be nil here; keep it in a local, and check that first", self.quoted(value))
-            }
-        };
-        let function = self.outline.functions_around(value).last().map(|it| it.as_ptr());
-        if self.told_of_nil.borrow_mut().insert((function, message.clone())) {
-            self.error(value.location(), message);
-        }
-    }
-
-    /// What Luau takes to be nil and nothing else has been set since by something that it cannot see.
-    pub(super) fn may_be_nil(&self, value: Expression<'ast>) -> bool {
-        let options = self.types.of(value).map(|ty| self.types.options(ty)).unwrap_or_default();
-        let is_known = options.iter().all(|&ty| self.types.sort(ty).is_some());
-        is_known
-            && options.iter().any(|&ty| self.types.is_nil(ty))
-            && options.iter().any(|&ty| !self.types.is_nil(ty))
-    }
-
-    /// Where the author knows what Luau cannot, such as that a field has just been set or a list is not empty.
-    /// And in a test, a nil fails as an assertion would.
-    pub(super) fn is_presumed_present(&self, value: Expression<'ast>) -> bool {
-        let (place, function) = (value.location(), self.outline.functions_around(value).next());
-        let start = function.map_or(Location::zero(), |it| it.location()).begin;
-        let is_set_before = || {
-            let mut earlier = self
-                .outline
-                .expressions
-                .iter()
-                .filter(|it| (start..place.begin).contains(&it.location().begin));
-            earlier.any(|&it| {
-                self.outline.is_written(it) && self.source.text(it.location()) == self.source.text(place)
-            })
-        };
-        self.folder == Folder::Tests
-            || self.outline.is_hard_to_follow(value)
-            || matches!(global_call(self.outline.resolve(value)), Some(("table", "remove", _)))
-            || value.as_index_name().is_some() && is_set_before()
     }
 }
 

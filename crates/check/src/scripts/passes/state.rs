@@ -1,18 +1,17 @@
 //! Changes that cannot last: to what is frozen, and to variables that outlive a rule's call.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use luau_syntax::ast::{Expression, ExpressionKind, StatementView};
+use gaggle_world::Type;
+use luau_syntax::ast::{Expression, ExpressionKind};
 
 use super::Script;
+use super::loading::Literals;
 use crate::definitions::{Declaration, api};
-use crate::scripts::syntax::{global, global_call, member};
+use crate::scripts::syntax::{global, global_call};
 
 const FROZEN_MODULE: &str = "what a module returns is frozen; keep what changes in a field";
 const TABLE_CHANGERS: [&str; 4] = ["insert", "remove", "sort", "clear"];
-
-/// Function literals.
-type Functions = HashSet<*const ()>;
 
 impl<'ast> Script<'_, 'ast> {
     pub(super) fn check_state(&self) {
@@ -42,17 +41,20 @@ impl<'ast> Script<'_, 'ast> {
     fn frozen(&self, table: Expression<'ast>) -> Option<String> {
         for step in self.outline.path(table) {
             let shape = self.types.shape_of(step).unwrap_or_default();
-            let owner = member(step).and_then(|(owner, name, _)| Some((self.types.shape_of(owner)?, name)));
-            match (owner, shape.declaration) {
+            match shape.declaration {
                 // What a handle leads to is in the world, wherever the handle was kept.
                 _ if shape.is_extern => return None,
-                (Some((owner, name)), _) if let Some(&Declaration::Component(id)) = owner.declaration => {
-                    let field = format!("{}.{name}", self.schema.component(id).name);
-                    return Some(format!(
-                        "{field} reads as a frozen copy: `table.clone` it, change that and assign it"
-                    ));
+                _ if let Some(field) = self.field(step) => {
+                    let name = self.schema.field_name(field);
+                    return matches!(self.schema.field(field).ty, Type::List(_) | Type::Record(_)).then(
+                        || {
+                            format!(
+                                "{name} reads as a frozen copy: `table.clone` it, change that and assign it"
+                            )
+                        },
+                    );
                 }
-                (_, Some(Declaration::Record { section: "events" | "commands", name }))
+                Some(Declaration::Record { section: "events" | "commands", name })
                     if step.as_local().is_some() && self.outline.constant(step).is_none() =>
                 {
                     return Some(format!("a handler cannot change the fields of {name}"));
@@ -74,7 +76,7 @@ impl<'ast> Script<'_, 'ast> {
         &self,
         target: Expression<'ast>,
         table: Option<Expression<'ast>>,
-        at_load: &Functions,
+        at_load: &Literals,
     ) -> Option<((&str, u32), String)> {
         let around = Vec::from_iter(self.outline.functions_around(target));
         let runs_at_load =
@@ -104,9 +106,14 @@ impl<'ast> Script<'_, 'ast> {
                 "`{name}` is a global, and those are frozen once a script has loaded; keep it in a resource's field"
             )
         } else if self.folder.is_simulation() {
+            let for_cache = if table.is_some() {
+                ". A cache can be filled as the script loads, and a scratch table made within the function"
+            } else {
+                ""
+            };
             format!(
                 "`{name}` keeps its value between calls, where rollback, reloading and saving cannot see it; \
-                 keep it in a field of a component or a resource"
+                 keep it in a field of a component or a resource{for_cache}"
             )
         } else if table.is_some() && self.outline.is_returned(variable) {
             FROZEN_MODULE.into()
@@ -114,46 +121,5 @@ impl<'ast> Script<'_, 'ast> {
             return None;
         };
         Some(((name, line), message))
-    }
-
-    /// Those that are called as the script loads, and never after.
-    fn functions_run_at_load(&self) -> Functions {
-        let mut uses = HashMap::<_, Vec<Expression>>::new();
-        for &expression in &self.outline.expressions {
-            let function = self.outline.constant(expression).unwrap_or(expression);
-            let is_named_here = expression.as_function().is_some()
-                && matches!(
-                    self.outline.parent_statement(expression),
-                    Some(StatementView::Local(_) | StatementView::LocalFunction(_))
-                );
-            if function.as_function().is_some() {
-                uses.entry(function.as_ptr()).or_default().extend((!is_named_here).then_some(expression));
-            }
-        }
-        uses.retain(|_, uses| uses.iter().all(|&it| self.is_called_at_once(it)));
-        let mut at_load = Functions::from_iter(uses.keys().copied());
-        loop {
-            let is_late = |function: &*const ()| {
-                let mut callers = uses[function].iter().flat_map(|&it| self.outline.functions_around(it));
-                callers.any(|caller| !at_load.contains(&caller.as_ptr()))
-            };
-            let late = Vec::from_iter(at_load.iter().copied().filter(is_late));
-            if late.is_empty() {
-                return at_load;
-            }
-            late.iter().for_each(|function| _ = at_load.remove(function));
-        }
-    }
-
-    fn is_called_at_once(&self, function: Expression<'ast>) -> bool {
-        let Some(parent) = self.outline.parent_expression(function) else { return false };
-        match (parent.kind(), global_call(parent)) {
-            (ExpressionKind::Grouped(_), _) => self.is_called_at_once(parent),
-            (_, Some(("pcall" | "xpcall" | "string", ..) | ("table", "sort", _))) => true,
-            (ExpressionKind::Call { func, .. }, _) => {
-                func.as_ptr() == function.as_ptr() || member(func).is_some_and(|(_, name, _)| name == "gsub")
-            }
-            _ => false,
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Holds a value to the type that the engine wants, down into the tables and strings that are written out.
 
-use gaggle_world::{Value, did_you_mean};
+use gaggle_world::{FieldId, Type, Value, did_you_mean};
 use luau_analysis::types::{PrimitiveTypeKind, TypeId};
 use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind, Local, StatementView, TableItem};
 use luau_syntax::location::Location;
@@ -8,33 +8,82 @@ use luau_syntax::location::Location;
 use super::{Implied, Script};
 use crate::definitions::Declaration;
 use crate::scripts::conflict::Sort;
-use crate::scripts::syntax::{member, number, string};
+use crate::scripts::functions::Name;
+use crate::scripts::syntax::{global_call, member, number, string};
 use crate::scripts::types::Shape;
 
 /// Constants can name one another many times over.
-const DEEPEST: usize = 8;
+pub const DEEPEST: usize = 8;
 
 impl<'ast> Script<'_, 'ast> {
     pub(super) fn check_assignments(&self) {
         for statement in &self.outline.statements {
-            let StatementView::Assign(assign) = statement.view() else { continue };
-            for (&target, &value) in assign.vars.iter().zip(assign.values) {
-                let Some((owner, name, _)) = member(target) else { continue };
-                let Some(shape) = self.types.shape_of(owner).filter(|it| it.is_defined) else { continue };
-                let Some(wanted) = shape.members.get(&name).and_then(|it| it.write_ty) else { continue };
-                let Some(&Declaration::Component(id)) = shape.declaration else {
-                    self.check_value(value, wanted, &self.quoted(target));
-                    continue;
-                };
-                let Ok(field) = self.schema.component(id).find_field(&name).map(|it| id.field(it)) else {
-                    continue;
-                };
-                self.check_value(value, wanted, &self.schema.field_name(field));
-                let admitted = number(self.outline.resolve(value))
-                    .map(|it| self.schema.field(field).admit(Value::Number(it)));
-                if let Some(Err(why)) = admitted {
-                    self.error(value.location(), format!("{} {why}", self.schema.field_name(field)));
+            match statement.view() {
+                StatementView::Assign(it) => it
+                    .vars
+                    .iter()
+                    .zip(it.values)
+                    .for_each(|(&target, &value)| self.check_assignment(target, value)),
+                StatementView::CompoundAssign(it) if matches!(it.op, BinaryOp::Add | BinaryOp::Subtract) => {
+                    self.check_step(it.var, it.value)
                 }
+                _ => {}
+            }
+        }
+    }
+
+    fn check_assignment(&self, target: Expression<'ast>, value: Expression<'ast>) {
+        let Some((owner, name, _)) = member(target) else { return };
+        let Some(shape) = self.types.shape_of(owner).filter(|it| it.is_defined) else { return };
+        let Some(wanted) = shape.members.get(&name).and_then(|it| it.write_ty) else { return };
+        let Some(field) = self.field(target) else {
+            return self.check_value(value, wanted, &self.quoted(target));
+        };
+        let role = self.schema.field_name(field);
+        self.check_inserted(value, wanted, &role);
+        self.check_value(value, wanted, &role);
+        let admitted =
+            number(self.outline.resolve(value)).map(|it| self.schema.field(field).admit(Value::Number(it)));
+        if let Some(Err(why)) = admitted {
+            self.error(value.location(), format!("{role} {why}"));
+        }
+    }
+
+    /// The field of a component or a resource that it is.
+    pub(super) fn field(&self, expression: Expression<'ast>) -> Option<FieldId> {
+        let (owner, name, _) = member(expression)?;
+        let &Declaration::Component(id) = self.types.shape_of(owner)?.declaration? else { return None };
+        self.schema.component(id).find_field(&name).ok().map(|it| id.field(it))
+    }
+
+    /// A fraction that is added to a whole number, or taken from one.
+    fn check_step(&self, target: Expression<'ast>, step: Expression<'ast>) {
+        if let Some((field, by)) = self.field(target).zip(number(self.outline.resolve(step)))
+            && matches!(self.schema.field(field).ty, Type::Number(kind) if kind.is_integer())
+            && by.fract() != 0.0
+        {
+            let name = self.schema.field_name(field);
+            self.error(
+                step.location(),
+                format!("{name} must be a whole number, so it cannot change by {by}"),
+            );
+        }
+    }
+
+    /// What `table.insert` has put into a local list, which is now assigned to a field.
+    fn check_inserted(&self, list: Expression<'ast>, wanted: TypeId, role: &str) {
+        let local = list.as_local().map(|it| it.local).filter(|it| !self.outline.is_variable(it));
+        let Some((local, element)) = local.zip(self.types.shape(wanted).and_then(|it| it.indexer)) else {
+            return;
+        };
+        for &read in
+            self.functions.reads(&Name::of_local(local)).iter().take_while(|it| it.as_ptr() != list.as_ptr())
+        {
+            if let Some(("table", "insert", &[into, .., value])) =
+                self.outline.parent_expression(read).and_then(global_call)
+                && into.as_ptr() == read.as_ptr()
+            {
+                self.check_written(value, element.index_result_type, &format!("each of {role}"), 0);
             }
         }
     }
@@ -70,6 +119,9 @@ impl<'ast> Script<'_, 'ast> {
     pub(super) fn check_value(&self, value: Expression<'ast>, wanted: TypeId, role: &str) {
         self.check_written(value, wanted, role, 0);
         self.check_type(value, wanted, role);
+        if self.types.is_needed(wanted) {
+            self.check_is_present(value);
+        }
     }
 
     fn check_type(&self, value: Expression<'ast>, wanted: TypeId, role: &str) {
@@ -87,11 +139,10 @@ impl<'ast> Script<'_, 'ast> {
         wanted: TypeId,
     ) -> Option<String> {
         let why = self.types.conflict(given, wanted)?;
-        let present = self.types.options(given).into_iter().filter(|&ty| !self.types.is_nil(ty));
-        let is_only_nil = present.into_iter().any(|given| self.types.conflict(given, wanted).is_none());
+        // What Luau takes to be nil has been set since by something that it cannot see.
         let is_stale =
             self.types.is_nil(given) && !matches!(self.outline.resolve(value).kind(), ExpressionKind::Nil);
-        (!(is_stale || is_only_nil && self.is_presumed_present(value))).then_some(why)
+        (!is_stale).then_some(why)
     }
 
     pub(super) fn is_told_within(&self, location: Location) -> bool {
@@ -148,7 +199,7 @@ impl<'ast> Script<'_, 'ast> {
         parameter.name.bytes().starts_with(b"_") || self.outline.parent_expression(function).is_none()
     }
 
-    fn check_item(&self, item: &TableItem<'ast>, shape: &Shape, role: &str, depth: usize) {
+    pub(super) fn check_item(&self, item: &TableItem<'ast>, shape: &Shape, role: &str, depth: usize) {
         let element = shape.indexer.map(|it| it.index_result_type);
         let (value, wanted, role) = match *item {
             TableItem::List { value } if let Some(element) = element => {
@@ -168,6 +219,7 @@ impl<'ast> Script<'_, 'ast> {
                     self.note_missing(shape, &name, || Implied::Written(self.field_type_for(value)));
                     return self.error(key.location(), unknown_key(shape, &name));
                 };
+                self.check_length(shape, &name, value);
                 match shape.declaration {
                     Some(Declaration::Record { name: record, .. }) => {
                         (value, wanted, format!("{record}.{name}"))

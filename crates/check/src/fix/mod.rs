@@ -1,0 +1,89 @@
+//! Declares the fields that scripts use and `schema.toml` lacks.
+
+mod insert;
+
+use std::collections::BTreeMap;
+
+use gaggle_project::Project;
+
+use crate::scripts::{self, Implied, MissingField, is_slip};
+
+pub struct Fix {
+    /// The whole of the new `schema.toml`.
+    pub schema: String,
+    pub fields: Vec<NewField>,
+    /// A sentence for each field that stays undeclared, which says why.
+    pub left: Vec<String>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct NewField {
+    /// Such as `Purse.gems`.
+    pub name: String,
+    /// As the schema writes it.
+    pub ty: String,
+}
+
+/// `schema` is the text of the project's `schema.toml`.
+pub fn fix(project: &Project, schema: &str) -> Fix {
+    let missing = scripts::check(project).missing;
+    let mut by_field = BTreeMap::<_, Vec<&MissingField>>::new();
+    for it in &missing {
+        by_field.entry((it.section, it.owner.as_str(), it.field.as_str())).or_default().push(it);
+    }
+    let mut fix = Fix { schema: schema.to_owned(), fields: Vec::new(), left: Vec::new() };
+    for (&(section, owner, field), uses) in &by_field {
+        let siblings = by_field.keys().filter(|it| (it.0, it.1) == (section, owner) && it.2 != field);
+        let twin = siblings.map(|it| it.2).find(|other| is_slip(field, other));
+        let declared = match uses[0].resembles.as_deref().or(twin) {
+            Some(other) => Err(format!("it is so like `{other}` that one may be a misspelling")),
+            None => agreed_type(uses).and_then(|ty| {
+                match insert::field(&fix.schema, section, owner, field, &ty) {
+                    _ if section == "records" && ty.starts_with("list") => {
+                        Err("a record holds no list".into())
+                    }
+                    Some(schema) => Ok((schema, ty)),
+                    None => Err(format!("schema.toml has no place for it in `{section}.{owner}`")),
+                }
+            }),
+        };
+        let name = format!("{owner}.{field}");
+        match declared {
+            Ok((schema, ty)) => {
+                fix.schema = schema;
+                fix.fields.push(NewField { name, ty });
+            }
+            Err(why) => fix.left.push(format!("{name} is left undeclared, since {why}")),
+        }
+    }
+    fix
+}
+
+/// What is written to a field says more than how it is read. It holds whole numbers only if no write may have a fraction.
+fn agreed_type(uses: &[&MissingField]) -> Result<String, String> {
+    let uses = || uses.iter().map(|it| &it.implied);
+    let written = uses().filter_map(|it| if let Implied::Written(ty) = it { ty.as_deref() } else { None });
+    let read = uses().filter_map(|it| if let Implied::Read(ty) = it { ty.as_deref() } else { None });
+    let mut types = Vec::from_iter(written);
+    if types.is_empty() {
+        types.extend(read);
+    }
+    // An entity is tested as a flag is, so a use that tells nothing leaves it open.
+    if uses().all(|it| *it == Implied::Tested) {
+        types.push("bool");
+    }
+    let may_have_fraction = types.contains(&"f32") || uses().any(|it| *it == Implied::Written(None));
+    let widened = types.iter().map(|&ty| match ty {
+        "i32" if may_have_fraction => "f32",
+        "color" if types.contains(&"string") => "string",
+        ty => ty,
+    });
+    let mut widened = Vec::from_iter(widened);
+    widened.sort_unstable();
+    widened.dedup();
+    match widened[..] {
+        [] => Err("no use of it tells its type".into()),
+        [ty] => Ok(ty.to_owned()),
+        _ => Err(format!("it is used as {}", widened.join(" and as "))),
+    }
+}

@@ -1,0 +1,60 @@
+//! What may not be there: the result of a search, and an entity's component.
+
+use luau_syntax::ast::Expression;
+
+use super::Script;
+use crate::definitions::Declaration;
+use crate::folder::Folder;
+use crate::scripts::syntax::{global_call, member};
+
+/// Those that find nothing in ordinary play. Of any other nil, the author knows more than the types do.
+const SEARCHES: [(&str, &str); 5] =
+    [("world", "nearest"), ("world", "get"), ("physics", "ray"), ("physics", "cast"), ("paths", "find")];
+
+impl<'ast> Script<'_, 'ast> {
+    /// For a value that must not be nil where it is. In a test, a nil fails as an assertion would.
+    pub(super) fn check_is_present(&self, value: Expression<'ast>) {
+        let search = self.outline.resolve(value);
+        let is_search = global_call(search).is_some_and(|(owner, name, _)| SEARCHES.contains(&(owner, name)));
+        if !is_search || self.folder == Folder::Tests || self.is_mentioned_before(value, search) {
+            return;
+        }
+        let message = match self.written(value).filter(|_| value.as_call().is_none()) {
+            Some(name) => format!("`{name}` may be nil here; check it first, as in `if {name} then`"),
+            None => {
+                format!("{} may be nil here; keep it in a local, and check that first", self.quoted(value))
+            }
+        };
+        self.error(value.location(), message);
+    }
+
+    /// An earlier mention of the same search may be a test that Luau cannot follow, or else has been reported.
+    fn is_mentioned_before(&self, value: Expression<'ast>, search: Expression<'ast>) -> bool {
+        let outermost = |it| self.outline.functions_around(it).last().map(|it| it.as_ptr());
+        let earlier = self.outline.expressions.iter().take_while(|it| it.as_ptr() != value.as_ptr());
+        earlier.filter(|it| it.as_ptr() != search.as_ptr()).any(|&it| {
+            let other = self.outline.resolve(it);
+            other.as_call().is_some()
+                && self.source.text(other.location()) == self.source.text(search.location())
+                && outermost(it) == outermost(value)
+        })
+    }
+
+    /// To read a component that an entity lacks is an error, so such a test never comes out false.
+    pub(super) fn check_component_tests(&self) {
+        for &expression in self.outline.expressions.iter().filter(|&&it| self.outline.is_condition(it)) {
+            let Some((owner, name, location)) = member(expression) else { continue };
+            let is_component = self
+                .types
+                .shape_of(expression)
+                .is_some_and(|it| matches!(it.declaration, Some(Declaration::Component(_))));
+            if is_component && self.types.shape_of(owner).is_some_and(|it| it.is_entity()) {
+                let owner = self.written(owner).unwrap_or("e");
+                let message = format!(
+                    "`{owner}.{name}` is never nil: it fails without the component; test {owner}:has(\"{name}\")"
+                );
+                self.error(location, message);
+            }
+        }
+    }
+}
