@@ -106,6 +106,9 @@ declare extern type Entity with
 	-- @in server tests
 	--- Likewise, and refuses their key and address until the server stops.
 	function ban(self, reason: string?): ()
+	-- @in server tests
+	--- Sends a player to another room, with their saved fields and timers. Server only.
+	function send_to(self, room: string): ()
 end
 
 -- # The world
@@ -147,6 +150,9 @@ export type World = {
 	-- @in server tests
 	--- Changes it at the tick's end. Players and resources stay, and all else goes. Server only.
 	change_scene: (name: SceneName) -> (),
+	-- @in server tests
+	--- Raises `Saved`, with these two, once all that has happened up to this tick's end is durable. Server only.
+	save: (name: string?, entity: Entity?) -> (),
 	-- @in client tests
 	--- Lays an overlay over this player's view. Client only.
 	push_scene: (name: SceneName) -> (),

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use gaggle_present::ActionState;
 use gaggle_project::Diagnostics;
+use gaggle_protocol::Identity;
 use gaggle_protocol::{ActionValue, Frame};
 use gaggle_runtime::Game;
 use gaggle_server::LayerTimes;
@@ -74,7 +75,7 @@ pub fn bench(game: &Game, players: usize, ticks: u64) -> Result<BenchReport, Ben
     (server.settings.max_players, server.sheds_load) = (players, false);
     let mut harness = Harness::new(server, 0);
     if players > 0 {
-        harness.add(game.client("Player 1")?);
+        harness.add(game.client(Identity::local("Player 1", 1))?);
         harness.guests[0].controls =
             game.project.settings.actions.iter().map(|action| action.bindings.at_rest()).collect();
     }

@@ -8,7 +8,7 @@ use gaggle_assets::{AssetFiles, MAX_FILE_BYTES};
 use gaggle_catalog::Kind;
 use gaggle_present::{ActionState, AssetId};
 use gaggle_project::Diagnostics;
-use gaggle_protocol::Conditions;
+use gaggle_protocol::{Conditions, Identity};
 use gaggle_runtime::Game;
 use gaggle_script::{TestStage, TestSuite};
 use gaggle_text::Font;
@@ -106,7 +106,9 @@ impl TestStage for Stage<'_> {
     }
 
     fn join(&mut self, name: &str, is_local: bool) -> Result<usize, String> {
-        let mut client = self.game.client(name).map_err(|diagnostics| diagnostics.to_string())?;
+        // So that `Player.id` repeats from run to run.
+        let identity = Identity::local(name, self.harness.guests.len() as u64 + 1);
+        let mut client = self.game.client(identity).map_err(|diagnostics| diagnostics.to_string())?;
         client.rules.on_error = self.errors.handler();
         client.with_ui(|ui| ui.letters.fonts = self.fonts.to_vec());
         let index = self.harness.seat(client, is_local);

@@ -67,7 +67,7 @@ impl StandIn {
             match ServerMessage::read(&message)? {
                 ServerMessage::State(state) => self.keep(state),
                 ServerMessage::Welcome(_) => self.is_welcome = true,
-                ServerMessage::Goodbye(_) | ServerMessage::Load(_) | ServerMessage::Reload => {}
+                _ => {}
             }
         }
         self.keep(payload);

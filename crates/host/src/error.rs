@@ -16,6 +16,12 @@ pub enum StartError {
     NoHome,
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
+    #[error("cannot use the saves in {place}: {cause}")]
+    Saves { place: String, cause: gaggle_store::StoreError },
+    #[error("{0}")]
+    Accounts(String),
+    #[error("Agones's sidecar does not answer: {0}")]
+    Agones(String),
     #[error(transparent)]
     Listen(#[from] ListenError),
     #[error("the public URL cannot be used: {0}")]

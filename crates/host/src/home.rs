@@ -23,6 +23,15 @@ impl Home {
         Ok(Self { data: folders.data_dir().join("gaggle"), cache: folders.cache_dir().join("gaggle") })
     }
 
+    /// A game's file in one of the data folders. The title may be a stranger's, so only its plain letters go into the name.
+    pub(crate) fn file_of(&self, folder: &str, title: &str, extension: &str) -> PathBuf {
+        let plain =
+            String::from_iter(title.chars().filter(char::is_ascii_alphanumeric).take(32)).to_lowercase();
+        self.data
+            .join(folder)
+            .join(format!("{plain}-{}.{extension}", &blake3::hash(title.as_bytes()).to_hex()[..16]))
+    }
+
     pub(crate) fn open_cache(&self) -> Result<Cache, StartError> {
         Cache::open(self.cache.join("files")).map_err(at(&self.cache))
     }

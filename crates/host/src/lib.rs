@@ -1,16 +1,23 @@
 //! Runs servers and clients against real threads, clocks and sockets.
 
+mod accounts;
+mod agones;
 mod bots;
 mod clock;
+mod crew;
 mod error;
 mod export;
+mod hall;
 mod home;
 mod inspector;
+mod link;
 mod local;
+mod metrics;
 mod panel;
 mod remote;
 mod replay;
 mod room;
+mod saves;
 mod session;
 mod settings;
 mod tape;
@@ -20,13 +27,17 @@ mod watcher;
 mod web_player;
 mod wire;
 
+pub use accounts::TokenKeys;
+pub use agones::{Attendance, Sidecar};
 pub use bots::{BotsReport, run_bots};
 pub use error::StartError;
 pub use export::{ExportError, export_for_web};
+pub use hall::HallThread;
 pub use home::Home;
+pub use metrics::{Metrics, Number};
 pub use remote::RemoteGame;
 pub use replay::Replay;
-pub use room::RoomThread;
+pub use saves::{Saves, SavesAt};
 pub use session::{Pacing, Session};
 pub use tools::{Check, Tools};
 pub use venue::{Hosting, Venue};

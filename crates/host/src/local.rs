@@ -12,8 +12,8 @@ use gaggle_runtime::Game;
 use gaggle_session::Party;
 
 use crate::Tools;
+use crate::hall::{Company, Neighbours};
 use crate::inspector::Inspector;
-use crate::room::Neighbours;
 use crate::watcher::{Edition, News};
 
 pub(crate) struct Local {
@@ -26,12 +26,15 @@ pub(crate) struct Local {
 }
 
 impl Local {
-    /// With the room's end.
-    pub fn new(party: &Party, links: Vec<MemoryLink>, tools: &Tools) -> (Self, Neighbours) {
+    /// With the hall's end.
+    pub fn new(party: &Party, links: Receiver<MemoryLink>, tools: &Tools) -> (Self, Neighbours) {
         let ((tell, news), has_errors) = (channel(), Arc::<AtomicBool>::default());
         let inspector = tools.has_inspector.then(Inspector::default);
         let (probe, on_error) = (inspector.as_ref().map(Inspector::probe), party.reporter());
-        let neighbours = Neighbours { links, on_error, news: tell, has_errors: has_errors.clone(), probe };
+        let neighbours = Neighbours {
+            links,
+            shared: Company { on_error, news: tell, has_errors: has_errors.clone(), probe },
+        };
         (Self { news, latest: None, findings: None, has_errors, inspector }, neighbours)
     }
 
@@ -41,6 +44,7 @@ impl Local {
                 News::Edition(edition) => (self.latest, self.findings) = (Some(edition), None),
                 News::Refusal(mistakes) => party.show_findings(&mistakes, "the old version plays on"),
                 News::Findings(findings) => self.findings = Some(findings),
+                News::Trouble(trouble) => party.show_trouble(trouble),
             }
         }
         // A reload would wipe them, so they wait for the version that they are about.

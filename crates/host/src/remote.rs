@@ -48,7 +48,7 @@ impl RemoteGame {
     ) -> Result<Option<(Game, [u8; 32])>, String> {
         if fetching.is_none() {
             let (old, thread) =
-                (self.clone(), thread::Builder::new().name("fetcher".into()).stack_size(crate::room::STACK));
+                (self.clone(), thread::Builder::new().name("fetcher".into()).stack_size(crate::crew::STACK));
             *fetching = Some(thread.spawn(move || old.fetch_again()).map_err(text)?);
         }
         let next = fetching.take_if(|it| it.is_finished()).map(|it| it.join().expect("a bug aborts"));
@@ -82,7 +82,8 @@ impl RemoteGame {
 
     /// With a fresh key.
     pub(crate) fn new_guest(&self, name: &str) -> Identity {
-        Identity { game: self.hash, ..name.into() }
+        let JoinLink { room, token, .. } = self.dialer.link().clone();
+        Identity { game: self.hash, room, token, ..name.into() }
     }
 
     pub(crate) fn dial(&self, clock: Clock) -> NetworkLine<DialedWire> {

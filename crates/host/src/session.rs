@@ -3,19 +3,22 @@
 use std::fs::File;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use gaggle_assets::{AssetFiles, Workers};
 use gaggle_client::Client;
 use gaggle_present::{Controls, DrawList, Notice, Play, Request, Signal, SoundCommand, Supply};
-use gaggle_protocol::{Conditions, Identity};
+use gaggle_protocol::{Conditions, Identity, MemoryLink};
 use gaggle_runtime::Game;
 use gaggle_session::{MemoryLine, Party};
 
 use crate::clock::{Clock, stopwatch, wall_clock};
+use crate::crew::Crew;
+use crate::hall::{Hall, HallThread};
 use crate::local::Local;
 use crate::remote::{Fetching, LANES};
-use crate::room::{FAREWELL, Room, RoomThread, SHUT_DOWN};
+use crate::room::{FAREWELL, SHUT_DOWN};
 use crate::settings::SettingsFile;
 use crate::{Home, RemoteGame, StartError, Tools, Venue};
 
@@ -32,8 +35,8 @@ pub enum Pacing {
 }
 
 enum Backend {
-    InStep(Box<Room>),
-    Thread { _running: RoomThread },
+    InStep(Box<Hall>),
+    Thread(HallThread),
     Remote { game: Box<RemoteGame>, next: Option<Fetching>, _name_in_use: Option<File> },
 }
 
@@ -50,6 +53,7 @@ pub struct Session {
     now: Duration,
     first_frame: Option<Duration>,
     settings: Option<SettingsFile>,
+    has_ended: bool,
 }
 
 impl Session {
@@ -114,20 +118,29 @@ impl Session {
         venue: Option<Venue>,
         tools: Tools,
     ) -> Result<Self, StartError> {
-        let (mut party, mut links) = (Party::new(game.clone()), Vec::new());
+        let (mut party, (connect, links)) = (Party::new(game.clone()), channel());
         for (name, seed) in names.iter().zip(0..) {
-            let (line, far) = MemoryLine::new(seed, conditions);
-            let client = party.seat(name.as_str().into(), line)?;
+            let connect = connect.clone();
+            let connect = move || {
+                let (near, far) = MemoryLink::pair();
+                connect.send(far).ok();
+                near
+            };
+            let client = party.seat(
+                Identity::local(name, seed + 1),
+                MemoryLine::new(seed, conditions, Box::new(connect)),
+            )?;
             client.timeout = None;
             client.stopwatch = (pacing == Pacing::RealTime).then_some(stopwatch);
-            links.push(far);
         }
         let (local, neighbours) = Local::new(&party, links, &tools);
-        let servers_game = game.clone();
-        let make_room = move || Room::new(&servers_game, Some(neighbours), venue, &tools);
         let backend = match pacing {
-            Pacing::RealTime => Backend::Thread { _running: RoomThread::spawn(make_room)? },
-            Pacing::InStep => Backend::InStep(Box::new(make_room()?)),
+            Pacing::RealTime => {
+                Backend::Thread(HallThread::spawn(game.clone(), venue, tools, Some(neighbours))?)
+            }
+            Pacing::InStep => Backend::InStep(
+                Hall::open(game.clone(), venue, tools, Some(neighbours), Crew::default())?.into(),
+            ),
         };
         Self::enter(&game, backend, party, Some(local), Clock::start())
     }
@@ -157,6 +170,7 @@ impl Session {
             now,
             first_frame,
             settings,
+            has_ended: false,
         };
         while !session.party.is_playing() {
             let step = if matches!(session.backend, Backend::InStep(_)) { tick } else { POLL };
@@ -174,8 +188,8 @@ impl Session {
             self.clock.now()
         };
         let outcome = self.party.exchange(self.now, controls).and_then(|()| self.follow_reloads());
-        if let Backend::InStep(room) = &mut self.backend {
-            while room.advance(self.now) {}
+        if let Backend::InStep(hall) = &mut self.backend {
+            hall.advance(self.now);
         }
         outcome
     }
@@ -193,6 +207,22 @@ impl Session {
         let Some((game, hash)) = next else { return Ok(()) };
         self.workers.read_from(AssetFiles::of_game(game.project.source.clone()));
         self.party.reload(game, hash).map_err(|mistakes| unloadable(mistakes.to_string()))
+    }
+
+    /// Says goodbye, and whether all that this process had to save has been saved.
+    pub fn end(&mut self) -> bool {
+        match &mut self.backend {
+            _ if std::mem::replace(&mut self.has_ended, true) => true,
+            Backend::Remote { .. } => {
+                self.leave();
+                true
+            }
+            Backend::Thread(hall) => hall.stop(Duration::ZERO),
+            Backend::InStep(hall) => {
+                hall.stop(self.now, Duration::ZERO);
+                (1..).find_map(|step| hall.advance(self.now + step * POLL)).unwrap_or_default()
+            }
+        }
     }
 
     fn leave(&mut self) {
@@ -256,8 +286,6 @@ impl Play for Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        if let Backend::Remote { .. } = self.backend {
-            self.leave();
-        }
+        self.end();
     }
 }

@@ -18,13 +18,8 @@ pub(crate) struct SettingsFile {
 }
 
 impl SettingsFile {
-    /// The title may be a stranger's, so only its plain letters go into the name.
     pub fn of(home: &Home, title: &str) -> Self {
-        let plain = String::from_iter(title.chars().filter(char::is_ascii_alphanumeric).take(32));
-        let folder = home.data.join("settings");
-        let name =
-            format!("{}-{}.json", plain.to_lowercase(), &blake3::hash(title.as_bytes()).to_hex()[..16]);
-        Self { path: folder.join(name), folder }
+        Self { path: home.file_of("settings", title, "json"), folder: home.data.join("settings") }
     }
 
     pub fn restore(&self, party: &mut Party) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use gaggle_runtime::{Game, Recorder, Recording};
+use gaggle_saves::Parts;
 
 use crate::clock::wall_clock;
 use crate::{StartError, Tools};
@@ -31,8 +32,23 @@ enum Place {
 }
 
 impl Tape {
-    pub fn start(game: &Game, tools: &Tools) -> Result<Option<Self>, StartError> {
-        let place = match (&tools.record, &tools.error_recordings) {
+    /// `number` is how many rooms have opened before this one, each with a file of its own.
+    pub fn start(
+        game: &Game,
+        tools: &Tools,
+        room: &str,
+        number: u64,
+        parts: Parts,
+    ) -> Result<Option<Self>, StartError> {
+        let beside = |path: &PathBuf| {
+            let (stem, room) = (
+                path.file_stem().unwrap_or_default().to_string_lossy(),
+                room.replace(|it: char| !it.is_alphanumeric(), "-"),
+            );
+            path.with_file_name(format!("{stem}-{number}-{room}.{EXTENSION}"))
+        };
+        let record = tools.record.as_ref().map(|path| if number == 0 { path.clone() } else { beside(path) });
+        let place = match (&record, &tools.error_recordings) {
             (Some(path), _) => Place::File(
                 create(path).map_err(|cause| StartError::File { path: path.clone(), cause })?,
                 path.clone(),
@@ -42,7 +58,7 @@ impl Tape {
         };
         let folder = tools.folder.canonicalize().unwrap_or_default();
         Ok(Some(Self {
-            recorder: Recorder::new(game, &folder.to_string_lossy()),
+            recorder: Recorder::new(game, &folder.to_string_lossy(), room, parts),
             place,
             last_flush: Duration::ZERO,
         }))
@@ -89,7 +105,12 @@ fn create(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(true).open(path)
+    let file = options.write(true).create(true).truncate(true).open(path)?;
+    #[cfg(unix)]
+    if path.is_file() {
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    }
+    Ok(file)
 }
 
 /// Gives the new one's path.
@@ -103,5 +124,5 @@ fn make_room(folder: &Path) -> io::Result<PathBuf> {
     let mut old = Vec::from_iter(paths.filter(is_ours));
     old.sort();
     old.iter().rev().skip(MOST_KEPT - 1).try_for_each(fs::remove_file)?;
-    Ok(folder.join(format!("error-{}.{EXTENSION}", wall_clock().as_millis())))
+    Ok(folder.join(format!("error-{}.{EXTENSION}", wall_clock().as_micros())))
 }

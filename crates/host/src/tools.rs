@@ -6,6 +6,8 @@ use std::sync::atomic::AtomicBool;
 
 use gaggle_project::{Diagnostics, Project};
 
+use crate::Saves;
+
 /// Of the game's folder, and what was loaded from it.
 pub type Check = fn(&Path, &Project) -> Diagnostics;
 
@@ -27,4 +29,6 @@ pub struct Tools {
     /// Without that, the folder in which a script error leaves a recording.
     pub error_recordings: Option<PathBuf>,
     pub has_inspector: bool,
+    /// Without them, nothing outlasts the process.
+    pub saves: Option<Arc<Saves>>,
 }

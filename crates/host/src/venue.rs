@@ -8,14 +8,16 @@ use gaggle_assets::{ASSET_FOLDER, Entry};
 use gaggle_project::{Bundle, Diagnostics, Project};
 use gaggle_runtime::Game;
 use gaggle_session::Version;
-use gaggle_transport::{Certificates, JoinLink, Listener, Listening, Resource, Url, local_network_address};
+use gaggle_transport::{
+    Certificates, JoinLink, LinkError, Listener, Listening, Resource, Secret, Url, local_network_address,
+};
 
 use crate::web_player::{PAGE, Page, WebPlayer};
-use crate::{Home, StartError};
+use crate::{Home, Saves, StartError, TokenKeys};
 
 pub(crate) const MANIFEST: &str = "manifest";
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Hosting {
     /// Port 0 picks one.
     pub address: SocketAddr,
@@ -25,37 +27,101 @@ pub struct Hosting {
     pub certificate: Option<[PathBuf; 2]>,
     /// The link has no secret.
     pub is_open: bool,
-    /// In place of the game's own setting.
+    /// In one room, in place of the game's own setting.
     pub max_players: Option<usize>,
+    pub max_rooms: usize,
+    /// Where players reach this very server, if the public URL leads to any of a fleet.
+    pub own_url: Option<Url>,
+    /// For a game with accounts.
+    pub token_keys: Option<TokenKeys>,
 }
 
-/// Already listening. Those who connect wait until a room takes it over.
+/// Whom a hall lets in, and to what.
+#[derive(Default)]
+pub(crate) struct Policy {
+    pub most_players: Option<usize>,
+    pub most_rooms: usize,
+    /// Whether a player's code, or a full room, opens another.
+    pub opens_rooms: bool,
+    /// Where the fleet sends players for this hall's rooms.
+    pub address: String,
+    pub token_keys: Option<TokenKeys>,
+}
+
+/// Already listening. Those who connect wait until a hall takes it over.
 pub struct Venue {
     pub link: JoinLink,
     pub(crate) listener: Listener,
     pub(crate) site: Site,
     pub(crate) game_hash: [u8; 32],
-    pub(crate) max_players: Option<usize>,
+    pub(crate) policy: Policy,
 }
 
 impl Venue {
-    pub fn open(game: &Game, hosting: Hosting, home: &Home) -> Result<Self, StartError> {
-        let Hosting { address, public_url, certificate, is_open, max_players } = hosting;
+    /// The servers that share `saves` also share a key and a secret, so that one link opens them all.
+    pub fn open(
+        game: &Game,
+        hosting: Hosting,
+        home: &Home,
+        saves: Option<&Saves>,
+    ) -> Result<Self, StartError> {
+        let Hosting {
+            address,
+            public_url,
+            certificate,
+            is_open,
+            max_players,
+            max_rooms,
+            own_url,
+            token_keys,
+        } = hosting;
+        match (&game.project.settings.accounts, &token_keys) {
+            (Some(_), None) => {
+                return Err(StartError::Accounts(
+                    "the game has accounts, so it needs --token-key or GAGGLE_TOKEN_SECRET".into(),
+                ));
+            }
+            (None, Some(_)) => {
+                return Err(StartError::Accounts(
+                    "there is a key for tokens, but game.toml has no [accounts]".into(),
+                ));
+            }
+            _ => {}
+        }
+        let agreed = |name, own: String| match saves.filter(|saves| saves.store.is_shared()) {
+            Some(saves) => saves.store.agree_on(name, &own).map_err(|cause| saves.failure(cause)),
+            None => Ok(own),
+        };
         let (title, mut site) = (&game.project.settings.title, Site::default());
         let (game_hash, resources) = site.publish(&game.project)?;
         let certificates = match &certificate {
             Some([chain, key]) => Certificates::from_files(chain, key)?,
-            None => Certificates::pinned(&home.server_key()?)?,
+            None => Certificates::pinned(&agreed("server key", home.server_key()?)?)?,
         };
         // An `https` URL with no certificate here means that something in front of the server has one.
         let is_proxied =
             certificate.is_none() && public_url.as_ref().is_some_and(|url| url.scheme() == "https");
         let pin = certificates.pin().filter(|_| !is_proxied);
-        let secret = (!is_open).then(|| home.link_secret(title)).transpose()?;
+        let secret = (!is_open).then(|| -> Result<_, StartError> {
+            Ok(Secret::from_text(&agreed("link secret", home.link_secret(title)?.to_text())?)
+                .ok_or(LinkError::Damaged("secret"))?)
+        });
+        let secret = secret.transpose()?;
 
         let listener = Listener::open(Listening { address, certificates, secret, is_proxied, resources })?;
-        let base = public_url.unwrap_or_else(|| own_url(listener.address(), certificate.is_some()));
-        Ok(Self { link: JoinLink::new(base, pin, secret)?, listener, site, game_hash, max_players })
+        let base = public_url
+            .or(own_url.clone())
+            .unwrap_or_else(|| url_of(listener.address(), certificate.is_some()));
+        let link = JoinLink::new(base, pin, secret)?;
+        let address = own_url.map_or(Ok(link.clone()), |url| link.at(url.as_str()))?.base().to_string();
+        let policy = Policy {
+            most_players: max_players,
+            most_rooms: max_rooms,
+            opens_rooms: false,
+            address,
+            token_keys,
+        };
+        Ok(Self { link, listener, site, game_hash, policy })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -64,7 +130,7 @@ impl Venue {
 }
 
 /// A browser would balk at a pinned certificate, so such a link opens over plain HTTP.
-fn own_url(address: SocketAddr, is_certified: bool) -> Url {
+fn url_of(address: SocketAddr, is_certified: bool) -> Url {
     let ip = match address.ip() {
         any if any.is_unspecified() => local_network_address().unwrap_or(Ipv4Addr::LOCALHOST.into()),
         ip => ip,

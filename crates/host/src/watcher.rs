@@ -2,21 +2,21 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use gaggle_assets::{Folder, is_ignored};
-use gaggle_project::{Diagnostic, Diagnostics, Severity};
+use gaggle_project::{Diagnostic, Diagnostics, Severity, is_games_own};
 use gaggle_runtime::Game;
 use gaggle_transport::Resource;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::room::STACK;
+use crate::crew::STACK;
 use crate::venue::Site;
-use crate::{Check, StartError, Tools};
+use crate::{Check, Saves, StartError, Tools};
 
 /// A save is over once its files have been left alone for this long. One that never is gets no longer than the second.
 const QUIET: Duration = Duration::from_millis(25);
@@ -40,6 +40,8 @@ pub(crate) enum News {
     Refusal(Diagnostics),
     /// What is wrong with the version that is playing.
     Findings(Diagnostics),
+    /// Why the game cannot be saved, or that it can again.
+    Trouble(Option<String>),
 }
 
 /// Its threads end after it is dropped.
@@ -50,7 +52,12 @@ pub(crate) struct Watcher {
 }
 
 impl Watcher {
-    pub fn start(game: &Game, site: Option<Site>, tools: &Tools) -> Result<Self, StartError> {
+    pub fn start(
+        game: &Game,
+        site: Option<Site>,
+        tools: &Tools,
+        saves: Arc<Saves>,
+    ) -> Result<Self, StartError> {
         let ((tell, news), (stir, stirs)) = (channel(), channel());
         let checker =
             tools.check.map(|check| start_checker(check, tools.folder.clone(), tell.clone())).transpose()?;
@@ -62,7 +69,8 @@ impl Watcher {
             let loader = Loader {
                 game: game.clone(),
                 site,
-                tools: tools.clone(),
+                tools: Tools { saves: None, ..tools.clone() },
+                saves: Arc::downgrade(&saves),
                 tell,
                 checker,
                 editions: 0,
@@ -88,7 +96,9 @@ fn watch(tools: &Tools, stir: Sender<()>) -> notify::Result<RecommendedWatcher> 
     let root = folder.clone();
     let mut system = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
         let counts = |path: &PathBuf| {
-            !path.strip_prefix(&root).unwrap_or(path).iter().any(|it| is_ignored(&it.to_string_lossy()))
+            let mut names =
+                path.strip_prefix(&root).unwrap_or(path).iter().map(|it| it.to_string_lossy()).peekable();
+            names.peek().is_none_or(|top| is_games_own(top)) && !names.any(|it| is_ignored(&it))
         };
         // Each load reads, and some events may have been lost.
         if event
@@ -122,6 +132,8 @@ struct Loader {
     game: Game,
     site: Option<Site>,
     tools: Tools,
+    /// This thread outlasts its hall, and must not keep them locked.
+    saves: Weak<Saves>,
     tell: Sender<News>,
     checker: Option<Sender<Game>>,
     editions: u64,
@@ -178,7 +190,7 @@ impl Loader {
                 EMPTY_FILE_PATIENCE
             }
             Some(Ok(_)) => Duration::ZERO,
-            _ => 4 * QUIET,
+            _ => EMPTY_FILE_PATIENCE,
         }
     }
 
@@ -202,6 +214,8 @@ impl Loader {
         if !vetoes.is_empty() {
             return Err(vetoes);
         }
+        let adopted = self.saves.upgrade().map(|saves| saves.adopt(&game)).transpose();
+        adopted.map_err(|why| Diagnostic::in_file(Severity::Error, "schema.toml", why))?;
         self.editions += 1;
         let served = self.site.as_mut().map(|site| site.publish(&game.project)).transpose()?;
         let (hash, resources) = served

@@ -33,8 +33,8 @@ impl DialedWire {
 }
 
 impl Wire for DialedWire {
-    fn dial(&mut self) {
-        self.state = State::Dialing(self.dialer.dial(self.wanted));
+    fn dial(&mut self, address: Option<&str>) {
+        self.state = State::Dialing(self.dialer.dial(self.wanted, address));
     }
 
     fn hang_up(&mut self) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use gaggle_assets::{ASSET_FOLDER, CATALOG_FILE, Entry, MAX_FILE_BYTES, Manifest, ManifestError};
 use gaggle_catalog::{Catalog, Kind};
 
-use crate::layout::{GAME_FILE, SCHEMA_FILE, TOML_FOLDERS};
+use crate::layout::{GAME_FILE, TOML_FOLDERS, TOP_FILES};
 
 use crate::report::Report;
 use crate::{Diagnostics, Project};
@@ -62,7 +62,7 @@ impl Project {
         let is_part = |path: &str| {
             let is_listed =
                 path.split_once('/').is_some_and(|(top, _)| folders().any(|folder| folder == top));
-            (is_listed || [GAME_FILE, SCHEMA_FILE].contains(&path)) && !is_hidden(path)
+            (is_listed || TOP_FILES.contains(&path)) && !is_hidden(path)
         };
         let mut paths = report.check(self.source.top_level()).unwrap_or_default();
         paths.retain(|path| is_part(path));

@@ -7,10 +7,17 @@ use crate::strays;
 
 pub const GAME_FILE: &str = "game.toml";
 pub const SCHEMA_FILE: &str = "schema.toml";
+pub const MIGRATIONS_FILE: &str = "migrations.toml";
+pub const TOP_FILES: [&str; 3] = [GAME_FILE, SCHEMA_FILE, MIGRATIONS_FILE];
 
 pub const TOML_FOLDERS: [&str; 8] =
     ["classes", "data", "scenes", "materials", "effects", "particles", "styles", "audio"];
 pub const SCRIPT_FOLDERS: [&str; 4] = ["client", "server", "shared", "tests"];
+
+/// Whether a name at the top of a game's folder is one that the engine reads.
+pub fn is_games_own(name: &str) -> bool {
+    [&TOP_FILES[..], &TOML_FOLDERS, &SCRIPT_FOLDERS, &[ASSET_FOLDER]].concat().contains(&name)
+}
 
 /// A file whose stem names what it holds.
 pub struct Named {
@@ -21,6 +28,7 @@ pub struct Named {
 /// Each list is sorted.
 pub struct Layout {
     pub has_schema: bool,
+    pub has_migrations: bool,
     pub classes: Vec<Named>,
     pub data: Vec<Named>,
     pub scenes: Vec<Named>,
@@ -54,6 +62,7 @@ impl Layout {
         let assets = report.check(source.list(ASSET_FOLDER))?;
         Some(Self {
             has_schema: has(SCHEMA_FILE),
+            has_migrations: has(MIGRATIONS_FILE),
             classes: classes?,
             data: data?,
             scenes: scenes?,

@@ -20,6 +20,7 @@ mod physics;
 mod project;
 mod redact;
 mod report;
+mod saves;
 mod scenes;
 mod schema;
 mod settings;
@@ -36,6 +37,7 @@ mod wants;
 pub use bundle::Bundle;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 
+pub use layout::is_games_own;
 pub use originals::Originals;
 pub use project::{Project, ScriptFile};
-pub use settings::Settings;
+pub use settings::{Accounts, Settings};

@@ -15,10 +15,11 @@ use crate::components::ComponentReader;
 use crate::data::read_table;
 use crate::document::Node;
 use crate::input::kind_of;
-use crate::layout::{GAME_FILE, Layout, Named, SCHEMA_FILE};
+use crate::layout::{GAME_FILE, Layout, MIGRATIONS_FILE, Named, SCHEMA_FILE};
 use crate::looks::{LookReader, effect_names};
 use crate::originals::{Keeper, Originals};
 use crate::report::Report;
+use crate::saves::read_saves;
 use crate::scenes::{read_preload, read_scene};
 use crate::schema::{Types, read_schema};
 use crate::sheets::read_sheets;
@@ -199,6 +200,13 @@ impl Project {
                 None => values.broken.is_whole_schema = true,
             }
         }
+
+        let migrations = layout.has_migrations.then(|| load(MIGRATIONS_FILE)).flatten();
+        schema.attach(read_saves(
+            game.as_ref().and_then(|game| game.get("saves")),
+            migrations.as_ref(),
+            settings.player,
+        ));
 
         let mut reader =
             LookReader { source: &*source, report, schema: &schema, values: &mut values, public: Vec::new() };

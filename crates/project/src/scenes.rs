@@ -1,8 +1,10 @@
 //! `scenes/NAME.toml`: a background, a map, and the entities placed on it.
 
+use std::collections::BTreeSet;
+
 use gaggle_world::builtin::ATMOSPHERE;
 use gaggle_world::{
-    ClassId, Color, ComponentId, ComponentSet, Overlay, Placement, Scene, SeenBy, Term, limits,
+    ClassId, Color, ComponentId, ComponentSet, Label, Overlay, Placement, Scene, SeenBy, Term, limits,
 };
 
 use crate::classes::find_class;
@@ -10,6 +12,7 @@ use crate::components::ComponentReader;
 use crate::document::{Content, Node};
 use crate::layout::Named;
 use crate::maps::place_map;
+use crate::redact;
 use crate::values::color;
 use crate::wants::Want;
 
@@ -55,10 +58,37 @@ pub fn read_scene(name: &str, root: &Node, classes: &[Named], reader: &mut Compo
             .extend(given.or((!is_in_map).then(|| field.default.clone())).map(|value| (id, value)));
     }
     let entities = root.get("entities").and_then(entity_list).unwrap_or_default();
+    scene.labels.resize(scene.entities.len(), Label::default());
+    let mut keys = BTreeSet::new();
+    for entity in entities {
+        if let Some(placement) = read_placement(entity, is_overlay, classes, reader) {
+            scene.entities.push(placement);
+            scene.labels.push(read_label(entity, &mut keys));
+        }
+    }
     scene
-        .entities
-        .extend(entities.iter().filter_map(|entity| read_placement(entity, is_overlay, classes, reader)));
-    scene
+}
+
+fn read_label<'a>(entity: &'a Node, taken: &mut BTreeSet<&'a str>) -> Label {
+    let key = entity.get("key").and_then(|node| match node.text()? {
+        key if key.is_empty() || key.contains('#') => node.expected("a name with no `#` in it"),
+        key if !taken.insert(key) => node.refuse("is another entity's already"),
+        key => Some(key.to_owned()),
+    });
+    let components =
+        entity.entries().iter().filter(|entry| !["key", "class", "Transform"].contains(&entry.key()));
+    // A sum, so that the order of the lines does not count. Saves hold it, so it must stay as it is.
+    let digest = components.fold(0_u32, |sum, component| {
+        let lines = redact::whole(component);
+        let hashes = lines
+            .lines()
+            .chain([""])
+            .map(|line| blake3::hash(format!("{}.{line}", component.key()).as_bytes()));
+        hashes.fold(sum, |sum, hash| {
+            sum.wrapping_add(u32::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at])))
+        })
+    });
+    Label { key: key.unwrap_or_default(), digest }
 }
 
 /// The classes, particle systems and assets that scripts will use in the scene. A name with a dot is an asset's.
@@ -96,13 +126,14 @@ fn read_placement(
     for entry in entity.table()? {
         match entry.key() {
             "class" => placement.class = find_class(entry, classes).unwrap_or(ClassId::EMPTY),
+            "key" => {}
             key if KEYS.contains(&key) => {
                 entry.key_error(format_args!(
                     "`{key}` is read as part of an entity; move it above the entities"
                 ));
             }
             _ => {
-                if let Some((component, values)) = reader.read(entry, &["class"]) {
+                if let Some((component, values)) = reader.read(entry, &["class", "key"]) {
                     check_side(entry, component, is_overlay, reader);
                     placement.components.insert(component);
                     placement.values.extend(values);

@@ -16,11 +16,13 @@ const MAX_WINDOW_SIDE: u32 = 8192;
 const MAX_SCRIPT_MEMORY_MIB: u32 = 2048;
 
 /// The tables of settings with their keys. `[input]`, `[physics]` and `[buses]` have readers of their own.
-const SECTIONS: [(&str, &[&str]); 5] = [
+const SECTIONS: [(&str, &[&str]); 7] = [
     ("game", &["title", "scene", "player", "tick_rate"]),
     ("window", &["size"]),
     ("assets", &["loading"]),
-    ("network", &["view", "snapshot_rate", "max_players", "bytes_per_second", "grace_ms"]),
+    ("network", &["view", "snapshot_rate", "max_players", "bytes_per_second", "grace_ms", "idle_ms"]),
+    ("saves", &["name", "scenes", "interval_ms"]),
+    ("accounts", &["audience", "issuer", "guests"]),
     ("limits", &["steps", "script_memory_mib"]),
 ];
 
@@ -43,13 +45,28 @@ pub struct Settings {
     pub max_players: Option<u32>,
     pub bytes_per_second: Option<u32>,
     pub grace_ms: Option<u32>,
+    /// How long a room goes on with no one in it.
+    pub idle_ms: u32,
+    pub accounts: Option<Accounts>,
     pub budget: Budget,
     pub script_memory_bytes: usize,
     /// As written, which is also the order of [`gaggle_world::Schema::actions`].
     pub actions: Vec<Action>,
 }
 
+/// What a player's token must say.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Accounts {
+    pub audience: String,
+    pub issuer: Option<String>,
+    /// Whether those without one get in too.
+    pub has_guests: bool,
+}
+
 impl Settings {
+    /// The title of a game that names none.
+    pub const UNTITLED: &str = "Gaggle";
+
     /// A setting that is wrong takes its default, so that the other files can still be checked.
     pub(crate) fn read(root: Option<&Node>, layout: &Layout, report: &Report) -> Self {
         let are_keys_known = root.is_some_and(check_keys);
@@ -83,7 +100,7 @@ impl Settings {
         let player = get("game", "player").and_then(|node| find_class(node, &layout.classes));
         let snapshot_rate = get("network", "snapshot_rate").and_then(|node| snapshot_rate(node, tick_rate));
         Self {
-            title: get("game", "title").and_then(Node::text).unwrap_or("Gaggle").to_owned(),
+            title: get("game", "title").and_then(Node::text).unwrap_or(Self::UNTITLED).to_owned(),
             scene: scene.unwrap_or_default().to_owned(),
             player: player.unwrap_or(ClassId::EMPTY),
             tick_rate,
@@ -97,6 +114,10 @@ impl Settings {
             bytes_per_second: get("network", "bytes_per_second")
                 .and_then(|node| node.whole_number(2000..=u32::MAX)),
             grace_ms: get("network", "grace_ms").and_then(|node| node.whole_number(0..=3_600_000)),
+            idle_ms: get("network", "idle_ms")
+                .and_then(|node| node.whole_number(0..=u32::MAX))
+                .unwrap_or(60_000),
+            accounts: root.and_then(|root| root.get("accounts")).and_then(accounts),
             budget: steps.map_or_else(Budget::default, |steps| Budget { steps: steps.into() }),
             script_memory_bytes: (memory_mib as usize) << 20,
             actions: root.and_then(|root| root.get("input")).map(read_actions).unwrap_or_default(),
@@ -122,6 +143,18 @@ fn report_wrong_key(entry: &Node, valid: &[&str]) {
         Some((section, _)) => entry.key_error(format_args!("`{}` belongs under `[{section}]`", entry.key())),
         None => entry.unknown_key(valid),
     }
+}
+
+fn accounts(table: &Node) -> Option<Accounts> {
+    table.table()?;
+    let audience = table
+        .get("audience")
+        .or_else(|| table.refuse("needs an `audience`: the `aud` of the tokens that are for this game"))?;
+    Some(Accounts {
+        audience: audience.text()?.to_owned(),
+        issuer: table.get("issuer").and_then(Node::text).map(str::to_owned),
+        has_guests: table.get("guests").and_then(Node::boolean).unwrap_or(false),
+    })
 }
 
 fn window_size(node: &Node) -> Option<[u32; 2]> {

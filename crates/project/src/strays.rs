@@ -3,7 +3,7 @@
 use gaggle_assets::{ASSET_FOLDER, Source};
 use gaggle_world::nearest_name;
 
-use crate::layout::{SCHEMA_FILE, SCRIPT_FOLDERS, TOML_FOLDERS};
+use crate::layout::{MIGRATIONS_FILE, SCHEMA_FILE, SCRIPT_FOLDERS, TOML_FOLDERS};
 use crate::report::Report;
 
 const WHERE_SCRIPTS_GO: &str = "scripts are read from `shared/`, `server/`, `client/` and `tests/`";
@@ -17,10 +17,10 @@ pub fn misnamed<'a>(file: &str, names: &'a [String]) -> Option<&'a String> {
 }
 
 pub fn check_top_level(source: &dyn Source, names: &[String], report: &Report) {
-    if !names.iter().any(|name| name == SCHEMA_FILE)
-        && let Some(name) = misnamed(SCHEMA_FILE, names)
+    for file in
+        [SCHEMA_FILE, MIGRATIONS_FILE].into_iter().filter(|file| !names.iter().any(|name| name == file))
     {
-        ignored(name, &format!("did you mean `{SCHEMA_FILE}`?"), report);
+        misnamed(file, names).inspect(|name| ignored(name, &format!("did you mean `{file}`?"), report));
     }
     let folders = [&TOML_FOLDERS[..], &SCRIPT_FOLDERS, &[ASSET_FOLDER]].concat();
     for name in names.iter().filter(|name| !folders.contains(&name.as_str())) {

@@ -1,6 +1,7 @@
 //! Links that need no socket: a perfect one between threads, and a seeded bad one.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
@@ -10,12 +11,23 @@ use gaggle_world::{Draws, RandomKey};
 pub struct MemoryLink {
     sender: Sender<Vec<u8>>,
     receiver: Receiver<Vec<u8>>,
+    /// Both ends have it.
+    token: Arc<()>,
 }
 
 impl MemoryLink {
     pub fn pair() -> (Self, Self) {
         let ((to_a, at_a), (to_b, at_b)) = (channel(), channel());
-        (Self { sender: to_b, receiver: at_a }, Self { sender: to_a, receiver: at_b })
+        let token = Arc::new(());
+        (
+            Self { sender: to_b, receiver: at_a, token: token.clone() },
+            Self { sender: to_a, receiver: at_b, token },
+        )
+    }
+
+    /// Whether the other end is still there.
+    pub fn is_open(&self) -> bool {
+        Arc::strong_count(&self.token) > 1
     }
 
     /// As on any link, a packet for an end that is gone is lost.
@@ -53,6 +65,10 @@ impl SimulatedLink {
     pub fn new(seed: u64, conditions: Conditions) -> Self {
         let draws = Draws::new(RandomKey::from_seed(seed).derive("link"), 0, 0);
         Self { conditions, draws, in_flight: BTreeMap::new(), sent: 0 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.in_flight.is_empty()
     }
 
     pub fn send(&mut self, now: Duration, packet: &[u8]) {

@@ -9,7 +9,7 @@ use crate::wire::{Malformed, Reader, Write};
 
 /// Changes whenever the meaning of any byte does. A first packet, a hello's version and a goodbye stay
 /// readable by every version.
-pub const VERSION: u64 = 2;
+pub const VERSION: u64 = 3;
 
 /// A connection that is silent for this long is taken as lost.
 pub const TIMEOUT: Duration = Duration::from_secs(5);
@@ -25,9 +25,13 @@ pub struct Identity {
     pub key: [u8; 32],
     /// The hash of the game that the client has loaded.
     pub game: [u8; 32],
+    /// The code of the room that they want. Empty for any.
+    pub room: String,
+    /// A JWT that names their account, or empty.
+    pub token: String,
 }
 
-/// Leaves the key out.
+/// Leaves the key and the token out.
 impl std::fmt::Debug for Identity {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Identity").field("name", &self.name).finish_non_exhaustive()
@@ -39,7 +43,16 @@ impl From<&str> for Identity {
     fn from(name: &str) -> Self {
         let mut key = [0; 32];
         getrandom::fill(&mut key).expect("the system gives random numbers");
-        Self { name: name.to_owned(), key, game: [0; 32] }
+        Self { name: name.to_owned(), key, ..Self::default() }
+    }
+}
+
+impl Identity {
+    /// Of a player at the server's own screen, who is known by their number there and not by their name.
+    pub fn local(name: &str, number: u64) -> Self {
+        let mut key = [0; 32];
+        key[..8].copy_from_slice(&number.to_le_bytes());
+        Self { name: name.to_owned(), key, ..Self::default() }
     }
 }
 
@@ -66,6 +79,7 @@ impl<'a> ClientMessage<'a> {
                 out = Self::ForeignHello { version: VERSION }.to_bytes();
                 out.sized(identity.name.as_bytes());
                 out.extend(identity.key.iter().chain(&identity.game));
+                [&identity.room, &identity.token].into_iter().for_each(|text| out.sized(text.as_bytes()));
             }
             Self::ForeignHello { version } => {
                 out.push(0);
@@ -85,6 +99,8 @@ impl<'a> ClientMessage<'a> {
                     name: reader.text()?.to_owned(),
                     key: reader.array()?,
                     game: reader.array()?,
+                    room: reader.text()?.to_owned(),
+                    token: reader.text()?.to_owned(),
                 }),
                 version => Self::ForeignHello { version },
             }),
@@ -116,6 +132,10 @@ pub enum ServerMessage<'a> {
     Load([Duration; 5]),
     /// The game has another version now. The client is to load it, and say hello again.
     Reload,
+    /// The connection is over, and the client is to make another: to this address, unless it is empty.
+    Move(&'a str),
+    /// The addresses of the fleet's servers, a line each. Any can say where a player belongs.
+    Peers(&'a str),
 }
 
 impl<'a> ServerMessage<'a> {
@@ -136,6 +156,8 @@ impl<'a> ServerMessage<'a> {
             Self::Goodbye(reason) => [&[1], reason.as_bytes()].concat(),
             Self::State(bytes) => [&[2], *bytes].concat(),
             Self::Reload => vec![4],
+            Self::Move(address) => [&[5], address.as_bytes()].concat(),
+            Self::Peers(addresses) => [&[6], addresses.as_bytes()].concat(),
             Self::Load(times) => {
                 let mut out = vec![3];
                 times.iter().for_each(|time| out.uint(time.as_micros() as u64));
@@ -145,7 +167,8 @@ impl<'a> ServerMessage<'a> {
     }
 
     pub fn read(bytes: &'a [u8]) -> Result<Self, Malformed> {
-        let mut reader = Reader(bytes);
+        let (mut reader, text) =
+            (Reader(bytes), |rest| str::from_utf8(rest).map_err(|_| Malformed("a text is not UTF-8")));
         match reader.byte()? {
             0 => Ok(Self::Welcome(Welcome {
                 player: read_entity(&mut reader)?.ok_or(Malformed("a welcome names no player"))?,
@@ -153,13 +176,15 @@ impl<'a> ServerMessage<'a> {
                 resumed: reader.counter()?.checked_sub(1),
                 public_key: RandomKey([reader.uint()?, reader.uint()?]),
             })),
-            1 => str::from_utf8(reader.0).map(Self::Goodbye).map_err(|_| Malformed("a reason is not UTF-8")),
+            1 => text(reader.0).map(Self::Goodbye),
             2 => Ok(Self::State(reader.0)),
             3 => {
                 let mut time = || reader.counter().map(Duration::from_micros);
                 Ok(Self::Load([time()?, time()?, time()?, time()?, time()?]))
             }
             4 => Ok(Self::Reload),
+            5 => text(reader.0).map(Self::Move),
+            6 => text(reader.0).map(Self::Peers),
             _ => Err(UNKNOWN),
         }
     }

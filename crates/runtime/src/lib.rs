@@ -71,6 +71,14 @@ impl Game {
         Self { key: RandomKey::from_seed(seed), ..self }
     }
 
+    /// With a key for the room that opens after so many others, so that each has its own luck.
+    pub fn for_room(&self, number: u64) -> Self {
+        Self {
+            key: if number == 0 { self.key } else { self.key.derive(&number.to_string()) },
+            ..self.clone()
+        }
+    }
+
     /// A server that has not started, so its layers and rules can still be changed.
     pub fn server(&self) -> Result<Server, Diagnostics> {
         let (mut world, rules) = self.world(Role::Server, RandomKeys::derived_from(self.key))?;
@@ -78,6 +86,7 @@ impl Game {
         let game = &self.project.settings;
         let mut settings = ServerSettings::new(self.project.first_scene().clone(), game.player);
         settings.scene.resources.retain(|(field, _)| self.presets.iter().all(|(preset, _)| preset != field));
+        settings.presets = self.presets.iter().map(|&(field, _)| field).collect();
         (settings.view, settings.snapshot_rate) = (game.view, game.snapshot_rate);
         settings.max_players = game.max_players.map_or(settings.max_players, |most| most as usize);
         settings.bytes_per_second =

@@ -6,6 +6,8 @@ use gaggle_assets::{ASSET_FOLDER, AssetFiles, MAX_FILE_BYTES, Recipe, Source, de
 use gaggle_catalog::Kind;
 use gaggle_project::{Diagnostic, Diagnostics, Project, Severity};
 
+use gaggle_saves::Plan;
+
 use crate::Game;
 
 impl Game {
@@ -14,14 +16,28 @@ impl Game {
     pub fn load_next(&self, source: Arc<dyn Source>) -> Result<Self, Diagnostics> {
         let next = Self { key: self.key, ..Self::of(Project::load_after(source, Some(&self.project))?) };
         let (old, new) = (&self.project.settings, &next.project.settings);
-        let fixed =
-            [("tick_rate", old.tick_rate != new.tick_rate), ("size", old.window_size != new.window_size)];
+        let [saves, new_saves] = [self, &next].map(|game| Plan::of(&game.project.schema).settings);
+        let fixed = [
+            ("migrations", saves.migrations != new_saves.migrations),
+            ("[saves] name", saves.name != new_saves.name),
+            ("[accounts]", old.accounts != new.accounts),
+            ("tick_rate", old.tick_rate != new.tick_rate),
+            ("size", old.window_size != new.window_size),
+        ];
         let changed = fixed.into_iter().filter(|&(_, has_changed)| has_changed).map(|(key, _)| {
             let message = format!("`{key}` cannot change during play; start the game again");
-            Diagnostic::in_file(Severity::Error, "game.toml", message)
+            Diagnostic::in_file(
+                Severity::Error,
+                if key == "migrations" { "migrations.toml" } else { "game.toml" },
+                message,
+            )
         });
         let refusals = Diagnostics::from_iter(changed.chain(next.spoilt_assets(&self.project)));
-        if refusals.is_empty() { next.client("").map(|_| next) } else { Err(refusals) }
+        if refusals.is_empty() {
+            next.server().and_then(|_| next.client("")).map(|_| next)
+        } else {
+            Err(refusals)
+        }
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {

@@ -16,7 +16,7 @@ pub(crate) enum Member {
 }
 
 impl Member {
-    pub const NAMES: [&str; 17] = [
+    pub const NAMES: [&str; 18] = [
         "id",
         "alive",
         "owner",
@@ -28,6 +28,7 @@ impl Member {
         "become",
         "kick",
         "ban",
+        "send_to",
         "play",
         "subscribe",
         "unsubscribe",

@@ -1,6 +1,7 @@
 //! The server's pipeline: decode, validate, simulate, frame, encode. Bytes and time go in, bytes come out.
 
 mod audience;
+mod doorstep;
 mod layers;
 mod pace;
 mod roster;
@@ -8,11 +9,13 @@ mod seat;
 mod server;
 mod settings;
 
+pub use doorstep::{Doorstep, Pass};
 pub use layers::{
-    Arrivals, Bounded, Decode, DeltaEncoder, Encode, Framing, Layers, Outgoing, PlayerInput, Simulate,
+    Arrivals, Bounded, Decode, DeltaEncoder, Encode, Framing, Join, Layers, Outgoing, PlayerInput, Simulate,
     Simulation, Validate, ViewFraming, WireDecoder,
 };
 pub use pace::{LayerTimes, Pace};
+pub use roster::{Bans, plain_name};
 pub use seat::SeatId;
-pub use server::Server;
+pub use server::{Checkpoint, SaveRequest, Server};
 pub use settings::{ServerSettings, guards};

@@ -1,19 +1,20 @@
-//! Who is in the game. A guest outlasts a connection, and is known by a key alone.
+//! Who is in the game. A guest outlasts a connection, and is known by a lasting id.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use gaggle_protocol::Identity;
 use gaggle_world::{EntityId, Event};
 
-use crate::SeatId;
+use crate::{Pass, SeatId};
 
 const MAX_NAME_CHARS: usize = 32;
 
-/// The hash of a guest's key. The key itself is not kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct GuestId([u8; 32]);
+/// A name as the game gets it.
+pub fn plain_name(name: &str) -> String {
+    name.chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Presence {
@@ -24,7 +25,7 @@ pub(crate) enum Presence {
 }
 
 pub(crate) struct Guest {
-    pub id: GuestId,
+    pub pass: Pass,
     pub name: String,
     /// `None` until the tick that they join in.
     pub player: Option<EntityId>,
@@ -37,6 +38,48 @@ pub(crate) struct Guest {
     pub commands_received: u64,
     /// The number of the scene that they want to stand still, or 0.
     pub pauses: u64,
+    /// The room that they have been sent to.
+    pub destination: Option<Arc<str>>,
+}
+
+impl Guest {
+    /// Returns their seat, if they have one.
+    pub fn expel(&mut self) -> Option<SeatId> {
+        self.commands.clear();
+        if let Presence::Seated(seat) = std::mem::replace(&mut self.presence, Presence::Leaving) {
+            Some(seat)
+        } else {
+            None
+        }
+    }
+}
+
+/// Its clones are the same list, for the rooms of one process to share.
+#[derive(Clone, Default)]
+pub struct Bans(Arc<Mutex<Banned>>);
+
+#[derive(Default)]
+struct Banned {
+    guests: BTreeSet<Arc<str>>,
+    addresses: BTreeSet<IpAddr>,
+}
+
+impl Bans {
+    fn lock(&self) -> MutexGuard<'_, Banned> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn add(&self, guest: &Guest) {
+        let mut banned = self.lock();
+        banned.guests.insert(guest.pass.id.clone());
+        // Everyone behind a tunnel or a proxy on this machine comes from loopback.
+        banned.addresses.extend(guest.address.filter(|address| !address.to_canonical().is_loopback()));
+    }
+
+    pub(crate) fn cover(&self, id: &str, address: Option<IpAddr>) -> bool {
+        let banned = self.lock();
+        banned.guests.contains(id) || address.is_some_and(|address| banned.addresses.contains(&address))
+    }
 }
 
 #[derive(Default)]
@@ -44,67 +87,42 @@ pub(crate) struct Roster {
     /// By the order of their coming, which decides the order of their commands within a tick.
     pub guests: BTreeMap<u64, Guest>,
     next: u64,
-    banned_guests: BTreeSet<GuestId>,
-    banned_addresses: BTreeSet<IpAddr>,
 }
 
 impl Roster {
-    /// Seats a guest, new or known. Returns their number and the seat that they had, or a refusal.
-    pub fn admit(
-        &mut self,
-        identity: &Identity,
-        seat: SeatId,
-        address: Option<IpAddr>,
-        max_players: usize,
-    ) -> Result<(u64, Option<SeatId>), String> {
-        let id = GuestId(blake3::derive_key("gaggle guest", &identity.key));
-        if self.banned_guests.contains(&id)
-            || address.is_some_and(|address| self.banned_addresses.contains(&address))
-        {
-            return Err("you are banned from this server".into());
-        }
-        let known =
-            self.guests.iter_mut().find(|(_, guest)| guest.id == id && guest.presence != Presence::Leaving);
-        if let Some((&number, guest)) = known {
-            let old = std::mem::replace(&mut guest.presence, Presence::Seated(seat));
-            guest.address = address;
-            tracing::info!("{:?} is back", guest.name);
-            return Ok((number, if let Presence::Seated(old) = old { Some(old) } else { None }));
-        }
-        if self.guests.values().filter(|guest| guest.presence != Presence::Leaving).count() >= max_players {
-            return Err(format!("the server is full: it takes {max_players} players"));
-        }
-        let name: String = identity.name.chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect();
-        let (presence, commands) = (Presence::Seated(seat), VecDeque::new());
+    pub fn find(&mut self, id: &str) -> Option<(u64, &mut Guest)> {
+        self.guests
+            .iter_mut()
+            .find(|(_, guest)| *guest.pass.id == *id)
+            .map(|(&number, guest)| (number, guest))
+    }
+
+    pub fn of_player(&mut self, player: EntityId) -> Option<&mut Guest> {
+        self.guests.values_mut().find(|guest| guest.player == Some(player))
+    }
+
+    pub fn staying(&self) -> usize {
+        self.guests.values().filter(|guest| guest.presence != Presence::Leaving).count()
+    }
+
+    /// Seats a new guest, and returns their number.
+    pub fn add(&mut self, pass: Pass, name: &str, seat: SeatId, address: Option<IpAddr>) -> u64 {
+        let (name, presence) = (plain_name(pass.name.as_deref().unwrap_or(name)), Presence::Seated(seat));
+        let (player, commands, commands_received, pauses, destination) = Default::default();
         self.next += 1;
         let guest = Guest {
-            id,
+            pass,
             name,
-            player: None,
+            player,
             presence,
             is_connected: true,
             address,
             commands,
-            commands_received: 0,
-            pauses: 0,
+            commands_received,
+            pauses,
+            destination,
         };
         self.guests.insert(self.next, guest);
-        Ok((self.next, None))
-    }
-
-    /// Sends a player away. Returns their seat, if they have one.
-    pub fn expel(&mut self, player: EntityId, bans: bool) -> Option<SeatId> {
-        let guest = self.guests.values_mut().find(|guest| guest.player == Some(player))?;
-        if bans {
-            self.banned_guests.insert(guest.id);
-            // Everyone behind a tunnel or a proxy on this machine comes from loopback.
-            self.banned_addresses
-                .extend(guest.address.filter(|address| !address.to_canonical().is_loopback()));
-        }
-        guest.commands.clear();
-        match std::mem::replace(&mut guest.presence, Presence::Leaving) {
-            Presence::Seated(seat) => Some(seat),
-            _ => None,
-        }
+        self.next
     }
 }

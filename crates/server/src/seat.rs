@@ -11,7 +11,7 @@ use gaggle_protocol::{
 use gaggle_world::{Event, MessageKind, Migration, Schema, World};
 
 use crate::roster::{Presence, Roster};
-use crate::{Decode, guards};
+use crate::{Decode, Pass, guards};
 
 /// A connection's number. It is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,6 +33,8 @@ pub(crate) enum Stage {
     /// With no reason the link was lost, and the client may come back. `mark` is that of the goodbye.
     Over {
         reason: Option<String>,
+        /// The player leaves this room, and the client is to connect again.
+        goes_on: bool,
         mark: u64,
         since: Option<Duration>,
     },
@@ -58,6 +60,8 @@ pub(crate) struct Seat {
     pub stage: Stage,
     /// Their number in the roster.
     pub guest: Option<u64>,
+    /// If the seat was a doorstep.
+    pub pass: Option<Pass>,
     pub address: Option<IpAddr>,
     /// A client in this process is trusted, and may stall.
     pub is_local: bool,
@@ -74,6 +78,7 @@ impl Seat {
             connection: Connection::new(now, ClientMessage::MAX_BYTES),
             stage: Stage::Greeting,
             guest: None,
+            pass: None,
             address,
             is_local,
             inputs: InputQueue::default(),
@@ -99,6 +104,45 @@ impl Seat {
         }
     }
 
+    /// Decodes the inbox of a seat that has no world.
+    pub fn read_greeting(&mut self) {
+        let read = |seat: &mut Self, arrived: Arrived| {
+            seat.connection.receive(arrived.at, &arrived.packet)?;
+            while let Some(message) = seat.connection.poll_message()? {
+                match (ClientMessage::read(&message)?, &seat.stage) {
+                    (ClientMessage::Hello(identity), Stage::Greeting) => seat.greet(identity),
+                    (message, _) => seat.hear_last(&message)?,
+                }
+            }
+            Ok(())
+        };
+        for arrived in std::mem::take(&mut self.inbox) {
+            read(self, arrived).unwrap_or_else(|error| self.misunderstand(error));
+        }
+    }
+
+    fn greet(&mut self, identity: Identity) {
+        self.connection.start_epoch();
+        self.stage = Stage::Greeted(Box::new(identity));
+    }
+
+    /// A message that can only end the connection.
+    fn hear_last(&mut self, message: &ClientMessage) -> Result<(), Malformed> {
+        match *message {
+            ClientMessage::ForeignHello { version } => {
+                let side = if version < VERSION { "your Gaggle" } else { "the server's Gaggle" };
+                self.end(&format!("the versions differ: {side} needs an update"));
+            }
+            ClientMessage::Goodbye => self.end("you left the game"),
+            _ => return Err(Malformed("a message is out of turn")),
+        }
+        Ok(())
+    }
+
+    fn misunderstand(&mut self, error: Malformed) {
+        self.end(&format!("the server could not understand this client: {error}"));
+    }
+
     pub fn decode_inbox(
         &mut self,
         now: Duration,
@@ -108,9 +152,8 @@ impl Seat {
     ) {
         let mut inbox = std::mem::take(&mut self.inbox);
         for arrived in inbox.drain(..) {
-            if let Err(error) = self.decode(now, &arrived, world, roster, decode) {
-                self.end(&format!("the server could not understand this client: {error}"));
-            }
+            self.decode(now, &arrived, world, roster, decode)
+                .unwrap_or_else(|error| self.misunderstand(error));
         }
         self.inbox = inbox;
     }
@@ -133,17 +176,12 @@ impl Seat {
             match (ClientMessage::read(&message)?, &self.stage, guest) {
                 (_, Stage::Over { .. }, _) => {}
                 (ClientMessage::Hello(identity), Stage::Greeting | Stage::Reloading(_), _) => {
-                    self.connection.start_epoch();
                     stamp(world, MessageKind::Hello);
-                    self.stage = Stage::Greeted(Box::new(identity));
-                }
-                (ClientMessage::ForeignHello { version }, ..) => {
-                    let side = if version < VERSION { "your Gaggle" } else { "the server's Gaggle" };
-                    self.end(&format!("the versions differ: {side} needs an update"));
+                    self.greet(identity);
                 }
                 (ClientMessage::Goodbye, ..) => {
                     stamp(world, MessageKind::Goodbye);
-                    self.end("you left the game");
+                    self.hear_last(&ClientMessage::Goodbye)?;
                 }
                 (
                     ClientMessage::Command(bytes),
@@ -170,7 +208,7 @@ impl Seat {
                         self.end("this client sent commands too fast");
                     }
                 }
-                _ => return Err(Malformed("a message is out of turn")),
+                (message, ..) => self.hear_last(&message)?,
             }
         }
         if !payload.is_empty() && matches!(self.stage, Stage::Playing(_)) {
@@ -186,8 +224,8 @@ impl Seat {
         Ok(())
     }
 
-    /// Ends a connection that is silent or does not read, and tells the roster of one that has ended.
-    pub fn supervise(&mut self, id: SeatId, now: Duration, roster: &mut Roster) {
+    /// Ends a connection that is silent or does not read.
+    pub fn guard(&mut self, now: Duration) {
         self.connection.advance(now);
         let since = |then: Duration| now.saturating_sub(then);
         match self.stage {
@@ -197,44 +235,83 @@ impl Seat {
             _ if self.is_local => {}
             Stage::Greeting if since(self.opened) > guards::HANDSHAKE => self.cut(),
             Stage::Reloading(_) if self.guest.is_none() && since(self.opened) > guards::LOADING => self.cut(),
-            Stage::Playing(_) | Stage::Reloading(_) if since(self.connection.last_heard()) > TIMEOUT => {
+            Stage::Playing(_) | Stage::Reloading(_) | Stage::Greeted(_)
+                if since(self.connection.last_heard()) > TIMEOUT =>
+            {
                 self.cut()
             }
             Stage::Playing(_) if since(self.connection.last_acked()) > guards::UNREAD => self.cut(),
             _ => {}
         }
-        if matches!(self.stage, Stage::Reloading(_) | Stage::Admitted { is_back: true }) {
-            while self.connection.poll_receipt().is_some() {}
-            self.connection.send(&[]);
+    }
+
+    pub fn keep_alive(&mut self) {
+        while self.connection.poll_receipt().is_some() {}
+        self.connection.send(&[]);
+    }
+
+    /// Says whether it has only now begun to.
+    pub fn linger(&mut self, now: Duration) -> bool {
+        let Stage::Over { since: since @ None, .. } = &mut self.stage else { return false };
+        since.replace(now).is_none()
+    }
+
+    /// Guards the connection, and tells the roster of one that has ended.
+    pub fn supervise(&mut self, id: SeatId, now: Duration, roster: &mut Roster) {
+        self.guard(now);
+        self.linger(now);
+        if matches!(
+            self.stage,
+            Stage::Reloading(_) | Stage::Admitted { is_back: true } | Stage::Over { reason: Some(_), .. }
+        ) {
+            self.keep_alive();
         }
-        let Stage::Over { reason, since, .. } = &mut self.stage else { return };
-        since.get_or_insert(now);
+        let Stage::Over { reason, .. } = &self.stage else { return };
         let guest = self.guest.take().and_then(|guest| roster.guests.get_mut(&guest));
         if let Some(guest) = guest.filter(|guest| guest.presence == Presence::Seated(id)) {
             guest.presence = if reason.is_some() { Presence::Leaving } else { Presence::Away(now) };
-            tracing::info!(
-                "{:?} is disconnected: {}",
-                guest.name,
-                reason.as_deref().unwrap_or("the link is lost")
-            );
-        }
-        while self.connection.poll_receipt().is_some() {}
-        if reason.is_some() {
-            self.connection.send(&[]);
+            if !self.is_local {
+                tracing::info!(
+                    "{:?} is disconnected: {}",
+                    guest.name,
+                    reason.as_deref().unwrap_or("the link is lost")
+                );
+            }
         }
     }
 
     /// The reason, once there is nothing more to send.
     pub fn closed(&self, now: Duration) -> Option<Option<&str>> {
-        let Stage::Over { reason, mark, since: Some(since) } = &self.stage else { return None };
-        (self.connection.is_delivered(*mark) || now > *since + LINGER).then_some(reason.as_deref())
+        let Stage::Over { reason, goes_on, mark, since: Some(since) } = &self.stage else { return None };
+        (self.connection.is_delivered(*mark) || now > *since + LINGER)
+            .then_some(reason.as_deref().filter(|_| !goes_on))
     }
 
     /// Ends the connection for good, and tells the client why.
     pub fn end(&mut self, reason: &str) {
+        self.part(&ServerMessage::Goodbye(reason), reason);
+    }
+
+    /// Has the client connect again, and be told anew where it belongs. An empty address is this one.
+    pub fn send_on(&mut self, address: &str) {
+        self.part(&ServerMessage::Move(address), "they are sent on");
+    }
+
+    /// With no reason, the client is sent on.
+    pub fn turn_out(&mut self, reason: Option<&str>) {
+        match reason {
+            Some(reason) => self.end(reason),
+            None => self.send_on(""),
+        }
+    }
+
+    fn part(&mut self, message: &ServerMessage, reason: &str) {
         if !self.is_over() {
-            let mark = self.connection.send_message(&ServerMessage::Goodbye(reason).to_bytes());
-            self.stage = Stage::Over { reason: Some(reason.to_owned()), mark, since: None };
+            let (mark, goes_on) = (
+                self.connection.send_message(&message.to_bytes()),
+                matches!(message, ServerMessage::Move(_)),
+            );
+            self.stage = Stage::Over { reason: Some(reason.to_owned()), goes_on, mark, since: None };
         }
     }
 
@@ -246,7 +323,7 @@ impl Seat {
 
     pub fn cut(&mut self) {
         if !self.is_over() {
-            self.stage = Stage::Over { reason: None, mark: 0, since: None };
+            self.stage = Stage::Over { reason: None, goes_on: false, mark: 0, since: None };
         }
     }
 }

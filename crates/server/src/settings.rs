@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use gaggle_world::{ClassId, Scene};
+use gaggle_world::{ClassId, FieldId, Scene};
 use glam::Vec2;
 
 #[derive(Clone, Debug)]
 pub struct ServerSettings {
     /// The first.
     pub scene: Scene,
+    /// The fields of resources that start as they were set, whatever is saved.
+    pub presets: Vec<FieldId>,
     pub player_class: ClassId,
     /// The full width and height of what a player sees. `None` shows everything.
     pub view: Option<Vec2>,
@@ -25,14 +27,17 @@ pub struct ServerSettings {
 }
 
 impl ServerSettings {
+    pub const MAX_PLAYERS: usize = 1000;
+
     pub fn new(scene: Scene, player_class: ClassId) -> Self {
         Self {
             scene,
             player_class,
+            presets: Vec::new(),
             view: None,
             snapshot_rate: u32::MAX,
             bytes_per_second: 256 << 10,
-            max_players: 1000,
+            max_players: Self::MAX_PLAYERS,
             grace: Duration::from_secs(30),
             game: [0; 32],
         }

@@ -6,9 +6,11 @@ mod party;
 mod preferences;
 mod sounds;
 mod stock;
+mod vault;
 mod version;
 
 pub use line::{DirectLine, Line, MemoryLine, NetworkLine, News, Wire};
 pub use notices::Reporter;
 pub use party::Party;
+pub use vault::Vault;
 pub use version::Version;

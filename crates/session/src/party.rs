@@ -6,7 +6,7 @@ use std::time::Duration;
 use gaggle_assets::Loader;
 use gaggle_client::{Client, Status};
 use gaggle_present::{Controls, DrawList, Notice, Play, Request, Signal, SoundCommand, Supply};
-use gaggle_project::{Diagnostic, Diagnostics};
+use gaggle_project::{Diagnostic, Diagnostics, Severity};
 use gaggle_protocol::Identity;
 use gaggle_runtime::Game;
 
@@ -124,6 +124,14 @@ impl Party {
     /// Shows the errors among them over the game, each with the remark, in place of the last.
     pub fn show_findings(&mut self, findings: &[Diagnostic], remark: &str) {
         self.notices.show_findings(findings, remark);
+    }
+
+    /// Shows why the game cannot be saved, or no longer does.
+    pub fn show_trouble(&mut self, trouble: Option<String>) {
+        let trouble = trouble.map(|why| {
+            Diagnostic::in_file(Severity::Error, "saves", format_args!("the game cannot be saved: {why}"))
+        });
+        self.show_findings(trouble.as_slice(), "play goes on");
     }
 
     pub fn has_script_errors(&self) -> bool {

@@ -12,6 +12,7 @@ mod listener;
 mod network;
 mod quic;
 mod resource;
+mod status_port;
 #[cfg(test)]
 mod tests;
 mod websocket;
@@ -22,4 +23,5 @@ pub use link::{JoinLink, LinkError, Pin, Secret};
 pub use listener::{Certificates, ListenError, Listener, Listening, local_network_address, new_server_key};
 pub use network::is_network_thread;
 pub use resource::Resource;
+pub use status_port::StatusPort;
 pub use url::Url;

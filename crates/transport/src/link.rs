@@ -25,7 +25,11 @@ impl Pin {
 pub struct Secret(pub [u8; 16]);
 
 impl Secret {
-    pub(crate) fn to_text(self) -> String {
+    pub fn from_text(text: &str) -> Option<Self> {
+        BASE64URL_NOPAD.decode(text.as_bytes()).ok()?.try_into().ok().map(Self)
+    }
+
+    pub fn to_text(self) -> String {
         BASE64URL_NOPAD.encode(&self.0)
     }
 
@@ -51,6 +55,9 @@ pub struct JoinLink {
     /// With it the server is checked against this alone, and without it against the system's roots.
     pub(crate) pin: Option<Pin>,
     pub(crate) secret: Option<Secret>,
+    /// From `room=` and `token=` in its fragment, which no server prints. They may be empty.
+    pub room: String,
+    pub token: String,
 }
 
 impl JoinLink {
@@ -66,7 +73,12 @@ impl JoinLink {
         if !base.path().ends_with('/') {
             base.set_path(&format!("{}/", base.path()));
         }
-        Ok(Self { base, pin, secret })
+        Ok(Self { base, pin, secret, room: String::new(), token: String::new() })
+    }
+
+    /// The link to another server of the same fleet, which must pass the same check.
+    pub fn at(&self, address: &str) -> Result<Self, LinkError> {
+        Self::new(address.parse().map_err(|_| LinkError::NotALink)?, self.pin, self.secret)
     }
 
     /// The link without its pin and its secret, fit for a log.
@@ -105,7 +117,10 @@ impl FromStr for JoinLink {
         let url = Url::parse(text).map_err(|_| LinkError::NotALink)?;
         let fragment = url.fragment().unwrap_or_default();
         let (pin, secret) = (part(fragment, "pin")?.map(Pin), part(fragment, "secret")?.map(Secret));
-        Self::new(url, pin, secret)
+        let text = |name| {
+            fragment.split(',').find_map(|part| part.strip_prefix(name)).unwrap_or_default().to_owned()
+        };
+        Ok(Self { room: text("room="), token: text("token="), ..Self::new(url.clone(), pin, secret)? })
     }
 }
 

@@ -74,7 +74,7 @@ fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
 }
 
 fn dial(dialer: &Dialer, transport: Option<Transport>) -> Result<Connection, DialError> {
-    let mut dialing = dialer.dial(transport);
+    let mut dialing = dialer.dial(transport, None);
     eventually(|| dialing.poll())
 }
 

@@ -2,6 +2,14 @@
 
 import { fromHex, toHex } from "./hex.js";
 
+/**
+ * A part of the page's own link.
+ * @param {"room" | "token"} name
+ */
+export function inFragment(name) {
+  return location.hash.match(`[#,]${name}=([^,]*)`)?.[1];
+}
+
 export class Guest {
   #scope;
 
@@ -36,6 +44,15 @@ export class Guest {
   rememberName(name) {
     this.#write("sessionStorage", "name", name);
     this.#write("localStorage", "name", name);
+  }
+
+  /** It outlasts a refresh, but leaves the address bar, from which it would be passed on with the link. */
+  takeToken() {
+    const token = inFragment("token");
+    if (!token) return this.#read("sessionStorage", "token");
+    this.#write("sessionStorage", "token", token);
+    history.replaceState(null, "", location.hash.replace(/,token=[^,]*|token=[^,]*,?/, ""));
+    return token;
   }
 
   /** @param {string} name */

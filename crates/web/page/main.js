@@ -3,11 +3,12 @@
 import { listenToDevices } from "./devices.js";
 import { download, inflate } from "./download.js";
 import startEngine, { Game, Player } from "./engine.js";
-import { Guest } from "./guest.js";
+import { Guest, inFragment } from "./guest.js";
 import { serveInterface } from "./interface.js";
 import { run } from "./loop.js";
 import { Parcels } from "./parcels.js";
 import { followReloads } from "./reloads.js";
+import { openSaves } from "./saves.js";
 import { askName, canvas, offerFullScreen, showFailure, showGame, showProgress } from "./screens.js";
 import { Server } from "./server.js";
 import { Sound } from "./sound.js";
@@ -66,11 +67,12 @@ async function play() {
   const name = (isReturning() && guest.nameInThisTab) || (await askName(guest.nameInThisTab ?? guest.lastName));
 
   showProgress(server ? "Joining…" : "Starting…");
+  const alone = server ? null : await openSaves(game, player);
   const start = performance.now();
   const clock = () => performance.now() - start;
   const wire = server && new Wire(server, clock);
-  if (wire) player.join(name, guest.keyFor(name), wire);
-  else player.playAlone(game, name);
+  if (wire) player.join(name, guest.keyFor(name), inFragment("room") ?? "", guest.takeToken() ?? "", wire);
+  if (alone) player.playAlone(game, name, alone.saves);
 
   const onPlaying = () => {
     guest.rememberName(name);
@@ -90,11 +92,19 @@ async function play() {
     const commands = player.takeSounds();
     sound?.send(commands);
     reloadIfDue?.();
+    alone?.keep();
     typing.follow();
     serveRequests();
     updateTouchControls(player);
     startJobs();
   };
+  // A page that is hidden may be closed with no more warning.
+  const saveNow = () => {
+    if (!alone || !document.hidden) return;
+    alone.saves.hurry();
+    step(() => player.advance(clock()));
+  };
+  document.addEventListener("visibilitychange", saveNow, { signal: stop.signal });
   try {
     await run(player, clock, step, onPlaying);
   } finally {

@@ -13,6 +13,8 @@ export class Server {
   constructor(link) {
     const url = new URL(link);
     this.base = new URL(url.pathname.replace(/\/?$/, "/"), url);
+    /** The server of its fleet that last let it in. Files come from there. */
+    this.latest = this.base;
     this.secret = url.hash.match(/[#,]secret=([\w-]+)/)?.[1];
   }
 
@@ -45,19 +47,21 @@ export class Server {
     return this.#fetch(hash);
   }
 
-  async openWebTransport() {
-    const url = new URL(this.secret ? `play?secret=${this.secret}` : "play", this.base);
+  /** @param {URL} base */
+  async openWebTransport(base) {
+    const url = new URL(this.secret ? `play?secret=${this.secret}` : "play", base);
     url.protocol = "https:";
-    url.port = this.base.port || (this.base.protocol === "http:" ? "80" : "443");
+    url.port = base.port || (base.protocol === "http:" ? "80" : "443");
     // They change weekly, so each dial asks.
     /** @type {string[]} */
-    const hashes = JSON.parse(new TextDecoder().decode(await this.#fetch("certificates")));
+    const hashes = JSON.parse(new TextDecoder().decode(await download(new URL("certificates", base), { secret: this.secret })));
     const serverCertificateHashes = hashes.map((hash) => ({ algorithm: "sha-256", value: fromHex(hash) }));
     return new WebTransport(url, hashes.length > 0 ? { serverCertificateHashes } : {});
   }
 
-  openWebSocket() {
-    const url = new URL("play", this.base);
+  /** @param {URL} base */
+  openWebSocket(base) {
+    const url = new URL("play", base);
     url.protocol = url.protocol.replace("http", "ws");
     return new WebSocket(url, this.secret ? ["gaggle", `secret.${this.secret}`] : ["gaggle"]);
   }
@@ -67,6 +71,6 @@ export class Server {
    * @param {(bytes: number) => void} [onProgress]
    */
   #fetch(name, onProgress) {
-    return download(new URL(name, this.base), { secret: this.secret, onProgress });
+    return download(new URL(name, this.latest), { secret: this.secret, onProgress });
   }
 }

@@ -31,13 +31,14 @@ export class Wire {
     this.#clock = clock;
   }
 
-  async dial() {
+  /** @param {string} [address] Another server's, of the same fleet. */
+  async dial(address) {
     this.hangUp();
     const attempts = this.#attempts;
     const isWanted = () => this.#attempts === attempts && !this.#send;
     // It exists only in a secure context.
-    if ("WebTransport" in globalThis) await within(HEAD_START_MS, this.#attempt(overWebTransport));
-    if (isWanted()) await within(PATIENCE_MS, this.#attempt(overWebSocket));
+    if ("WebTransport" in globalThis) await within(HEAD_START_MS, this.#attempt(overWebTransport, address));
+    if (isWanted()) await within(PATIENCE_MS, this.#attempt(overWebSocket, address));
     if (isWanted()) this.#news.push({ kind: "failed", text: "the server does not answer" });
   }
 
@@ -59,9 +60,11 @@ export class Wire {
 
   /**
    * The first attempt that opens ends the others.
-   * @param {(server: Server, listener: Listener) => Promise<Send>} open
+   * @param {(server: Server, base: URL, listener: Listener) => Promise<Send>} open
+   * @param {string} [address]
    */
-  async #attempt(open) {
+  async #attempt(open, address) {
+    const base = address ? new URL(address) : this.#server.base;
     const attempt = new AbortController();
     const { signal } = attempt;
     this.#attempts.push(attempt);
@@ -69,13 +72,14 @@ export class Wire {
     const tell = (/** @type {News} */ news) => {
       if (isOpen && !signal.aborted) this.#news.push(news);
     };
-    const send = await open(this.#server, {
+    const send = await open(this.#server, base, {
       onPacket: (bytes) => tell({ kind: "packet", bytes, arrived: this.#clock() }),
       onClose: (text) => tell({ kind: "closed", text }),
       signal,
     });
     signal.throwIfAborted();
     for (const other of this.#attempts) if (other !== attempt) other.abort();
+    this.#server.latest = base;
     this.#send = send;
     isOpen = true;
     tell({ kind: "opened" });
@@ -93,11 +97,12 @@ function within(ms, work) {
 
 /**
  * @param {Server} server
+ * @param {URL} base
  * @param {Listener} listener
  * @returns {Promise<Send>}
  */
-async function overWebTransport(server, { onPacket, onClose, signal }) {
-  const session = await server.openWebTransport();
+async function overWebTransport(server, base, { onPacket, onClose, signal }) {
+  const session = await server.openWebTransport(base);
   session.closed.then(
     ({ reason }) => onClose(reason ?? ""),
     () => onClose(""),
@@ -114,11 +119,12 @@ async function overWebTransport(server, { onPacket, onClose, signal }) {
 
 /**
  * @param {Server} server
+ * @param {URL} base
  * @param {Listener} listener
  * @returns {Promise<Send>}
  */
-function overWebSocket(server, { onPacket, onClose, signal }) {
-  const socket = server.openWebSocket();
+function overWebSocket(server, base, { onPacket, onClose, signal }) {
+  const socket = server.openWebSocket(base);
   socket.binaryType = "arraybuffer";
   socket.onmessage = ({ data }) => onPacket(new Uint8Array(data));
   socket.onclose = ({ reason }) => onClose(reason);

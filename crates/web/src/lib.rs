@@ -7,4 +7,5 @@ mod game;
 mod interface;
 mod jobs;
 mod player;
+mod saves;
 mod wire;

@@ -17,6 +17,7 @@ use web_time::{Instant, SystemTime};
 
 use crate::game::Game;
 use crate::jobs::Job;
+use crate::saves::Saves;
 use crate::wire::{PageWire, from_ms};
 
 #[wasm_bindgen]
@@ -74,11 +75,16 @@ impl Player {
     }
 
     #[wasm_bindgen(js_name = playAlone)]
-    pub fn play_alone(&mut self, game: &Game, name: &str) -> Result<(), JsError> {
-        let mut server = game.loaded.server()?;
-        server.rules.on_error = self.party.reporter().into_handler();
-        server.stopwatch = Some(stopwatch);
-        let client = self.party.seat(name.into(), DirectLine::new(server))?;
+    pub fn play_alone(&mut self, game: &Game, name: &str, saves: &Saves) -> Result<(), JsError> {
+        let (game, reporter) = (game.loaded.clone(), self.party.reporter());
+        let make_server = move |rooms: u64| {
+            let mut server = game.for_room(rooms).server().map_err(|mistakes| mistakes.to_string())?;
+            (server.rules.on_error, server.stopwatch) = (reporter.clone().into_handler(), Some(stopwatch));
+            Ok(server)
+        };
+        let line =
+            DirectLine::new(Box::new(make_server), saves.vault.clone()).map_err(|why| JsError::new(&why))?;
+        let client = self.party.seat(Identity::local(name, 1), line)?;
         client.timeout = None;
         client.stopwatch = Some(stopwatch);
         self.party.set_wall_clock(wall_clock);
@@ -86,15 +92,30 @@ impl Player {
     }
 
     /// Whoever shows the same `key` of 32 bytes is the same player.
-    pub fn join(&mut self, name: String, key: &[u8], wire: PageWire) -> Result<(), JsError> {
+    pub fn join(
+        &mut self,
+        name: String,
+        key: &[u8],
+        room: String,
+        token: String,
+        wire: PageWire,
+    ) -> Result<(), JsError> {
         let identity = Identity {
             name,
+            room,
+            token,
             key: key.try_into()?,
             game: self.manifest.as_ref().map_or([0; 32], Manifest::hash),
         };
         self.party.seat(identity, NetworkLine::new(wire))?.stopwatch = Some(stopwatch);
         self.party.set_wall_clock(wall_clock);
         Ok(())
+    }
+
+    /// Shows why the game cannot be saved, or no longer does.
+    #[wasm_bindgen(js_name = showTrouble)]
+    pub fn show_trouble(&mut self, trouble: Option<String>) {
+        self.party.show_trouble(trouble);
     }
 
     /// Whether the server has a new version of the game, which is to be fetched for `reload`.

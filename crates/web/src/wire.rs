@@ -10,7 +10,7 @@ extern "C" {
     pub type PageWire;
 
     #[wasm_bindgen(method, js_name = dial)]
-    fn js_dial(this: &PageWire);
+    fn js_dial(this: &PageWire, address: Option<&str>);
     #[wasm_bindgen(method, js_name = hangUp)]
     fn js_hang_up(this: &PageWire);
     #[wasm_bindgen(method, js_name = poll)]
@@ -39,8 +39,8 @@ enum Kind {
 }
 
 impl Wire for PageWire {
-    fn dial(&mut self) {
-        self.js_dial();
+    fn dial(&mut self, address: Option<&str>) {
+        self.js_dial(address);
     }
 
     fn hang_up(&mut self) {

@@ -5,6 +5,7 @@ import "./reloads.js";
 import "./page.js";
 import "./ui.js";
 import "./exports.js";
+import "./saves.js";
 import "./art.js";
 import "./looks.js";
 import "./sound.js";

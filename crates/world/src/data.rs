@@ -1,6 +1,6 @@
 //! What a game's files hold beside the schema: constant tables and scenes.
 
-use crate::{ClassId, Color, ComponentSet, FieldId, Value};
+use crate::{ClassId, Color, ComponentSet, FieldId, Label, Value};
 
 /// A value of a data table.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,8 @@ pub struct Scene {
     pub name: String,
     pub background: Color,
     pub entities: Vec<Placement>,
+    /// One for each of those, if the scene is from a file.
+    pub labels: Vec<Label>,
     /// The fields of resources that it sets as it starts.
     pub resources: Vec<(FieldId, Value)>,
     /// Set if it is one that a client lays over the scene that is playing.
@@ -35,6 +37,7 @@ impl Scene {
             name: name.to_owned(),
             background: Color::BLACK,
             entities: Vec::new(),
+            labels: Vec::new(),
             resources: Vec::new(),
             overlay: None,
         }
@@ -52,6 +55,11 @@ pub struct Placement {
 }
 
 impl Placement {
+    /// If the placement sets it.
+    pub fn value(&self, field: FieldId) -> Option<&Value> {
+        self.values.iter().rfind(|(own, _)| *own == field).map(|(_, value)| value)
+    }
+
     pub fn of(class: ClassId, values: impl IntoIterator<Item = (FieldId, Value)>) -> Self {
         let values = Vec::from_iter(values);
         Self { class, components: values.iter().map(|(field, _)| field.component).collect(), values }

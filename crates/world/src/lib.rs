@@ -6,6 +6,7 @@ pub mod agenda;
 mod data;
 mod event;
 mod ids;
+mod marks;
 mod migration;
 mod net;
 mod query;
@@ -24,6 +25,7 @@ mod world;
 pub use data::{Constant, Overlay, Placement, Scene};
 pub use event::{Event, Origin};
 pub use ids::{ClassId, ComponentId, EntityId, EventId, FieldId, Slot};
+pub use marks::{Label, Mark, pair_marks};
 pub use migration::Migration;
 pub use net::{MessageKind, Misprediction, Net, Stamp, Stamps};
 pub use query::Query;
@@ -40,7 +42,7 @@ pub use sets::{ComponentSet, SlotBits, SlotSet};
 pub use suggest::{did_you_mean, nearest_name};
 pub use table::Cells;
 pub use value::{Color, FromValue, Value, cell};
-pub use world::{Reshaping, Role, Watch, World};
+pub use world::{Casting, Likeness, Readable, Reshaping, Role, Watch, World};
 
 /// Whether writes are checked and can be undone. They always are, but in the build that measures their cost.
 pub const CHECKS: bool = option_env!("GAGGLE_UNCHECKED_BUILD").is_none();

@@ -4,8 +4,8 @@ use gaggle_catalog::Catalog;
 
 use crate::builtin::{BUILT_IN_COMPONENTS, BUILT_IN_EVENTS};
 use crate::{
-    Bounds, ChoiceKind, ClassId, ComponentId, ComponentSet, Event, EventId, Field, FieldId, Placement,
-    Schema, Type, Value,
+    Bounds, ChoiceKind, Class, ClassId, ComponentId, ComponentSet, Event, EventId, Field, FieldId, Placement,
+    Scene, Schema, Type, Value,
 };
 
 pub struct Migration<'a> {
@@ -28,12 +28,30 @@ impl<'a> Migration<'a> {
                 |field: &Field| new.fields.iter().position(|it| it.name == field.name).map(|at| at as u8);
             Some((id, old.fields.iter().map(place).collect()))
         });
-        let class = |name: &str| to.classes().iter().position(|new| new.name == name).unwrap_or(0);
-        let classes = from.classes().iter().map(|old| ClassId(class(&old.name) as u32));
-        Self { from, to, components: components.collect(), classes: classes.collect() }
+        let mut migration = Self { from, to, components: components.collect(), classes: Vec::new() };
+        let class = |old: &Class| {
+            let new = || (0..).map(ClassId).zip(to.classes()).skip(1);
+            let renamed = new().filter(|(_, new)| {
+                from.find_class(&new.name).is_err()
+                    && new.components() == migration.components(old.components())
+            });
+            let same = new().find(|(_, new)| new.name == old.name);
+            same.or_else(|| only(renamed).filter(|_| !old.name.is_empty()))
+                .map_or(ClassId::EMPTY, |(id, _)| id)
+        };
+        migration.classes = from.classes().iter().map(class).collect();
+        migration
     }
 
-    /// One that is gone is no class.
+    /// One that is gone has been renamed, if just one is new.
+    pub fn scene(&self, old: &Scene) -> Option<&'a Scene> {
+        let is_new = |it: &&Scene| {
+            self.from.find_scene(&it.name).is_err() && it.overlay.is_some() == old.overlay.is_some()
+        };
+        self.to.find_scene(&old.name).ok().or_else(|| only(self.to.scenes().iter().filter(is_new)))
+    }
+
+    /// One that is gone has been renamed, if just one is new and has its components. Else it is no class.
     pub fn class(&self, old: ClassId) -> ClassId {
         self.classes[old.0 as usize]
     }
@@ -82,6 +100,10 @@ impl<'a> Migration<'a> {
             values: values.collect(),
         }
     }
+}
+
+fn only<T>(mut all: impl Iterator<Item = T>) -> Option<T> {
+    all.next().filter(|_| all.next().is_none())
 }
 
 /// What no longer fits the bounds is brought within them.

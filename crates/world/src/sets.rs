@@ -130,6 +130,11 @@ impl SlotSet {
         }
     }
 
+    /// Takes out the last that was inserted.
+    pub fn pop(&mut self) -> Option<Slot> {
+        self.slots.pop().inspect(|&slot| _ = self.bits.set(slot, false))
+    }
+
     pub fn clear(&mut self) {
         if self.slots.len() > self.bits.0.len() / 8 {
             self.bits.0.fill(0);

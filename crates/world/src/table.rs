@@ -120,6 +120,34 @@ impl Table {
         Cells { row_of: &self.row_of, cells }
     }
 
+    /// Makes these columns of an entity's row what they are in a table of the same component.
+    pub fn copy_row(&mut self, from: &Self, slot: Slot, columns: &[u8]) {
+        self.link(slot, from.row(slot).unwrap_or(NO_ROW));
+        let Some(row) = from.row(slot).map(|row| row as usize) else { return };
+        fn copy<T: Clone>(to: &mut Vec<T>, from: &[T], row: usize, blank: T) {
+            to.resize(to.len().max(row + 1), blank);
+            to[row] = from[row].clone();
+        }
+        for &column in columns {
+            match (&mut self.columns[usize::from(column)], &from.columns[usize::from(column)]) {
+                (Column::Inline(to), Column::Inline(from)) => copy(to, from, row, 0),
+                (Column::OutOfLine(to), Column::OutOfLine(from)) => copy(to, from, row, Value::Bool(false)),
+                _ => unreachable!("the tables are of one component"),
+            }
+        }
+    }
+
+    /// Likewise for all the rows, of the columns that are inline.
+    pub fn copy_cells(&mut self, from: &Self, columns: &[u8]) {
+        for &column in columns {
+            if let (Column::Inline(to), Column::Inline(from)) =
+                (&mut self.columns[usize::from(column)], &from.columns[usize::from(column)])
+            {
+                to.clone_from(from);
+            }
+        }
+    }
+
     /// Stores cells for many entities, and tells `changed` of each whose value is new.
     #[inline]
     pub fn scatter(

@@ -135,7 +135,7 @@ fn the_hash_is_pinned_and_follows_every_kind_of_change() {
         assert!(!hashes.contains(&game.world.hash()), "{edit:?} went unnoticed");
         hashes.push(game.world.hash());
     }
-    assert_eq!(hashes[6], 0x714bbd354a044dd4);
+    assert_eq!(hashes[6], 0xc774238e31252dcc);
 }
 
 #[test]

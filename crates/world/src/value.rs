@@ -94,6 +94,15 @@ impl Value {
         }
     }
 
+    /// The same, with another entity in place of each that it names.
+    pub fn with_entities(&self, change: &dyn Fn(EntityId) -> Option<EntityId>) -> Self {
+        match self {
+            Self::Entity(Some(id)) => change(*id).into(),
+            Self::Items(items) => Self::Items(items.iter().map(|item| item.with_entities(change)).collect()),
+            value => value.clone(),
+        }
+    }
+
     /// Calls `visit` with each entity that the value names, however deep.
     pub fn each_entity(&self, visit: &mut impl FnMut(EntityId)) {
         match self {

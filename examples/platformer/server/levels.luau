@@ -1,10 +1,5 @@
 local SCARVES = { "#e8483a", "#3f8fe0", "#f5b83d", "#4cbf6b", "#b36be0", "#ff8fb8", "#38c8c8", "#ff8a3d" }
 
-local function place(goose: Entity, nth: number)
-	goose:become("goose")
-	goose.Transform.position = world.Flock.checkpoint + vec2(nth % 4 * 14, 0)
-end
-
 local function free_scarf(): string
 	local taken = {}
 	for _, goose in world.all({ "Goose" }) do
@@ -18,6 +13,12 @@ local function free_scarf(): string
 	return SCARVES[1]
 end
 
+local function place(goose: Entity, nth: number)
+	local scarf = if goose:has("Goose") then goose.Goose.scarf else free_scarf()
+	goose:become("goose")
+	goose.Goose.scarf, goose.Transform.position = scarf, world.Flock.checkpoint + vec2(nth % 4 * 14, 0)
+end
+
 on.SceneStarted(function()
 	tasks.reset("go on")
 	world.Flock.checkpoint = world.all({ "Start" })[1].Transform.position
@@ -29,9 +30,7 @@ end)
 
 on.Play(function(_, player)
 	if not player:has("Goose") then
-		local scarf = free_scarf()
 		place(player, world.count({ "Goose" }))
-		player.Goose.scarf = scarf
 	end
 end)
 

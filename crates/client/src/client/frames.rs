@@ -32,6 +32,9 @@ impl Client {
             }
             Status::Outdated => None,
             Status::Joining | Status::Lost if self.last_frame.is_none() => Some("Joining…".into()),
+            Status::Joining | Status::Lost if let Some(since) = self.moved_at => {
+                (now > since + Self::QUIET_RELOAD).then(|| "Changing rooms…".into())
+            }
             Status::Joining | Status::Lost => Some("The connection is lost. Reconnecting…".into()),
             Status::Ended(reason) => Some(format!("Disconnected: {reason}")),
         };

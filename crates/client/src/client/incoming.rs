@@ -3,11 +3,15 @@
 use std::time::Duration;
 
 use gaggle_protocol::{Absence, Change, Connection, Malformed, ServerMessage, Snapshot, Welcome};
-use gaggle_world::builtin::{CHUNK, NEXT_TO_LOAD, ONE_OFF_LASTING, PLAYER, SCENE_STARTED, VANISHED};
+use gaggle_world::builtin::{
+    CHUNK, NEXT_TO_LOAD, ONE_OFF_LASTING, PLAYER, SCENE_RESTORED, SCENE_STARTED, VANISHED,
+};
 use gaggle_world::{EntityId, Event, MessageKind, Slot, World};
 
 use super::{Client, Goodbye, Status};
 use crate::session::Session;
+
+const MOST_PEERS: usize = 64;
 
 impl Client {
     /// Decodes a packet that arrived at `now`.
@@ -44,6 +48,13 @@ impl Client {
                 ServerMessage::Reload => {
                     connection.start_epoch();
                     (self.status, self.outdated_at) = (Status::Outdated, Some(now));
+                }
+                ServerMessage::Move(address) => {
+                    (self.status, self.destination) = (Status::Lost, Some(address.to_owned()));
+                    self.moved_at.get_or_insert(now);
+                }
+                ServerMessage::Peers(addresses) => {
+                    self.peers = addresses.lines().take(MOST_PEERS).map(str::to_owned).collect()
                 }
                 ServerMessage::Load(times) => self.overlay.server_times = times,
             }
@@ -131,7 +142,8 @@ impl Client {
                 self.events.clear();
                 self.hud.clear();
             }
-            self.events.push(Event::new(SCENE_STARTED, [world.scene_name().into(), false.into()]));
+            let restored = world.field(Slot::RESOURCES, SCENE_RESTORED).unwrap_or(false);
+            self.events.push(Event::new(SCENE_STARTED, [world.scene_name().into(), restored.into()]));
         }
         for change in &snapshot.changes {
             let &Change::Leave { id, why } = change else { continue };

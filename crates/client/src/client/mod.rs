@@ -24,7 +24,7 @@ pub enum Status {
     Joining,
     /// The player and the resources have arrived.
     Playing,
-    /// The server has been silent for too long: open a new link, and reconnect.
+    /// The server has been silent for too long, or has sent the client on: open a new link, and reconnect.
     Lost,
     /// The server has a new version of the game: load it, and [`Client::reload`].
     Outdated,
@@ -46,6 +46,12 @@ pub struct Client {
     pub annotations: Vec<Event>,
     /// Gives the fields of `Input` for a tick, in place of the controls, as a replay must.
     pub autopilot: Option<Box<dyn Fn(u64) -> Vec<Value>>>,
+    /// Where the server has sent it, until that is taken. Empty for the same address.
+    pub destination: Option<String>,
+    /// The addresses of the servers of this one's fleet.
+    pub peers: Vec<String>,
+    /// Since when it has been on its way to another room.
+    moved_at: Option<Duration>,
     /// After a reload, the server's entities that it has not spoken of again.
     stale: Option<BTreeSet<EntityId>>,
     /// Since when it has been waiting to go on after a reload.
@@ -98,6 +104,9 @@ impl Client {
             annotations: Vec::new(),
             autopilot: None,
             stale: None,
+            destination: None,
+            peers: Vec::new(),
+            moved_at: None,
             outdated_at: None,
             identity,
             status: Status::Joining,

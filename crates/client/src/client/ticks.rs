@@ -58,7 +58,7 @@ impl Client {
         if ticks.is_empty() {
             return false;
         }
-        (self.status, self.outdated_at) = (Status::Playing, None);
+        (self.status, self.outdated_at, self.moved_at) = (Status::Playing, None, None);
         let sample = session.sampler.sample(self.world.schema(), controls);
         for tick in ticks {
             session.input_clock.sent(tick);

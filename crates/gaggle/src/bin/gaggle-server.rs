@@ -1,11 +1,14 @@
 //! `gaggle serve` as a program of its own, which needs no graphics libraries.
 
 #[path = "../cli/failure.rs"]
-#[expect(dead_code, reason = "the other commands use the rest")]
 mod failure;
 #[path = "../cli/game.rs"]
 #[expect(dead_code, reason = "the other commands use the rest")]
 mod game;
+#[path = "../cli/hosting.rs"]
+mod hosting;
+#[path = "../cli/keeping.rs"]
+mod keeping;
 #[path = "../cli/process.rs"]
 mod process;
 #[path = "../cli/serve.rs"]

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use gaggle::host::StartError;
 use gaggle::project::Diagnostics;
+use gaggle::store::StoreError;
 
 pub enum Failure {
     /// The game, its files or the machine. The text is ready to print.
@@ -35,6 +36,9 @@ impl From<StartError> for Failure {
     fn from(error: StartError) -> Self {
         match error {
             StartError::Game(diagnostics) => diagnostics.into(),
+            StartError::Saves { cause: StoreError::InUse, .. } => {
+                Self::fault(format_args!("{error}; stop it, or choose others with --saves"))
+            }
             error => Self::fault(error),
         }
     }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use gaggle::Game;
 use gaggle::assets::Folder;
-use gaggle::host::Tools;
 
 use super::Failure;
 
@@ -17,7 +16,7 @@ pub const FIXED_SEED: u64 = 1;
 pub struct GameArguments {
     /// The game's folder
     #[arg(default_value = ".")]
-    dir: PathBuf,
+    pub dir: PathBuf,
     /// Make the random numbers repeat
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -26,18 +25,7 @@ pub struct GameArguments {
     set: Vec<String>,
 }
 
-#[derive(clap::Args)]
-pub struct RecordArguments {
-    /// Write all that enters the world to this file, for `gaggle replay`
-    #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
-}
-
 impl GameArguments {
-    pub fn tools(&self, RecordArguments { record }: &RecordArguments) -> Tools {
-        Tools { folder: self.dir.clone(), record: record.clone(), ..Tools::default() }
-    }
-
     pub fn load(&self, default_seed: Option<u64>) -> Result<Game, Failure> {
         let mut game = load(&self.dir)?;
         for setting in &self.set {

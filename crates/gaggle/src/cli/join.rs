@@ -22,6 +22,12 @@ pub struct ServerArguments {
     /// The link that `host` or `serve` printed
     // Parsed later, since the parser's errors would repeat it, secret and all.
     link: String,
+    /// The code of a room, which opens if it is not open [default: any room with space]
+    #[arg(long, value_name = "CODE")]
+    room: Option<String>,
+    /// A JWT, for a game with accounts
+    #[arg(long, env = "GAGGLE_TOKEN", hide_env_values = true)]
+    token: Option<String>,
     /// What to play over
     #[arg(long, value_enum, default_value = "auto")]
     transport: TransportChoice,
@@ -37,7 +43,9 @@ enum TransportChoice {
 
 impl ServerArguments {
     pub fn fetch(&self, home: &Home) -> Result<RemoteGame, Failure> {
-        let link = self.link.parse::<JoinLink>().map_err(|error| Failure::Usage(error.to_string()))?;
+        let mut link = self.link.parse::<JoinLink>().map_err(|error| Failure::Usage(error.to_string()))?;
+        self.room.iter().for_each(|room| link.room.clone_from(room));
+        self.token.iter().for_each(|token| link.token = token.trim().into());
         let transport = match self.transport {
             TransportChoice::Auto => None,
             TransportChoice::Quic => Some(Transport::Quic),

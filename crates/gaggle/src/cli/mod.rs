@@ -7,13 +7,16 @@ mod export;
 mod failure;
 mod game;
 mod host;
+mod hosting;
 mod join;
+mod keeping;
 mod new;
 mod process;
 mod render;
 mod render_sound;
 mod replay;
 mod run;
+mod saves;
 mod screen;
 mod serve;
 mod test;
@@ -58,6 +61,8 @@ enum Command {
     Render(render::Arguments),
     /// Play a recording, or check that it comes out as it was recorded
     Replay(replay::Arguments),
+    /// List, export, import or reset a game's saves
+    Saves(saves::Arguments),
     /// Make a folder that runs without Gaggle installed
     Export(export::Arguments),
 }
@@ -79,6 +84,7 @@ pub fn main() -> ExitCode {
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
+        Command::Saves(arguments) => saves::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -8,10 +8,11 @@ use include_dir::{Dir, DirEntry, include_dir};
 use super::process::say;
 use super::{Failure, check};
 
-static TEMPLATES: [(&str, Dir); 3] = [
+static TEMPLATES: [(&str, Dir); 4] = [
     ("arena", include_dir!("$CARGO_MANIFEST_DIR/../../examples/arena")),
     ("geese", include_dir!("$CARGO_MANIFEST_DIR/../../examples/geese")),
     ("platformer", include_dir!("$CARGO_MANIFEST_DIR/../../examples/platformer")),
+    ("village", include_dir!("$CARGO_MANIFEST_DIR/../../examples/village")),
 ];
 
 #[derive(clap::Args)]

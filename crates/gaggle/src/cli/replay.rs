@@ -13,6 +13,9 @@ use super::Failure;
 use super::process::say;
 use super::screen::{Screen, ScreenArguments};
 
+/// A crash leaves part of one tick. More than this is damage.
+const MOST_CUT_OFF: usize = 256;
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// What `--record` wrote, or a script error left
@@ -40,15 +43,25 @@ pub fn run(
     let bytes = std::fs::read(file)
         .map_err(|cause| Failure::fault(format_args!("cannot read {}: {cause}", file.display())))?;
     let recording = Recording::parse(&bytes).map_err(Failure::fault)?;
+    let unread = recording.unread_bytes;
+    if unread > 0 {
+        tracing::warn!(
+            "the recording's last {unread} bytes cannot be read, so it ends after tick {}",
+            recording.ticks()
+        );
+    }
     let folder = match game {
         Some(game) => Some(Folder::open(game).map_err(Failure::fault)?),
         None => Folder::open(Path::new(recording.folder())).ok(),
     };
     let folder = folder.map(|folder| Arc::new(folder) as Arc<dyn Source>);
     if *verifies {
-        return verify(
-            Playback::new(recording.into(), folder, Box::new(log_rule_error)).map_err(Failure::fault)?,
-        );
+        verify(Playback::new(recording.into(), folder, Box::new(log_rule_error)).map_err(Failure::fault)?)?;
+        return if unread > MOST_CUT_OFF {
+            Err(Failure::fault("the recording is damaged from there on"))
+        } else {
+            Ok(())
+        };
     }
     let mut replay = Replay::open(recording, folder, player.clone(), *tick).map_err(Failure::fault)?;
     Screen::new(screen, &replay.game(), 1).show(&mut replay).map_err(Failure::fault)

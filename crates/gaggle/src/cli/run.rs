@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use gaggle::host::{Home, Pacing, Session, Tools};
+use gaggle::host::{Home, Pacing, Saves, Session, Tools};
 use gaggle::player::MOST_SEATS;
 use gaggle::protocol::Conditions;
 
 use super::Failure;
 use super::check::findings_apart;
-use super::game::{GameArguments, RecordArguments};
+use super::game::GameArguments;
+use super::keeping::KeepingArguments;
 use super::screen::{Screen, ScreenArguments};
 
 /// With much more, joining would all but never end.
@@ -28,7 +29,7 @@ pub struct Arguments {
     #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = parse_loss)]
     loss: f64,
     #[command(flatten)]
-    record: RecordArguments,
+    keeping: KeepingArguments,
     #[command(flatten)]
     screen: ScreenArguments,
 }
@@ -45,7 +46,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let pacing = if arguments.screen.is_unwatched() { Pacing::InStep } else { Pacing::RealTime };
     let latency = Duration::from_millis(arguments.latency_ms.into());
     let conditions = Conditions { latency, loss: arguments.loss, ..Conditions::default() };
-    let tools = Tools { has_inspector: true, ..for_an_author(arguments.game.tools(&arguments.record)) };
+    let tools = arguments.keeping.tools(&game, &arguments.game.dir, Saves::LEASE)?;
+    let tools = Tools { has_inspector: true, ..for_an_author(tools) };
     if pacing == Pacing::RealTime {
         return screen.play(Session::alone(game, players, pacing, conditions, tools)?);
     }

@@ -87,6 +87,6 @@ impl Screen {
             Err(PlayError::Game(reason)) if session.has_ended_well() => tracing::info!("{reason}"),
             played => played.map_err(Failure::fault)?,
         }
-        Ok(())
+        if session.end() { Ok(()) } else { Err(Failure::Reported) }
     }
 }

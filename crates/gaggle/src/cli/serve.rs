@@ -1,96 +1,85 @@
-//! `gaggle serve`, and the arguments that `host` shares with it.
+//! `gaggle serve`.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use gaggle::Game;
-use gaggle::host::{Home, Hosting, RoomThread, StartError, Tools, Venue};
-use gaggle::transport::{ListenError, Url};
+use gaggle::host::{HallThread, Hosting, Metrics, Saves, Sidecar, Tools};
+use gaggle::transport::{StatusPort, Url};
 
 use super::Failure;
-use super::game::{GameArguments, RecordArguments};
-use super::process::{allow_many_sockets, reload_on_signal, say, stop_on_signals};
+use super::hosting::{DEFAULT_PORT, HostingArguments, listen};
+use super::process::{reload_on_signal, say, stop_on_signals};
 
-const DEFAULT_PORT: u16 = 7460;
-const SIGNAL_POLL: Duration = Duration::from_millis(100);
+const SIGNAL_POLL: Duration = Duration::from_millis(20);
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
     #[command(flatten)]
-    pub game: GameArguments,
-    /// Where to listen; port 0 picks one [default: port 7460, on loopback or, for `host`, the local network]
-    #[arg(long, value_name = "ADDRESS:PORT")]
-    bind: Option<SocketAddr>,
-    /// Where players reach the server, through a proxy, a tunnel or a name
-    #[arg(long, value_name = "URL")]
-    public_url: Option<Url>,
-    /// A certificate chain in PEM, in place of the server key that the link pins
-    #[arg(long, value_name = "FILE", requires = "key")]
-    cert: Option<PathBuf>,
-    /// The certificate's private key, in PEM
-    #[arg(long, value_name = "FILE", requires = "cert")]
-    key: Option<PathBuf>,
-    /// Let anyone in: the link has no secret
-    #[arg(long)]
-    open: bool,
-    /// In place of the game's own limit
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    max_players: Option<u16>,
-    /// Reload the game whenever its files are saved, as `host` always does
+    hosting: HostingArguments,
+    /// Reload the game whenever its files are saved
     #[arg(long)]
     watch: bool,
-    #[command(flatten)]
-    record: RecordArguments,
+    /// The most rooms that players can open
+    #[arg(long, value_name = "N", default_value_t = 256, value_parser = clap::value_parser!(u16).range(1..=4096))]
+    max_rooms: u16,
+    /// Where /healthz and /metrics are [default: port 7461 on loopback, or a free one if --bind picks its own]
+    #[arg(long, value_name = "ADDRESS:PORT")]
+    metrics: Option<SocketAddr>,
+    /// Where players reach this very server, if --public-url leads to any of a fleet
+    #[arg(long, value_name = "URL")]
+    own_url: Option<Url>,
+    /// How long the rest of a fleet waits for this server before it takes its rooms
+    #[arg(long, value_name = "N", default_value_t = Saves::LEASE.as_secs(), value_parser = clap::value_parser!(u64).range(1..=100))]
+    lease_seconds: u64,
+    /// On SIGTERM, open no more rooms, and give players this long to finish
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    drain_seconds: u32,
 }
 
 impl Arguments {
-    pub fn tools(&self) -> Tools {
-        Tools {
-            watches: self.watch,
-            #[cfg(feature = "player")]
-            vet: Some(gaggle::check::shaders),
-            ..self.game.tools(&self.record)
-        }
-    }
-
-    pub fn listen(&self, game: &Game, default_address: impl FnOnce() -> IpAddr) -> Result<Venue, Failure> {
-        if self.cert.is_some() && self.public_url.as_ref().is_some_and(|url| url.scheme() == "http") {
-            return Err(Failure::Usage("with --cert, --public-url must start with https://".into()));
-        }
-        allow_many_sockets();
-        let hosting = Hosting {
-            address: self.bind.unwrap_or_else(|| (default_address(), DEFAULT_PORT).into()),
-            public_url: self.public_url.clone(),
-            certificate: self.cert.clone().zip(self.key.clone()).map(Into::into),
-            is_open: self.open,
-            max_players: self.max_players.map(Into::into),
-        };
-        let venue = Venue::open(game, hosting, &Home::of_user()?).map_err(|error| match error {
-            StartError::PublicUrl(_) => Failure::Usage(error.to_string()),
-            StartError::Listen(ListenError::Bind { .. }) => {
-                Failure::fault(format_args!("{error}; choose another with --bind"))
+    /// Several servers on one machine cannot all have the default port, which is no reason not to serve.
+    fn publish(&self, metrics: &Arc<Metrics>) -> Result<Option<StatusPort>, Failure> {
+        let port = if self.hosting.bind.is_some_and(|bind| bind.port() == 0) { 0 } else { DEFAULT_PORT + 1 };
+        let address = self.metrics.unwrap_or((Ipv4Addr::LOCALHOST, port).into());
+        match metrics.publish(address).map_err(|cause| {
+            format!("cannot serve metrics on {address}: {cause}; choose another with --metrics")
+        }) {
+            Ok(port) => {
+                tracing::info!("/healthz and /metrics are at {}", port.address);
+                Ok(Some(port))
             }
-            error => error.into(),
-        })?;
-        tracing::info!("Gaggle {} listens on {}", env!("CARGO_PKG_VERSION"), venue.address());
-        Ok(venue)
+            Err(why) if self.metrics.is_some() => Err(Failure::fault(why)),
+            Err(why) => {
+                tracing::warn!("{why}");
+                Ok(None)
+            }
+        }
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let game = arguments.game.load(None)?;
-    let venue = arguments.listen(&game, || Ipv4Addr::LOCALHOST.into())?;
+    let (game, hosting) =
+        (arguments.hosting.game.load(None)?, arguments.hosting.hosting(|| Ipv4Addr::LOCALHOST.into())?);
+    let sidecar = Sidecar::find()?;
+    let own_url = arguments.own_url.clone().or_else(|| Some(sidecar.as_ref()?.address.clone()));
+    let tools = arguments.hosting.tools(&game, Duration::from_secs(arguments.lease_seconds))?;
+    let tools = Tools { watches: arguments.watch, asked: Some(reload_on_signal()), ..tools };
+    let venue = listen(&game, Hosting { max_rooms: arguments.max_rooms.into(), own_url, ..hosting }, &tools)?;
     let (link, stops) = (venue.link.clone(), Arc::default());
-    let _server =
-        RoomThread::serve(game, venue, Tools { asked: Some(reload_on_signal()), ..arguments.tools() })?;
+    let mut hall = HallThread::serve(game, venue, tools)?;
     stop_on_signals(&stops);
+    let _status = arguments.publish(&hall.metrics)?;
+    let _attendance = sidecar.map(|sidecar| sidecar.attend(hall.metrics.clone())).transpose()?;
     say(link);
     while !stops.load(Ordering::Relaxed) {
         std::thread::sleep(SIGNAL_POLL);
     }
-    Ok(())
+    if hall.stop(Duration::from_secs(arguments.drain_seconds.into())) {
+        Ok(())
+    } else {
+        Err(Failure::Reported)
+    }
 }

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::*;
 
 const DEVICES: &str = "wgpu winit gilrs cpal kira gaggle-audio gaggle-render gaggle-player";
-const SOCKETS: &str = "tokio quinn gaggle-transport";
+const SOCKETS: &str = "tokio quinn gaggle-transport gaggle-store";
 const VM: &str = "mlua-sys gaggle-script";
 
 /// What each crate may not depend on, however indirectly.
-const NEVER: [(&str, &[&str]); 26] = [
+const NEVER: [(&str, &[&str]); 28] = [
     ("catalog", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets gaggle-present"]),
     ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
     ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
@@ -18,6 +18,8 @@ const NEVER: [(&str, &[&str]); 26] = [
     ("text", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
     ("ui", &[DEVICES, SOCKETS, VM, "gaggle-assets"]),
     ("assets", &[DEVICES, SOCKETS, VM, "gaggle-world"]),
+    ("saves", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-store"]),
+    ("store", &[DEVICES, VM, "gaggle-world"]),
     ("project", &[DEVICES, SOCKETS, VM]),
     ("check", &[DEVICES, SOCKETS, VM]),
     ("shaders", &[DEVICES, SOCKETS, VM, "gaggle-world"]),

@@ -20,6 +20,8 @@ mod reloads;
 mod replays;
 #[cfg(unix)]
 mod routes;
+#[cfg(unix)]
+mod saves;
 mod sound;
 mod window;
 
@@ -41,6 +43,7 @@ fn command(dir: &Path, arguments: &[&str]) -> Command {
     // No test is to be heard.
     command.env("ALSA_CONFIG_PATH", dir.join("alsa.conf"));
     command.env("XDG_DATA_HOME", dir.join(".data"));
+    command.env_remove("GAGGLE_SAVES");
     // Mesa complains on standard error without it.
     command.env("XDG_RUNTIME_DIR", dir);
     command

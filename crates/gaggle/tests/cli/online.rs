@@ -111,7 +111,7 @@ fn a_link_outlasts_a_crash_and_its_client_dials_again() {
 #[test]
 fn a_full_server_says_so() {
     let machine = Machine::new();
-    let server = machine.serve(&["--max-players", "1"]);
+    let server = machine.serve(&["--max-players", "1", "--max-rooms", "1"]);
     let mut ann = machine.join(&server.link, &["--name", "Ann"]);
     ann.player();
     assert!(machine.refusal(&server.link).contains("the server is full"));

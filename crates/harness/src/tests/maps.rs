@@ -229,7 +229,7 @@ fn a_rule_changes_the_scene_under_connected_players() {
          assert(table.concat(world.Round.log, ' ') == 'next 0' and label() == 'next next' and ann.world.count({}) == 3)
          world.change_scene('main')
          t.step(60)
-         assert(label() == 'main main' and tiles.get(ann.world.tilemap('Ground'), vec2(0, 0)) == 1)",
+         assert(label() == 'main main' and tiles.get(ann.world.tilemap('Ground'), vec2(0, 0)) == 3, 'this game saves')",
     );
 }
 

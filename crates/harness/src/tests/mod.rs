@@ -14,6 +14,7 @@ mod prediction;
 mod recordings;
 mod reloads;
 mod replication;
+mod saves;
 mod scripts;
 mod secrets;
 mod soak;

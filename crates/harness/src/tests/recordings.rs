@@ -18,7 +18,8 @@ const TICKS: u64 = 900;
 
 /// Three players press at random. One's link is cut for a while, one leaves, and halfway `next` is loaded.
 fn record(first: &Game, next: &Game) -> (Vec<u8>, Harness) {
-    let (mut recorder, mut harness) = (Recorder::new(first, ""), Harness::new(first.server().unwrap(), 1));
+    let (mut recorder, mut harness) =
+        (Recorder::new(first, "", "main", Default::default()), Harness::new(first.server().unwrap(), 1));
     let mut draws = Draws::new(RandomKey::from_seed(3), 0, 0);
     harness.set_conditions(LOSSY);
     for step in 0..TICKS {

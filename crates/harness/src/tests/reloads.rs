@@ -226,3 +226,95 @@ fn a_client_that_is_slow_or_away_holds_no_one_up_and_joins_the_new_version() {
     assert_eq!(all(&mut harness.guests[1].client.world, "Player.name"), players);
     assert_eq!(all(&mut harness.guests[1].client.world, "Stats.byte"), numbers([5.0; 2]));
 }
+
+/// A client that draws faster than the server ticks wants every snapshot that there is.
+#[test]
+fn a_reload_right_after_a_snapshot_sends_no_second_one() {
+    let game = game(&[("shared/it.luau", "rule('count', { 'Stats' }, function(e) e.Stats.long += 1 end)")]);
+    let mut harness = start(&game, 1, Conditions::default());
+    harness.run(3);
+    reload(&mut harness, &game);
+    assert_eq!(harness.difference(0), None);
+}
+
+#[test]
+fn an_edit_changes_only_what_its_author_meant() {
+    let placed = |rows: &[(u8, &str)]| {
+        String::from_iter(rows.iter().map(|(x, more)| {
+            format!("[[entities]]\nclass = 'thing'\nTransform.position = [{x}, 0]\n{more}\n")
+        }))
+    };
+    let number = "on.SceneStarted(function() for n, e in world.all({ 'Stats' }) do e.Stats.long = n end end)";
+    let (three, two, pinned) = (
+        placed(&[(10, ""), (20, ""), (30, "")]),
+        placed(&[(21, ""), (30, "")]),
+        placed(&[(0, "Stats.byte = 0"), (0, "")]),
+    );
+    let (scene, class, moods) =
+        ("scenes/main.toml", "classes/thing.toml", SCHEMA.replace("[\"calm\"", "[\"bored\", \"calm\""));
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let cases: [(Files, Files, &str, Vec<Value>); 4] = [
+        (
+            &[(scene, &three), ("server/it.luau", number)],
+            &[(scene, &two)],
+            "Stats.long",
+            vec![2.0.into(), 3.0.into()],
+        ),
+        (
+            &[(scene, &pinned)],
+            &[(scene, &pinned), (class, "[Stats]\nbyte = 7")],
+            "Stats.byte",
+            vec![0.0.into(), 7.0.into()],
+        ),
+        (&[(scene, &pinned)], &[(scene, &pinned), (class, "[Transform]")], "Stats.byte", vec![0.0.into()]),
+        (
+            &[(scene, &two)],
+            &[(scene, &two), ("schema.toml", &moods)],
+            "Stats.mood",
+            vec![Value::Choice(1); 2],
+        ),
+    ];
+    for (before, after, field, expected) in cases {
+        let mut harness = start(&game(before), 0, Conditions::default());
+        reload_server(&mut harness, &game(after));
+        assert_eq!(all(&mut harness.server.world, field), expected, "{after:?}");
+    }
+}
+
+#[test]
+fn a_class_that_becomes_predicted_keeps_one_of_each_timer() {
+    let script = "rule('it', { 'Shape' }, function(e) if not e:timer_ms('t') then e.Stats.long += 1 e:start_timer('t', 100000) end end)";
+    let files = [
+        ("shared/it.luau", script),
+        ("scenes/main.toml", "[[entities]]\nclass = 'raft'"),
+        ("classes/raft.toml", "extends = 'thing'"),
+    ];
+    let mut harness = start(&game(&files), 0, Conditions::default());
+    harness.run(2);
+    reload(&mut harness, &game(&files[..2]));
+    assert_eq!(all(&mut harness.server.world, "Stats.long"), [1.0.into()]);
+}
+
+#[test]
+fn a_scene_and_a_class_that_are_renamed_keep_their_entities() {
+    let version = |scene: &str, class: &str| {
+        let files = [
+            ("game.toml".into(), String::new()),
+            (format!("scenes/{scene}.toml"), format!("[[entities]]\nclass = '{class}'")),
+            (format!("classes/{class}.toml"), "[Shape]".into()),
+        ];
+        Game::load(std::sync::Arc::new(gaggle_assets::Memory::new(
+            files.iter().map(|(path, text)| (&**path, &**text)),
+        )))
+        .unwrap()
+    };
+    let mut harness = start(&version("main", "rock"), 0, Conditions::default());
+    for (scene, class) in [("one", "stone"), ("main", "rock")] {
+        reload(&mut harness, &version(scene, class));
+        let world = &harness.server.world;
+        let entities = Vec::from_iter(
+            world.entities().map(|slot| (world.id(slot).0, &*world.schema().class(world.class(slot)).name)),
+        );
+        assert_eq!((&*world.scene_name(), entities), (scene, vec![(1, class)]));
+    }
+}

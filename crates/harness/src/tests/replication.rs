@@ -254,14 +254,14 @@ fn what_a_server_sends_changes_only_with_the_version() {
                   end)";
     let game = game(&[("server/it.luau", script)]);
     let mut harness = Harness::new(game.server().unwrap(), 0);
-    harness.add(game.bot("A"));
+    harness.add(game.bot(gaggle_protocol::Identity::local("A", 1)));
     harness.guests[0].wiretap = Some(Vec::new());
     harness.run(40);
     let sent = harness.guests[0].wiretap.iter().flatten();
     let checksum = sent.fold(0u32, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
     assert_eq!(
         (gaggle_protocol::VERSION, checksum),
-        (2, 171_429_826),
+        (3, 2_120_377_598),
         "if an older player would misread the new bytes, raise the version; then pin both here"
     );
 }

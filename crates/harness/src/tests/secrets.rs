@@ -40,8 +40,8 @@ fn wiretaps(count: u32) -> [Vec<u8>; 3] {
     let mut game = game(&[("server/secrets.luau", SECRETS), ("schema.toml", &schema)]);
     game.presets.push(game.project.parse_setting(&format!("Round.count={count}")).unwrap());
     let mut harness = Harness::new(game.server().unwrap(), 0);
-    for name in ["Ann", "Far", "Bo"] {
-        let guest = harness.add(game.bot(name));
+    for (name, number) in ["Ann", "Far", "Bo"].into_iter().zip(1..) {
+        let guest = harness.add(game.bot(gaggle_protocol::Identity::local(name, number)));
         harness.guests[guest].wiretap = Some(Vec::new());
     }
     harness.run(60);

@@ -2,7 +2,7 @@
 
 use gaggle_present::Rgba;
 use gaggle_world::builtin::{BUILT_IN_COMPONENTS, PLAYER_NAME};
-use gaggle_world::{EntityId, Slot, Type, Value, World};
+use gaggle_world::{EntityId, SeenBy, Slot, Type, Value, World};
 
 use crate::panel::{ACCENT, FAINT, INK};
 
@@ -17,7 +17,9 @@ pub(super) fn describe(world: &World, entity: Option<EntityId>) -> Vec<Line> {
     let is_shown = |id: u8, name: &str| {
         name.starts_with(char::is_uppercase) && (entity.is_some() || id >= BUILT_IN_COMPONENTS)
     };
-    for (id, component) in components.filter(|(id, it)| is_shown(id.0, &it.name)) {
+    for (id, component) in
+        components.filter(|(id, it)| is_shown(id.0, &it.name) && it.seen_by != SeenBy::Client)
+    {
         lines.push((component.name.clone(), ACCENT));
         for ((field, declared), initial) in schema.fields(id).zip(schema.initial(world.class(slot), id)) {
             let Some(value) = world.value(slot, field) else { continue };

@@ -88,7 +88,8 @@ impl Inspector {
         if !shared.is_open || !client.is_playing() {
             return;
         }
-        if now >= self.totals.0 + WINDOW {
+        // In a pause the last times stay, to be read.
+        if now >= self.totals.0 + WINDOW && !shared.is_paused {
             let server = shared.rules.iter().cloned().map(|rule| ("server", rule));
             self.take_times(
                 server.chain(client.rules.stats().map(|rule| ("client", rule))),

@@ -5,7 +5,7 @@ mod properties;
 use gaggle_catalog::{Catalog, Kind, Layer, Level, Map, Object};
 use gaggle_world::builtin::*;
 use gaggle_world::{
-    ClassId, Color, EntityId, Field, Placement, Scene, Schema, Type, Value, limits, nearest_name,
+    ClassId, Color, EntityId, Field, Label, Placement, Scene, Schema, Type, Value, limits, nearest_name,
 };
 use glam::Vec2;
 
@@ -64,7 +64,7 @@ pub fn place_map(
     let mut reader = PropertyReader { node, schema, values, places, level: 0, origin: Vec2::ZERO };
 
     scene.resources = reader.read("the level", &first.properties, ClassId::EMPTY, true);
-    let mut spawns = Vec::new();
+    let (mut spawns, mut labels) = (Vec::new(), Vec::new());
     for (at, level) in chosen.iter().enumerate() {
         (reader.level, reader.origin) = (at, level.origin - first.origin);
         let ground = ground_of(level, map, |object| class_of(object).is_some());
@@ -83,11 +83,22 @@ pub fn place_map(
         }
         for object in &level.objects {
             match class_of(object) {
-                Some(class) => spawns.push(place_object(object, class, &mut reader)),
+                Some(class) => {
+                    spawns.push(place_object(object, class, &mut reader));
+                    // The maps of a Tiled world each count their objects from 1.
+                    let level = if map.levels.len() > 1 && object.id.parse::<u64>().is_ok() {
+                        &*level.name
+                    } else {
+                        ""
+                    };
+                    labels.push(Label { key: format!("{level}#{}", object.id), digest: 0 });
+                }
                 None => warn_of_slip(object, &mut reader),
             }
         }
     }
+    scene.labels.resize(scene.entities.len(), Label::default());
+    scene.labels.extend(labels);
     scene.entities.extend(spawns);
     Some(())
 }

@@ -36,6 +36,9 @@ pub fn read_field(node: &Node, place: Place, types: &Types, values: &mut ValueRe
     };
     field.readonly = storage("readonly").and_then(Node::boolean).unwrap_or(false);
     field.saved = storage("saved").and_then(Node::boolean).unwrap_or(false);
+    if let Some(node) = node.get("saved").filter(|_| field.saved && place.seen_by == SeenBy::Client) {
+        node.warn("this is each client's own, so it will not outlast the game: only the server saves");
+    }
     if let Some(node) = storage("seen_by")
         && let Some(seen_by) = read_seen_by(node, place.kind)
     {

@@ -49,6 +49,7 @@ fn entities_are_placed_in_order() {
                 .fields(ATMOSPHERE)
                 .map(|(id, field)| (id, field.default.clone()))
                 .collect(),
+            labels: project.first_scene().labels.clone(),
             overlay: None
         }]
     );

@@ -22,6 +22,8 @@ fn an_empty_game_has_defaults() {
         max_players: None,
         bytes_per_second: None,
         grace_ms: None,
+        idle_ms: 60_000,
+        accounts: None,
         budget: Budget::default(),
         script_memory_bytes: 256 << 20,
         actions: Vec::new(),
@@ -54,6 +56,8 @@ fn every_setting_is_read() {
         max_players: Some(8),
         bytes_per_second: Some(9000),
         grace_ms: Some(0),
+        idle_ms: 60_000,
+        accounts: None,
         budget: Budget { steps: 1000 },
         script_memory_bytes: 8 << 20,
         actions: Vec::new(),
@@ -176,7 +180,7 @@ fn resources_are_set_from_text() {
         ("Round.cuont=1", "Round has no field `cuont`; did you mean `count`?"),
         ("Rund.count=1", "there is no resource `Rund`; did you mean `Round`?"),
         ("Shape.layer=1", "`Shape` is a component, not a resource"),
-        ("camera.zoom=2", "there is no resource `camera`; the choices are `Atmosphere`, `Round`"),
+        ("camera.zoom=2", "there is no resource `camera`; the choices are `Atmosphere`, `Room`, `Round`"),
         ("count=1", "`count=1` should have the form `Resource.field=value`"),
     ];
     for (text, expected) in cases {

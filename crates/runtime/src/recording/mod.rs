@@ -15,6 +15,7 @@ mod versions;
 use std::collections::BTreeMap;
 
 use gaggle_project::Project;
+use gaggle_saves::Parts;
 pub use playback::{Playback, Recording};
 pub use recorder::Recorder;
 use serde::{Deserialize, Serialize};
@@ -32,6 +33,9 @@ struct Header {
     presets: Vec<(String, Vec<u8>)>,
     /// Where the game's art was.
     folder: String,
+    room: String,
+    /// What the room was restored from.
+    parts: Parts,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,7 +57,9 @@ struct Version {
 /// Players are their entities' ids.
 #[derive(Default, Serialize, Deserialize)]
 struct Tick {
-    joins: Vec<String>,
+    /// Name, lasting id, save, and the room that they came from.
+    joins: Vec<(String, String, Option<String>, String)>,
+    saved: Vec<(String, Option<i64>)>,
     connections: Vec<(i64, bool)>,
     /// How many players gave input, and the place of each whose input is not that of the tick before.
     players: usize,

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use gaggle_assets::Source;
 use gaggle_protocol::{Reader, read_fields};
-use gaggle_server::{Arrivals, PlayerInput, Server};
+use gaggle_server::{Arrivals, Join, PlayerInput, Server, plain_name};
 use gaggle_world::builtin::{INPUT, PLAYER};
 use gaggle_world::{EntityId, Event, FaultHandler, Field, RandomKey, Value, limits};
 
@@ -19,23 +19,36 @@ const DAMAGED: &str = "the recording is damaged";
 pub struct Recording {
     header: Header,
     records: Vec<Record>,
+    /// At its end, from where it is cut off or damaged.
+    pub unread_bytes: usize,
 }
 
 impl Recording {
-    /// One that was cut off, as by a crash, has all the ticks that are whole.
+    /// One that is damaged, or was cut off by a crash, has the ticks up to there.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let rest = bytes.strip_prefix(MAGIC.as_bytes()).ok_or("this is not a recording of Gaggle's")?;
-        let mut rest = rest.strip_prefix(FORMAT.as_bytes()).ok_or("this recording needs a newer Gaggle")?;
+        let refusal = if rest.len() < FORMAT.len() { DAMAGED } else { "this recording needs a newer Gaggle" };
+        let mut rest = rest.strip_prefix(FORMAT.as_bytes()).ok_or(refusal)?;
         let mut parts = std::iter::from_fn(|| {
             let (length, after) = rest.split_first_chunk()?;
             let (part, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-            rest = after;
-            // After a loss of power, a file's end may be zeros.
-            Some(part).filter(|part| !part.is_empty())
+            Some((part, std::mem::replace(&mut rest, after)))
         });
-        let header = postcard::from_bytes(parts.next().ok_or(DAMAGED)?).map_err(|_| DAMAGED)?;
-        let records = parts.map(postcard::from_bytes).collect::<Result<_, _>>().map_err(|_| DAMAGED)?;
-        Ok(Self { header, records })
+        let header = postcard::from_bytes(parts.next().ok_or(DAMAGED)?.0).map_err(|_| DAMAGED)?;
+        let (mut records, mut unread) = (Vec::new(), None);
+        for (part, from_here) in parts {
+            match postcard::take_from_bytes(part) {
+                Ok((record, [])) => records.push(record),
+                _ => {
+                    unread = Some(from_here);
+                    break;
+                }
+            }
+        }
+        // After a loss of power, a file's end may be zeros.
+        let unread_bytes =
+            unread.unwrap_or(rest).iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        Ok(Self { header, records, unread_bytes })
     }
 
     /// Whether a file that starts so is one, of any format.
@@ -52,7 +65,7 @@ impl Recording {
     pub fn players(&self) -> impl Iterator<Item = &str> {
         let ticks =
             self.records.iter().filter_map(|it| if let Record::Tick(tick) = it { Some(tick) } else { None });
-        ticks.flat_map(|tick| &tick.joins).map(String::as_str)
+        ticks.flat_map(|tick| &tick.joins).map(|(name, ..)| name.as_str())
     }
 
     pub fn ticks(&self) -> u64 {
@@ -85,7 +98,8 @@ impl Playback {
         folder: Option<Arc<dyn Source>>,
         on_error: FaultHandler,
     ) -> Result<Self, String> {
-        let (Header { engine, key, presets, .. }, mut files) = (&recording.header, BTreeMap::new());
+        let (Header { engine, key, presets, room, parts, .. }, mut files) =
+            (&recording.header, BTreeMap::new());
         let Some(Record::Game(version)) = recording.records.first() else { return Err(DAMAGED.into()) };
         let mut game = Game { key: RandomKey(*key), ..load(version, &mut files, &folder)? };
         for (name, bytes) in presets {
@@ -95,6 +109,7 @@ impl Playback {
         }
         let mut server = game.server().map_err(|mistakes| mistakes.to_string())?;
         (server.rules.on_error, server.sheds_load) = (on_error, false);
+        server.open(&short(room), parts.clone()).map_err(|_| DAMAGED)?;
         server.start();
         let other_engine = (engine != env!("CARGO_PKG_VERSION"))
             .then(|| format!("it was recorded with Gaggle {}", engine.escape_debug()));
@@ -211,7 +226,17 @@ impl Playback {
             joins: tick
                 .joins
                 .iter()
-                .map(|name| name.chars().filter(|it| !it.is_control()).take(32).collect())
+                .map(|(name, id, saved, from)| Join {
+                    name: plain_name(name),
+                    id: short(id).into(),
+                    saved: saved.as_deref().map(Into::into),
+                    from: short(from),
+                })
+                .collect(),
+            saved: tick
+                .saved
+                .iter()
+                .map(|(name, entity)| (short(name).into(), entity.filter(|&id| id > 0).map(EntityId)))
                 .collect(),
             connections: tick
                 .connections
@@ -228,6 +253,11 @@ impl Playback {
     fn astray(&self) -> String {
         format!("tick {} is of a player whom the replay does not have", self.server.world.tick + 1)
     }
+}
+
+/// As much as a field holds.
+fn short(text: &str) -> String {
+    text.chars().take(limits::DEFAULT_MAX_LEN).collect()
 }
 
 fn decoded(fields: &[Field], bytes: &[u8]) -> Result<Vec<Value>, String> {

@@ -27,8 +27,8 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// For a server of this game that has not ticked. `folder` is where a replay is to look for the art.
-    pub fn new(game: &Game, folder: &str) -> Self {
+    /// For a server of this game that has not ticked. `folder` is where a replay is to look for the art, and `parts` are the room's save.
+    pub fn new(game: &Game, folder: &str, room: &str, parts: Parts) -> Self {
         let schema = &game.project.schema;
         let presets = game.presets.iter().map(|(field, value)| {
             (
@@ -40,7 +40,14 @@ impl Recorder {
         let (bytes, (originals, inputs, overruns, credit)) =
             ([MAGIC, FORMAT].concat().into(), Default::default());
         let mut recorder = Self { bytes, originals, inputs, overruns, credit };
-        recorder.write(&Header { engine, key: game.key.0, presets: presets.collect(), folder });
+        recorder.write(&Header {
+            engine,
+            key: game.key.0,
+            presets: presets.collect(),
+            folder,
+            room: room.into(),
+            parts,
+        });
         recorder.reload(game);
         recorder
     }
@@ -92,7 +99,16 @@ impl Recorder {
             has_overrun: std::mem::replace(&mut self.overruns, server.rules.overruns())
                 != server.rules.overruns(),
             hash: is_hashed.then(|| short_hash(world)),
-            joins: arrivals.joins,
+            joins: arrivals
+                .joins
+                .into_iter()
+                .map(|it| (it.name, it.id.to_string(), it.saved.map(|it| it.to_string()), it.from))
+                .collect(),
+            saved: arrivals
+                .saved
+                .iter()
+                .map(|(name, entity)| (name.to_string(), entity.map(|id| id.0)))
+                .collect(),
         };
         (self.inputs, self.credit) = (inputs, if is_hashed { 0 } else { self.credit });
         self.write(&Record::Tick(tick));

@@ -23,8 +23,10 @@ pub(super) fn load(
     let names = version.art.keys().fold(Memory::default(), |memory, path| memory.with(path, []));
     let text = files.iter().fold(names, |memory, (path, bytes)| memory.with(path, &bytes[..]));
     let art = version.art.iter().filter(|&(_, &is_loaded)| is_loaded).map(|(path, _)| path.clone()).collect();
-    let source = Reunion { text, art, folder: folder.clone() };
-    if let Some(lost) = source.art.iter().find(|path| source.open(path, usize::MAX).is_err()) {
+    let mut source = Reunion { text, art, folder: folder.clone() };
+    // What has been deleted since is an empty file, and so a placeholder.
+    source.art.retain(|path| folder.as_ref().is_none_or(|folder| folder.open(path, usize::MAX).is_ok()));
+    if let Some(lost) = source.art.first().filter(|_| folder.is_none()) {
         return Err(format!(
             "the recording needs the game's `{}`; name its folder with --game",
             lost.escape_debug()

@@ -19,6 +19,7 @@ pub(super) fn install(stack: Stack) {
     stack.set_function(methods, c"become", change_class);
     stack.set_function(methods, c"kick", |stack| kick(stack, false));
     stack.set_function(methods, c"ban", |stack| kick(stack, true));
+    stack.set_function(methods, c"send_to", send_to);
     super::behaviour::set_methods(stack, methods);
     for name in &Member::NAMES[4..] {
         stack.push_field(methods, name);
@@ -204,6 +205,11 @@ fn kick(stack: Stack, bans: bool) -> Result<i32, Fault> {
     let (Handle { realm, id }, reason) =
         (receiver(stack)?, stack.optional(2, |index| stack.text_argument(index, "the reason"))?);
     stack.with_call(realm, |call| call.kick(id, reason.unwrap_or_default(), bans)).map(|()| 0)
+}
+
+fn send_to(stack: Stack) -> Result<i32, Fault> {
+    let (Handle { realm, id }, room) = (receiver(stack)?, stack.text_argument(2, "the room")?);
+    stack.with_call(realm, |call| call.send_to(id, room)).map(|()| 0)
 }
 
 fn change_class(stack: Stack) -> Result<i32, Fault> {

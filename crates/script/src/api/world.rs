@@ -32,6 +32,7 @@ pub(super) fn push_world(stack: Stack, realm: Realm) {
     set_native(stack, world, realm, c"world.tilemap", tilemap);
     set_native(stack, world, realm, c"world.change_scene", change_scene);
     set_native(stack, world, realm, c"world.scene", scene);
+    set_native(stack, world, realm, c"world.save", save);
     super::behaviour::set_world_functions(stack, world, realm);
     for (id, resource) in schema.components() {
         if resource.name.starts_with(char::is_uppercase) && schema.find_resource(&resource.name) == Ok(id) {
@@ -139,6 +140,12 @@ fn tilemap(stack: Stack) -> Result<i32, Fault> {
 fn change_scene(stack: Stack) -> Result<i32, Fault> {
     let name = stack.text_argument(1, "the scene")?;
     stack.with_call(stack.captured_realm(), |call| call.change_scene(name)).map(|()| 0)
+}
+
+fn save(stack: Stack) -> Result<i32, Fault> {
+    let name = stack.optional(1, |index| stack.text_argument(index, "the name"))?.unwrap_or_default();
+    let entity = stack.optional(2, |index| stack.entity_argument(index, "the entity"))?.map(|it| it.id);
+    stack.with_call(stack.captured_realm(), |call| call.save(name, entity)).map(|()| 0)
 }
 
 fn scene(stack: Stack) -> Result<i32, Fault> {

@@ -1,22 +1,35 @@
 //! One tick of the world.
 
-use gaggle_world::builtin::{
-    INPUT, PLAYER, PLAYER_CONNECTED, PLAYER_JOINED, PLAYER_LAG_MS, PLAYER_LEFT, PLAYER_NAME, SCENE_STARTED,
-};
-use gaggle_world::{ClassId, EntityId, Event, Rules, Scene, Value, World, limits};
+use std::sync::Arc;
+
+use gaggle_saves::Keeper;
+use gaggle_world::builtin::*;
+use gaggle_world::{ClassId, EntityId, Event, Rules, Scene, Slot, Value, World, limits};
+
+use crate::SaveRequest;
 
 /// All that enters a tick from outside. The same game, keys and arrivals give the same world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Arrivals {
-    /// The names of the players who join.
-    pub joins: Vec<String>,
+    pub joins: Vec<Join>,
     /// Players whose link was lost, or who are back.
     pub connections: Vec<(EntityId, bool)>,
     pub inputs: Vec<PlayerInput>,
     pub commands: Vec<Event>,
     pub leaves: Vec<EntityId>,
+    /// What has become durable.
+    pub saved: Vec<SaveRequest>,
     /// Whether this tick stands still. Players still come, go and give commands.
     pub is_paused: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Join {
+    pub name: String,
+    /// These three are their [`crate::Pass`]'s.
+    pub id: Arc<str>,
+    pub saved: Option<Arc<str>>,
+    pub from: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,27 +42,40 @@ pub struct PlayerInput {
 
 pub trait Simulate {
     /// Fills the empty world, before the first tick.
-    fn start(&mut self, world: &mut World, rules: &mut Rules, scene: &Scene);
+    fn start(&mut self, world: &mut World, rules: &mut Rules, keeper: &mut Keeper, scene: &Scene);
 
     /// Runs the tick that `world.tick` names. Returns an entity for each of the joins.
-    fn tick(&mut self, world: &mut World, rules: &mut Rules, arrivals: &Arrivals) -> Vec<EntityId>;
+    fn tick(
+        &mut self,
+        world: &mut World,
+        rules: &mut Rules,
+        keeper: &mut Keeper,
+        arrivals: &Arrivals,
+    ) -> Vec<EntityId>;
 }
 
-/// Input, joins, commands and leaves, in that order, then every rule, and then any change of scene.
+/// Input, joins, news of saves, commands and leaves, in that order, then every rule, and then any change of scene.
 pub struct Simulation {
     pub player_class: ClassId,
 }
 
 impl Simulate for Simulation {
-    fn start(&mut self, world: &mut World, rules: &mut Rules, scene: &Scene) {
+    fn start(&mut self, world: &mut World, rules: &mut Rules, keeper: &mut Keeper, scene: &Scene) {
         rules.attend(world);
-        world.enter_scene(scene);
+        let is_restored = keeper.enter_scene(world, scene);
+        world.store(Slot::RESOURCES, SCENE_RESTORED, is_restored.into());
         rules.start_tick(world);
-        rules.deliver(world, &Event::new(SCENE_STARTED, [scene.name.as_str().into(), false.into()]));
+        rules.deliver(world, &Event::new(SCENE_STARTED, [scene.name.as_str().into(), is_restored.into()]));
         world.record_past();
     }
 
-    fn tick(&mut self, world: &mut World, rules: &mut Rules, arrivals: &Arrivals) -> Vec<EntityId> {
+    fn tick(
+        &mut self,
+        world: &mut World,
+        rules: &mut Rules,
+        keeper: &mut Keeper,
+        arrivals: &Arrivals,
+    ) -> Vec<EntityId> {
         world.set_paused(arrivals.is_paused);
         rules.start_tick(world);
         for &(player, is_connected) in &arrivals.connections {
@@ -59,7 +85,10 @@ impl Simulate for Simulation {
                 .for_each(|slot| world.store(slot, PLAYER_CONNECTED, is_connected.into()));
         }
         arrivals.inputs.iter().for_each(|input| input.apply(world));
-        let joined = arrivals.joins.iter().map(|name| self.join(world, rules, name)).collect();
+        let joined = arrivals.joins.iter().map(|join| self.join(world, rules, keeper, join)).collect();
+        for (name, entity) in &arrivals.saved {
+            rules.deliver(world, &Event::new(SAVED, [name.clone().into(), (*entity).into()]));
+        }
         for command in &arrivals.commands {
             rules.deliver(world, command);
         }
@@ -67,11 +96,12 @@ impl Simulate for Simulation {
             let Some(slot) = world.slot(player) else { continue };
             world.store(slot, PLAYER_CONNECTED, false.into());
             rules.deliver(world, &Event::new(PLAYER_LEFT, [player.into()]));
+            keeper.see_off(world, slot);
             world.despawn(slot);
         }
         rules.run_tick(world);
         match world.next_scene().cloned() {
-            Some(scene) => self.start(world, rules, &scene),
+            Some(scene) => self.start(world, rules, keeper, &scene),
             None => world.record_past(),
         }
         joined
@@ -92,15 +122,25 @@ impl PlayerInput {
 }
 
 impl Simulation {
-    fn join(&self, world: &mut World, rules: &mut Rules, name: &str) -> EntityId {
-        let slot = world.spawn(self.player_class);
+    fn join(
+        &self,
+        world: &mut World,
+        rules: &mut Rules,
+        keeper: &mut Keeper,
+        Join { name, id, saved, from }: &Join,
+    ) -> EntityId {
+        let slot = keeper.spawn_player(world, self.player_class, id, saved.as_deref());
         let player = world.id(slot);
         world.add(slot, PLAYER);
         world.add(slot, INPUT);
-        world.store(slot, PLAYER_NAME, name.into());
+        world.store(slot, PLAYER_NAME, name.as_str().into());
+        world.store(slot, PLAYER_ID, id.clone().into());
         world.store(slot, PLAYER_CONNECTED, true.into());
         world.set_owner(slot, Some(player));
-        rules.deliver(world, &Event::new(PLAYER_JOINED, [player.into()]));
+        rules.deliver(
+            world,
+            &Event::new(PLAYER_JOINED, [player.into(), saved.is_some().into(), from.as_str().into()]),
+        );
         player
     }
 }

@@ -1,7 +1,9 @@
 //! A server, and its seats as a transport sees them.
 
+mod admission;
 mod reload;
 mod replay;
+mod saving;
 mod tick;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,12 +11,16 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use gaggle_protocol::Frame;
-use gaggle_world::{Rules, Stopwatch, World};
+use gaggle_saves::Keeper;
+use gaggle_world::builtin::{FIRST_ROOM, ROOM_NAME};
+use gaggle_world::{Rules, Slot, Stopwatch, World};
 
+use self::saving::Saving;
+pub use self::saving::{Checkpoint, SaveRequest};
 use crate::audience::Audiences;
-use crate::roster::Roster;
+use crate::roster::{Presence, Roster};
 use crate::seat::{Seat, Stage};
-use crate::{Arrivals, LayerTimes, Layers, Pace, SeatId, ServerSettings};
+use crate::{Arrivals, Bans, LayerTimes, Layers, Pace, SeatId, ServerSettings};
 
 pub struct Server {
     pub world: World,
@@ -32,7 +38,13 @@ pub struct Server {
     /// What entered the last tick, until it is taken.
     pub arrivals: Option<Arrivals>,
     /// The hashes of the versions of the game that have been replaced.
-    earlier_games: BTreeSet<[u8; 32]>,
+    pub earlier_games: BTreeSet<[u8; 32]>,
+    pub bans: Bans,
+    pub keeper: Keeper,
+    saving: Saving,
+    /// The message that names them.
+    peers: Option<Vec<u8>>,
+    last_snapshot: Option<u64>,
     /// No tick runs before this while a player is still loading a new version.
     waits_until: Duration,
     pace: Pace,
@@ -42,8 +54,8 @@ pub struct Server {
     next_seat: u64,
     now: Duration,
     is_started: bool,
-    /// Why no one gets in any more.
-    closing: Option<String>,
+    /// Why no one gets in any more. With no reason, they are sent on.
+    closing: Option<Option<String>>,
 }
 
 impl Server {
@@ -51,6 +63,11 @@ impl Server {
         Self {
             layers: Layers::standard(world.schema(), &settings),
             pace: Pace::new(world.tick_rate()),
+            keeper: Keeper::new(world.schema(), FIRST_ROOM),
+            bans: Bans::default(),
+            saving: Saving::default(),
+            peers: None,
+            last_snapshot: None,
             world,
             rules,
             settings,
@@ -74,7 +91,12 @@ impl Server {
     /// Places the scene and raises `SceneStarted`. The first tick does it if no one has.
     pub fn start(&mut self) {
         if !std::mem::replace(&mut self.is_started, true) {
-            self.layers.simulate.start(&mut self.world, &mut self.rules, &self.settings.scene);
+            self.layers.simulate.start(
+                &mut self.world,
+                &mut self.rules,
+                &mut self.keeper,
+                &self.settings.scene,
+            );
         }
     }
 
@@ -89,7 +111,7 @@ impl Server {
     }
 
     fn add_seat(&mut self, mut seat: Seat) -> SeatId {
-        self.closing.iter().for_each(|reason| seat.end(reason));
+        self.closing.iter().for_each(|reason| seat.turn_out(reason.as_deref()));
         self.next_seat += 1;
         self.seats.insert(SeatId(self.next_seat), seat);
         SeatId(self.next_seat)
@@ -112,9 +134,21 @@ impl Server {
 
     /// Says goodbye to everyone. The ticks that follow repeat it until [`Server::is_empty`].
     pub fn shut_down(&mut self, reason: &str) {
-        self.seats.values_mut().for_each(|seat| seat.end(reason));
-        self.settings.grace = Duration::ZERO;
-        self.closing = Some(reason.to_owned());
+        self.close(Some(reason));
+    }
+
+    /// Likewise, but they are to connect again, and find the room wherever it opens next.
+    pub fn hand_over(&mut self) {
+        let room = self.world.field(Slot::RESOURCES, ROOM_NAME);
+        let staying = self.roster.guests.values_mut().filter(|guest| guest.presence != Presence::Leaving);
+        staying.for_each(|guest| guest.destination.clone_from(&room));
+        self.close(None);
+    }
+
+    fn close(&mut self, reason: Option<&str>) {
+        self.seats.values_mut().for_each(|seat| seat.turn_out(reason));
+        (self.settings.grace, self.waits_until, self.closing) =
+            (Duration::ZERO, Duration::ZERO, Some(reason.map(str::to_owned)));
     }
 
     pub fn is_empty(&self) -> bool {

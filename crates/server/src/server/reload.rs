@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use gaggle_world::Migration;
+use gaggle_world::builtin::SCENE_NEXT;
+use gaggle_world::{Migration, Slot};
 
 use super::Server;
 use crate::seat::Stage;
@@ -15,11 +16,18 @@ impl Server {
     /// kept. Each client is asked to load the game whose hash those settings have, and all go on from that tick together.
     pub fn reload(&mut self, fresh: Self) {
         self.start();
-        self.frame_players();
-        self.encode();
+        if self.last_snapshot != Some(self.world.tick) {
+            self.frame_players();
+            self.encode();
+        }
 
         let Self { mut world, mut rules, layers, settings, .. } = fresh;
         world.inherit(&self.world);
+        self.keeper.reload(&self.world, &mut world);
+        if world.schema().find_scene(&world.scene_name()).is_err() && !world.schema().scenes().is_empty() {
+            tracing::warn!("the scene `{}` is gone, so the first one starts", world.scene_name());
+            world.store(Slot::RESOURCES, SCENE_NEXT, settings.scene.name.as_str().into());
+        }
         std::mem::swap(&mut rules.on_error, &mut self.rules.on_error);
         let (old, migration) = (self.world.schema(), Migration::new(self.world.schema(), world.schema()));
         for guest in self.roster.guests.values_mut() {

@@ -6,14 +6,13 @@ use gaggle_world::EntityId;
 
 use super::Server;
 use crate::roster::Presence;
-use crate::{Arrivals, SeatId};
+use crate::{Arrivals, Pass, SeatId};
 
 impl Server {
     /// A seat for a client in this process that is to see what this player saw, in [`Server::replay_tick`].
     pub fn connect_spectator(&mut self, now: Duration, player: EntityId) -> SeatId {
         let id = self.connect_local(now);
-        let admitted = self.roster.admit(&"spectator".into(), id, None, usize::MAX).ok();
-        let guest = admitted.map(|(guest, _)| guest);
+        let guest = Some(self.roster.add(Pass::default(), "spectator", id, None));
         self.roster.guests.values_mut().last().into_iter().for_each(|guest| guest.player = Some(player));
         self.seats.entry(id).and_modify(|seat| seat.guest = guest);
         self.settings.game = [0; 32];
@@ -26,6 +25,7 @@ impl Server {
         self.tick_with(now, |server| {
             server.roster.guests.retain(|_, guest| matches!(guest.presence, Presence::Seated(_)));
             server.roster.guests.values_mut().for_each(|guest| guest.commands.clear());
+            server.saving.requests.clear();
             arrivals
         });
     }

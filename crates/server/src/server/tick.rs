@@ -3,18 +3,20 @@
 use std::time::Duration;
 
 use gaggle_protocol::{Allowance, Frame, Report, ServerMessage, Welcome};
-use gaggle_world::builtin::{ASK_PAUSE, KICK};
-use gaggle_world::{FromValue, MessageKind, Value};
+use gaggle_world::builtin::{ASK_PAUSE, ASK_SAVE, KICK, SEND_TO};
+use gaggle_world::{EventId, FromValue, MessageKind, Value};
 
 use super::Server;
 use crate::roster::{Guest, Presence};
 use crate::seat::{Playing, Seat, Stage};
-use crate::{Arrivals, LayerTimes, Outgoing, PlayerInput};
+use crate::{Arrivals, Join, LayerTimes, Outgoing, PlayerInput};
 
 /// One player's commands that the rules get in a second. More wait, so that a flood costs others nothing.
 const COMMANDS_PER_SECOND: u32 = 4000;
 /// A second's worth of bytes goes out in no fewer snapshots than this.
 const BURSTS_PER_SECOND: usize = 4;
+/// The events that are for the server itself.
+const REQUESTS: [EventId; 3] = [KICK, SEND_TO, ASK_SAVE];
 const URGENT_SHARE: f64 = 0.5;
 const LOAD_REPORTS: Duration = Duration::from_millis(500);
 
@@ -61,40 +63,19 @@ impl Server {
     }
 
     pub(super) fn decode(&mut self) {
-        let mut replaced = Vec::new();
+        let mut hellos = Vec::new();
         for (&id, seat) in &mut self.seats {
             seat.decode_inbox(self.now, &mut self.world, &mut self.roster, self.layers.decode.as_mut());
             if let Stage::Greeted(identity) = &seat.stage {
-                let is_current =
-                    identity.game == self.settings.game || seat.is_local && self.earlier_games.is_empty();
-                let admitted = match seat.guest {
-                    _ if !is_current && self.earlier_games.contains(&identity.game) => Ok(None),
-                    _ if !is_current => {
-                        Err("the server has another version of the game now; join again".into())
-                    }
-                    Some(guest) => Ok(Some((guest, None))),
-                    None => {
-                        self.roster.admit(identity, id, seat.address, self.settings.max_players).map(Some)
-                    }
-                };
-                match admitted {
-                    Ok(None) => seat.ask_to_reload(None),
-                    Ok(Some((guest, old_seat))) => {
-                        let is_back =
-                            self.roster.guests.get(&guest).is_some_and(|guest| guest.player.is_some());
-                        (seat.guest, seat.stage) = (Some(guest), Stage::Admitted { is_back });
-                        replaced.extend(old_seat);
-                    }
-                    Err(refusal) => seat.end(&refusal),
-                }
+                hellos.push((id, identity.clone()));
             }
+        }
+        hellos.into_iter().for_each(|(id, identity)| self.admit(id, &identity));
+        for (&id, seat) in &mut self.seats {
             seat.supervise(id, self.now, &mut self.roster);
             if seat.is_over() {
                 self.layers.encode.forget(id);
             }
-        }
-        for id in replaced {
-            self.seats.entry(id).and_modify(|seat| seat.end("you have joined from somewhere else"));
         }
     }
 
@@ -104,7 +85,15 @@ impl Server {
         self.roster.guests.retain(|_, guest| {
             let Some(player) = guest.player else {
                 let joins = matches!(guest.presence, Presence::Seated(_));
-                arrivals.joins.extend(joins.then(|| guest.name.clone()));
+                let (id, from, name) = (guest.pass.id.clone(), guest.pass.from.clone(), guest.name.clone());
+                let mut saved = || {
+                    if self.saving.has_store {
+                        guest.pass.saved.take()
+                    } else {
+                        self.keeper.departed.remove(&id)
+                    }
+                };
+                arrivals.joins.extend(joins.then(|| Join { saved: saved(), name, id: id.clone(), from }));
                 return joins;
             };
             let turn = guest.commands.len().min(COMMANDS_PER_SECOND.div_ceil(world.tick_rate()) as usize);
@@ -119,8 +108,10 @@ impl Server {
                 }
             }
             let seat = if let Presence::Seated(id) = guest.presence { self.seats.get_mut(&id) } else { None };
-            if std::mem::replace(&mut guest.is_connected, seat.is_some()) != seat.is_some() {
-                arrivals.connections.push((player, seat.is_some()));
+            // One that the world has not waited for at a reload misses events, as one does whose link is lost.
+            let is_connected = seat.as_ref().is_some_and(|seat| !matches!(seat.stage, Stage::Reloading(_)));
+            if std::mem::replace(&mut guest.is_connected, is_connected) != is_connected {
+                arrivals.connections.push((player, is_connected));
             }
             let (mut fields, lag_ms) =
                 seat.map_or_else(Default::default, |seat| seat.inputs.take(world.tick, world.tick_rate()));
@@ -136,8 +127,16 @@ impl Server {
             if has_left {
                 tracing::info!("{:?} has left", guest.name);
                 arrivals.leaves.push(player);
+                self.saving
+                    .departures
+                    .extend(self.saving.has_store.then(|| (guest.pass.id.clone(), guest.destination.take())));
             }
             !has_left
+        });
+        arrivals.saved = std::mem::take(if self.saving.has_store {
+            &mut self.saving.confirmed
+        } else {
+            &mut self.saving.requests
         });
         // Online, the world goes on.
         let is_local = |guest: &Guest| matches!(guest.presence, Presence::Seated(id) if self.seats.get(&id).is_some_and(|seat| seat.is_local));
@@ -148,8 +147,8 @@ impl Server {
     }
 
     fn simulate(&mut self, arrivals: &Arrivals) {
-        let past_events = self.world.outbox.iter().filter(|event| event.kind != KICK).count();
-        let joined = self.layers.simulate.tick(&mut self.world, &mut self.rules, arrivals);
+        let past_events = self.world.outbox.iter().filter(|event| !REQUESTS.contains(&event.kind)).count();
+        let joined = self.layers.simulate.tick(&mut self.world, &mut self.rules, &mut self.keeper, arrivals);
         self.see_off_spectators();
         for (player, guest) in
             joined.into_iter().zip(self.roster.guests.values_mut().filter(|guest| guest.player.is_none()))
@@ -160,14 +159,12 @@ impl Server {
                 tracing::info!("{:?} has joined as entity {player}", guest.name);
             }
         }
-        for kick in self.world.outbox.extract_if(.., |event| event.kind == KICK) {
-            let [Value::Entity(Some(player)), Value::Text(reason), Value::Bool(bans)] = &*kick.fields else {
-                continue;
-            };
-            let verdict = if *bans { "you are banned from this server" } else { "you were kicked" };
-            let reason = if reason.is_empty() { verdict.to_owned() } else { format!("{verdict}: {reason}") };
-            if let Some(seat) = self.roster.expel(*player, *bans).and_then(|id| self.seats.get_mut(&id)) {
-                seat.end(&reason);
+        for request in
+            Vec::from_iter(self.world.outbox.extract_if(.., |event| REQUESTS.contains(&event.kind)))
+        {
+            match (request.kind, &request.fields[0]) {
+                (ASK_SAVE, Value::Text(name)) => self.saving.requests.push((name.clone(), request.entity(1))),
+                _ => self.dismiss(&request),
             }
         }
         self.welcome(past_events);
@@ -187,6 +184,7 @@ impl Server {
                 (self.world.tick, self.world.keys.public, is_back.then_some(guest.commands_received));
             let welcome = Welcome { player, tick, resumed, public_key };
             seat.connection.send_message(&ServerMessage::Welcome(welcome).to_bytes());
+            self.peers.iter().for_each(|message| _ = seat.connection.send_message(message));
             seat.connection.send(&[]);
             self.world.net.stamps.queued(MessageKind::Welcome, self.now);
             let rate = if seat.is_local { usize::MAX } else { self.settings.bytes_per_second };
@@ -222,6 +220,7 @@ impl Server {
     pub(super) fn encode(&mut self) {
         self.world.net.stamps.queued(MessageKind::Snapshot, self.now);
         self.layers.encode.prepare(&self.world);
+        self.last_snapshot = Some(self.world.tick);
         let (tick, speed) = (self.world.tick, (self.pace.speed() * 100.0).round() as u8);
         for (&id, Seat { stage, connection, inputs, is_local, .. }) in &mut self.seats {
             let Stage::Playing(playing) = stage else { continue };

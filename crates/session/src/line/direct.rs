@@ -1,31 +1,105 @@
-//! A line that holds its own server and runs it in the client's loop, for where there are no threads.
+//! A line that holds its own server and runs it in the client's loop, for where there are no threads. The one room that is open is the player's.
 
 use std::time::Duration;
 
 use gaggle_client::Client;
 use gaggle_present::ActionState;
-use gaggle_server::{SeatId, Server};
+use gaggle_server::{Checkpoint, Doorstep, Pass, SeatId, Server};
 
 use super::Line;
+use crate::Vault;
+
+/// It is told how many rooms have opened before.
+type MakeServer = Box<dyn Fn(u64) -> Result<Server, String>>;
 
 pub struct DirectLine {
+    make_server: MakeServer,
+    vault: Vault,
     server: Server,
-    seat: SeatId,
+    room: String,
+    moves: u64,
+    place: Option<Place>,
+    /// With the vault's number for it.
+    unconfirmed: Option<(Checkpoint, u32)>,
+    /// When the room opened.
+    start: Duration,
+}
+
+enum Place {
+    Doorstep(Box<Doorstep>),
+    Seat(SeatId),
 }
 
 impl DirectLine {
-    pub fn new(mut server: Server) -> Self {
-        server.start();
-        Self { seat: server.connect_local(Duration::ZERO), server }
+    /// An error is a sentence.
+    pub fn new(make_server: MakeServer, vault: Vault) -> Result<Self, String> {
+        let (server, room) = open(make_server(0)?, &vault)?;
+        Ok(Self {
+            make_server,
+            vault,
+            server,
+            room,
+            moves: 0,
+            place: None,
+            unconfirmed: None,
+            start: Duration::ZERO,
+        })
     }
+
+    fn deliver(&mut self, now: Duration, packet: &[u8]) {
+        match self.place.get_or_insert_with(|| Place::Doorstep(Doorstep::new(now, None, true).into())) {
+            Place::Seat(seat) => self.server.receive(*seat, now, packet.to_vec()),
+            Place::Doorstep(doorstep) => {
+                doorstep.receive(now, packet.to_vec());
+                let pass = doorstep.identity().map(|identity| Pass::of_guest(identity, true));
+                if let Some(pass) = pass
+                    && let Some(Place::Doorstep(doorstep)) = self.place.take()
+                {
+                    self.place = Some(Place::Seat(self.server.let_in(*doorstep, self.vault.complete(pass))));
+                }
+            }
+        }
+    }
+
+    /// Says whether the player has been sent on.
+    fn save(&mut self, now: Duration) -> bool {
+        if let Some((checkpoint, _)) = self.unconfirmed.take_if(|(_, number)| self.vault.is_durable(*number))
+        {
+            self.server.confirm(checkpoint);
+        }
+        let Some(mut checkpoint) = self.server.take_checkpoint(now, self.vault.is_wanted()) else {
+            return false;
+        };
+        let destination = checkpoint.departures.values().flatten().next().cloned();
+        let number = self.vault.put(&self.room, checkpoint.take_changes(), destination.as_deref());
+        self.unconfirmed = Some((checkpoint, number));
+        destination.is_some()
+    }
+}
+
+fn open(mut server: Server, vault: &Vault) -> Result<(Server, String), String> {
+    let (room, parts) = vault.room();
+    server.open(&room, parts)?;
+    server.start();
+    Ok((server, room))
 }
 
 impl Line for DirectLine {
     fn exchange(&mut self, client: &mut Client, now: Duration, controls: &[ActionState]) {
+        let own_time = now - self.start;
         client.update(now, controls);
-        client.drain_packets(|packet| self.server.receive(self.seat, now, packet.to_vec()));
-        while self.server.advance(now) {
+        client.drain_packets(|packet| self.deliver(own_time, packet));
+        while self.server.advance(own_time) {
             self.server.drain_packets(|_, packet| client.receive(now, packet));
+        }
+        if self.save(own_time) {
+            self.moves += 1;
+            match (self.make_server)(self.moves).and_then(|server| open(server, &self.vault)) {
+                Ok(opened) => (self.server, self.room) = opened,
+                Err(why) => return client.end(&why),
+            }
+            (self.place, self.unconfirmed, self.start, client.destination) = (None, None, now, None);
+            client.reconnect();
         }
     }
 }

@@ -9,11 +9,14 @@ use super::Line;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(4);
+/// Times in a row that a client is sent on without a pause.
+const QUICK_MOVES: u32 = 4;
 const GIVE_UP: Duration = Duration::from_secs(120);
 
-/// One connection at a time to one server. No call waits.
+/// One connection at a time to a server of one fleet. No call waits.
 pub trait Wire {
-    fn dial(&mut self);
+    /// With no address, that of the link.
+    fn dial(&mut self, address: Option<&str>);
 
     /// Nothing more is heard of the last dial.
     fn hang_up(&mut self);
@@ -53,22 +56,41 @@ pub struct NetworkLine<W> {
     pub losses: usize,
     state: State,
     pause: Duration,
+    /// The one that was dialled last, or is next.
+    address: Option<String>,
+    /// Since it last carried play.
+    moves: u32,
     /// When it last carried play or, before that, when it first opened.
     last_good: Option<Duration>,
 }
 
 impl<W: Wire> NetworkLine<W> {
     pub fn new(mut wire: W) -> Self {
-        wire.dial();
-        Self { wire, losses: 0, state: State::Dialing, pause: FIRST_PAUSE, last_good: None }
+        wire.dial(None);
+        Self {
+            wire,
+            losses: 0,
+            address: None,
+            moves: 0,
+            state: State::Dialing,
+            pause: FIRST_PAUSE,
+            last_good: None,
+        }
     }
 
     fn hear(&mut self, news: News, client: &mut Client, now: Duration) {
         match news {
             News::Packet { arrived, bytes } => client.receive(arrived.min(now), &bytes),
             _ if client.ended().is_some() => {}
-            News::Failed { cause, is_final } if is_final || self.last_good.is_none() => client.end(&cause),
-            News::Failed { cause, .. } => self.back_off(client, now, &cause),
+            News::Failed { cause, is_final }
+                if is_final && self.address.is_none() || self.last_good.is_none() =>
+            {
+                client.end(&cause)
+            }
+            News::Failed { cause, .. } => {
+                self.turn_to_next(client);
+                self.back_off(client, now, &cause)
+            }
             News::Opened => {
                 client.reconnect();
                 self.last_good.get_or_insert(now);
@@ -81,12 +103,38 @@ impl<W: Wire> NetworkLine<W> {
 
     fn lose(&mut self, client: &mut Client, now: Duration) {
         client.reconnect();
-        self.losses += 1;
+        match client.destination.take() {
+            Some(address) => {
+                self.address = Some(address).filter(|it| !it.is_empty()).or(self.address.take());
+                self.moves += 1;
+                if self.moves <= QUICK_MOVES {
+                    return self.dial();
+                }
+            }
+            None => {
+                self.losses += 1;
+                self.turn_to_next(client);
+            }
+        }
         // A machine that slept has not yet tried at all.
         if self.pause == FIRST_PAUSE {
             self.last_good = Some(now);
         }
         self.back_off(client, now, "the server does not answer");
+    }
+
+    fn dial(&mut self) {
+        self.wire.dial(self.address.as_deref());
+        self.state = State::Dialing;
+    }
+
+    /// Any of a fleet's servers knows where the player belongs. After the last of them comes the link's.
+    fn turn_to_next(&mut self, client: &Client) {
+        let next = self
+            .address
+            .as_ref()
+            .map_or(Some(0), |last| client.peers.iter().position(|it| it == last).map(|at| at + 1));
+        self.address = next.and_then(|at| client.peers.get(at)).cloned();
     }
 
     fn back_off(&mut self, client: &mut Client, now: Duration, cause: &str) {
@@ -104,8 +152,7 @@ impl<W: Wire> NetworkLine<W> {
 impl<W: Wire> Line for NetworkLine<W> {
     fn exchange(&mut self, client: &mut Client, now: Duration, controls: &[ActionState]) {
         if matches!(self.state, State::Paused { until } if now >= until) && client.ended().is_none() {
-            self.wire.dial();
-            self.state = State::Dialing;
+            self.dial();
         }
         while let Some(news) = self.wire.poll() {
             self.hear(news, client, now);
@@ -117,7 +164,7 @@ impl<W: Wire> Line for NetworkLine<W> {
         client.drain_packets(|packet| self.wire.send(packet));
         match client.status() {
             Status::Lost => self.lose(client, now),
-            Status::Playing => (self.last_good, self.pause) = (Some(now), FIRST_PAUSE),
+            Status::Playing => (self.last_good, self.pause, self.moves) = (Some(now), FIRST_PAUSE, 0),
             Status::Joining | Status::Outdated | Status::Ended(_) => {}
         }
     }

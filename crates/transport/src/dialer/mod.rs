@@ -20,9 +20,11 @@ use crate::{Connection, JoinLink, Transport, limits};
 /// How long QUIC is tried alone, before a WebSocket races it.
 const HEAD_START: Duration = Duration::from_millis(1500);
 
-/// Reaches one server, any number of times and from any thread.
+/// Reaches a server, or the others of its fleet, any number of times and from any thread.
 pub struct Dialer {
     route: Arc<Route>,
+    /// The one that last led to a connection. Resources come from there.
+    latest: Arc<Mutex<Arc<Route>>>,
     network: Network,
 }
 
@@ -55,8 +57,8 @@ impl Dialer {
     /// Sends nothing yet.
     pub fn new(link: JoinLink) -> Result<Self, DialError> {
         let (tls, network) = (trust::config(link.pin)?, Network::start().map_err(DialError::Thread)?);
-        let (idle, reached) = Default::default();
-        Ok(Self { route: Arc::new(Route { link, tls, idle, reached, open: network.open.clone() }), network })
+        let route = Route::new(link, tls, network.open.clone());
+        Ok(Self { latest: Arc::new(route.clone().into()), route, network })
     }
 
     pub fn link(&self) -> &JoinLink {
@@ -65,20 +67,30 @@ impl Dialer {
 
     /// Waits for one of the server's resources, unless it is larger than `max_bytes`.
     pub fn fetch(&self, name: &str, max_bytes: usize) -> Result<Vec<u8>, DialError> {
-        let (route, name) = (self.route.clone(), name.to_owned());
+        let (route, name) = (locked(&self.latest).clone(), name.to_owned());
         let task = self.network.runtime().spawn(async move { route.fetch(&name, max_bytes).await });
         self.network.runtime().block_on(task).map_err(DialError::broken)?
     }
 
     /// With no transport named it takes QUIC, or a WebSocket where UDP does not get through.
-    pub fn dial(&self, transport: Option<Transport>) -> Dialing {
-        let (route, (report, outcome)) = (self.route.clone(), oneshot::channel());
+    /// With no address it is the link's server.
+    pub fn dial(&self, transport: Option<Transport>, address: Option<&str>) -> Dialing {
+        let (home, latest, (report, outcome)) = (self.route.clone(), self.latest.clone(), oneshot::channel());
+        let other = address.map(|address| home.link.at(address));
         self.network.runtime().spawn(async move {
+            let route = match other {
+                None => home,
+                Some(Ok(link)) => Route::new(link, home.tls.clone(), home.open.clone()),
+                Some(Err(cause)) => return drop(report.send(Err(DialError::broken(cause)))),
+            };
             let connection = match transport {
                 Some(Transport::Quic) => route.dial_quic().await,
                 Some(Transport::WebSocket) => route.dial_websocket().await,
                 None => route.dial_either().await,
             };
+            if connection.is_ok() {
+                *locked(&latest) = route;
+            }
             report.send(connection).ok();
         });
         Dialing(outcome)
@@ -86,6 +98,11 @@ impl Dialer {
 }
 
 impl Route {
+    fn new(link: JoinLink, tls: ClientConfig, open: OpenConnections) -> Arc<Self> {
+        let (idle, reached) = Default::default();
+        Arc::new(Self { link, tls, idle, reached, open })
+    }
+
     async fn dial_either(&self) -> Result<Connection, DialError> {
         let (give_way, quic_failed) = oneshot::channel::<()>();
         let quic = async {

@@ -261,7 +261,12 @@ impl<'a> Call<'a> {
 
     pub fn add(&mut self, id: EntityId, component: ComponentId) -> Result<(), Fault> {
         self.check_optional(id, component)?;
-        self.change_component(id, component, |world, slot| world.add(slot, component))
+        self.change_component(id, component, |world, slot| {
+            if !world.has(slot, component) {
+                world.add(slot, component);
+                world.unshelve(slot);
+            }
+        })
     }
 
     pub fn remove(&mut self, id: EntityId, component: ComponentId) -> Result<(), Fault> {

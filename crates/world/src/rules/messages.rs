@@ -108,7 +108,7 @@ impl Call<'_> {
         Ok(())
     }
 
-    fn admit_fields(&self, kind: EventId, values: Vec<Value>) -> Result<Arc<[Value]>, Fault> {
+    pub(super) fn admit_fields(&self, kind: EventId, values: Vec<Value>) -> Result<Arc<[Value]>, Fault> {
         let declared = self.schema().event(kind);
         let (name, fields) = (declared.name(), declared.fields());
         if self.state.chain >= limits::EVENT_CHAIN {

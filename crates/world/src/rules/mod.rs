@@ -6,6 +6,7 @@ mod dispatch;
 mod entry;
 mod fault;
 mod messages;
+mod rooms;
 mod rule;
 mod search;
 mod side;

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use siphasher::sip::SipHasher13;
 
 use super::World;
-use crate::builtin::CHUNK;
+use crate::builtin::{CHUNK, PLAYER_ID};
 use crate::{Slot, Value};
 
 impl World {
@@ -26,7 +26,9 @@ impl World {
             word(&mut hasher, components.len() as u64);
             for component in components.iter() {
                 word(&mut hasher, component.0.into());
-                let values = self.schema.fields(component).filter_map(|(field, _)| self.value(slot, field));
+                // A guest's id is by chance.
+                let fields = self.schema.fields(component).filter(|&(field, _)| field != PLAYER_ID);
+                let values = fields.filter_map(|(field, _)| self.value(slot, field));
                 values.for_each(|value| value.hash(&mut hasher));
             }
         }

@@ -1,9 +1,13 @@
 //! Carries a world over to another version of its game.
 
+use std::mem::discriminant;
+
+use rustc_hash::FxHashMap;
+
 use super::{Role, World};
-use crate::agenda::{Agenda, Entered, Subscription, Tween};
-use crate::builtin::{INPUT, PLAYER};
-use crate::{EventId, FieldId, Migration, Slot, Value};
+use crate::agenda::{Agenda, Entered, Entry, Playhead, Subscription, Timer, Tween};
+use crate::builtin::{INPUT, OWNERS_AGENDA, PLAYER, PUBLIC_AGENDA};
+use crate::{ClassId, EventId, FieldId, Migration, Placement, Side, Slot, Value};
 
 impl World {
     /// Fills this new world with all that is in the old one. An instance follows its class wherever it had not
@@ -17,7 +21,9 @@ impl World {
         (self.net, self.lifecycle.scene) = (old.net.clone(), old.lifecycle.scene);
         self.net.mispredicted = None;
 
-        self.inherit_values(&migration, old, Slot::RESOURCES, Slot::RESOURCES);
+        self.inherit_values(&migration, old, Slot::RESOURCES, Slot::RESOURCES, None);
+        let placements = old.schema.find_scene(&old.scene_name()).map_or(&[][..], |scene| &scene.entities);
+        let placements = FxHashMap::from_iter(old.placed.iter().zip(placements));
         // A client predicts anew.
         for was in old.entities().filter(|&slot| !(old.is_predicted(slot) && old.id(slot).is_local())) {
             let class = migration.class(old.class(was));
@@ -25,12 +31,15 @@ impl World {
             // What is left of a class that is gone stays as it is.
             let has =
                 if schema.class(class).name.is_empty() { had } else { schema.class(class).components() };
-            let lost = had.difference(has).difference([PLAYER, INPUT].into_iter().collect());
+            let placement = placements.get(&old.id(was)).copied().filter(|it| it.class == old.class(was));
+            let pinned = placement
+                .map_or([PLAYER, INPUT].into_iter().collect(), |it| migration.components(it.components));
+            let lost = had.difference(has).difference(pinned);
             let components =
                 migration.components(old.components(was)).difference(lost).union(has.difference(had));
             let slot = self.insert(old.id(was), class, components);
             self.set_owner(slot, old.owner(was));
-            self.inherit_values(&migration, old, was, slot);
+            self.inherit_values(&migration, old, was, slot, placement);
         }
         for (&id, shelf) in &old.shelves {
             let mut shelf =
@@ -49,19 +58,62 @@ impl World {
         self.record_past();
     }
 
-    fn inherit_values(&mut self, migration: &Migration, old: &World, was: Slot, slot: Slot) {
-        let keeps_class = old.schema.class(old.class(was)).name == migration.to.class(self.class(slot)).name;
+    fn inherit_values(
+        &mut self,
+        migration: &Migration,
+        old: &World,
+        was: Slot,
+        slot: Slot,
+        placement: Option<&Placement>,
+    ) {
+        let class = self.class(slot);
+        let keeps_class = class != ClassId::EMPTY || old.class(was) == ClassId::EMPTY;
         for component in old.components(was).iter() {
-            for ((field, _), initial) in
+            for ((field, declared), initial) in
                 old.schema.fields(component).zip(old.schema.initial(old.class(was), component))
             {
-                let own = old.value(was, field).filter(|value| value != initial || !keeps_class);
+                // No one has asked for a new value where it is only another choice that now comes first.
+                let is_unset = |new: FieldId| {
+                    matches!(initial, Value::Choice(_) | Value::Items(_))
+                        && *initial == declared.ty.zero()
+                        && migration.to.initial(class, new.component)[usize::from(new.index)]
+                            == migration.to.field(new).ty.zero()
+                };
+                let is_pinned = || {
+                    placement.is_some_and(|it| it.value(field).is_some())
+                        || migration.field(field).is_some_and(is_unset)
+                };
+                let own =
+                    old.value(was, field).filter(|value| value != initial || !keeps_class || is_pinned());
                 if let Some((field, value)) = own.and_then(|value| migration.value(field, &value)) {
                     self.store(slot, field, value);
                 }
             }
         }
         Agenda::all(self, slot).for_each(|agenda| self.renumber(migration, agenda));
+        for agenda in
+            Agenda::all(self, slot).filter(|it| [PUBLIC_AGENDA, OWNERS_AGENDA].contains(&it.component))
+        {
+            self.refile::<Timer>(agenda, |_| None);
+            self.refile::<Playhead>(agenda, |_| None);
+            self.refile::<Subscription>(agenda, |_| None);
+            self.refile(agenda, |it: &Tween| Some(it.field));
+            self.refile(agenda, |it: &Entered| Some(it.field));
+        }
+    }
+
+    /// Which agenda has a `shared/` rule's entry depends on who predicts the entity, and on who sees the field that it is about.
+    fn refile<T: Entry>(&mut self, from: Agenda, field: impl Fn(&T) -> Option<u32>) {
+        let home = |world: &Self, entry: &T| match field(entry) {
+            Some(bits) => Agenda::about(world, from.slot, Side::Shared, FieldId::from_bits(bits)),
+            None => Agenda::of(world, from.slot, Side::Shared),
+        };
+        let (staying, moving): (Vec<T>, Vec<T>) =
+            from.read(self).partition(|entry| home(self, entry) == from);
+        from.write(self, staying);
+        for entry in moving {
+            home(self, &entry).replace(self, entry, |_| false).ok();
+        }
     }
 
     /// An agenda names fields, states and events by their numbers.
@@ -69,7 +121,7 @@ impl World {
         let tweens = agenda.read(self).filter_map(|tween: Tween| {
             let (old, new) =
                 (FieldId::from_bits(tween.field), migration.field(FieldId::from_bits(tween.field))?);
-            (migration.from.field(old).ty == migration.to.field(new).ty)
+            (discriminant(&migration.from.field(old).ty) == discriminant(&migration.to.field(new).ty))
                 .then(|| Tween { field: new.to_bits(), ..tween })
         });
         agenda.write(self, Vec::from_iter(tweens));

@@ -4,6 +4,7 @@ mod derived;
 mod hash;
 mod inherit;
 mod lifecycle;
+mod likeness;
 mod past;
 mod restage;
 mod scene;
@@ -21,8 +22,10 @@ use gaggle_catalog::Progress;
 use glam::Vec2;
 use lifecycle::Lifecycle;
 pub use lifecycle::Reshaping;
+pub use likeness::{Likeness, Readable};
 use past::Past;
 use rustc_hash::FxHashMap;
+pub use scene::Casting;
 use tiles::ChunkIndex;
 use undo::Undo;
 
@@ -97,6 +100,8 @@ pub struct World {
     reshaped: SlotSet,
     /// Whose place in the grid is out of date. `None` until the grid is first needed.
     moved: Option<SlotSet>,
+    /// Of whom a [`Likeness`] lacks more than inline values. `None` until there is one.
+    uncopied: Option<SlotSet>,
     grid: Grid,
     chunks: ChunkIndex,
     queries: QueryCache,
@@ -144,6 +149,7 @@ impl World {
             displaced: SlotSet::default(),
             reshaped: SlotSet::default(),
             moved: None,
+            uncopied: None,
             grid: Grid::default(),
             chunks: ChunkIndex::default(),
             queries: QueryCache::default(),
@@ -233,6 +239,11 @@ impl World {
 
     pub fn predicted(&self) -> impl Iterator<Item = Slot> {
         self.predicted.values().copied()
+    }
+
+    /// The one that the next new entity will have.
+    pub fn next_id(&self) -> EntityId {
+        self.next_id
     }
 
     /// Makes the ids of new entities start here, if that is further on.
@@ -327,6 +338,9 @@ impl World {
         }
         table.write(field.index.into(), row, value);
         self.note_write(slot, field);
+        if let Value::Text(_) | Value::Items(_) = old {
+            self.note_uncopied(slot);
+        }
         self.log(Undo::Wrote { slot, field, old });
     }
 

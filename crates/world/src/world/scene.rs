@@ -5,11 +5,23 @@ use std::sync::Arc;
 use super::{Role, World};
 use crate::agenda::{Agenda, Timer, Tween};
 use crate::builtin::*;
-use crate::{Color, EntityId, FieldId, Scene, Side, Slot, Value};
+use crate::{ClassId, Color, ComponentSet, EntityId, FieldId, Scene, Side, Slot, Value};
+
+/// What a placement is to make, where a save says that it has changed.
+#[derive(Clone, Copy)]
+pub struct Casting {
+    pub class: ClassId,
+    pub components: ComponentSet,
+}
 
 impl World {
     /// Removes all but the players and the resources, places the scene, and starts its clock.
     pub fn enter_scene(&mut self, scene: &Scene) {
+        self.enter_scene_as(scene, &|_, usual| Some(usual));
+    }
+
+    /// Likewise, with the last word on each placement. One that makes nothing still takes its id.
+    pub fn enter_scene_as(&mut self, scene: &Scene, cast: &dyn Fn(usize, Casting) -> Option<Casting>) {
         let number = self.scene_number();
         if number > 0 {
             // The end of a scene is not each of its entities' own, so no hook hears of it.
@@ -26,11 +38,18 @@ impl World {
             (SCENE_START, (self.clock() as f64).into()),
             (SCENE_FIRST_ID, if number > 0 { first.0 as f64 } else { 0.0 }.into()),
             (SCENE_NEXT, "".into()),
+            (SCENE_RESTORED, false.into()),
         ];
         own.iter()
             .chain(&scene.resources)
             .for_each(|(field, value)| self.store(Slot::RESOURCES, *field, value.clone()));
-        self.placed = self.place(scene).into_iter().map(|slot| self.id(slot)).collect();
+        self.placed = (first.0..).take(scene.entities.len()).map(EntityId).collect();
+        self.place_as(scene, cast);
+    }
+
+    /// What each of the scene's placements has made.
+    pub fn placed(&self) -> &[EntityId] {
+        &self.placed
     }
 
     /// Ends what this side had started for the scene before. A player's timers go on, but a tween would drag them back.
@@ -50,12 +69,30 @@ impl World {
 
     /// Spawns a scene's entities, and returns them.
     pub fn place(&mut self, scene: &Scene) -> Vec<Slot> {
+        self.place_as(scene, &|_, usual| Some(usual))
+    }
+
+    fn place_as(&mut self, scene: &Scene, cast: &dyn Fn(usize, Casting) -> Option<Casting>) -> Vec<Slot> {
         let (first, mut placed) = (self.next_id, Vec::new());
-        for placement in &scene.entities {
-            let slot = self.spawn(placement.class);
-            placement.components.iter().for_each(|component| self.add(slot, component));
-            for (field, value) in &placement.values {
-                self.store(slot, *field, with_ids(value, &|place| Some(EntityId(first.0 + place.0))));
+        for (at, placement) in scene.entities.iter().enumerate() {
+            let (id, components) =
+                (self.take_id(), self.schema.class(placement.class).components().union(placement.components));
+            let Some(Casting { class, components }) =
+                cast(at, Casting { class: placement.class, components })
+            else {
+                continue;
+            };
+            let own = components.intersection(self.schema.class(class).components());
+            let slot = self.insert(id, class, own);
+            self.set_predicted(slot, self.is_predicting);
+            components.difference(own).iter().for_each(|component| self.add(slot, component));
+            // What has become another class keeps only its place.
+            for (field, value) in placement
+                .values
+                .iter()
+                .filter(|(field, _)| class == placement.class || field.component == TRANSFORM)
+            {
+                self.store(slot, *field, value.with_entities(&|place| Some(EntityId(first.0 + place.0))));
             }
             placed.push(slot);
         }
@@ -156,14 +193,5 @@ impl World {
 
     pub fn scene_ms(&self) -> f64 {
         self.scene_tick() as f64 * 1000.0 / f64::from(self.tick_rate)
-    }
-}
-
-/// A placement names an entity by its place in the scene.
-pub(super) fn with_ids(value: &Value, id: &impl Fn(EntityId) -> Option<EntityId>) -> Value {
-    match value {
-        Value::Entity(Some(place)) => id(*place).into(),
-        Value::Items(items) => Value::Items(items.iter().map(|item| with_ids(item, id)).collect()),
-        value => value.clone(),
     }
 }

@@ -7,12 +7,17 @@ use crate::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Slot, Value};
 
 impl World {
     pub fn spawn(&mut self, class: ClassId) -> Slot {
-        let id = self.next_id;
-        self.next_id.0 += 1;
-        self.log(Undo::TookId);
+        let id = self.take_id();
         let slot = self.insert(id, class, self.schema.class(class).components());
         self.set_predicted(slot, self.is_predicting);
         slot
+    }
+
+    /// For an entity that is yet to be inserted, or that never will be.
+    pub fn take_id(&mut self) -> EntityId {
+        self.next_id.0 += 1;
+        self.log(Undo::TookId);
+        EntityId(self.next_id.0 - 1)
     }
 
     /// Adds an entity whose id was chosen elsewhere, with its class's values.
@@ -124,11 +129,34 @@ impl World {
             self.add(slot, VISIBILITY);
             self.store(slot, field, value);
         }
+        self.store_or_shelve(slot, saved);
+    }
+
+    /// The living entities that have saved fields waiting for a component.
+    pub fn with_shelves(&self) -> Vec<Slot> {
+        self.shelves.keys().filter_map(|&id| self.slot(id)).collect()
+    }
+
+    /// The living entities that have an owner.
+    pub fn owned(&self) -> impl Iterator<Item = Slot> {
+        self.owned.iter().filter(|&slot| self.is_alive(slot))
+    }
+
+    /// Gives the entity back the saved fields that were waiting for a component that it now has.
+    pub fn unshelve(&mut self, slot: Slot) {
+        let Some(shelf) = self.shelves.get(&self.id(slot)).cloned() else { return };
+        self.shelve(self.id(slot), Shelf::new());
+        self.store_or_shelve(slot, shelf);
+    }
+
+    /// Those whose component the entity lacks wait for it, in place of any that were waiting.
+    pub fn store_or_shelve(&mut self, slot: Slot, values: Shelf) {
         let (kept, mut shelf): (Shelf, Shelf) =
-            saved.into_iter().partition(|(field, _)| self.has(slot, field.component));
+            values.into_iter().partition(|(field, _)| self.has(slot, field.component));
         kept.into_iter().for_each(|(field, value)| self.store(slot, field, value));
         shelf.sort_by_key(|&(field, _)| field);
-        self.shelve(id, shelf);
+        self.shelve(self.id(slot), shelf);
+        self.note_uncopied(slot);
     }
 
     fn shelve(&mut self, id: EntityId, shelf: Vec<(FieldId, Value)>) {
@@ -183,6 +211,7 @@ impl World {
         self.stir_reshaped(slot, old.components.union(new.components));
         self.changed.insert(slot);
         self.reshaped.insert(slot);
+        self.note_uncopied(slot);
         self.moved.iter_mut().for_each(|moved| moved.insert(slot));
     }
 }

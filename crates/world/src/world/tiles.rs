@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::World;
 use super::undo::Undo;
 use crate::builtin::*;
-use crate::{ClassId, EntityId, FieldId, Role, Slot, Value, cost};
+use crate::{ClassId, EntityId, FieldId, FromValue, Readable, Role, Slot, Value, cost};
 
 #[derive(Default)]
 pub(super) struct ChunkIndex {
@@ -126,6 +126,7 @@ impl World {
             return;
         };
         self.note_write(slot, field);
+        self.note_uncopied(slot);
         // An undo removes a new entity whole, and a map made from nothing would fill the log.
         if self.id(slot) < self.first_new_id {
             self.log(Undo::WroteElement { slot, field, index, old });
@@ -138,6 +139,21 @@ impl World {
             let (&(found, key), &chunk) = self.chunks.by_place.range((layer, key)..).next()?;
             (found == layer).then_some((key, chunk))
         })
+    }
+
+    /// The cells that a chunk's entity changes, with their tiles.
+    pub fn chunk_changes(world: &dyn Readable, chunk: Slot) -> Vec<(IVec2, Tile)> {
+        let number = |field| world.read(chunk, field).and_then(f64::from_value).unwrap_or_default() as i32;
+        let (key, Some(Value::Items(tiles))) =
+            ((number(CHUNK_ROW), number(CHUNK_COLUMN)), world.read(chunk, CHUNK_TILES))
+        else {
+            return Vec::new();
+        };
+        tiles
+            .iter()
+            .enumerate()
+            .filter_map(|(index, it)| Some((cell_of(key, index), changed_tile(it)?)))
+            .collect()
     }
 
     /// It changes whenever a chunk comes or goes, and is 0 until the first does.

@@ -55,7 +55,9 @@ impl<'ast> Script<'_, 'ast> {
         let (parameters, takes_more) = self.types.parameters(function);
         if !has_colon {
             let lacks_self = given.first().is_some_and(|&it| self.types.of(it).is_some_and(is_no_table));
-            return is_method && lacks_self && given.len() < parameters.len();
+            // To the functions of `string`, a string is `self`.
+            let takes_table = !parameters.first().copied().is_some_and(is_no_table);
+            return is_method && takes_table && lacks_self && given.len() < parameters.len();
         }
         // An object's functions may call their `self` anything, and ignore arguments. A module is no object.
         matches!(global_call(self.outline.resolve(owner)), Some(("require", "", _)))

@@ -105,3 +105,7 @@ rule("helpers", { "Purse" }, function(e)
 	local rows = table.clone(e.Purse.slots)
 	table.insert(rows, { item = "sword", count = 1, label = "for show" })
 end)
+
+local words = "a b"
+print(string.sub(words, 1), string.gsub(words, " ", ""), string.rep(words, 2), string.split(words), string.byte(words))
+print(string.match(words, "a"), string.find(words, "a"), string.gmatch(words, "a"), words:sub(2), words:split())

@@ -32,6 +32,8 @@ components! {
         PLAYER_CONNECTED = flag("connected").readonly(),
         /// How old the world is that the player sees. It is kept up only in a world that keeps its past.
         PLAYER_LAG_MS = Field::new("lag_ms", Type::Number(NumberType::U8)).readonly().seen_by(SeenBy::Server),
+        /// Who they are, in every room and on every visit.
+        PLAYER_ID = text("id").readonly().seen_by(SeenBy::Owner),
     }
     INPUT = Component::new("Input", input_fields(schema)).seen_by(SeenBy::Owner) => {}
     CAMERA = Component::resource("camera", []).seen_by(SeenBy::Client) => {
@@ -73,6 +75,7 @@ components! {
         /// The clock's tick when it started, and the first id that it gave.
         SCENE_START = count("start"),
         SCENE_FIRST_ID = count("first_id"),
+        SCENE_RESTORED = flag("restored"),
         SCENE_NEXT = text("next").seen_by(SeenBy::Server),
     }
     LOADER = Component::resource("loader", []).seen_by(SeenBy::Client) => {
@@ -83,7 +86,7 @@ components! {
 
 events! {
     from 0, with schema;
-    PLAYER_JOINED = EventType::of_engine("PlayerJoined", [entity("player")]);
+    PLAYER_JOINED = EventType::of_engine("PlayerJoined", [entity("player"), flag("restored"), text("from")]);
     PLAYER_LEFT = EventType::of_engine("PlayerLeft", [entity("player")]);
     SCENE_STARTED = EventType::of_engine("SceneStarted", [text("name"), flag("restored")]);
     /// A client has lost an entity.

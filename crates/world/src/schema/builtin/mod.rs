@@ -48,6 +48,7 @@ mod interface;
 mod logic;
 mod looks;
 mod physics;
+mod rooms;
 mod sound;
 
 pub use basics::*;
@@ -55,6 +56,7 @@ pub use interface::*;
 pub use logic::*;
 pub use looks::*;
 pub use physics::*;
+pub use rooms::*;
 pub use sound::*;
 
 use super::Schema;
@@ -64,9 +66,9 @@ pub const RESERVED_NAMES: [&str; 8] =
     ["Transform", "Shape", "Sprite", "Player", "Input", "PlayerJoined", "PlayerLeft", "SceneStarted"];
 
 /// A game's own components have the ids from here on.
-pub const BUILT_IN_COMPONENTS: u8 = sound::COMPONENTS_END;
+pub const BUILT_IN_COMPONENTS: u8 = rooms::COMPONENTS_END;
 /// Likewise its events and commands.
-pub const BUILT_IN_EVENTS: u32 = sound::EVENTS_END;
+pub const BUILT_IN_EVENTS: u32 = rooms::EVENTS_END;
 
 pub(super) fn declare(schema: &mut Schema) {
     let components = [
@@ -76,6 +78,7 @@ pub(super) fn declare(schema: &mut Schema) {
         looks::declare_components,
         interface::declare_components,
         sound::declare_components,
+        rooms::declare_components,
     ];
     let events = [
         basics::declare_events,
@@ -84,6 +87,7 @@ pub(super) fn declare(schema: &mut Schema) {
         looks::declare_events,
         interface::declare_events,
         sound::declare_events,
+        rooms::declare_events,
     ];
     components.into_iter().chain(events).for_each(|declare| declare(schema));
 }

@@ -1,0 +1,161 @@
+//! `gaggle saves`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use gaggle::host::{Saves, StartError};
+use gaggle::saves::{Plan, emptied};
+use gaggle::store::{Access, Dump, Location, Store, StoreError};
+
+use super::Failure;
+use super::keeping::SavesArgument;
+use super::process::say;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Show the rooms, the players and the backups
+    List(Whose),
+    /// Write all the saves as JSON
+    Export {
+        #[command(flatten)]
+        whose: Whose,
+        /// In place of standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        /// A backup, in place of the saves as they are
+        #[arg(long, value_name = "NUMBER")]
+        backup: Option<i64>,
+    },
+    /// Replace all the saves with an export, after a backup
+    Import {
+        file: PathBuf,
+        #[command(flatten)]
+        whose: Whose,
+    },
+    /// Delete all the saves, or some, after a backup
+    Reset {
+        #[command(flatten)]
+        whose: Whose,
+        /// Only this room's world; may be repeated
+        #[arg(long, value_name = "NAME")]
+        room: Vec<String>,
+        /// Only this player; may be repeated
+        #[arg(long, value_name = "ID")]
+        player: Vec<String>,
+    },
+}
+
+#[derive(clap::Args)]
+struct Whose {
+    /// The game's folder
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    #[command(flatten)]
+    saves: SavesArgument,
+}
+
+pub fn run(Arguments { command }: &Arguments) -> Result<(), Failure> {
+    let (Command::List(whose)
+    | Command::Export { whose, .. }
+    | Command::Import { whose, .. }
+    | Command::Reset { whose, .. }) = command;
+    let game = super::game::load(&whose.dir)?;
+    let location = whose.saves.place(&game, &whose.dir)?.0.location();
+    let failed = |cause| Failure::from(StartError::Saves { place: location.to_string(), cause });
+    let is_missing = matches!(&location, Location::File(path) if !path.exists());
+    let open = |access| Store::open(location.clone(), access, Saves::LEASE).map_err(failed);
+    match command {
+        Command::List(_) | Command::Reset { .. } if is_missing => {
+            say(format_args!("There are no saves in {location}."))
+        }
+        Command::List(_) => list(&open(Access::Read)?).map_err(failed)?,
+        Command::Export { output, backup, .. } => {
+            let json = serde_json::to_string_pretty(&open(Access::Read)?.export(*backup).map_err(failed)?)
+                .expect("it is plain data");
+            match output {
+                Some(path) => write(path, &json).map_err(|cause| {
+                    Failure::fault(format_args!("cannot write {}: {cause}", path.display()))
+                })?,
+                None => say(json),
+            }
+        }
+        Command::Import { file, .. } => {
+            let unreadable = |cause: &dyn std::fmt::Display| {
+                Failure::fault(format_args!("cannot import {}: {cause}", file.display()))
+            };
+            let text = std::fs::read_to_string(file).map_err(|cause| unreadable(&cause))?;
+            let dump: Dump = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+                .map_err(|cause| unreadable(&cause))?;
+            let plan = Plan::of(&game.project.schema);
+            dump.verify(&|text| plan.verify(text)).map_err(|cause| unreadable(&cause))?;
+            report(&dump, open(Access::Write)?.import(&dump).map_err(failed)?);
+        }
+        Command::Reset { room, player, .. } => {
+            let store = open(Access::Write)?;
+            let dump = if room.is_empty() && player.is_empty() {
+                Ok(Dump::default())
+            } else {
+                without(&store, room, player)
+            }
+            .map_err(failed)?;
+            report(&dump, store.import(&dump).map_err(failed)?);
+        }
+    }
+    Ok(())
+}
+
+fn list(store: &Store) -> Result<(), StoreError> {
+    let dump = store.export(None)?;
+    say(format_args!("The saves in {}:", store.location()));
+    for (name, parts) in &dump.rooms {
+        let entities: usize =
+            parts.values().filter_map(|part| part["entities"].as_array()).map(Vec::len).sum();
+        let scene = parts.get("head").and_then(|head| head["scene"].as_str()).unwrap_or_default();
+        say(format_args!(
+            "room    {}  in the scene {scene:?}, with {entities} entities",
+            name.escape_debug()
+        ));
+    }
+    for (id, player) in &dump.players {
+        say(format_args!("player  {}  {:?}, in the room {:?}", id.escape_debug(), player.name, player.room));
+    }
+    store.backups()?.iter().for_each(|it| {
+        say(format_args!("backup  {}  from {:.1} hours ago", it.number, it.age_ms as f64 / 3.6e6))
+    });
+    Ok(())
+}
+
+fn without(store: &Store, rooms: &[String], players: &[String]) -> Result<Dump, StoreError> {
+    let (mut dump, unknown) =
+        (store.export(None)?, |kind, name| StoreError::Refused(format!("they have no {kind} {name:?}")));
+    for name in rooms {
+        dump.rooms.get_mut(name).map(|parts| *parts = emptied(parts)).ok_or_else(|| unknown("room", name))?;
+    }
+    players
+        .iter()
+        .try_for_each(|id| dump.players.remove(id).map(drop).ok_or_else(|| unknown("player", id)))?;
+    Ok(dump)
+}
+
+fn report(dump: &Dump, backup: Option<i64>) {
+    let backup = backup.map(|number| format!(" What they had is backup {number}.")).unwrap_or_default();
+    say(format_args!(
+        "The saves now have {} rooms and {} players.{backup}",
+        dump.rooms.len(),
+        dump.players.len()
+    ));
+}
+
+/// It holds what players must not see, and replaces the last one only once it is whole.
+fn write(path: &Path, json: &str) -> std::io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.parent().unwrap_or(path))?;
+    writeln!(file, "{json}")?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(Into::into)
+}

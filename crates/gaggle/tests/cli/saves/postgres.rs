@@ -1,0 +1,73 @@
+//! A PostgreSQL of one test's own, on loopback.
+
+use std::net::TcpListener;
+use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::process::CommandExt;
+
+use super::*;
+
+/// PostgreSQL does not run as root.
+const NOBODY: u32 = 65534;
+
+pub struct Postgres {
+    server: Option<Process>,
+    folder: TempDir,
+    port: u16,
+    is_root: bool,
+}
+
+impl Postgres {
+    pub fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let is_root = folder.path().metadata().unwrap().uid() == 0;
+        is_root.then(|| chown(&folder, Some(NOBODY), Some(NOBODY)).unwrap());
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let mut postgres = Self { server: None, folder, port, is_root };
+        let made = finish(postgres.command("initdb").args([
+            "--no-sync",
+            "--auth=trust",
+            "--username=gaggle",
+            "--encoding=UTF8",
+            "--no-locale",
+        ]));
+        assert_eq!(made.status, 0, "{}", made.stderr);
+        postgres.start();
+        postgres
+    }
+
+    pub fn url(&self) -> String {
+        format!("postgres://gaggle:PASSWORD@127.0.0.1:{}/postgres", self.port)
+    }
+
+    pub fn start(&mut self) {
+        let mut command = self.command("postgres");
+        command.args(["-h", "127.0.0.1", "-k", "", "-p", &self.port.to_string()]);
+        self.server.insert(Process::start(command)).wait_for("ready to accept connections");
+    }
+
+    /// As a crash does.
+    pub fn stop(&mut self) {
+        if let Some(mut server) = self.server.take() {
+            server.signal("QUIT");
+            server.exit_status();
+        }
+    }
+
+    /// Debian keeps these off the path.
+    fn command(&self, program: &str) -> Command {
+        let debians = fs::read_dir("/usr/lib/postgresql")
+            .into_iter()
+            .flatten()
+            .map(|version| version.unwrap().path().join("bin").join(program));
+        let mut command = Command::new(debians.filter(|path| path.exists()).max().unwrap_or(program.into()));
+        command.current_dir(&self.folder).env("PGDATA", self.folder.path().join("data")).env("LC_ALL", "C");
+        self.is_root.then(|| command.uid(NOBODY).gid(NOBODY));
+        command
+    }
+}
+
+impl Drop for Postgres {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

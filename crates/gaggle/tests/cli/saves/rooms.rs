@@ -1,0 +1,99 @@
+//! Many rooms in one server.
+
+use super::*;
+
+fn in_room(server: &Server, code: &str) -> String {
+    format!("{},room={code}", server.link)
+}
+
+#[test]
+fn players_fill_the_public_rooms_or_go_by_a_code() {
+    let bank = Bank::in_sqlite();
+    let mut server = bank.serve(&["--max-players", "2", "--max-rooms", "3"]);
+    let mut players = Vec::new();
+    for (name, code, room) in [
+        ("A", "", "main "),
+        ("B", "Geese", "geese "),
+        ("C", "", "main "),
+        ("D", "", "main-2"),
+        ("E", "geese", "geese "),
+    ] {
+        players.push(bank.join(&in_room(&server, code), name).unwrap());
+        server.process.wait_for(&format!("{name} is in {room}"));
+    }
+    for (code, why) in [
+        ("geese", "the room is full: it takes 2"),
+        ("ducks", "no more rooms"),
+        ("cave", "only the game sends"),
+        ("a/b", "a room's code has"),
+    ] {
+        assert!(bank.join(&in_room(&server, code), "F").err().unwrap().contains(why), "{code}");
+    }
+    assert_eq!([metric(&server, "rooms"), metric(&server, "players")], [3.0, 5.0]);
+}
+
+#[test]
+fn a_second_login_takes_over_even_from_another_room() {
+    let bank = Bank::in_sqlite();
+    let mut server = bank.serve(&[]);
+    let [first, second, _third] =
+        ["one", "one", "two"].map(|code| bank.join(&in_room(&server, code), "Ann").unwrap());
+    assert_eq!([first.ending(), second.ending()], ["you have joined from somewhere else"; 2]);
+    server.process.wait_for("Ann is in two (main) from <one>, visit 2 of 1");
+}
+
+#[test]
+fn a_player_is_sent_on_with_their_fields_and_an_idle_room_saves_and_stops() {
+    let bank = Bank::in_sqlite();
+    bank.write("game.toml", &format!("{SETTINGS}[network]\nidle_ms = 1000"));
+    bank.write("server/go.luau", "on.Saved(function() for _, e in world.all({ 'Player' }) do if e.Purse.turns == 1 then e:send_to('cave/7') end end end)");
+    let mut server = bank.serve(&[]);
+    let ann = bank.join(&server.link, "Ann").unwrap();
+    server.process.wait_for("Ann is in cave/7 (cave) from <main>, visit 2 of 1");
+    drop(ann);
+    wait_until(|| metric(&server, "rooms") == 0.0);
+    let _players = ["Ann", "Bo"].map(|name| bank.join(&server.link, name).unwrap());
+    wait_until(|| {
+        ["Ann is in cave/7 (cave) from <>, visit 3 of 2", "Bo is in main (main) from <>, visit 1 of 2"]
+            .iter()
+            .all(|it| server.process.log().contains(it))
+    });
+    stop(server);
+
+    let alone = bank
+        .succeed(&["run", "game", "--headless", "--frames", "60", "--players", "2", "--loss", "0.2"])
+        .stderr;
+    assert!(alone.contains("Player 1 is in cave/7") && alone.contains("Player 2 is in cave/7"), "{alone}");
+}
+
+#[test]
+fn a_room_that_never_ends_a_tick_holds_up_no_other() {
+    let bank = Bank::in_sqlite();
+    bank.write("game.toml", &format!("{SETTINGS}[limits]\nsteps = 4000000000"));
+    let script = "on.PlayerJoined(function() world.start_timer('it', 500) end)
+        on.TimerFired(function() if world.Room.name == 'stuck' then print('looping') while true do end end print('fired') end)";
+    bank.write("server/it.luau", script);
+    let mut server = bank.serve(&[]);
+    let _ann = bank.join(&in_room(&server, "stuck"), "Ann").unwrap();
+    server.process.wait_for("looping");
+    let _bo = bank.join(&server.link, "Bo").unwrap();
+    server.process.wait_for("fired");
+    assert!(!server.process.log().split("fired").next().unwrap().contains("budget"));
+}
+
+#[test]
+fn a_ban_holds_in_every_room() {
+    let bank = Bank::in_sqlite();
+    bank.write(
+        "server/it.luau",
+        "on.PlayerJoined(function(event) if world.Room.name == 'strict' then event.player:ban() end end)",
+    );
+    let server = bank.serve(&[]);
+    for code in ["strict", ""] {
+        assert!(
+            bank.join(&in_room(&server, code), "Mal")
+                .map_or_else(|why| why, Player::ending)
+                .contains("banned")
+        );
+    }
+}

@@ -1,0 +1,107 @@
+//! Checks the tokens with which players show whose account they are.
+
+use gaggle_project::Accounts;
+use jsonwebtoken::errors::ErrorKind;
+use jsonwebtoken::jwk::JwkSet;
+use jsonwebtoken::{DecodingKey, Validation};
+use serde::Deserialize;
+
+use crate::clock::wall_clock;
+
+/// Of a shared secret. A shorter one can be guessed from a single token.
+const LEAST_SECRET_BYTES: usize = 32;
+const MOST_SUBJECT_CHARS: usize = 200;
+
+/// What may have signed a token.
+#[derive(Clone)]
+pub struct TokenKeys(Vec<DecodingKey>);
+
+impl TokenKeys {
+    /// An error is a sentence.
+    pub fn from_secret(secret: &str) -> Result<Self, String> {
+        if secret.len() < LEAST_SECRET_BYTES {
+            return Err(format!("a secret for tokens needs at least {LEAST_SECRET_BYTES} bytes"));
+        }
+        DecodingKey::from_secret(secret.as_bytes())
+            .map(|key| Self(vec![key]))
+            .map_err(|cause| cause.to_string())
+    }
+
+    /// A public key in PEM, or a JWK set.
+    pub fn from_public(text: &str) -> Result<Self, String> {
+        let text = text.trim_start_matches('\u{feff}');
+        let of_set = serde_json::from_str::<JwkSet>(text)
+            .into_iter()
+            .flat_map(|set| set.keys)
+            .filter_map(|key| DecodingKey::from_jwk(&key).ok());
+        let readers = [DecodingKey::from_rsa_pem, DecodingKey::from_ec_pem, DecodingKey::from_ed_pem];
+        let keys =
+            Vec::from_iter(of_set.chain(readers.into_iter().filter_map(|read| read(text.as_bytes()).ok())));
+        match keys.is_empty() || text.contains("PRIVATE KEY") {
+            true => Err("it must be a public key in PEM, or a JWK set".into()),
+            false => Ok(Self(keys)),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Claims {
+    sub: String,
+    exp: f64,
+    name: Option<String>,
+}
+
+pub(crate) struct Account {
+    /// The player's lasting one.
+    pub id: String,
+    pub name: Option<String>,
+    /// One who is playing may go on with such a token.
+    pub has_expired: bool,
+}
+
+impl TokenKeys {
+    /// `None` is a guest. An error is a sentence for the player.
+    pub(crate) fn check(&self, accounts: &Accounts, token: &str) -> Result<Option<Account>, String> {
+        if token.is_empty() {
+            return if accounts.has_guests {
+                Ok(None)
+            } else {
+                Err("this game needs an account; log in, and join with your token".into())
+            };
+        }
+        let mut why = "it is not signed by this game's key";
+        for key in &self.0 {
+            // The key decides the kind of signature, never the token.
+            let mut validation = Validation::new_for_family(key.family());
+            validation.set_audience(&[&accounts.audience]);
+            accounts.issuer.iter().for_each(|issuer| validation.set_issuer(&[issuer]));
+            validation.set_required_spec_claims(
+                &["sub", "exp", "aud", "iss"][..3 + usize::from(accounts.issuer.is_some())],
+            );
+            (validation.validate_exp, validation.validate_nbf) = (false, true);
+            match jsonwebtoken::decode::<Claims>(token, key, &validation)
+                .map(|it| it.claims)
+                .map_err(|error| error.into_kind())
+            {
+                Ok(Claims { sub, .. })
+                    if !(1..=MOST_SUBJECT_CHARS).contains(&sub.chars().count())
+                        || sub.contains(char::is_control) =>
+                {
+                    why = "its `sub` is not a line of 1 to 200 characters"
+                }
+                Ok(Claims { sub, exp, name }) => {
+                    let has_expired = exp + (validation.leeway as f64) < wall_clock().as_secs_f64();
+                    return Ok(Some(Account { id: format!("account:{sub}"), name, has_expired }));
+                }
+                Err(ErrorKind::InvalidAudience | ErrorKind::InvalidIssuer) => why = "it is for another game",
+                Err(ErrorKind::ImmatureSignature) => why = "it is not valid yet",
+                Err(ErrorKind::MissingRequiredClaim(_) | ErrorKind::Json(_)) => {
+                    why = "it lacks `sub`, `exp`, `aud` or `iss`"
+                }
+                Err(ErrorKind::InvalidToken | ErrorKind::Base64(_)) => why = "it is damaged",
+                Err(_) => {}
+            }
+        }
+        Err(format!("your token is refused: {why}"))
+    }
+}

@@ -1,0 +1,84 @@
+//! A hall's heartbeat, where it shares its store with others.
+
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+use gaggle_store::{Member, Pulse, StoreError};
+
+use super::Hall;
+use crate::room::Order;
+
+const LONGEST_BEAT: Duration = Duration::from_secs(1);
+const BEATS_PER_LEASE: u32 = 5;
+/// Between reports that the store is away.
+const REMINDER: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(super) struct Fleet {
+    peers: Vec<String>,
+    /// Those and this server, as players are told.
+    pub addresses: Option<Arc<str>>,
+    beat: Option<Receiver<Result<Pulse, StoreError>>>,
+    pub next_beat: Duration,
+    last_report: Option<Duration>,
+}
+
+impl Fleet {
+    /// Empty if there is none.
+    pub fn any_peer(&self) -> &str {
+        self.peers
+            .get(getrandom::u32().unwrap_or_default() as usize % self.peers.len().max(1))
+            .map_or("", String::as_str)
+    }
+
+    pub fn is_quiet(&mut self) -> bool {
+        self.beat.take_if(|beat| beat.try_recv().is_ok());
+        self.beat.is_none()
+    }
+}
+
+impl Hall {
+    pub(super) fn member(&self) -> Member {
+        let most_rooms = if self.is_draining() { 0 } else { self.policy.most_rooms };
+        Member { game: self.common.saves.name.clone(), address: self.policy.address.clone(), most_rooms }
+    }
+
+    pub(super) fn beat(&mut self, now: Duration) {
+        let saves = self.common.saves.clone();
+        if self.fleet.beat.is_none() && now >= self.fleet.next_beat && saves.store.is_shared() {
+            let member = self.member();
+            self.fleet.next_beat = now + LONGEST_BEAT.min(saves.lease / BEATS_PER_LEASE);
+            self.fleet.beat = Some(self.common.crew.run(move || saves.store.beat(&member)));
+        }
+        let Some(outcome) = self.fleet.beat.as_ref().and_then(|beat| beat.try_recv().ok()) else { return };
+        self.fleet.beat = None;
+        self.note_store(outcome.as_ref().err(), now);
+        let Ok(Pulse { peers, wanted }) = outcome else { return };
+        for (room, id) in wanted {
+            self.rooms.get(&room).inspect(|room| room.order(Order::Evict(id)));
+        }
+        if peers != self.fleet.peers {
+            let addresses: Arc<str> =
+                [&peers[..], std::slice::from_ref(&self.policy.address)].concat().join("\n").into();
+            self.rooms.values().for_each(|room| room.order(Order::Peers(addresses.clone())));
+            (self.fleet.peers, self.fleet.addresses) = (peers, Some(addresses));
+        }
+    }
+
+    pub(super) fn note_store(&mut self, failure: Option<&StoreError>, now: Duration) {
+        let Some(cause) = failure else {
+            return self
+                .fleet
+                .last_report
+                .take()
+                .into_iter()
+                .for_each(|_| tracing::info!("the store is back"));
+        };
+        self.common.metrics.store_failures.count();
+        if self.fleet.last_report.is_none_or(|last| now > last + REMINDER) {
+            tracing::error!("the store cannot be used, so those who join have to wait: {cause}");
+            self.fleet.last_report = Some(now);
+        }
+    }
+}

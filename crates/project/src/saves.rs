@@ -1,0 +1,99 @@
+//! `[saves]` of `game.toml`, and `migrations.toml`.
+
+use std::time::Duration;
+
+use gaggle_saves::{Migration, Settings};
+use gaggle_world::ClassId;
+
+use crate::document::{Content, Node, read_all};
+
+const STEPS: [&str; 7] =
+    ["remove", "remove_classes", "rename", "rename_classes", "rename_scenes", "rename_values", "fit"];
+
+pub fn read_saves(table: Option<&Node>, migrations: Option<&Node>, player: ClassId) -> Settings {
+    let get = |key| table?.get(key);
+    let interval = get("interval_ms").and_then(|node| node.whole_number(100..=600_000));
+    let list =
+        migrations.filter(|root| root.has_only(&["migrations"])).and_then(|root| root.get("migrations"));
+    let list = list.and_then(|node| match &node.content {
+        Content::List(migrations) => Some(migrations),
+        _ => node.expected("a list: start each with `[[migrations]]`"),
+    });
+    Settings {
+        name: get("name").and_then(Node::text).map(str::to_owned),
+        scenes: get("scenes").and_then(Node::boolean),
+        interval: interval.map_or(Settings::default().interval, |ms| Duration::from_millis(ms.into())),
+        player,
+        migrations: list.into_iter().flatten().filter_map(read_migration).collect(),
+    }
+}
+
+fn read_migration(node: &Node) -> Option<Migration> {
+    node.table()?;
+    node.has_only(&STEPS);
+    let names = |key, is_good: fn(&str) -> bool, form: &str| {
+        let name = |node: &Node| {
+            Some(node.text()?).filter(|name| is_good(name)).map(str::to_owned).or_else(|| node.expected(form))
+        };
+        node.get(key).map_or(Some(Vec::new()), |node| read_all(node.one_or_many(), name))
+    };
+    let pairs = |key| node.get(key).map_or(Some(Vec::new()), read_pairs);
+    let mut rename_values = Vec::new();
+    if let Some(table) = node.get("rename_values") {
+        for (path, leaf) in leaves(table)? {
+            let (field, from) = path.split_at(path.len() - leaf.key().len());
+            match field.strip_suffix('.').filter(|field| (2..=3).contains(&depth(field))) {
+                Some(field) => {
+                    let pair = [from.to_owned(), leaf.text()?.to_owned()];
+                    match rename_values.last_mut() {
+                        Some((last, pairs)) if last == field => Vec::push(pairs, pair),
+                        _ => rename_values.push((field.to_owned(), vec![pair])),
+                    }
+                }
+                None => table
+                    .expected(r#"fields with their values, as in { "Bag.item" = { sword = "blade" } }"#)?,
+            }
+        }
+    }
+    let rename = pairs("rename")?;
+    if let Some([from, to]) = rename.iter().find(|[from, to]| depth(from) != depth(to) || depth(from) > 3) {
+        node.get("rename")?.refuse::<()>(format_args!(
+            "cannot turn `{from}` into `{to}`: write both in full, as in \"Purse.coins\" = \"Purse.gold\""
+        ));
+    }
+    Some(Migration {
+        remove: names(
+            "remove",
+            |name| name.starts_with(char::is_uppercase) && depth(name) <= 3,
+            r#"a component or a field, as in "Purse.debt""#,
+        )?,
+        remove_classes: names("remove_classes", |_| true, "")?,
+        rename,
+        rename_classes: pairs("rename_classes")?,
+        rename_scenes: pairs("rename_scenes")?,
+        rename_values,
+        fit: names("fit", |name| depth(name) == 2, r#"a field, as in "Health.points""#)?,
+    })
+}
+
+fn depth(path: &str) -> usize {
+    path.split('.').count()
+}
+
+fn read_pairs(table: &Node) -> Option<Vec<[String; 2]>> {
+    leaves(table)?.into_iter().map(|(from, to)| Some([from, to.text()?.to_owned()])).collect()
+}
+
+/// With their paths, so that a key with dots means the same with quotes and without.
+fn leaves(table: &Node) -> Option<Vec<(String, &Node)>> {
+    let mut all = Vec::new();
+    for entry in table.table()? {
+        match entry.content {
+            Content::Table(_) => all.extend(
+                leaves(entry)?.into_iter().map(|(path, leaf)| (format!("{}.{path}", entry.key()), leaf)),
+            ),
+            _ => all.push((entry.key().to_owned(), entry)),
+        }
+    }
+    Some(all)
+}

@@ -1,0 +1,124 @@
+//! The changes that an author declares. A record gets those that it lacks whenever it is read.
+
+use serde_json::{Map, Value as Json};
+
+use crate::record::{Entity, Record};
+use crate::{Plan, values};
+
+/// A path is `Component`, `Component.field` or `Component.field.member`, which is in a record or in each of a list's. The steps run in
+/// this order, so that `remove` has the old names, and the last two the new.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Migration {
+    pub remove: Vec<String>,
+    pub remove_classes: Vec<String>,
+    /// Each pair is from and to.
+    pub rename: Vec<[String; 2]>,
+    pub rename_classes: Vec<[String; 2]>,
+    pub rename_scenes: Vec<[String; 2]>,
+    pub rename_values: Vec<(String, Vec<[String; 2]>)>,
+    /// Fields whose values are to be rounded, clamped, cut or converted, and else to take their defaults.
+    pub fit: Vec<String>,
+}
+
+pub(crate) fn migrate(record: &mut Record, migrations: &[Migration], plan: &Plan) -> Result<(), String> {
+    // Only today's types are known, so fitting waits until a field has today's name.
+    let mut to_fit = Vec::<String>::new();
+    for migration in migrations {
+        migration.apply(record, plan)?;
+        to_fit = to_fit
+            .iter()
+            .map(|name| renamed(&migration.rename, name))
+            .chain(migration.fit.iter().cloned())
+            .collect();
+    }
+    for entity in record.own.iter_mut().chain(&mut record.entities) {
+        for (name, &field) in to_fit.iter().filter_map(|name| plan.fields.get_key_value(name)) {
+            let fitted =
+                entity.fields.remove(name).and_then(|json| values::fit(plan.schema.field(field), &json));
+            entity.fields.extend(fitted.map(|json| (name.clone(), json)));
+        }
+    }
+    Ok(())
+}
+
+/// What follows a component's name follows it in a rename.
+fn renamed(pairs: &[[String; 2]], name: &str) -> String {
+    let whole = pairs.iter().find(|[from, _]| from == name).map(|[_, to]| to.clone());
+    let by_component = || {
+        let (component, field) = name.split_once('.')?;
+        pairs.iter().find(|[from, _]| from == component).map(|[_, to]| format!("{to}.{field}"))
+    };
+    whole.or_else(by_component).unwrap_or_else(|| name.into())
+}
+
+impl Migration {
+    fn apply(&self, record: &mut Record, plan: &Plan) -> Result<(), String> {
+        record.scene = renamed(&self.rename_scenes, &record.scene);
+        record.placed.iter_mut().for_each(|placed| placed.2 = renamed(&self.rename_classes, &placed.2));
+        record
+            .entities
+            .retain(|entity| entity.class.as_ref().is_none_or(|class| !self.remove_classes.contains(class)));
+        record.own.iter_mut().chain(&mut record.entities).try_for_each(|entity| self.change(entity, plan))
+    }
+
+    fn change(&self, entity: &mut Entity, plan: &Plan) -> Result<(), String> {
+        entity.class = entity.class.as_ref().map(|class| renamed(&self.rename_classes, class));
+        for components in [&mut entity.added, &mut entity.removed] {
+            components.retain(|name| !self.remove.contains(name));
+            components.iter_mut().for_each(|name| *name = renamed(&self.rename, name));
+        }
+        let is_removed =
+            |name: &str| self.remove.iter().any(|path| path == name || name.split('.').next() == Some(path));
+        entity.fields.retain(|name, _| !is_removed(name));
+        for (name, json) in &mut entity.fields {
+            let member = |path: &String| Some(path.strip_prefix(name)?.strip_prefix('.')?.to_owned());
+            let last = |path: &str| path.rsplit('.').next().unwrap_or_default().to_owned();
+            let pairs =
+                Vec::from_iter(self.rename.iter().filter_map(|[from, to]| Some([member(from)?, last(to)])));
+            for members in each(json).iter_mut().filter_map(Json::as_object_mut) {
+                self.remove.iter().filter_map(member).for_each(|member| _ = members.remove(&member));
+                rename_keys(members, &pairs)?;
+            }
+        }
+        rename_keys(&mut entity.fields, &self.rename)?;
+
+        let of_classes = plan
+            .paths_of_classes()
+            .filter(|_| !self.rename_classes.is_empty())
+            .map(|path| (path, &self.rename_classes));
+        for (path, pairs) in
+            self.rename_values.iter().map(|(path, pairs)| (path.clone(), pairs)).chain(of_classes)
+        {
+            let (name, member) = path
+                .match_indices('.')
+                .nth(1)
+                .map_or((&*path, None), |(at, _)| (&path[..at], Some(&path[at + 1..])));
+            for item in entity.fields.get_mut(name).map(each).into_iter().flatten() {
+                let value = if let Some(member) = member { item.get_mut(member) } else { Some(item) };
+                if let Some(Json::String(text)) = value
+                    && let Some([_, to]) = pairs.iter().find(|[from, _]| from == text)
+                {
+                    text.clone_from(to);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// All at once, so that two can swap.
+fn rename_keys(map: &mut Map<String, Json>, pairs: &[[String; 2]]) -> Result<(), String> {
+    for (old, json) in std::mem::take(map) {
+        let new = renamed(pairs, &old);
+        if map.insert(new.clone(), json).is_some() {
+            return Err(format!(
+                "migrations.toml renames something to `{new}`, which is saved too; add that to its `remove`"
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn each(json: &mut Json) -> &mut [Json] {
+    if let Json::Array(items) = json { items } else { std::slice::from_mut(json) }
+}

@@ -1,0 +1,158 @@
+//! What a game saves.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use gaggle_world::{ChoiceKind, ClassId, ComponentSet, Field, FieldId, Schema, SeenBy, Type};
+
+use crate::Migration;
+use crate::record::Record;
+
+/// What a game's files say of saves, beside its fields. A schema has them attached.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// What the saves are filed under, in place of the title.
+    pub name: Option<String>,
+    /// Whether a scene's entities, tiles and timers are saved. Unless this is set, they are if any field is.
+    pub scenes: Option<bool>,
+    /// Between checkpoints.
+    pub interval: Duration,
+    pub player: ClassId,
+    pub migrations: Vec<Migration>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            name: None,
+            scenes: None,
+            interval: Duration::from_secs(5),
+            player: ClassId::EMPTY,
+            migrations: Vec::new(),
+        }
+    }
+}
+
+/// Those settings, and the saved fields of one version of a game.
+pub struct Plan {
+    pub settings: Settings,
+    pub(crate) schema: Arc<Schema>,
+    /// Each that any class saves, by its `Component.field`.
+    pub(crate) fields: BTreeMap<String, FieldId>,
+    /// By class: the saved fields, and their components.
+    classes: Vec<(Vec<FieldId>, ComponentSet)>,
+}
+
+impl Plan {
+    pub fn of(schema: &Arc<Schema>) -> Self {
+        let is_servers = |field: &FieldId| schema.field(*field).seen_by != SeenBy::Client;
+        let all = schema.components().flat_map(|(component, _)| schema.fields(component));
+        let marked = Vec::from_iter(all.filter(|(_, field)| field.saved).map(|(id, _)| id));
+        let classes = Vec::from_iter(schema.classes().iter().map(|class| {
+            let own = class.saved.iter().filter(|field| !marked.contains(field));
+            let fields = Vec::from_iter(marked.iter().chain(own).copied().filter(is_servers));
+            let components = fields.iter().map(|field| field.component).collect();
+            (fields, components)
+        }));
+        let mut fields = BTreeMap::new();
+        for &field in classes.iter().flat_map(|(fields, _)| fields) {
+            fields.insert(schema.field_name(field), field);
+        }
+        Self {
+            settings: schema.attached::<Settings>().cloned().unwrap_or_default(),
+            schema: schema.clone(),
+            fields,
+            classes,
+        }
+    }
+
+    pub fn saves_anything(&self) -> bool {
+        !self.fields.is_empty() || self.saves_scenes()
+    }
+
+    pub(crate) fn saves_scenes(&self) -> bool {
+        self.settings.scenes.unwrap_or(!self.fields.is_empty())
+    }
+
+    pub(crate) fn fields_of(&self, class: ClassId) -> &[FieldId] {
+        &self.classes[class.0 as usize].0
+    }
+
+    /// Those among these that have a field that the class saves.
+    pub(crate) fn saved_among(&self, class: ClassId, components: ComponentSet) -> ComponentSet {
+        self.classes[class.0 as usize].1.intersection(components)
+    }
+
+    /// The saved fields that hold a class.
+    pub(crate) fn paths_of_classes(&self) -> impl Iterator<Item = String> {
+        let holds_class =
+            |field: &Field| matches!(element(&field.ty), Type::Choice(it) if it.kind == ChoiceKind::Class);
+        self.fields.iter().flat_map(move |(name, &id)| {
+            let field = self.schema.field(id);
+            let members =
+                if let Type::Record(record) = element(&field.ty) { &record.fields[..] } else { &[] };
+            let members =
+                members.iter().filter(move |it| holds_class(it)).map(move |it| format!("{name}.{}", it.name));
+            members.chain(holds_class(field).then(|| name.clone()))
+        })
+    }
+
+    /// The saved fields that can name an entity.
+    pub(crate) fn references(&self) -> impl Iterator<Item = FieldId> {
+        self.fields.values().copied().filter(|&field| match element(&self.schema.field(field).ty) {
+            Type::Record(record) => record.fields.iter().any(|member| member.ty == Type::Entity),
+            ty => *ty == Type::Entity,
+        })
+    }
+
+    /// Fails unless all of a room's part, or of a player, can be loaded.
+    pub fn verify(&self, text: &str) -> Result<(), String> {
+        Record::read(text, self).and_then(|record| record.verify(self))
+    }
+
+    /// All that a save may rely on, a line each.
+    pub fn shape(&self) -> String {
+        let mut lines = BTreeSet::new();
+        self.fields.iter().for_each(|(name, &field)| describe(name, self.schema.field(field), &mut lines));
+        lines.extend((1..=self.settings.migrations.len()).map(|number| format!("migration {number}")));
+        lines.extend(self.schema.classes().iter().skip(1).map(|class| format!("+ class {}", class.name)));
+        lines.into_iter().map(|line| line + "\n").collect()
+    }
+
+    /// Whether saves of that shape need migrating, which more classes or choices do not call for.
+    pub fn migrates(&self, shape: &str) -> bool {
+        let (own, old) = (self.shape(), BTreeSet::from_iter(shape.lines()));
+        let own = BTreeSet::from_iter(own.lines());
+        !old.is_subset(&own) || own.difference(&old).any(|line| !line.starts_with('+'))
+    }
+}
+
+fn element(ty: &Type) -> &Type {
+    if let Type::List(element) = ty { element } else { ty }
+}
+
+fn describe(path: &str, field: &Field, lines: &mut BTreeSet<String>) {
+    let (ty, list) = (element(&field.ty), if let Type::List(_) = field.ty { "list of " } else { "" });
+    let kind = match ty {
+        Type::Number(kind) => kind.name().into(),
+        Type::Choice(choices) => {
+            let names = choices.names().filter(|_| choices.kind != ChoiceKind::Class);
+            lines.extend(names.map(|name| format!("+ {path} = {name:?}")));
+            ty.describe()
+        }
+        Type::Record(record) => {
+            record
+                .fields
+                .iter()
+                .for_each(|member| describe(&format!("{path}.{}", member.name), member, lines));
+            "a record".into()
+        }
+        _ => ty.describe(),
+    };
+    let bounds = field.bounds;
+    lines.insert(format!(
+        "{path}: {list}{kind}, {:?} to {:?}, {} long",
+        bounds.min, bounds.max, bounds.max_len
+    ));
+}

@@ -1,0 +1,133 @@
+//! Checkpoints. The tick's thread only takes a likeness of the world, and any other writes that out.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use gaggle_world::builtin::PLAYER;
+use gaggle_world::{Likeness, Readable, Slot, World};
+
+use crate::describe::{Describer, engines_fields};
+use crate::names::Names;
+use crate::record::{HEAD, Parts, Record};
+use crate::stage::{Pages, Stage};
+use crate::{Keeper, Plan};
+
+/// Entities that one tick copies.
+const COPIES_PER_TICK: usize = 4096;
+
+/// What a store lacks, to have the room and those in it as they were at one tick's end.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    /// `None` is a part that is gone.
+    pub parts: Vec<(String, Option<Arc<str>>)>,
+    /// By their ids.
+    pub players: BTreeMap<Arc<str>, Arc<str>>,
+}
+
+#[derive(Default)]
+pub struct Scribe {
+    likeness: Option<Likeness>,
+    sitting: Option<Sitting>,
+    /// They are of this stage.
+    pages: (Arc<Stage>, Pages),
+    /// What the store has.
+    parts: Parts,
+    players: BTreeMap<Arc<str>, Arc<str>>,
+}
+
+/// All else that is needed of the moment.
+struct Sitting {
+    plan: Arc<Plan>,
+    names: Names,
+    stage: Arc<Stage>,
+    stash: Arc<Parts>,
+    scene: Arc<str>,
+    clock_ms: f64,
+    next_id: u64,
+}
+
+impl Scribe {
+    /// `parts` are those that the store has.
+    pub fn new(parts: Parts) -> Self {
+        Self { parts, ..Self::default() }
+    }
+
+    /// After each tick. Says whether [`Scribe::observe`] would now be quick.
+    pub fn keep_up(&mut self, world: &mut World, keeper: &Keeper) -> bool {
+        self.likeness.take_if(|likeness| !likeness.is_of(world) || !keeper.plan.saves_anything());
+        if self.likeness.is_none() && keeper.plan.saves_anything() {
+            self.likeness =
+                Some(Likeness::of(world, keeper.plan.fields.values().copied().chain(engines_fields())));
+        }
+        self.likeness.as_mut().is_none_or(|likeness| likeness.catch_up(world, COPIES_PER_TICK))
+    }
+
+    /// Takes the world as it is now.
+    pub fn observe(&mut self, world: &mut World, keeper: &Keeper) {
+        self.keep_up(world, keeper);
+        self.sitting = self.likeness.as_mut().map(|likeness| {
+            likeness.complete(world);
+            let (plan, names) = (keeper.plan.clone(), keeper.directory.names.clone());
+            let (scene, clock_ms, next_id) =
+                (world.scene_name(), world.clock_ms(Slot::RESOURCES), names.number(world.next_id()));
+            Sitting {
+                plan,
+                names,
+                stage: keeper.stage.clone(),
+                stash: keeper.stash.clone(),
+                scene,
+                clock_ms,
+                next_id,
+            }
+        });
+    }
+
+    /// Describes what was last observed. The changes must reach the store before the next ones do.
+    pub fn write(&mut self) -> Changes {
+        let (Some(sitting), Some(world)) = (self.sitting.take(), &self.likeness) else {
+            return Changes::default();
+        };
+        let (Sitting { plan, names, stage, stash, scene, clock_ms, next_id }, mut players) =
+            (sitting, BTreeMap::new());
+        let describer = Describer { plan: &plan, names: &names, world };
+        if !Arc::ptr_eq(&self.pages.0, &stage) {
+            self.pages = (stage.clone(), Pages::default());
+        }
+        let mut parts = Parts::clone(&stash);
+        if plan.saves_scenes() {
+            parts.retain(|name, _| name.rsplit_once('/').is_none_or(|(scene, _)| scene != stage.scene));
+            parts.extend(stage.parts(describer, clock_ms, &mut self.pages.1));
+        }
+        parts.insert(
+            HEAD.into(),
+            Record {
+                scene: scene.to_string(),
+                next_id,
+                own: Some(describer.resources()),
+                ..Record::new(&plan)
+            }
+            .to_text(),
+        );
+        for (id, slot) in world.living().into_iter().filter(|&(_, slot)| world.shape(slot).1.contains(PLAYER))
+        {
+            players.insert(
+                names.text(id).into(),
+                Record { own: Some(describer.player(slot, clock_ms)), ..Record::new(&plan) }.to_text(),
+            );
+        }
+
+        let (old_parts, old_players) = (
+            std::mem::replace(&mut self.parts, parts),
+            std::mem::replace(&mut self.players, players.clone()),
+        );
+        players.retain(|id, text| old_players.get(id) != Some(text));
+        let changed = self
+            .parts
+            .iter()
+            .filter(|&(name, text)| old_parts.get(name) != Some(text))
+            .map(|(name, text)| (name.clone(), Some(text.clone())));
+        let gone =
+            old_parts.keys().filter(|name| !self.parts.contains_key(*name)).map(|name| (name.clone(), None));
+        Changes { parts: changed.chain(gone).collect(), players }
+    }
+}

@@ -1,0 +1,169 @@
+//! All the saves at once: checked against a game, backed up, exported and replaced.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::checkpoint::put_part;
+use crate::database::{Database, Purpose, Row};
+use crate::store::FORMAT;
+use crate::{Store, StoreError};
+
+/// What is damaged is in it as a string, so that it can be mended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Dump {
+    pub format: u32,
+    /// Each with its parts.
+    pub rooms: BTreeMap<String, BTreeMap<String, Json>>,
+    /// By their ids.
+    pub players: BTreeMap<String, SavedPlayer>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SavedPlayer {
+    pub name: String,
+    pub room: String,
+    pub code: String,
+    pub came_from: String,
+    pub data: Json,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Backup {
+    pub number: i64,
+    pub age_ms: i64,
+}
+
+impl Default for Dump {
+    fn default() -> Self {
+        Self { format: FORMAT, rooms: BTreeMap::new(), players: BTreeMap::new() }
+    }
+}
+
+impl Dump {
+    /// `verify` gives a sentence about a text that does not fit the game.
+    pub fn verify(&self, verify: &dyn Fn(&str) -> Result<(), String>) -> Result<(), StoreError> {
+        let parts =
+            self.rooms.iter().flat_map(|(room, parts)| parts.values().map(move |data| ("room", room, data)));
+        let mut all = parts.chain(self.players.iter().map(|(id, player)| ("player", id, &player.data)));
+        all.try_for_each(|(kind, name, data)| verify(&text_of(data)).map_err(|why| misfit(kind, name, &why)))
+    }
+}
+
+impl Store {
+    /// What the game that last opened it said of its saved fields.
+    pub fn shape(&self) -> Result<Option<String>, StoreError> {
+        self.with(|database| database.setting("shape"))
+    }
+
+    pub fn set_shape(&self, shape: &str) -> Result<(), StoreError> {
+        self.with(|database| database.set("shape", shape))
+    }
+
+    /// As [`Dump::verify`], a few rows at a time.
+    pub fn verify(&self, verify: &dyn Fn(&str) -> Result<(), String>) -> Result<(), StoreError> {
+        let parts = "SELECT room, name, data FROM gaggle_parts WHERE (room, name) > ($1, $2) ORDER BY room, name LIMIT 64";
+        let players = "SELECT id, name, data FROM gaggle_players WHERE id > $1 AND length($2) >= 0 AND data <> '' ORDER BY id LIMIT 1024";
+        for (kind, sql) in [("room", parts), ("player", players)] {
+            let mut rows = self.with(|database| database.run(sql, &[&"", &""]))?;
+            while let Some(last) = rows.last() {
+                rows.iter()
+                    .try_for_each(|row| verify(row.text(2)).map_err(|why| misfit(kind, row.text(0), &why)))?;
+                rows = self.with(|database| database.run(sql, &[&last.text(0), &last.text(1)]))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives its number, unless there is nothing to back up.
+    pub fn back_up(&self) -> Result<Option<i64>, StoreError> {
+        self.transact(Purpose::Lobby, back_up)
+    }
+
+    pub fn backups(&self) -> Result<Vec<Backup>, StoreError> {
+        let sql = "SELECT number, NOW_MS - min(made_at) FROM gaggle_backups GROUP BY number ORDER BY number";
+        Ok(self
+            .with(|database| database.run(sql, &[]))?
+            .iter()
+            .map(|row| Backup { number: row.number(0), age_ms: row.number(1) })
+            .collect())
+    }
+
+    /// The saves as they are at one moment, or a backup of them.
+    pub fn export(&self, backup: Option<i64>) -> Result<Dump, StoreError> {
+        let rows = self.with(|database| match backup {
+            Some(number) => database.run("SELECT id, name, room, code, came_from, data FROM gaggle_backups WHERE number = $1", &[&number]),
+            None => database.run(
+                "SELECT '', name, room, '', '', data FROM gaggle_parts UNION ALL SELECT id, name, room, code, came_from, data FROM gaggle_players WHERE data <> ''",
+                &[],
+            ),
+        })?;
+        if let Some(number) = backup.filter(|_| rows.is_empty()) {
+            return Err(StoreError::Refused(format!("there is no backup {number}")));
+        }
+        let mut dump = Dump::default();
+        rows.iter().for_each(|row| add(&mut dump, row));
+        Ok(dump)
+    }
+
+    /// Replaces all the saves, after a backup, whose number it gives. It fails while a server is running.
+    pub fn import(&self, dump: &Dump) -> Result<Option<i64>, StoreError> {
+        if dump.format != FORMAT {
+            return Err(StoreError::Refused(format!(
+                "the file is in format {}, which needs a newer Gaggle",
+                dump.format
+            )));
+        }
+        self.transact(Purpose::Lobby, |database| {
+            if database.first("SELECT id FROM gaggle_servers WHERE expires > NOW_MS", &[])?.is_some() {
+                return Err(StoreError::InUse);
+            }
+            // This fences off any server that is only frozen.
+            database.batch("DELETE FROM gaggle_leases")?;
+            let backup = back_up(database)?;
+            database.batch("DELETE FROM gaggle_parts; DELETE FROM gaggle_players")?;
+            for (room, parts) in &dump.rooms {
+                parts.iter().try_for_each(|(name, data)| put_part(database, room, name, &text_of(data)))?;
+            }
+            for (id, SavedPlayer { name, room, code, came_from, data }) in &dump.players {
+                let sql = "INSERT INTO gaggle_players (id, name, room, code, came_from, data) VALUES ($1, $2, $3, $4, $5, $6)";
+                database.run(sql, &[id, name, room, code, came_from, &text_of(data)])?;
+            }
+            Ok(backup)
+        })
+    }
+}
+
+fn misfit(kind: &str, name: &str, why: &str) -> StoreError {
+    StoreError::Refused(format!("the {kind} {name:?} cannot be loaded: {why}"))
+}
+
+fn text_of(data: &Json) -> String {
+    data.as_str().map_or_else(|| data.to_string(), str::to_owned)
+}
+
+fn add(dump: &mut Dump, row: &Row) {
+    let [id, name, room, code, came_from] = std::array::from_fn(|column| row.text(column).to_owned());
+    let data =
+        serde_json::from_str(row.text(5)).ok().filter(Json::is_object).unwrap_or_else(|| row.text(5).into());
+    if id.is_empty() {
+        dump.rooms.entry(room).or_default().insert(name, data);
+    } else {
+        dump.players.insert(id, SavedPlayer { name, room, code, came_from, data });
+    }
+}
+
+/// It is one statement, and so sees one moment.
+fn back_up(database: &mut Database) -> Result<Option<i64>, StoreError> {
+    let number =
+        database.run("SELECT coalesce(max(number), 0) + 1 FROM gaggle_backups", &[])?.remove(0).number(0);
+    let sql = "INSERT INTO gaggle_backups SELECT CAST($1 AS BIGINT), NOW_MS, '', name, room, '', '', data FROM gaggle_parts
+        UNION ALL SELECT $1, NOW_MS, id, name, room, code, came_from, data FROM gaggle_players WHERE data <> ''";
+    database.run(sql, &[&number])?;
+    Ok(database
+        .first("SELECT number FROM gaggle_backups WHERE number = $1 LIMIT 1", &[&number])?
+        .map(|_| number))
+}

@@ -1,0 +1,184 @@
+//! One connection, to either database. Every column is text or a 64-bit number, and none is null.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use postgres::types::{ToSql, Type};
+use rusqlite::types::{Value, ValueRef};
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use crate::StoreError;
+
+/// For a connection to be made, for a peer to acknowledge bytes, and for a lock.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// Any number that no other program's advisory lock is likely to have: "gaggle".
+const LOBBY_LOCK: i64 = 0x6761_6767_6c65;
+
+pub(crate) enum Database {
+    Sqlite(rusqlite::Connection),
+    Postgres(Box<postgres::Client>, HashMap<&'static str, postgres::Statement>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// It sees one moment.
+    Read,
+    Write,
+    /// It hands out leases, and so has the fleet's one lock.
+    Lobby,
+}
+
+pub(crate) trait Parameter: ToSql + rusqlite::ToSql + Sync {}
+impl<T: ToSql + rusqlite::ToSql + Sync> Parameter for T {}
+
+pub(crate) struct Row(Vec<Value>);
+
+impl Row {
+    pub fn number(&self, column: usize) -> i64 {
+        if let Value::Integer(number) = self.0[column] { number } else { 0 }
+    }
+
+    pub fn text(&self, column: usize) -> &str {
+        if let Value::Text(text) = &self.0[column] { text } else { "" }
+    }
+}
+
+impl Database {
+    /// With no path it is in memory.
+    pub fn sqlite(path: Option<&Path>) -> Result<Self, StoreError> {
+        let connection =
+            path.map_or_else(rusqlite::Connection::open_in_memory, rusqlite::Connection::open)?;
+        connection.busy_timeout(PATIENCE)?;
+        connection.set_prepared_statement_cache_capacity(64);
+        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")?;
+        Ok(Self::Sqlite(connection))
+    }
+
+    /// A transaction that stands still for `lease` is ended, so that a frozen process holds no one up for longer.
+    pub fn postgres(config: &postgres::Config, lease: Duration) -> Result<Self, StoreError> {
+        static TLS: LazyLock<MakeRustlsConnect> = LazyLock::new(|| {
+            let mut roots = rustls::RootCertStore::empty();
+            roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+            #[expect(
+                deprecated,
+                reason = "ring has no post-quantum key exchange, but is small and quick to build"
+            )]
+            let builder = rustls::ClientConfig::builder_with_provider(Arc::new(
+                rustls::crypto::ring::default_provider(),
+            ));
+            let builder = builder.with_safe_default_protocol_versions().expect("ring has them");
+            MakeRustlsConnect::new(builder.with_root_certificates(roots).with_no_client_auth())
+        });
+        let mut config = config.clone();
+        config
+            .connect_timeout(PATIENCE)
+            .tcp_user_timeout(PATIENCE)
+            .keepalives_idle(PATIENCE)
+            .notice_callback(|_| {});
+        let mut client = match config.get_ssl_mode() {
+            postgres::config::SslMode::Disable => config.connect(postgres::NoTls)?,
+            _ => config.connect(TLS.clone())?,
+        };
+        let (idle, lock) = (lease.as_millis(), (PATIENCE + lease).as_millis());
+        client.batch_execute(&format!("SET idle_in_transaction_session_timeout = {idle}; SET lock_timeout = {lock}; SET synchronous_commit = on"))?;
+        Ok(Self::Postgres(client.into(), HashMap::new()))
+    }
+
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Self::Postgres(..))
+    }
+
+    pub fn transact<T>(
+        &mut self,
+        purpose: Purpose,
+        work: impl FnOnce(&mut Self) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        let begin = match (self.is_shared(), purpose) {
+            (false, Purpose::Read) => "BEGIN".into(),
+            (false, _) => "BEGIN IMMEDIATE".into(),
+            (true, Purpose::Read) => "BEGIN ISOLATION LEVEL REPEATABLE READ".into(),
+            (true, Purpose::Write) => "BEGIN ISOLATION LEVEL READ COMMITTED".into(),
+            (true, Purpose::Lobby) => {
+                format!("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({LOBBY_LOCK})")
+            }
+        };
+        let outcome = self
+            .batch(&begin)
+            .and_then(|()| work(self))
+            .and_then(|result| self.batch("COMMIT").map(|()| result));
+        outcome.inspect_err(|_| _ = self.batch("ROLLBACK"))
+    }
+
+    pub fn batch(&mut self, statements: &str) -> Result<(), StoreError> {
+        match self {
+            Self::Sqlite(connection) => Ok(connection.execute_batch(statements)?),
+            Self::Postgres(client, _) => Ok(client.batch_execute(statements)?),
+        }
+    }
+
+    /// `$1` is the first parameter, and `NOW_MS` the database's clock.
+    pub fn run(&mut self, sql: &'static str, parameters: &[&dyn Parameter]) -> Result<Vec<Row>, StoreError> {
+        match self {
+            Self::Sqlite(connection) => {
+                let sql =
+                    sql.replace('$', "?").replace("NOW_MS", "CAST(unixepoch('subsec') * 1000 AS INTEGER)");
+                let mut statement = connection.prepare_cached(&sql)?;
+                let (columns, parameters) =
+                    (statement.column_count(), parameters.iter().map(|&it| it as &dyn rusqlite::ToSql));
+                let cell = |row: &rusqlite::Row, at| match row.get_ref(at)? {
+                    ValueRef::Integer(number) => Ok(Value::Integer(number)),
+                    _ => row.get(at).map(Value::Text),
+                };
+                let rows = statement.query_map(rusqlite::params_from_iter(parameters), |row| {
+                    (0..columns).map(|at| cell(row, at)).collect()
+                })?;
+                Ok(rows.map(|cells| cells.map(Row)).collect::<Result<_, _>>()?)
+            }
+            Self::Postgres(client, prepared) => {
+                if !prepared.contains_key(sql) {
+                    prepared.insert(
+                        sql,
+                        client.prepare(
+                            &sql.replace("NOW_MS", "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"),
+                        )?,
+                    );
+                }
+                let rows = client.query(
+                    &prepared[sql],
+                    &Vec::from_iter(parameters.iter().map(|&it| it as &(dyn ToSql + Sync))),
+                )?;
+                let cell = |row: &postgres::Row, at: usize| match *row.columns()[at].type_() {
+                    Type::INT8 => row.try_get(at).map(Value::Integer),
+                    _ => row.try_get(at).map(Value::Text),
+                };
+                let cells =
+                    |row: &postgres::Row| (0..row.len()).map(|at| cell(row, at)).collect::<Result<_, _>>();
+                Ok(rows.iter().map(|row| cells(row).map(Row)).collect::<Result<_, _>>()?)
+            }
+        }
+    }
+
+    pub fn first(
+        &mut self,
+        sql: &'static str,
+        parameters: &[&dyn Parameter],
+    ) -> Result<Option<Row>, StoreError> {
+        Ok(self.run(sql, parameters)?.into_iter().next())
+    }
+
+    pub fn setting(&mut self, name: &str) -> Result<Option<String>, StoreError> {
+        Ok(self
+            .first("SELECT value FROM gaggle_settings WHERE name = $1", &[&name])?
+            .map(|row| row.text(0).into()))
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), StoreError> {
+        self.run(
+            "INSERT INTO gaggle_settings VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2",
+            &[&name, &value],
+        )
+        .map(drop)
+    }
+}

@@ -1,0 +1,189 @@
+//! An open store, and its connections.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use crate::database::{Database, Purpose};
+use crate::{Location, StoreError};
+
+pub(crate) const FORMAT: u32 = 1;
+/// To PostgreSQL, beside one for the heartbeat.
+const MOST_CONNECTIONS: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Beside a server that may be running.
+    Read,
+    /// A file is locked for as long as the store is open.
+    Write,
+}
+
+pub struct Store {
+    /// This process's, among a fleet's.
+    pub(crate) id: String,
+    /// How long the others wait for a process that has gone silent.
+    pub(crate) lease: Duration,
+    pool: Mutex<Pool>,
+    returned: Condvar,
+}
+
+struct Pool {
+    location: Location,
+    idle: Vec<Database>,
+    lent: usize,
+    _lock: Option<File>,
+}
+
+impl Store {
+    /// Makes its file and its tables if there are none.
+    pub fn open(location: Location, access: Access, lease: Duration) -> Result<Self, StoreError> {
+        let (mut database, lock) = match &location {
+            Location::Memory => (Database::sqlite(None)?, None),
+            Location::File(path) if access == Access::Read => {
+                (Database::sqlite(Some(&path.canonicalize()?))?, None)
+            }
+            Location::File(path) => {
+                lock(path).and_then(|(path, lock)| Ok((Database::sqlite(Some(&path))?, Some(lock))))?
+            }
+            Location::Postgres(config) => (Database::postgres(config, lease)?, None),
+        };
+        let purpose = if access == Access::Read { Purpose::Read } else { Purpose::Lobby };
+        database.transact(purpose, |database| prepare(database, access))?;
+        let id = format!("{:016x}", getrandom::u64().expect("the system gives random numbers"));
+        Ok(Self {
+            id,
+            lease,
+            pool: Pool { location, idle: vec![database], lent: 0, _lock: lock }.into(),
+            returned: Condvar::new(),
+        })
+    }
+
+    pub fn location(&self) -> Location {
+        self.pool().location.clone()
+    }
+
+    /// Whether other processes may be using it too.
+    pub fn is_shared(&self) -> bool {
+        matches!(self.pool().location, Location::Postgres(_))
+    }
+
+    /// Makes a store that is in memory this new file from now on.
+    pub fn move_to(&self, path: &Path) -> Result<(), StoreError> {
+        let (path, lock) = lock(path)?;
+        self.with(|database| {
+            database.run("VACUUM INTO $1", &[&path.to_string_lossy()])?;
+            *database = Database::sqlite(Some(&path))?;
+            let mut pool = self.pool();
+            (pool.location, pool._lock) = (Location::File(path), Some(lock));
+            Ok(())
+        })
+    }
+
+    /// A setting that all of a fleet share. The first to ask gives it its value.
+    pub fn agree_on(&self, name: &str, own: &str) -> Result<String, StoreError> {
+        self.transact(Purpose::Lobby, |database| {
+            database.setting(name)?.map_or_else(|| database.set(name, own).map(|()| own.into()), Ok)
+        })
+    }
+
+    pub(crate) fn transact<T>(
+        &self,
+        purpose: Purpose,
+        work: impl FnOnce(&mut Database) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        self.with(|database| database.transact(purpose, work))
+    }
+
+    pub(crate) fn with<T>(
+        &self,
+        work: impl FnOnce(&mut Database) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        self.with_one_of(MOST_CONNECTIONS, work)
+    }
+
+    /// It waits for no one else's work.
+    pub(crate) fn with_spare<T>(
+        &self,
+        work: impl FnOnce(&mut Database) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        self.with_one_of(MOST_CONNECTIONS + 1, work)
+    }
+
+    fn with_one_of<T>(
+        &self,
+        most: usize,
+        work: impl FnOnce(&mut Database) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        let is_busy =
+            |pool: &mut Pool| pool.lent >= if let Location::Postgres(_) = pool.location { most } else { 1 };
+        let mut pool = self.returned.wait_while(self.pool(), is_busy).unwrap_or_else(PoisonError::into_inner);
+        let (idle, location) = (pool.idle.pop(), pool.location.clone());
+        pool.lent += 1;
+        drop(pool);
+        let database = match (idle, location) {
+            (None, Location::Postgres(config)) => Database::postgres(&config, self.lease),
+            (idle, _) => Ok(idle.expect("SQLite's one connection always comes back")),
+        };
+        let (outcome, database) = match database {
+            Ok(mut database) => (work(&mut database), Some(database)),
+            Err(error) => (Err(error), None),
+        };
+        let is_broken =
+            |database: &Database| database.is_shared() && matches!(outcome, Err(StoreError::Failed(_)));
+        let (database, mut pool) = (database.filter(|it| !is_broken(it)), self.pool());
+        // The others are likely to be broken too.
+        let broken = if database.is_none() { std::mem::take(&mut pool.idle) } else { Vec::new() };
+        pool.idle.extend(database);
+        pool.lent -= 1;
+        drop((pool, broken));
+        self.returned.notify_all();
+        outcome
+    }
+
+    fn pool(&self) -> MutexGuard<'_, Pool> {
+        self.pool.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Makes the file if there is none, and gives its real path. The lock is on a file beside it, since SQLite has its own on that one.
+fn lock(path: &Path) -> Result<(PathBuf, File), StoreError> {
+    let mut options = File::options();
+    // Saves hold what players must not see.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(false);
+    path.parent().map(fs::create_dir_all).transpose()?;
+    if !path.is_file() {
+        options.open(path)?;
+    }
+    let path = path.canonicalize()?;
+    let lock = options.open(path.with_added_extension("lock"))?;
+    match lock.try_lock() {
+        Ok(()) => Ok((path, lock)),
+        Err(TryLockError::WouldBlock) => Err(StoreError::InUse),
+        Err(TryLockError::Error(cause)) => Err(cause.into()),
+    }
+}
+
+fn prepare(database: &mut Database, access: Access) -> Result<(), StoreError> {
+    database
+        .batch("CREATE TABLE IF NOT EXISTS gaggle_settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)")?;
+    match database.setting("format")? {
+        None => database
+            .batch(include_str!("tables.sql"))
+            .and_then(|()| database.set("format", &FORMAT.to_string()))?,
+        Some(format) if format == FORMAT.to_string() => {}
+        Some(format) => {
+            return Err(StoreError::Refused(format!(
+                "they are in format {format:?}, which needs a newer Gaggle"
+            )));
+        }
+    }
+    // Whoever had the file before is gone, or it could not have been locked.
+    if access == Access::Write && !database.is_shared() {
+        database.batch("DELETE FROM gaggle_leases")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! A call's requests to the server that runs its room.
+
+use super::{Call, Side};
+use crate::builtin::{ASK_SAVE, FIRST_ROOM, MOST_ROOM_CHARS, SEND_TO};
+use crate::{EntityId, Event, Fault, Scene, Schema};
+
+impl Call<'_> {
+    /// Asks for a checkpoint after this tick, and for a `Saved` event once it is durable.
+    pub fn save(&mut self, name: &str, entity: Option<EntityId>) -> Result<(), Fault> {
+        if self.state.side != Side::Server {
+            return Err(Fault::new("only server/ can ask for a save"));
+        }
+        let fields = self.admit_fields(ASK_SAVE, vec![name.into(), entity.into()])?;
+        self.world.raise(Event::new(ASK_SAVE, fields));
+        Ok(())
+    }
+
+    /// The player leaves once this tick is through.
+    pub fn send_to(&mut self, player: EntityId, room: &str) -> Result<(), Fault> {
+        if self.state.side != Side::Server {
+            return Err(Fault::new("only server/ can send a player to a room"));
+        }
+        self.require_player(player, "who is sent")?;
+        self.schema().scene_of_room(room)?;
+        let fields = self.admit_fields(SEND_TO, vec![player.into(), room.into()])?;
+        self.world.raise(Event::new(SEND_TO, fields));
+        Ok(())
+    }
+}
+
+impl Schema {
+    /// The scene of a zone, which is a room that is named `SCENE` or `SCENE/ANYTHING`. Any other room starts in the game's first.
+    pub fn scene_of_room(&self, room: &str) -> Result<Option<&Scene>, Fault> {
+        if !(1..=MOST_ROOM_CHARS).contains(&room.chars().count()) || room.contains(char::is_control) {
+            return Err(Fault::new(format!(
+                "a room's name has from 1 to {MOST_ROOM_CHARS} characters, and is one line"
+            )));
+        }
+        let name = room.split('/').next().unwrap_or_default();
+        match self.scenes().iter().find(|scene| scene.name == name) {
+            _ if room == FIRST_ROOM => Ok(None),
+            Some(scene) if scene.overlay.is_some() => {
+                Err(Fault::new(format!("`{name}` is an overlay, which no room can start in")))
+            }
+            None if name != room => self.find_scene(name).map(Some),
+            scene => Ok(scene),
+        }
+    }
+}

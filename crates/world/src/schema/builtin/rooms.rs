@@ -1,0 +1,23 @@
+//! Rooms and saves.
+
+use super::fields::*;
+use crate::{Audience, Component, EventType};
+
+/// The room that players come to when they name none.
+pub const FIRST_ROOM: &str = "main";
+/// In a room's name.
+pub const MOST_ROOM_CHARS: usize = 64;
+
+components! {
+    from super::sound::COMPONENTS_END, with schema;
+    ROOM = Component::resource("Room", []) => {
+        ROOM_NAME = text("name").default(FIRST_ROOM).readonly(),
+    }
+}
+
+events! {
+    from super::sound::EVENTS_END, with schema;
+    SAVED = EventType::of_engine("Saved", [text("name"), entity("entity")]);
+    ASK_SAVE = EventType { audience: Audience::Engine, ..EventType::of_engine("world.save", [text("name"), entity("entity")]) };
+    SEND_TO = EventType { audience: Audience::Engine, ..EventType::of_engine("send_to", [entity("player"), text("room")]) };
+}
