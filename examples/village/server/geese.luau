@@ -1,0 +1,25 @@
+local bag = require("./lib/bag")
+
+local SCARVES = { "#e8483a", "#3f8fe0", "#f5b83d", "#4cbf6b", "#b36be0", "#ff8fb8", "#38c8c8", "#ff8a3d" }
+
+on.PlayerJoined(function(event)
+	if not event.restored then
+		event.player.Goose.scarf = SCARVES[event.player.id % #SCARVES + 1]
+	end
+	event.player.Light.intensity = if world.scene() == "cave" then 0.6 else 0
+end)
+
+on.Wear(function(command, goose)
+	local hat = data.items[command.item].worn
+	if hat and bag.count(goose, command.item) > 0 then
+		goose.Goose.hat = if goose.Goose.hat == hat then "" else hat
+	end
+end)
+
+rule("goals", { "Goose" }, function(e)
+	local goal = data.goals.steps[e.Goose.goal]
+	if goal and bag.count(e, goal.item) > 0 then
+		e.Goose.goal += 1
+		emit.Told({ goose = e, text = `Done: {goal.text}`, is_good = true })
+	end
+end)
