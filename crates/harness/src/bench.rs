@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use gaggle_present::ActionState;
 use gaggle_project::Diagnostics;
-use gaggle_protocol::Identity;
-use gaggle_protocol::{ActionValue, Frame};
+use gaggle_protocol::{ActionValue, Frame, Identity};
 use gaggle_runtime::Game;
 use gaggle_server::LayerTimes;
 use gaggle_world::{ActionKind, Draws, RuleStats, Rules};
@@ -82,7 +81,12 @@ pub fn bench(game: &Game, players: usize, ticks: u64) -> Result<BenchReport, Ben
     let (now, at_rest) =
         (harness.now(), harness.guests.first().map(|guest| sample(&guest.controls)).unwrap_or_default());
     let stand_ins = (2..=players).map(|player| {
-        StandIn::connect(&mut harness.server, now, &format!("Player {player}"), at_rest.clone())
+        StandIn::connect(
+            &mut harness.server,
+            now,
+            Identity::local(&format!("Player {player}"), player as u64),
+            at_rest.clone(),
+        )
     });
     let (stand_ins, draws) = (stand_ins.collect(), Draws::new(game.key.derive("bench"), 0, 0));
     let mut run = Run { harness, stand_ins, draws, totals: Totals::default() };

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use gaggle_client::{Merge, Overwrite};
 use gaggle_protocol::{
-    ActionValue, ClientMessage, Connection, InputPacket, Malformed, ServerMessage, Snapshot, StateDecoder,
+    ActionValue, ClientMessage, Connection, Identity, InputPacket, Malformed, ServerMessage, Snapshot,
+    StateDecoder,
 };
 use gaggle_server::{SeatId, Server};
 use gaggle_world::{Role, World};
@@ -25,10 +26,10 @@ pub(crate) struct StandIn {
 }
 
 impl StandIn {
-    pub fn connect(server: &mut Server, now: Duration, name: &str, sample: Vec<ActionValue>) -> Self {
+    pub fn connect(server: &mut Server, now: Duration, identity: Identity, sample: Vec<ActionValue>) -> Self {
         let (schema, mut connection) =
             (server.world.schema().clone(), Connection::new(now, ServerMessage::MAX_BYTES));
-        connection.send_message(&ClientMessage::Hello(name.into()).to_bytes());
+        connection.send_message(&ClientMessage::Hello(identity).to_bytes());
         let (decoder, world) =
             (StateDecoder::new(schema.clone()), World::new(schema, Role::Client, server.world.tick_rate()));
         let (input, unread, ends) = Default::default();

@@ -108,11 +108,12 @@ impl Store {
                 },
             };
             let (lease, is_busy) = (leases.get(&room), request.running.len() >= request.most_rooms);
+            let is_where_play_led = room != request.code && last.is_some_and(|row| row.text(0) == room);
             let peer = if lease.is_none() && is_busy { self.least_busy(database)? } else { None };
             match (lease, peer) {
                 (Some(lease), _) if lease.holder != self.id => address_of(database, &lease.holder),
                 (_, Some(peer)) => Ok(Route::Elsewhere(peer)),
-                (None, _) if is_busy && !is_owed && room != request.first_room => Ok(Route::Refused("the server is full: it can open no more rooms".into())),
+                (None, _) if is_busy && !is_owed && !is_where_play_led && room != request.first_room => Ok(Route::Refused("the server is full: it can open no more rooms".into())),
                 _ => self.admit(database, request, room, lease.map(|it| it.fence)).map(Route::Here),
             }
         })

@@ -54,7 +54,9 @@ export class Server {
     url.port = base.port || (base.protocol === "http:" ? "80" : "443");
     // They change weekly, so each dial asks.
     /** @type {string[]} */
-    const hashes = JSON.parse(new TextDecoder().decode(await download(new URL("certificates", base), { secret: this.secret })));
+    const hashes = JSON.parse(
+      new TextDecoder().decode(await download(new URL("certificates", base), { secret: this.secret })),
+    );
     const serverCertificateHashes = hashes.map((hash) => ({ algorithm: "sha-256", value: fromHex(hash) }));
     return new WebTransport(url, hashes.length > 0 ? { serverCertificateHashes } : {});
   }

@@ -79,7 +79,8 @@ impl Player {
         let (game, reporter) = (game.loaded.clone(), self.party.reporter());
         let make_server = move |rooms: u64| {
             let mut server = game.for_room(rooms).server().map_err(|mistakes| mistakes.to_string())?;
-            (server.rules.on_error, server.stopwatch) = (reporter.clone().into_handler(), Some(stopwatch));
+            server.rules.on_error = reporter.clone().into_handler();
+            server.stopwatch = Some(stopwatch);
             Ok(server)
         };
         let line =

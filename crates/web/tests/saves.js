@@ -56,7 +56,8 @@ test("a game alone keeps its rooms and its player in IndexedDB, for one tab at a
   const countBackups = () =>
     new Promise((resolve) => {
       indexedDB.open("gaggle Wanderer").onsuccess = ({ target }) => {
-        target.result.transaction("backups").objectStore("backups").count().onsuccess = (it) => resolve(it.target.result);
+        target.result.transaction("backups").objectStore("backups").count().onsuccess = (it) =>
+          resolve(it.target.result);
       };
     });
   assert.equal(await third.page.evaluate(countBackups), 1);

@@ -125,7 +125,8 @@ impl Server {
                     Presence::Leaving => true,
                 };
             if has_left {
-                tracing::info!("{:?} has left", guest.name);
+                let whither = guest.destination.as_ref().map(|room| format!(" for the room {room:?}"));
+                tracing::info!("{:?} has left{}", guest.name, whither.unwrap_or_default());
                 arrivals.leaves.push(player);
                 self.saving
                     .departures

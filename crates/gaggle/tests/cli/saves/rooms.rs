@@ -64,6 +64,7 @@ fn a_player_is_sent_on_with_their_fields_and_an_idle_room_saves_and_stops() {
         .succeed(&["run", "game", "--headless", "--frames", "60", "--players", "2", "--loss", "0.2"])
         .stderr;
     assert!(alone.contains("Player 1 is in cave/7") && alone.contains("Player 2 is in cave/7"), "{alone}");
+    assert!(bank.play_alone().stderr.contains("Player 1 is in cave/7 (cave) from <>, visit 3"));
 }
 
 #[test]
