@@ -89,7 +89,7 @@ impl Stage {
         let mut entities = Vec::from_iter(
             awake.entities.into_iter().map(|it| it.counted_from(awake.clock_ms)).chain(dormant.entities),
         );
-        entities.sort_by_key(|entity| entity.id);
+        entities.sort_unstable_by_key(|entity| entity.id);
         entities.dedup_by_key(|entity| entity.id);
         let record_of =
             |number| entities.binary_search_by_key(&number, |entity| entity.id).ok().map(|at| &entities[at]);
@@ -191,8 +191,9 @@ impl Stage {
                 .filter(|(.., layer)| self.placements.contains_key(layer) || spawned.contains(layer))
                 .map(|(id, slot, _)| (id, slot)),
         );
-        kept.sort_by_cached_key(|&(id, _)| names.number(id));
-        kept
+        let mut numbered = Vec::from_iter(kept.into_iter().map(|(id, slot)| (names.number(id), id, slot)));
+        numbered.sort_unstable();
+        numbered.into_iter().map(|(_, id, slot)| (id, slot)).collect()
     }
 
     /// All of the scene's. `pages` spares it describing again what has not changed.

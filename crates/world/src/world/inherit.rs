@@ -42,10 +42,16 @@ impl World {
             self.inherit_values(&migration, old, was, slot, placement);
         }
         for (&id, shelf) in &old.shelves {
-            let mut shelf =
-                Vec::from_iter(shelf.iter().filter_map(|(field, value)| migration.value(*field, value)));
-            shelf.sort_by_key(|&(field, _)| field);
-            self.swap_shelf(id, shelf);
+            let shelf = shelf.iter().filter_map(|(field, value)| migration.value(*field, value));
+            // A field whose component the entity had is out of date, and one that it has gained is due.
+            let waiting = shelf.filter(|(field, _)| {
+                !old.slot(id)
+                    .is_some_and(|was| migration.components(old.components(was)).contains(field.component))
+            });
+            self.slot(id)
+                .into_iter()
+                .zip([waiting.collect()])
+                .for_each(|(slot, shelf)| self.store_or_shelve(slot, shelf));
         }
         let events = |events: &[_]| events.iter().filter_map(|event| migration.event(event)).collect();
         (self.events, self.recent.this_tick) = (events(&old.events), events(&old.recent.this_tick));

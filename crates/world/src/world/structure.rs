@@ -154,7 +154,7 @@ impl World {
         let (kept, mut shelf): (Shelf, Shelf) =
             values.into_iter().partition(|(field, _)| self.has(slot, field.component));
         kept.into_iter().for_each(|(field, value)| self.store(slot, field, value));
-        shelf.sort_by_key(|&(field, _)| field);
+        shelf.sort_unstable_by_key(|&(field, _)| field);
         self.shelve(self.id(slot), shelf);
         self.note_uncopied(slot);
     }

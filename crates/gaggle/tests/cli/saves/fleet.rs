@@ -39,9 +39,7 @@ fn visits(servers: &[Server]) -> BTreeMap<String, Vec<u64>> {
 fn all_go_on(bank: &Bank, servers: &[Server], players: &mut Vec<Player>) {
     let before = visits(servers);
     wait_until(|| {
-        players
-            .extract_if(.., |player| !player.is_playing())
-            .for_each(|player| panic!("a player is out: {}", player.ending()));
+        assert_eq!(players.extract_if(.., |player| !player.is_playing()).next().map(Player::ending), None);
         let (now, saved) = (visits(servers), bank.export());
         let saved_players = saved["players"].as_object().unwrap();
         assert_eq!(total(&saved, "Purse.gold"), 100 * saved_players.len() as u64);
