@@ -48,7 +48,8 @@ impl TokenKeys {
 struct Claims {
     sub: String,
     exp: f64,
-    name: Option<String>,
+    #[serde(default)]
+    name: serde_json::Value,
 }
 
 pub(crate) struct Account {
@@ -90,13 +91,14 @@ impl TokenKeys {
                     why = "its `sub` is not a line of 1 to 200 characters"
                 }
                 Ok(Claims { sub, exp, name }) => {
+                    let name = name.as_str().filter(|name| !name.trim().is_empty()).map(str::to_owned);
                     let has_expired = exp + (validation.leeway as f64) < wall_clock().as_secs_f64();
                     return Ok(Some(Account { id: format!("account:{sub}"), name, has_expired }));
                 }
                 Err(ErrorKind::InvalidAudience | ErrorKind::InvalidIssuer) => why = "it is for another game",
                 Err(ErrorKind::ImmatureSignature) => why = "it is not valid yet",
                 Err(ErrorKind::MissingRequiredClaim(_) | ErrorKind::Json(_)) => {
-                    why = "it lacks `sub`, `exp`, `aud` or `iss`"
+                    why = "it lacks a `sub`, `aud` or `iss` that is a string, or an `exp` that is a number"
                 }
                 Err(ErrorKind::InvalidToken | ErrorKind::Base64(_)) => why = "it is damaged",
                 Err(_) => {}

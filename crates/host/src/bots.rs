@@ -121,7 +121,11 @@ impl Flock {
     }
 
     fn report(&self, count: usize, seconds: f64) -> BotsReport {
-        let stayed: Vec<&Bot> = self.bots.iter().filter(|bot| bot.client.is_playing()).collect();
+        let stayed: Vec<&Bot> = self
+            .bots
+            .iter()
+            .filter(|bot| bot.client.is_playing() || bot.has_joined && bot.client.is_moving())
+            .collect();
         let mean = |of: &dyn Fn(&Bot) -> f64| {
             stayed.iter().fold(0.0, |sum, bot| sum + of(bot)) / stayed.len().max(1) as f64
         };

@@ -1,13 +1,18 @@
 //! Opens a game's store, and makes sure that the two fit.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::{Duration, Instant};
 
 use gaggle_runtime::Game;
 use gaggle_saves::Plan;
 use gaggle_store::{Access, Location, Store, StoreError};
 
+use crate::room::Status;
 use crate::{Home, StartError};
+
+const FLUSH_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Where a game's saves are wanted.
 #[derive(Clone)]
@@ -34,8 +39,7 @@ impl SavesAt {
 pub struct Saves {
     pub(crate) store: Store,
     pub(crate) lease: Duration,
-    /// The game's.
-    pub(crate) name: String,
+    rooms: Mutex<Vec<Weak<Status>>>,
     at: SavesAt,
 }
 
@@ -51,11 +55,20 @@ impl Saves {
         let saves = Self {
             store: Store::open(location.clone(), Access::Write, lease).map_err(failed)?,
             lease,
-            name: name.into(),
+            rooms: Mutex::default(),
             at,
         };
         if !matches!(location, Location::Memory) {
             tracing::info!("the saves are in {location}");
+        }
+        let owner = if saves.store.is_shared() {
+            saves.store.agree_on("game", name).map_err(failed)?
+        } else {
+            name.into()
+        };
+        if owner != name {
+            let advice = "each game needs a database of its own; if this is that game, put that under `[saves]` as its `name`";
+            return Err(failed(StoreError::Refused(format!("they are those of {owner:?}, and {advice}"))));
         }
         saves.adopt(game).map(|()| saves)
     }
@@ -79,16 +92,45 @@ impl Saves {
                 }
                 store.move_to(path)?;
             }
-            let old = store.shape()?;
-            if old.as_ref().is_none_or(|shape| plan.migrates(shape)) {
-                store.verify(&|text| plan.verify(text))?;
-                store.back_up()?.inspect(|number| {
-                    tracing::info!("what the game saves has changed, so backup {number} has been made")
-                });
+            let (old, shape) = (store.shape()?, plan.shape());
+            if old.as_ref().is_some_and(|old| !plan.migrates(old)) {
+                return if old.as_ref() == Some(&shape) { Ok(()) } else { store.set_shape(&shape) };
             }
-            if old == Some(plan.shape()) { Ok(()) } else { store.set_shape(&plan.shape()) }
+            self.flush()?;
+            store.verify(&|text| plan.verify(text))?;
+            let backup = store.migrate(old.as_deref(), &shape, &|room| {
+                plan.rename_room(old.as_deref().unwrap_or(&shape), room)
+            })?;
+            backup.inspect(|number| {
+                tracing::info!("what the game saves has changed, so backup {number} has been made")
+            });
+            Ok(())
         };
         adopt().map_err(|cause| self.failure(cause))
+    }
+
+    pub(crate) fn enrol(&self, room: &Arc<Status>) {
+        let mut rooms = self.rooms.lock().unwrap_or_else(PoisonError::into_inner);
+        rooms.retain(|room| room.strong_count() > 0);
+        rooms.push(Arc::downgrade(room));
+    }
+
+    /// Waits until the store has all that has happened in the open rooms.
+    fn flush(&self) -> Result<(), StoreError> {
+        let (rooms, start) = (
+            Vec::from_iter(
+                self.rooms.lock().unwrap_or_else(PoisonError::into_inner).iter().filter_map(Weak::upgrade),
+            ),
+            Instant::now(),
+        );
+        rooms.iter().for_each(|room| room.is_flushing.store(true, Relaxed));
+        while rooms.iter().any(|room| room.is_flushing.load(Relaxed) && !room.is_over.load(Relaxed)) {
+            if start.elapsed() > FLUSH_PATIENCE {
+                return Err(StoreError::Failed("the rooms cannot be saved just now".into()));
+            }
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        Ok(())
     }
 
     pub(crate) fn failure(&self, cause: StoreError) -> StartError {

@@ -7,8 +7,16 @@ use gaggle_world::ClassId;
 
 use crate::document::{Content, Node, read_all};
 
-const STEPS: [&str; 7] =
-    ["remove", "remove_classes", "rename", "rename_classes", "rename_scenes", "rename_values", "fit"];
+const STEPS: [&str; 8] = [
+    "remove",
+    "remove_for_class",
+    "remove_classes",
+    "rename",
+    "rename_classes",
+    "rename_scenes",
+    "rename_values",
+    "fit",
+];
 
 pub fn read_saves(table: Option<&Node>, migrations: Option<&Node>, player: ClassId) -> Settings {
     let get = |key| table?.get(key);
@@ -55,6 +63,14 @@ fn read_migration(node: &Node) -> Option<Migration> {
             }
         }
     }
+    let of_class = |entry: &Node| {
+        Some((
+            entry.key().to_owned(),
+            read_all(entry.one_or_many(), |field| field.text().map(str::to_owned))?,
+        ))
+    };
+    let remove_for_class =
+        node.get("remove_for_class").map_or(Some(Vec::new()), |table| read_all(table.table()?, of_class))?;
     let rename = pairs("rename")?;
     if let Some([from, to]) = rename.iter().find(|[from, to]| depth(from) != depth(to) || depth(from) > 3) {
         node.get("rename")?.refuse::<()>(format_args!(
@@ -67,6 +83,7 @@ fn read_migration(node: &Node) -> Option<Migration> {
             |name| name.starts_with(char::is_uppercase) && depth(name) <= 3,
             r#"a component or a field, as in "Purse.debt""#,
         )?,
+        remove_for_class,
         remove_classes: names("remove_classes", |_| true, "")?,
         rename,
         rename_classes: pairs("rename_classes")?,

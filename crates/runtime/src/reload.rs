@@ -20,6 +20,7 @@ impl Game {
         let fixed = [
             ("migrations", saves.migrations != new_saves.migrations),
             ("[saves] name", saves.name != new_saves.name),
+            ("[saves] scenes", saves.scenes != new_saves.scenes),
             ("[accounts]", old.accounts != new.accounts),
             ("tick_rate", old.tick_rate != new.tick_rate),
             ("size", old.window_size != new.window_size),

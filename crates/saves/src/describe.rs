@@ -52,7 +52,7 @@ impl Describer<'_> {
         let (declared, placement) = (self.plan.schema.class(class), placement.filter(|it| it.class == class));
         Entity {
             id,
-            class: placement.is_none().then(|| declared.name.clone()),
+            as_placed: placement.is_some(),
             owner: owner.map(|owner| self.names.text(owner)).unwrap_or_default(),
             ..self.contents(
                 slot,
@@ -92,12 +92,13 @@ impl Describer<'_> {
     }
 
     fn contents(self, slot: Slot, fields: &[FieldId], usual: ComponentSet) -> Entity {
-        let (schema, components) = (&self.plan.schema, self.world.shape(slot).1);
+        let (schema, (class, components, _)) = (&self.plan.schema, self.world.shape(slot));
         let saved = ComponentSet::from_iter(fields.iter().map(|field| field.component));
         let names = |set: ComponentSet| {
             set.intersection(saved).iter().map(|it| schema.component(it).name.clone()).collect()
         };
         let mut entity = Entity {
+            class: schema.class(class).name.clone(),
             added: names(components.difference(usual)),
             removed: names(usual.difference(components)),
             ..self.timers(slot)

@@ -10,6 +10,8 @@ use crate::{Plan, values};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Migration {
     pub remove: Vec<String>,
+    /// Fields that one class no longer saves.
+    pub remove_for_class: Vec<(String, Vec<String>)>,
     pub remove_classes: Vec<String>,
     /// Each pair is from and to.
     pub rename: Vec<[String; 2]>,
@@ -55,14 +57,20 @@ impl Migration {
     fn apply(&self, record: &mut Record, plan: &Plan) -> Result<(), String> {
         record.scene = renamed(&self.rename_scenes, &record.scene);
         record.placed.iter_mut().for_each(|placed| placed.2 = renamed(&self.rename_classes, &placed.2));
-        record
-            .entities
-            .retain(|entity| entity.class.as_ref().is_none_or(|class| !self.remove_classes.contains(class)));
+        record.gone.extend(
+            record
+                .entities
+                .extract_if(.., |entity| self.remove_classes.contains(&entity.class))
+                .map(|entity| entity.id),
+        );
         record.own.iter_mut().chain(&mut record.entities).try_for_each(|entity| self.change(entity, plan))
     }
 
     fn change(&self, entity: &mut Entity, plan: &Plan) -> Result<(), String> {
-        entity.class = entity.class.as_ref().map(|class| renamed(&self.rename_classes, class));
+        for (_, fields) in self.remove_for_class.iter().filter(|(class, _)| *class == entity.class) {
+            entity.fields.retain(|name, _| !fields.contains(name));
+        }
+        entity.class = renamed(&self.rename_classes, &entity.class);
         for components in [&mut entity.added, &mut entity.removed] {
             components.retain(|name| !self.remove.contains(name));
             components.iter_mut().for_each(|name| *name = renamed(&self.rename, name));

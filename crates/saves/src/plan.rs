@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use gaggle_world::builtin::FIRST_ROOM;
 use gaggle_world::{ChoiceKind, ClassId, ComponentSet, Field, FieldId, Schema, SeenBy, Type};
 
 use crate::Migration;
@@ -117,7 +118,28 @@ impl Plan {
         self.fields.iter().for_each(|(name, &field)| describe(name, self.schema.field(field), &mut lines));
         lines.extend((1..=self.settings.migrations.len()).map(|number| format!("migration {number}")));
         lines.extend(self.schema.classes().iter().skip(1).map(|class| format!("+ class {}", class.name)));
+        for class in self.schema.classes() {
+            lines.extend(
+                class
+                    .saved
+                    .iter()
+                    .map(|&field| format!("+ class {} saves {}", class.name, self.schema.field_name(field))),
+            );
+        }
         lines.into_iter().map(|line| line + "\n").collect()
+    }
+
+    /// The name of a room of saves of that shape, once they are migrated. A zone follows its scene.
+    pub fn rename_room(&self, shape: &str, room: &str) -> String {
+        let (had, end) = (
+            shape.lines().filter(|line| line.starts_with("migration ")).count(),
+            room.find('/').unwrap_or(room.len()),
+        );
+        let due = self.settings.migrations.iter().skip(had).filter(|_| room != FIRST_ROOM);
+        let scene = due.fold(&room[..end], |scene, it| {
+            it.rename_scenes.iter().find(|[from, _]| from == scene).map_or(scene, |[_, to]| to)
+        });
+        format!("{scene}{}", &room[end..])
     }
 
     /// Whether saves of that shape need migrating, which more classes or choices do not call for.

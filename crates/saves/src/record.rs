@@ -67,9 +67,12 @@ pub(crate) struct Entity {
     /// It lasts as long as the room, which the id in a running world does not.
     #[serde(skip_serializing_if = "is_default")]
     pub id: u64,
-    /// `None` is that of its placement.
+    /// A player's is only the one that they had.
     #[serde(skip_serializing_if = "is_default")]
-    pub class: Option<String>,
+    pub class: String,
+    /// It has the class of its placement, whichever that is by now.
+    #[serde(skip_serializing_if = "is_default")]
+    pub as_placed: bool,
     /// For changed tiles, their layer.
     #[serde(skip_serializing_if = "is_default")]
     pub owner: String,
@@ -132,10 +135,29 @@ impl Record {
     pub fn verify(&self, plan: &Plan) -> Result<(), String> {
         const MOST_ID: u64 = 1 << 52;
         let mut misfit = None;
-        for entity in self.own.iter().chain(&self.entities) {
+        for (entity, is_own) in
+            self.own.iter().map(|it| (it, true)).chain(self.entities.iter().map(|it| (it, false)))
+        {
             let mut note = |why| _ = misfit.get_or_insert(why);
-            entity.class(plan).err().into_iter().for_each(&mut note);
-            entity.values(plan, &mut |_| EntityId(1), &mut note);
+            let (values, class) = (entity.values(plan, &mut |_| EntityId(1), &mut note), entity.class(plan));
+            if let Ok(class) = class {
+                let (components, also) = (
+                    entity.components(plan, plan.schema.class(class).components()),
+                    if is_own { plan.settings.player } else { class },
+                );
+                let is_dropped = |field: &FieldId| {
+                    components.contains(field.component)
+                        && ![class, also].iter().any(|&it| plan.schema.saves(it, *field))
+                };
+                for field in values.into_iter().map(|(field, _)| field).filter(is_dropped) {
+                    note(format!(
+                        "`{}` is saved for the class `{}`, which no longer saves it",
+                        plan.schema.field_name(field),
+                        entity.class
+                    ));
+                }
+            }
+            class.err().filter(|_| !is_own).into_iter().for_each(note);
             if entity.tiles.iter().any(|&(x, y, _)| x.unsigned_abs().max(y.unsigned_abs()) > MAX_CELL as u32)
             {
                 return Err("it is damaged: a tile is too far out".into());
@@ -149,16 +171,10 @@ impl Record {
 }
 
 impl Entity {
-    pub fn class(&self, plan: &Plan) -> Result<Option<ClassId>, String> {
-        let find = |name: &str| {
-            plan.schema
-                .find_class(name)
-                .map_err(|_| format!("the class `{name}` is saved, and the game no longer has it"))
-        };
-        self.class
-            .as_deref()
-            .map(|name| if name.is_empty() { Ok(ClassId::EMPTY) } else { find(name) })
-            .transpose()
+    pub fn class(&self, plan: &Plan) -> Result<ClassId, String> {
+        let found =
+            if self.class.is_empty() { Ok(ClassId::EMPTY) } else { plan.schema.find_class(&self.class) };
+        found.map_err(|_| format!("the class `{}` is saved, and the game no longer has it", self.class))
     }
 
     /// `usual` are those that it would have, were it new.

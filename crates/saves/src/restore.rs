@@ -24,12 +24,10 @@ pub(crate) fn report_misfit(why: String) {
 impl Entity {
     /// `placement` is what its placement would make.
     pub fn casting(&self, plan: &Plan, placement: Option<Casting>) -> Option<Casting> {
-        let Casting { class, components } = match self.class(plan).map_err(report_misfit).ok()? {
-            Some(class) if placement.is_none_or(|it| it.class != class) => {
-                Casting { class, components: plan.schema.class(class).components() }
-            }
-            _ => placement?,
-        };
+        let class = self.class(plan).map_err(report_misfit).ok()?;
+        let Casting { class, components } = placement
+            .filter(|it| self.as_placed || it.class == class)
+            .unwrap_or(Casting { class, components: plan.schema.class(class).components() });
         Some(Casting { class, components: self.components(plan, components) })
     }
 }

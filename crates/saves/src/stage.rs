@@ -243,7 +243,7 @@ fn wake(restorer: &mut Restorer, mut all: Record, ids: &FxHashMap<u64, EntityId>
         Some(&id) => restorer.world.slot(id).inspect(|&slot| restorer.fill(slot, entity)).is_none(),
         None => placed.contains(&entity.id),
     });
-    all.gone.retain(|number| !ids.contains_key(number));
+    all.gone.retain(|number| placed.contains(number) && !ids.contains_key(number));
     all.gone.sort_unstable();
     let layer = |it: &Entity| {
         if let Name::Number(layer) = restorer.directory.parse(&it.owner) { layer } else { it.id }

@@ -65,6 +65,8 @@ pub(crate) struct Seat {
     pub address: Option<IpAddr>,
     /// A client in this process is trusted, and may stall.
     pub is_local: bool,
+    /// It has been asked once to load the game that this server has.
+    pub was_outdated: bool,
     pub inputs: InputQueue,
     inbox: Vec<Arrived>,
     opened: Duration,
@@ -81,6 +83,7 @@ impl Seat {
             pass: None,
             address,
             is_local,
+            was_outdated: false,
             inputs: InputQueue::default(),
             inbox: Vec::new(),
             opened: now,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use gaggle_saves::{Changes, Parts, Plan};
 use gaggle_server::Pass;
+use gaggle_world::Schema;
 use gaggle_world::builtin::FIRST_ROOM;
 
 /// The keys. A room's part is under its room's name and its own, with a line's end between.
@@ -59,11 +60,24 @@ impl Vault {
             .iter()
             .filter(|(key, _)| *key == PLAYER || key.contains('\n'))
             .try_for_each(|(_, text)| plan.verify(text))?;
-        let migrates = entries.get(SHAPE).is_some_and(|shape| plan.migrates(shape));
+        let shape = entries.get(SHAPE).filter(|shape| plan.migrates(shape)).cloned();
         let mut contents = Contents { entries, is_written: true, ..Contents::default() };
+        for (key, text) in shape.iter().flat_map(|_| contents.entries.clone()).collect::<Vec<_>>() {
+            let rename = |room| plan.rename_room(shape.as_deref().unwrap_or_default(), room);
+            match key.split_once('\n') {
+                Some((room, part)) if rename(room) != room => {
+                    contents.set(format!("{}\n{part}", rename(room)), Some(text));
+                    contents.set(key, None);
+                }
+                None if [ROOM, CAME_FROM].contains(&&*key) => {
+                    contents.set(key.clone(), Some(rename(&text).into()))
+                }
+                _ => {}
+            }
+        }
         contents.set(FORMAT.into(), Some(THIS_FORMAT.into()));
         contents.set(SHAPE.into(), Some(plan.shape().into()));
-        Ok((Self(Rc::new(contents.into())), migrates))
+        Ok((Self(Rc::new(contents.into())), shape.is_some()))
     }
 
     /// Asks for a checkpoint at once.
@@ -96,10 +110,14 @@ impl Vault {
         !contents.is_written || contents.durable >= checkpoint
     }
 
-    /// The one that the player is in.
-    pub(crate) fn room(&self) -> (String, Parts) {
-        let entries = &self.0.borrow().entries;
-        let room = entries.get(ROOM).map_or(FIRST_ROOM, |room| room);
+    /// The one that the player has been sent to, or the zone that they were last in.
+    pub(crate) fn room(&self, schema: &Schema) -> (String, Parts) {
+        let Contents { entries, put, .. } = &*self.0.borrow();
+        let is_sent = *put > 0;
+        let room = entries
+            .get(ROOM)
+            .filter(|room| is_sent || matches!(schema.scene_of_room(room), Ok(Some(_))))
+            .map_or(FIRST_ROOM, |room| room);
         let parts = entries.iter().filter_map(|(key, text)| {
             Some((key.strip_prefix(room)?.strip_prefix('\n')?.to_owned(), text.clone()))
         });

@@ -15,6 +15,9 @@ use crate::{Store, StoreError};
 #[serde(deny_unknown_fields)]
 pub struct Dump {
     pub format: u32,
+    /// See [`Store::shape`].
+    #[serde(default)]
+    pub shape: Option<String>,
     /// Each with its parts.
     pub rooms: BTreeMap<String, BTreeMap<String, Json>>,
     /// By their ids.
@@ -39,7 +42,7 @@ pub struct Backup {
 
 impl Default for Dump {
     fn default() -> Self {
-        Self { format: FORMAT, rooms: BTreeMap::new(), players: BTreeMap::new() }
+        Self { format: FORMAT, shape: None, rooms: BTreeMap::new(), players: BTreeMap::new() }
     }
 }
 
@@ -78,9 +81,34 @@ impl Store {
         Ok(())
     }
 
-    /// Gives its number, unless there is nothing to back up.
-    pub fn back_up(&self) -> Result<Option<i64>, StoreError> {
-        self.transact(Purpose::Lobby, back_up)
+    /// Backs the saves up, renames their rooms, and gives them the new shape. Returns the backup's number, unless there was nothing to back up
+    /// or another process has done all this. It fails while other servers are running, which would not understand them.
+    pub fn migrate(
+        &self,
+        old: Option<&str>,
+        new: &str,
+        rename_room: &dyn Fn(&str) -> String,
+    ) -> Result<Option<i64>, StoreError> {
+        self.transact(Purpose::Lobby, |database| {
+            if database.setting("shape")?.as_deref() != old {
+                return Ok(None);
+            }
+            if database.first("SELECT id FROM gaggle_servers WHERE id <> $1 AND expires > NOW_MS", &[&self.id])?.is_some() {
+                return Err(StoreError::Refused("this version changes what is saved, so the fleet's other servers have to be stopped first".into()));
+            }
+            database.run("DELETE FROM gaggle_leases WHERE holder <> $1", &[&self.id])?;
+            let backup = back_up(database)?;
+            let rooms = database.run("SELECT room FROM gaggle_parts UNION SELECT room FROM gaggle_players UNION SELECT came_from FROM gaggle_players", &[])?;
+            for (from, to) in rooms.iter().map(|row| (row.text(0), rename_room(row.text(0)))).filter(|(from, to)| from != to) {
+                if database.first("SELECT name FROM gaggle_parts WHERE room = $1 LIMIT 1", &[&to])?.is_some() {
+                    return Err(StoreError::Refused(format!("the room {from:?} is to become {to:?}, which is saved too; reset one of them")));
+                }
+                database.run("UPDATE gaggle_parts SET room = $2 WHERE room = $1", &[&from, &to])?;
+                database.run("UPDATE gaggle_players SET room = $2 WHERE room = $1", &[&from, &to])?;
+                database.run("UPDATE gaggle_players SET came_from = $2 WHERE came_from = $1", &[&from, &to])?;
+            }
+            database.set("shape", new).map(|()| backup)
+        })
     }
 
     pub fn backups(&self) -> Result<Vec<Backup>, StoreError> {
@@ -104,7 +132,8 @@ impl Store {
         if let Some(number) = backup.filter(|_| rows.is_empty()) {
             return Err(StoreError::Refused(format!("there is no backup {number}")));
         }
-        let mut dump = Dump::default();
+        let shape = backup.map_or_else(|| "shape".into(), |number| format!("shape of backup {number}"));
+        let mut dump = Dump { shape: self.with(|database| database.setting(&shape))?, ..Dump::default() };
         rows.iter().for_each(|row| add(&mut dump, row));
         Ok(dump)
     }
@@ -125,6 +154,7 @@ impl Store {
             database.batch("DELETE FROM gaggle_leases")?;
             let backup = back_up(database)?;
             database.batch("DELETE FROM gaggle_parts; DELETE FROM gaggle_players")?;
+            dump.shape.iter().try_for_each(|shape| database.set("shape", shape))?;
             for (room, parts) in &dump.rooms {
                 parts.iter().try_for_each(|(name, data)| put_part(database, room, name, &text_of(data)))?;
             }
@@ -163,6 +193,10 @@ fn back_up(database: &mut Database) -> Result<Option<i64>, StoreError> {
     let sql = "INSERT INTO gaggle_backups SELECT CAST($1 AS BIGINT), NOW_MS, '', name, room, '', '', data FROM gaggle_parts
         UNION ALL SELECT $1, NOW_MS, id, name, room, code, came_from, data FROM gaggle_players WHERE data <> ''";
     database.run(sql, &[&number])?;
+    database
+        .setting("shape")?
+        .iter()
+        .try_for_each(|shape| database.set(&format!("shape of backup {number}"), shape))?;
     Ok(database
         .first("SELECT number FROM gaggle_backups WHERE number = $1 LIMIT 1", &[&number])?
         .map(|_| number))

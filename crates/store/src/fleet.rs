@@ -6,7 +6,6 @@ use crate::{Store, StoreError};
 /// What a server says of itself.
 #[derive(Clone, Debug)]
 pub struct Member {
-    pub game: String,
     /// Where players reach it. Empty if they cannot.
     pub address: String,
     /// 0 while it drains.
@@ -22,22 +21,6 @@ pub struct Pulse {
 }
 
 impl Store {
-    /// Fails if the fleet is another game's.
-    pub fn enlist(&self, member: &Member) -> Result<(), StoreError> {
-        self.transact(Purpose::Lobby, |database| {
-            match database.first(
-                "SELECT game FROM gaggle_servers WHERE game <> $1 AND expires > NOW_MS",
-                &[&member.game],
-            )? {
-                Some(row) => Err(StoreError::Refused(format!(
-                    "servers of {:?} are using it, and each game needs a database of its own",
-                    row.text(0)
-                ))),
-                None => self.renew(database, member),
-            }
-        })
-    }
-
     /// Renews all of this server's leases. It is due several times within one.
     pub fn beat(&self, member: &Member) -> Result<Pulse, StoreError> {
         self.with_spare(|database| {
@@ -60,17 +43,11 @@ impl Store {
     }
 
     fn renew(&self, database: &mut Database, member: &Member) -> Result<(), StoreError> {
-        let sql = "INSERT INTO gaggle_servers VALUES ($1, $2, $3, $4, NOW_MS + $5) ON CONFLICT (id) DO UPDATE SET most_rooms = $4, expires = NOW_MS + $5";
+        let sql = "INSERT INTO gaggle_servers VALUES ($1, $2, $3, NOW_MS + $4) ON CONFLICT (id) DO UPDATE SET most_rooms = $3, expires = NOW_MS + $4";
         database
             .run(
                 sql,
-                &[
-                    &self.id,
-                    &member.game,
-                    &member.address,
-                    &(member.most_rooms as i64),
-                    &(self.lease.as_millis() as i64),
-                ],
+                &[&self.id, &member.address, &(member.most_rooms as i64), &(self.lease.as_millis() as i64)],
             )
             .map(drop)
     }

@@ -20,6 +20,8 @@ pub struct Request {
     pub has_expired: bool,
     /// The first public room. The others have its name and `-2`, `-3` and so on.
     pub first_room: String,
+    /// The game's scenes, after which its zones are named.
+    pub zones: Vec<String>,
     pub has_more_public_rooms: bool,
     pub most_players: usize,
     pub most_rooms: usize,
@@ -90,6 +92,7 @@ impl Store {
             // The same code leads to wherever play has taken them since.
             let last = known.as_ref().filter(|row| row.text(1) == request.code || row.text(0) == request.code);
             let is_owed = last.is_some_and(|row| row.number(3) != 0 || row.number(5) != 0);
+            let last = last.filter(|row| is_owed || request.may_return_to(row.text(0)));
             let has_space = |room: &str| leases.get(room).is_none_or(|lease| lease.players < request.most_players);
             let room = match (last.map(|row| row.text(0)), known.as_ref().zip(held)) {
                 (None, Some((row, _))) => {
@@ -173,6 +176,16 @@ impl Store {
 }
 
 impl Request {
+    /// Any other room that a script has sent a player to was for that visit only.
+    fn may_return_to(&self, room: &str) -> bool {
+        let is_public = room.strip_prefix(&self.first_room).is_some_and(|rest| {
+            rest.is_empty() || rest.strip_prefix('-').is_some_and(|it| it.parse::<u32>().is_ok())
+        });
+        room == self.code
+            || is_public && self.code.is_empty()
+            || room != self.first_room && self.zones.iter().any(|zone| room.split('/').next() == Some(zone))
+    }
+
     fn choices(&self) -> impl Iterator<Item = String> {
         let first = if self.code.is_empty() { &self.first_room } else { &self.code };
         let more = (2..).take_while(|_| self.code.is_empty() && self.has_more_public_rooms);

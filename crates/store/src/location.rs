@@ -24,6 +24,12 @@ impl FromStr for Location {
                 read_url(text).map(|config| Self::Postgres(config.into()))
             }
             Some(_) => Err("a URL for saves starts with postgres://".into()),
+            None if text.starts_with("postgres:")
+                || text.starts_with("postgresql:")
+                || ["host=", "password=", "dbname="].iter().any(|it| text.contains(it)) =>
+            {
+                Err("a database is named by a URL, as in postgres://USER:PASSWORD@HOST/DATABASE".into())
+            }
             None if text == "none" => Ok(Self::Memory),
             None if text.is_empty() => Err("it is empty".into()),
             None => Ok(Self::File(text.into())),
@@ -33,6 +39,9 @@ impl FromStr for Location {
 
 /// TLS always checks the certificate. Unless the URL says, it is used for all but this machine.
 fn read_url(url: &str) -> Result<postgres::Config, String> {
+    if url.split('/').nth(2).is_some_and(|authority| authority.matches('@').count() > 1) {
+        return Err("in a URL, an `@` in the password is written `%40`".into());
+    }
     let url = url.replace("sslmode=verify-full", "sslmode=require");
     let mut config = postgres::Config::from_str(&url)
         .map_err(|cause| format!("the URL cannot be read: {}", crate::StoreError::from(cause)))?;

@@ -27,7 +27,7 @@ CREATE INDEX gaggle_players_by_lease ON gaggle_players (lease);
 -- The rooms that are open. `serial` is the number of the last checkpoint.
 CREATE TABLE gaggle_leases (room TEXT PRIMARY KEY, holder TEXT NOT NULL, fence BIGINT NOT NULL, serial BIGINT NOT NULL);
 
-CREATE TABLE gaggle_servers (id TEXT PRIMARY KEY, game TEXT NOT NULL, address TEXT NOT NULL, most_rooms BIGINT NOT NULL, expires BIGINT NOT NULL);
+CREATE TABLE gaggle_servers (id TEXT PRIMARY KEY, address TEXT NOT NULL, most_rooms BIGINT NOT NULL, expires BIGINT NOT NULL);
 
 CREATE TABLE gaggle_fences (last BIGINT NOT NULL);
 INSERT INTO gaggle_fences VALUES (0);

@@ -140,6 +140,11 @@ impl Client {
         self.status == Status::Playing
     }
 
+    /// Whether it is on its way to another room.
+    pub fn is_moving(&self) -> bool {
+        self.moved_at.is_some() && self.ended().is_none()
+    }
+
     /// Why the connection is over for good, if it is.
     pub fn ended(&self) -> Option<&str> {
         if let Status::Ended(reason) = &self.status { Some(reason) } else { None }

@@ -79,6 +79,10 @@ pub fn run(Arguments { command }: &Arguments) -> Result<(), Failure> {
             let json = serde_json::to_string_pretty(&open(Access::Read)?.export(*backup).map_err(failed)?)
                 .expect("it is plain data");
             match output {
+                Some(path) if matches!(&location, Location::File(saves) if saves.canonicalize().ok() == path.canonicalize().ok()) =>
+                {
+                    return Err(Failure::Usage("the export would replace the saves themselves".into()));
+                }
                 Some(path) => write(path, &json).map_err(|cause| {
                     Failure::fault(format_args!("cannot write {}: {cause}", path.display()))
                 })?,

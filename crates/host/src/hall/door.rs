@@ -83,6 +83,7 @@ impl Hall {
     fn identify(&self, Visitor { doorstep, .. }: &Visitor) -> Result<(Request, Option<String>), String> {
         let (identity, project) = (doorstep.identity().ok_or_else(String::new)?, &self.version.game.project);
         if !doorstep.is_local()
+            && !self.common.saves.store.is_shared()
             && identity.game != self.version.hash
             && !self.version.earlier.contains(&identity.game)
         {
@@ -115,6 +116,7 @@ impl Hall {
                 |account| account.id,
             ),
             code,
+            zones: project.schema.scenes().iter().map(|scene| scene.name.clone()).collect(),
             first_room: FIRST_ROOM.into(),
             has_more_public_rooms: self.policy.opens_rooms && self.policy.most_rooms > 1,
             most_players: if doorstep.is_local() { usize::MAX } else { self.version.most_players },

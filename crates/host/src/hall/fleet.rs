@@ -21,6 +21,8 @@ pub(super) struct Fleet {
     pub addresses: Option<Arc<str>>,
     beat: Option<Receiver<Result<Pulse, StoreError>>>,
     pub next_beat: Duration,
+    /// A hall that stops must know whether there is anyone to hand over to.
+    pub has_answered_since_stop: bool,
     last_report: Option<Duration>,
 }
 
@@ -41,7 +43,7 @@ impl Fleet {
 impl Hall {
     pub(super) fn member(&self) -> Member {
         let most_rooms = if self.is_draining() { 0 } else { self.policy.most_rooms };
-        Member { game: self.common.saves.name.clone(), address: self.policy.address.clone(), most_rooms }
+        Member { address: self.policy.address.clone(), most_rooms }
     }
 
     pub(super) fn beat(&mut self, now: Duration) {
@@ -52,7 +54,7 @@ impl Hall {
             self.fleet.beat = Some(self.common.crew.run(move || saves.store.beat(&member)));
         }
         let Some(outcome) = self.fleet.beat.as_ref().and_then(|beat| beat.try_recv().ok()) else { return };
-        self.fleet.beat = None;
+        (self.fleet.beat, self.fleet.has_answered_since_stop) = (None, true);
         self.note_store(outcome.as_ref().err(), now);
         let Ok(Pulse { peers, wanted }) = outcome else { return };
         for (room, id) in wanted {

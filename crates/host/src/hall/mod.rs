@@ -37,6 +37,9 @@ use crate::{Metrics, Saves, StartError, Tools, Venue};
 /// How long a hall that stops goes on trying to save. Kubernetes allows 30 seconds unless told otherwise.
 const LAST_SAVE: Duration = Duration::from_secs(20);
 
+/// For so long after the last player has left a room, they may be on their way to another.
+const TRANSIT: Duration = Duration::from_secs(2);
+
 /// How a hall and the players in its process stay in touch.
 pub(crate) struct Neighbours {
     pub links: Receiver<MemoryLink>,
@@ -106,6 +109,7 @@ pub(crate) struct Hall {
     fleet: Fleet,
     /// When the rooms are to close, or did.
     closes_at: Option<Duration>,
+    last_occupied: Duration,
     closing: Option<Closing>,
     retirement: Option<Receiver<Result<(), StoreError>>>,
     /// After the visitors and the rooms, so that it is still there to see them out.
@@ -174,11 +178,13 @@ impl Hall {
             inquiry,
             fleet,
             closes_at,
+            last_occupied: Duration::ZERO,
             closing,
             retirement,
             listener,
         };
-        let enlisted = if saves.store.is_shared() { saves.store.enlist(&hall.member()) } else { Ok(()) };
+        let enlisted =
+            if saves.store.is_shared() { saves.store.beat(&hall.member()).map(drop) } else { Ok(()) };
         let started = match enlisted
             .and_then(|()| saves.store.open_room(FIRST_ROOM))
             .map_err(|cause| saves.failure(cause))?
@@ -251,6 +257,7 @@ impl Hall {
         metrics
             .unsaved_rooms
             .set(self.rooms.values().filter(|room| room.status.is_unsaved.load(Relaxed)).count());
+        self.last_occupied = if metrics.players.get() > 0 { now } else { self.last_occupied };
         metrics.last_stir.raise_time(stopwatch());
         if self.closing.is_none() || !self.rooms.is_empty() {
             self.beat(now);
@@ -277,7 +284,8 @@ impl Hall {
     /// See [`HallThread::stop`].
     pub fn stop(&mut self, now: Duration, drain: Duration) {
         self.closes_at.get_or_insert(now + drain);
-        self.fleet.next_beat = now;
+        (self.fleet.next_beat, self.fleet.has_answered_since_stop) =
+            (now, !self.common.saves.store.is_shared());
         self.common.metrics.is_draining.store(true, Relaxed);
     }
 
@@ -287,7 +295,10 @@ impl Hall {
 
     fn wind_down(&mut self, now: Duration) -> Option<bool> {
         let closes_at = self.closes_at?;
-        if self.closing.is_none() && (now >= closes_at || self.common.metrics.players.get() == 0) {
+        if self.closing.is_none()
+            && (self.fleet.has_answered_since_stop || now > closes_at + TRANSIT)
+            && (now >= closes_at || now > self.last_occupied + TRANSIT)
+        {
             let closing = if self.fleet.any_peer().is_empty() { Closing::ForGood } else { Closing::HandOver };
             self.rooms.values().for_each(|room| room.order(Order::Close(closing)));
             (self.closing, self.closes_at) = (Some(closing), Some(now));

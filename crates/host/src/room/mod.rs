@@ -59,6 +59,8 @@ pub(crate) struct Status {
     players: Mutex<HashMap<Arc<str>, i64>>,
     pub is_unsaved: AtomicBool,
     pub is_over: AtomicBool,
+    /// Set to ask for a checkpoint, and cleared once one that was taken since is durable.
+    pub is_flushing: AtomicBool,
 }
 
 impl Status {
@@ -135,6 +137,8 @@ impl Room {
         })?;
         common.neighbours.iter().for_each(|it| server.rules.on_error = it.on_error.clone().into_handler());
         (server.bans, server.earlier_games) = (common.bans.clone(), version.earlier.clone());
+        server.is_in_fleet = common.saves.store.is_shared();
+        common.saves.enrol(&status);
         server.stopwatch = common.crew.has_threads().then_some(stopwatch);
         server.start();
         // A recording is of one run of a room.

@@ -46,6 +46,8 @@ pub(super) struct Saver {
     strays: Vec<Departure>,
     /// Whether one is to be taken at once.
     pub is_wanted: bool,
+    /// Whether the one that is out answers [`Status::is_flushing`].
+    flushes: bool,
     last_report: Option<Duration>,
 }
 
@@ -58,6 +60,7 @@ impl Saver {
             flight: None,
             strays: Vec::new(),
             is_wanted: false,
+            flushes: false,
             last_report: None,
         }
     }
@@ -72,10 +75,11 @@ impl Saver {
 
     /// After each tick.
     pub fn advance(&mut self, server: &mut Server, now: Duration) -> Progress {
-        let start = stopwatch();
+        let (start, is_flushing) = (stopwatch(), self.status.is_flushing.load(Relaxed));
         if self.flight.is_none()
-            && let Some(checkpoint) = server.take_checkpoint(now, self.is_wanted)
+            && let Some(checkpoint) = server.take_checkpoint(now, self.is_wanted || is_flushing)
         {
+            self.flushes = is_flushing;
             self.flight = Some((self.send_off(checkpoint, server), now));
         }
         self.common.metrics.longest_hold.raise_time(stopwatch() - start);
@@ -141,6 +145,7 @@ impl Saver {
     }
 
     fn succeed(&mut self, time: Duration) {
+        self.status.is_flushing.fetch_and(!self.flushes, Relaxed);
         self.common.metrics.checkpoints.count();
         self.common.metrics.checkpoint_time.add_time(time);
         if self.last_report.take().is_some() {

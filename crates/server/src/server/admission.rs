@@ -46,7 +46,9 @@ impl Server {
     pub(super) fn admit(&mut self, id: SeatId, identity: &Identity) {
         let Some(seat) = self.seats.get_mut(&id) else { return };
         if identity.game != self.settings.game && !(seat.is_local && self.earlier_games.is_empty()) {
-            return match self.earlier_games.contains(&identity.game) {
+            return match self.earlier_games.contains(&identity.game)
+                || self.is_in_fleet && !std::mem::replace(&mut seat.was_outdated, true)
+            {
                 true => seat.ask_to_reload(None),
                 false => seat.end("the server has another version of the game now; join again"),
             };

@@ -39,6 +39,8 @@ pub struct Server {
     pub arrivals: Option<Arrivals>,
     /// The hashes of the versions of the game that have been replaced.
     pub earlier_games: BTreeSet<[u8; 32]>,
+    /// Then a client may come from a server with any other version, and is asked to load this one.
+    pub is_in_fleet: bool,
     pub bans: Bans,
     pub keeper: Keeper,
     saving: Saving,
@@ -64,6 +66,7 @@ impl Server {
             layers: Layers::standard(world.schema(), &settings),
             pace: Pace::new(world.tick_rate()),
             keeper: Keeper::new(world.schema(), FIRST_ROOM),
+            is_in_fleet: false,
             bans: Bans::default(),
             saving: Saving::default(),
             peers: None,

@@ -78,7 +78,7 @@ impl DirectLine {
 }
 
 fn open(mut server: Server, vault: &Vault) -> Result<(Server, String), String> {
-    let (room, parts) = vault.room();
+    let (room, parts) = vault.room(server.world.schema());
     server.open(&room, parts)?;
     server.start();
     Ok((server, room))

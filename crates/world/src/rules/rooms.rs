@@ -21,8 +21,13 @@ impl Call<'_> {
             return Err(Fault::new("only server/ can send a player to a room"));
         }
         self.require_player(player, "who is sent")?;
-        self.schema().scene_of_room(room)?;
-        let fields = self.admit_fields(SEND_TO, vec![player.into(), room.into()])?;
+        // A code is the same in any letter case.
+        let room = if self.schema().scene_of_room(room)?.is_some() {
+            room.to_owned()
+        } else {
+            room.to_ascii_lowercase()
+        };
+        let fields = self.admit_fields(SEND_TO, vec![player.into(), room.as_str().into()])?;
         self.world.raise(Event::new(SEND_TO, fields));
         Ok(())
     }

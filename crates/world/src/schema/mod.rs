@@ -311,6 +311,11 @@ impl Schema {
         &self.defaults[usize::from(component.0)]
     }
 
+    /// Whether an entity of this class keeps the field.
+    pub fn saves(&self, class: ClassId, field: FieldId) -> bool {
+        self.field(field).saved || self.class(class).saved.contains(&field)
+    }
+
     /// The values that a component starts with on an entity of this class.
     pub fn initial(&self, class: ClassId, component: ComponentId) -> &[Value] {
         self.class(class).values(component).unwrap_or_else(|| self.defaults(component))

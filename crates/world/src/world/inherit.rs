@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use super::{Role, World};
 use crate::agenda::{Agenda, Entered, Entry, Playhead, Subscription, Timer, Tween};
 use crate::builtin::{INPUT, OWNERS_AGENDA, PLAYER, PUBLIC_AGENDA};
-use crate::{ClassId, EventId, FieldId, Migration, Placement, Side, Slot, Value};
+use crate::{ClassId, EventId, FieldId, Migration, Placement, Readable, Side, Slot, Value};
 
 impl World {
     /// Fills this new world with all that is in the old one. An instance follows its class wherever it had not
-    /// changed a value, and on the server what was placed follows its scene.
+    /// changed a value, and on the server what was placed follows its scene. Saved fields follow neither, as at a restart.
     pub fn inherit(&mut self, old: &World) {
         let schema = self.schema.clone();
         let migration = Migration::new(&old.schema, &schema);
@@ -41,18 +41,6 @@ impl World {
             self.set_owner(slot, old.owner(was));
             self.inherit_values(&migration, old, was, slot, placement);
         }
-        for (&id, shelf) in &old.shelves {
-            let shelf = shelf.iter().filter_map(|(field, value)| migration.value(*field, value));
-            // A field whose component the entity had is out of date, and one that it has gained is due.
-            let waiting = shelf.filter(|(field, _)| {
-                !old.slot(id)
-                    .is_some_and(|was| migration.components(old.components(was)).contains(field.component))
-            });
-            self.slot(id)
-                .into_iter()
-                .zip([waiting.collect()])
-                .for_each(|(slot, shelf)| self.store_or_shelve(slot, shelf));
-        }
         let events = |events: &[_]| events.iter().filter_map(|event| migration.event(event)).collect();
         (self.events, self.recent.this_tick) = (events(&old.events), events(&old.recent.this_tick));
 
@@ -74,7 +62,10 @@ impl World {
     ) {
         let class = self.class(slot);
         let keeps_class = class != ClassId::EMPTY || old.class(was) == ClassId::EMPTY;
+        let waiting = old.shelf(was).iter().filter(|(field, _)| !old.has(was, field.component));
+        let mut saved = Vec::from_iter(waiting.filter_map(|(field, value)| migration.value(*field, value)));
         for component in old.components(was).iter() {
+            let is_saved = |field| migration.field(field).is_some_and(|new| migration.to.saves(class, new));
             for ((field, declared), initial) in
                 old.schema.fields(component).zip(old.schema.initial(old.class(was), component))
             {
@@ -89,13 +80,16 @@ impl World {
                     placement.is_some_and(|it| it.value(field).is_some())
                         || migration.field(field).is_some_and(is_unset)
                 };
-                let own =
-                    old.value(was, field).filter(|value| value != initial || !keeps_class || is_pinned());
-                if let Some((field, value)) = own.and_then(|value| migration.value(field, &value)) {
-                    self.store(slot, field, value);
+                let own = old
+                    .value(was, field)
+                    .filter(|value| value != initial || !keeps_class || is_pinned() || is_saved(field));
+                match own.and_then(|value| migration.value(field, &value)) {
+                    Some(value) if is_saved(field) => saved.push(value),
+                    value => value.into_iter().for_each(|(field, value)| self.store(slot, field, value)),
                 }
             }
         }
+        self.store_or_shelve(slot, saved);
         Agenda::all(self, slot).for_each(|agenda| self.renumber(migration, agenda));
         for agenda in
             Agenda::all(self, slot).filter(|it| [PUBLIC_AGENDA, OWNERS_AGENDA].contains(&it.component))

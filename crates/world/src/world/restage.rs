@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use super::World;
 use crate::builtin::{OVERLAY, OVERLAY_SCENE, SCENE_BACKGROUND, SCENE_NAME};
 use crate::{
-    ClassId, ComponentSet, EntityId, FieldId, Migration, Placement, Query, Scene, Slot, Value, pair_marks,
+    ClassId, ComponentSet, EntityId, FieldId, Migration, Placement, Query, Readable, Scene, Schema, Slot,
+    Value, pair_marks,
 };
 
 impl World {
@@ -14,7 +15,7 @@ impl World {
         let Ok(old) = migration.from.find_scene(&self.scene_name()) else { return };
         let Some(new) = migration.scene(old) else { return };
         self.store(Slot::RESOURCES, SCENE_NAME, new.name.as_str().into());
-        self.follow(Slot::RESOURCES, &migration.placement(&settings(old)), &settings(new), placed);
+        self.follow(Slot::RESOURCES, &migration.placement(&settings(old)), &settings(new), placed, false);
 
         let mut marks = old.marks(migration.from);
         for (mark, placement) in marks.iter_mut().zip(&old.entities) {
@@ -23,9 +24,13 @@ impl World {
         marks.truncate(placed.len());
         let old = Vec::from_iter(old.entities.iter().map(|it| migration.placement(it)));
         let mut pairs = pair_marks(&marks, &new.marks(migration.to), |_| false);
-        // One that was edited after play had removed it comes back, so that the author sees it.
+        // One that was edited after play had removed it comes back, so that the author sees it, unless its absence is saved.
         for (pair, placement) in pairs.iter_mut().zip(&new.entities) {
-            pair.take_if(|at| self.slot(placed[*at]).is_none() && !is_alike(&old[*at], placement));
+            pair.take_if(|at| {
+                self.slot(placed[*at]).is_none()
+                    && !is_alike(&old[*at], placement)
+                    && !is_saved(migration.to, placement)
+            });
         }
         let kept = FxHashSet::from_iter(pairs.iter().flatten());
         for (_, &id) in placed.iter().enumerate().filter(|(at, _)| !kept.contains(at)) {
@@ -43,12 +48,12 @@ impl World {
                 continue;
             };
             match pairs[at].map(|pair| &old[pair]) {
-                Some(was) if was.class == placement.class => self.follow(slot, was, placement, placed),
+                Some(was) if was.class == placement.class => self.follow(slot, was, placement, placed, false),
                 Some(_) => {
                     self.change_class(slot, placement.class);
-                    self.follow(slot, &blank, placement, placed)
+                    self.follow(slot, &blank, placement, placed, false)
                 }
-                None => self.follow(slot, &blank, placement, placed),
+                None => self.follow(slot, &blank, placement, placed, true),
             }
         }
     }
@@ -70,12 +75,21 @@ impl World {
         }
     }
 
-    fn follow(&mut self, slot: Slot, old: &Placement, new: &Placement, placed: &[EntityId]) {
+    fn follow(&mut self, slot: Slot, old: &Placement, new: &Placement, placed: &[EntityId], is_new: bool) {
         let (schema, class) = (self.schema.clone(), self.class(slot));
         let lost = old.components.difference(new.components).difference(schema.class(class).components());
+        let (had, fields) =
+            (self.components(slot), lost.iter().flat_map(|component| schema.fields(component)));
+        let saved = fields
+            .filter(|&(field, _)| schema.saves(class, field))
+            .filter_map(|(field, _)| Some((field, self.value(slot, field)?)));
+        let waiting = Vec::from_iter(
+            self.shelf(slot).iter().filter(|(field, _)| !had.contains(field.component)).cloned().chain(saved),
+        );
         lost.iter().for_each(|component| self.remove(slot, component));
         new.components.difference(old.components).iter().for_each(|component| self.add(slot, component));
-        for &(field, _) in old.values.iter().chain(&new.values) {
+        let is_kept = |field: FieldId| !is_new && had.contains(field.component) && schema.saves(class, field);
+        for &(field, _) in old.values.iter().chain(&new.values).filter(|(field, _)| !is_kept(*field)) {
             let said = |placement: &Placement, ids: &[EntityId]| -> Value {
                 let own = placement
                     .value(field)
@@ -87,6 +101,7 @@ impl World {
                 self.store(slot, field, value);
             }
         }
+        self.store_or_shelve(slot, waiting);
     }
 }
 
@@ -95,6 +110,14 @@ fn settings(scene: &Scene) -> Placement {
     let background: (FieldId, Value) = (SCENE_BACKGROUND, scene.background.into());
     let values = scene.resources.iter().cloned().chain([background]).collect();
     Placement { class: ClassId::EMPTY, components: ComponentSet::EMPTY, values }
+}
+
+fn is_saved(schema: &Schema, placement: &Placement) -> bool {
+    let components = schema.class(placement.class).components().union(placement.components);
+    components
+        .iter()
+        .flat_map(|component| schema.fields(component))
+        .any(|(field, _)| schema.saves(placement.class, field))
 }
 
 /// But for which entities they name, since those are places in the scene, and any edit moves them.

@@ -1,5 +1,7 @@
 //! The arguments of the engine's functions.
 
+use gaggle_world::builtin::FIRST_ROOM;
+use gaggle_world::nearest_name;
 use luau_analysis::types::{FunctionType, TypeId};
 use luau_syntax::ast::{Expression, ExpressionKind};
 use luau_syntax::location::Location;
@@ -30,6 +32,12 @@ impl<'a, 'ast> Script<'a, 'ast> {
                 }
                 Some(("ui", "menu", &[entries])) => self.check_menu(entries, 0),
                 _ => {}
+            }
+            if let ExpressionKind::Call { func, args: &[room], self_call: true, .. } = call.kind()
+                && member(func)
+                    .is_some_and(|(_, name, _)| name == "send_to" && self.engine_function(func).is_some())
+            {
+                self.check_room(room);
             }
             self.check_arguments(call);
         }
@@ -168,6 +176,22 @@ impl<'a, 'ast> Script<'a, 'ast> {
             None => self.error(location, self.no_member(target, &shape, name)),
         }
         None
+    }
+
+    /// Any name opens a room, so only one that is nearly a scene's is taken for a slip.
+    fn check_room(&self, room: Expression<'ast>) {
+        let Some(name) = string(self.outline.resolve(room)).filter(|name| name != FIRST_ROOM) else { return };
+        match (
+            self.schema.scene_of_room(&name),
+            nearest_name(&name, self.schema.scenes().iter().map(|scene| &*scene.name)),
+        ) {
+            (Err(why), _) => self.error(room.location(), why.to_string()),
+            (Ok(None), Some(meant)) => self.error(
+                room.location(),
+                format!("there is no scene `{name}` for this room; did you mean `{meant}`?"),
+            ),
+            _ => {}
+        }
     }
 
     fn check_scene(&self, verb: &str, name: Expression<'ast>) {

@@ -111,3 +111,23 @@ fn any_link_leads_to_the_one_server_that_has_the_room() {
             .contains("each game needs a database of its own")
     );
 }
+
+#[test]
+fn players_follow_a_rolling_update_and_a_migration_waits_for_the_old_servers() {
+    let bank = Bank::in_postgres();
+    let mut old = bank.serve(&[]);
+    bank.write("client/new.luau", "-- This makes another version.");
+    let mut new = bank.serve(&[]);
+    let ann = bank.join(&new.link, "Ann").unwrap();
+    old.process.wait_for("Ann is in main");
+    stop(old);
+    new.process.wait_for("Ann is in main (main) from <>, visit 2 of 2");
+    assert!(ann.is_playing());
+
+    bank.write("schema.toml", &SCHEMA.replace("u32", "f64"));
+    assert!(
+        bank.run(&["serve", "game", "--bind", "127.0.0.1:0"])
+            .stderr
+            .contains("other servers have to be stopped first")
+    );
+}

@@ -98,3 +98,26 @@ fn a_ban_holds_in_every_room() {
         );
     }
 }
+
+#[test]
+fn a_zone_follows_its_scene_and_no_player_is_left_in_a_room_that_leads_nowhere() {
+    let bank = Bank::in_sqlite();
+    let send = |room: &str| {
+        bank.write("server/go.luau", &format!("on.PlayerJoined(function(event) if event.from == '' then event.player:send_to({room}) end end)"))
+    };
+    let play = || bank.succeed(&["run", "game", "--headless", "--frames", "20"]).stderr;
+    send("'cave/1'");
+    play();
+    fs::rename(bank.machine.path("game/scenes/cave.toml"), bank.machine.path("game/scenes/grotto.toml"))
+        .unwrap();
+    bank.write("migrations.toml", "[[migrations]]\nrename_scenes.cave = 'grotto'");
+    bank.write("server/go.luau", "");
+    assert!(play().contains("is in grotto/1 (grotto) from <>, visit 3 of 2"));
+
+    send("'groto'");
+    assert!(bank.run(&["check", "game"]).stdout.contains("did you mean `grotto`"));
+    send("'Lost'");
+    assert!(play().contains("is in lost (main)"));
+    bank.write("server/go.luau", "");
+    assert!(play().contains("is in main (main) from <lost>"));
+}

@@ -222,6 +222,29 @@ fn a_game_that_gains_its_first_saved_field_during_play_is_saved_from_then_on() {
 }
 
 #[test]
+fn a_reload_is_checked_against_what_is_not_saved_yet_too() {
+    let bank = Bank::in_sqlite();
+    bank.write("game.toml", &format!("{SETTINGS}[saves]\ninterval_ms = 600000"));
+    bank.write("server/it.luau", "on.SceneStarted(function() world.Bank.turns = 5000 end)");
+    let mut server = bank.serve(&[]);
+    bank.write("schema.toml", &SCHEMA.replace("u32", "u8"));
+    server.process.signal("HUP");
+    server.process.wait_for("the saved `Bank.turns` must be from 0 to 255, not 5000");
+}
+
+#[test]
+fn what_is_nearly_a_url_is_not_taken_for_a_file() {
+    for saves in [
+        "host=127.0.0.1 password=PASSWORD",
+        "postgres:/me:PASSWORD@127.0.0.1",
+        "postgres://me:x@PASSWORD@127.0.0.1/it",
+        "mysql://me:PASSWORD@127.0.0.1",
+    ] {
+        assert_eq!(Bank { saves: saves.into(), ..Bank::in_sqlite() }.play_alone().status, 2, "{saves}");
+    }
+}
+
+#[test]
 fn a_recording_starts_from_the_save_that_its_room_did() {
     let bank = Bank::in_sqlite();
     bank.play_alone();

@@ -63,6 +63,49 @@ fn what_a_reload_cuts_from_the_scene_comes_back_with_its_save() {
 }
 
 #[test]
+fn a_reload_leaves_saved_fields_as_a_restart_would() {
+    let (before, after) =
+        (scene(&[(10, ""), (0, ""), (30, "")]), scene(&[(10, "Purse.coins = 60"), (0, ""), (31, "")]));
+    let mut shelf = Shelf::default();
+    let mut run = shelf
+        .start(&[("scenes/main.toml", &before)], &format!("on.SceneStarted(function() {PLAY} end)"))
+        .unwrap();
+    for class in ["[Transform]\n[Hand]", "[Transform]\n[Hand]\n[Purse]\ncoins = 5"] {
+        let files = [("scenes/main.toml", &*after), ("classes/chest.toml", class)];
+        run.server
+            .reload(scripted(&files, &format!("each_tick('look', function() {LOOK} end)")).server().unwrap());
+    }
+    assert_eq!(run.step(1).said(), "10 10; 0 0");
+}
+
+#[test]
+fn a_class_that_is_renamed_or_saves_less_must_say_so() {
+    let (flag, placed) =
+        ("saved = 'Transform.position'\n[Transform]", |class| format!("[[entities]]\nclass = '{class}'"));
+    let mut shelf = Shelf::default();
+    shelf.visit(
+        &[("classes/flag.toml", flag), ("classes/ghost.toml", flag), ("scenes/main.toml", &placed("flag"))],
+        "world.all({})[1].Transform.position = vec2(7, 0)",
+    );
+    let look = "on.SceneStarted(function() say(world.all({})[1].Transform.position.x) end)";
+    for (class, text, migration, expected) in [
+        ("pole", flag, "rename_classes.flag = 'pole'", "7"),
+        ("flag", "[Transform]", "remove_for_class.flag = 'Transform.position'", "0"),
+    ] {
+        let (path, scene, migration) =
+            (format!("classes/{class}.toml"), placed(class), format!("[[migrations]]\n{migration}"));
+        let files = [
+            (&*path, text),
+            ("classes/ghost.toml", flag),
+            ("scenes/main.toml", &scene),
+            ("migrations.toml", &migration),
+        ];
+        assert!(shelf.clone().start(&files[..3], look).err().unwrap().contains("the class `flag`"));
+        assert_eq!(shelf.clone().start(&files, look).unwrap().said(), expected);
+    }
+}
+
+#[test]
 fn a_scene_keeps_its_own_while_another_plays_and_the_room_starts_where_it_was() {
     let (main, mut shelf) = (scene(&[(10, ""), (30, "")]), Shelf::default());
     let files = |settings| [("scenes/main.toml", &*main), ("scenes/cave.toml", ""), ("game.toml", settings)];
