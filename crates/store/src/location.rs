@@ -28,7 +28,7 @@ impl FromStr for Location {
                 || text.starts_with("postgresql:")
                 || ["host=", "password=", "dbname="].iter().any(|it| text.contains(it)) =>
             {
-                Err("a database is named by a URL, as in postgres://USER:PASSWORD@HOST/DATABASE".into())
+                Err("a database is named by a URL, as in postgres://USER@HOST/DATABASE".into())
             }
             None if text == "none" => Ok(Self::Memory),
             None if text.is_empty() => Err("it is empty".into()),

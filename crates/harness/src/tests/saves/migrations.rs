@@ -105,12 +105,12 @@ fn any_other_change_is_refused_by_name_until_it_is_declared() {
         (("n = 'u8', ", ""), "`n`", "remove = ['Box.items.n']", "e.Box.items[1].kind", "bow"),
         (
             ("note", "letter"),
-            "`note`",
+            "note",
             "rename_classes = { note = 'letter' }",
             "e.class .. e.Box.breed",
             "letterletter",
         ),
-        (("note", "letter"), "`note`", "remove_classes = ['note']", "e", "nil"),
+        (("note", "letter"), "note", "remove_classes = ['note']", "e", "nil"),
     ] {
         let (mut shelf, migration, body) =
             (played(), format!("[[migrations]]\n{migration}"), format!("return {value}"));

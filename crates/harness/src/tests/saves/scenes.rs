@@ -70,7 +70,7 @@ fn a_reload_leaves_saved_fields_as_a_restart_would() {
     let mut run = shelf
         .start(&[("scenes/main.toml", &before)], &format!("on.SceneStarted(function() {PLAY} end)"))
         .unwrap();
-    for class in ["[Transform]\n[Hand]", "[Transform]\n[Hand]\n[Purse]\ncoins = 5"] {
+    for class in ["[Transform]\n[Hand]\n[Bag]", "[Transform]\n[Hand]\n[Purse]\ncoins = 5"] {
         let files = [("scenes/main.toml", &*after), ("classes/chest.toml", class)];
         run.server
             .reload(scripted(&files, &format!("each_tick('look', function() {LOOK} end)")).server().unwrap());
