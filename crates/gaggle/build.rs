@@ -3,4 +3,8 @@ fn main() {
     for template in ["arena", "geese", "platformer", "village"] {
         println!("cargo::rerun-if-changed=../../examples/{template}");
     }
+    // A client's scripts run on the main thread, to which Windows gives an eighth of the stack that the others do.
+    if std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|toolchain| toolchain == "msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    }
 }

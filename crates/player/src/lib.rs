@@ -12,4 +12,7 @@ pub use canvas::Canvas;
 pub use input::Mapping;
 pub use monitor::Monitor;
 #[cfg(not(target_family = "wasm"))]
-pub use native::{MOST_SEATS, Options, PlayError, capture_still, play_headless, play_in_window, save_png};
+pub use native::{
+    MOST_SEATS, Options, PlayError, Programme, capture_still, play_headless, play_in_turn, play_in_window,
+    save_png,
+};

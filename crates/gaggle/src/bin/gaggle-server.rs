@@ -1,4 +1,4 @@
-//! `gaggle serve` as a program of its own, which needs no graphics libraries.
+//! `gaggle serve` as a program of its own, which needs no graphics libraries. Beside a packed game, it is that game's server.
 
 #[path = "../cli/failure.rs"]
 mod failure;
@@ -14,10 +14,12 @@ mod process;
 #[path = "../cli/serve.rs"]
 mod serve;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
 use failure::Failure;
+use gaggle::host::{Contents, Package};
 
 /// A dedicated server for a Gaggle game
 #[derive(Parser)]
@@ -30,9 +32,44 @@ struct Arguments {
     debug_log: bool,
 }
 
+/// The dedicated server of this game. It prints the link that players join with
+#[derive(Parser)]
+#[command(name = "Gaggle", version)]
+struct Exported {
+    #[command(flatten)]
+    serving: serve::ServingArguments,
+    #[command(flatten)]
+    saves: keeping::SavesArgument,
+    #[command(flatten)]
+    world: game::WorldArguments,
+    /// Log one-off happenings too
+    #[arg(long)]
+    debug_log: bool,
+}
+
 fn main() -> ExitCode {
-    let Arguments { serve, debug_log } = Arguments::parse();
     process::abort_on_bugs();
+    let outcome = match Package::beside_this_program() {
+        Some(package) => serve_exported(&package),
+        None => {
+            let Arguments { serve, debug_log } = Arguments::parse();
+            process::log_to_stderr(debug_log, true);
+            serve::run(&serve)
+        }
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn serve_exported(file: &Path) -> Result<(), Failure> {
+    let Exported { serving, saves, world, debug_log } = Exported::parse();
     process::log_to_stderr(debug_log, true);
-    serve::run(&serve).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let Contents::Game(game) = Package::open(file)?.contents else {
+        return Err(Failure::fault(format_args!(
+            "{} holds only a link, and no game to serve",
+            file.display()
+        )));
+    };
+    // There is nothing to reload, but left uncaught the signal would end the server unsaved.
+    process::reload_on_signal();
+    serve::serve(world.apply(*game, None)?, &serving, |game, lease| saves.tools(game, file, lease))
 }

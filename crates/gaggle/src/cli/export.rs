@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use gaggle::assets::ASSET_FOLDER;
-use gaggle::host::{ExportError, export_for_web};
-use gaggle::project::{Diagnostics, Project};
+use gaggle::host::{ExportError, Native, Runtime, export_for_web, export_native};
+use gaggle::project::{Diagnostics, Project, Settings};
 use gaggle::transport::JoinLink;
 
 use super::process::say;
@@ -22,19 +22,33 @@ pub struct Arguments {
     /// The folder to make, an empty one, or an earlier export
     #[arg(short, long, value_name = "OUT")]
     out: PathBuf,
-    /// Join the server of this https link, instead of playing alone
+    /// Only join the server of this link, which for the web must be https, and hold none of the game
     // Parsed later, since the parser's errors would repeat it, secret and all.
     #[arg(long, value_name = "LINK")]
     server: Option<String>,
+    /// The unpacked release of this version of Gaggle for another system, to export for that one
+    #[arg(long, value_name = "FOLDER")]
+    runtime: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Target {
     /// A folder for any static web host
     Web,
+    /// A program that plays alone, hosts and joins
+    Desktop,
+    /// A dedicated server, with a systemd unit
+    Server,
 }
 
-pub fn run(Arguments { dir, target: Target::Web, out, server }: &Arguments) -> Result<(), Failure> {
+pub fn run(Arguments { dir, target, out, server, runtime }: &Arguments) -> Result<(), Failure> {
+    match (target, server, runtime) {
+        (Target::Server, Some(_), _) => return Err(Failure::Usage("--server is for web and desktop".into())),
+        (Target::Web, _, Some(_)) => {
+            return Err(Failure::Usage("--runtime is for desktop and server".into()));
+        }
+        _ => {}
+    }
     let server = server.as_deref().map(str::parse::<JoinLink>).transpose();
     let server = server.map_err(|error| Failure::Usage(error.to_string()))?;
     let game = game::load(dir)?;
@@ -46,23 +60,50 @@ pub fn run(Arguments { dir, target: Target::Web, out, server }: &Arguments) -> R
         )));
     }
     refuse_errors(&game.project)?;
-    export_for_web(&game, server.as_ref(), out).map_err(|error| match error {
+    let native = |kind| {
+        let runtime = runtime.as_deref().map_or_else(Runtime::own, Runtime::released)?;
+        export_native(&game, &name_of(&game.project, dir), kind, &runtime, out)
+    };
+    let exported = match (target, &server) {
+        (Target::Web, server) => export_for_web(&game, server.as_ref(), out).map(|()| out.clone()),
+        (Target::Desktop, None) => native(Native::Desktop),
+        (Target::Desktop, Some(link)) => native(Native::Joining(link)),
+        (Target::Server, _) => native(Native::Server),
+    };
+    let exported = exported.map_err(|error| match error {
         ExportError::InsecureLink => Failure::Usage(error.to_string()),
         ExportError::Game(diagnostics) => diagnostics.into(),
         error => Failure::fault(error),
     })?;
-    let out = out.display();
-    match server {
-        Some(link) => say(format_args!(
-            "Exported to {out}. It joins {}, and holds none of the game's files. Anyone who opens it has the link.",
-            link.base()
-        )),
-        None => say(format_args!(
-            "Exported to {out}. It plays alone, so it includes the server/ scripts and every hidden value, \
-             for any visitor to read. To keep them private, use --server."
-        )),
-    }
+    say(format_args!("Exported to {}. {}", exported.display(), what_it_reveals(*target, server.as_ref())));
     Ok(())
+}
+
+fn what_it_reveals(target: Target, server: Option<&JoinLink>) -> String {
+    let whole = |does, reader| {
+        format!(
+            "It {does}, so it includes the server/ scripts and every hidden value, for any {reader} to read. \
+             To keep them private, use --server."
+        )
+    };
+    match (target, server) {
+        (_, Some(link)) => format!(
+            "It joins {}, and holds none of the game's files. Anyone who opens it has the link.",
+            link.base()
+        ),
+        (Target::Web, None) => whole("plays alone", "visitor"),
+        (Target::Desktop, None) => whole("plays alone and hosts", "player"),
+        (Target::Server, None) => {
+            "Its folder holds the whole game, so give players only the link that it prints.".into()
+        }
+    }
+}
+
+/// The title or, with none, the folder's name.
+fn name_of(project: &Project, dir: &Path) -> String {
+    let folder = resolve(dir).and_then(|dir| Some(dir.file_name()?.to_string_lossy().into_owned()));
+    let title = &project.settings.title;
+    folder.filter(|_| title == Settings::UNTITLED).unwrap_or_else(|| title.clone())
 }
 
 fn refuse_errors(project: &Project) -> Result<(), Failure> {

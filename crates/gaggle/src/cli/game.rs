@@ -17,6 +17,12 @@ pub struct GameArguments {
     /// The game's folder
     #[arg(default_value = ".")]
     pub dir: PathBuf,
+    #[command(flatten)]
+    world: WorldArguments,
+}
+
+#[derive(clap::Args)]
+pub struct WorldArguments {
     /// Make the random numbers repeat
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -27,7 +33,12 @@ pub struct GameArguments {
 
 impl GameArguments {
     pub fn load(&self, default_seed: Option<u64>) -> Result<Game, Failure> {
-        let mut game = load(&self.dir)?;
+        self.world.apply(load(&self.dir)?, default_seed)
+    }
+}
+
+impl WorldArguments {
+    pub fn apply(&self, mut game: Game, default_seed: Option<u64>) -> Result<Game, Failure> {
         for setting in &self.set {
             let preset = game.project.parse_setting(setting);
             game.presets.push(preset.map_err(|why| Failure::Usage(format!("--set {setting}: {why}")))?);

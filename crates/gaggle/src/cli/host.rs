@@ -1,19 +1,25 @@
 //! `gaggle host`.
 
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use gaggle::host::{Saves, Session};
 use gaggle::transport::local_network_address;
 
 use super::Failure;
+use super::game::GameArguments;
 use super::hosting::{HostingArguments, listen};
+use super::keeping::KeepingArguments;
 use super::process::say;
 use super::screen::{Screen, ScreenArguments};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
+    game: GameArguments,
+    #[command(flatten)]
     hosting: HostingArguments,
+    #[command(flatten)]
+    keeping: KeepingArguments,
     /// Your name in the game
     #[arg(long, default_value = "Host")]
     name: String,
@@ -23,17 +29,20 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.screen.check()?;
-    let game = arguments.hosting.game.load(None)?;
-    let hosting = arguments.hosting.hosting(|| {
-        local_network_address().unwrap_or_else(|| {
-            tracing::warn!("this machine is on no network, so only it can join");
-            Ipv4Addr::LOCALHOST.into()
-        })
-    })?;
-    let tools = arguments.hosting.tools(&game, Saves::LEASE)?;
+    let game = arguments.game.load(None)?;
+    let hosting = arguments.hosting.hosting(own_address)?;
+    let tools = arguments.keeping.tools(&game, &arguments.game.dir, Saves::LEASE)?;
     let venue = listen(&game, hosting, &tools)?;
     let (link, screen) = (venue.link.clone(), Screen::new(&arguments.screen, &game, 1));
     let session = Session::host(game, &arguments.name, venue, super::run::for_an_author(tools))?;
     say(link);
     screen.play(session)
+}
+
+/// Where friends on the local network reach this machine.
+pub fn own_address() -> IpAddr {
+    local_network_address().unwrap_or_else(|| {
+        tracing::warn!("this machine is on no network, so only it can join");
+        Ipv4Addr::LOCALHOST.into()
+    })
 }

@@ -2,15 +2,12 @@
 
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use gaggle::Game;
 use gaggle::host::{Home, Hosting, StartError, TokenKeys, Tools, Venue};
 use gaggle::transport::{ListenError, Url};
 
 use super::Failure;
-use super::game::GameArguments;
-use super::keeping::KeepingArguments;
 use super::process::allow_many_sockets;
 
 pub const DEFAULT_PORT: u16 = 7460;
@@ -18,8 +15,6 @@ const TOKEN_SECRET: &str = "GAGGLE_TOKEN_SECRET";
 
 #[derive(clap::Args)]
 pub struct HostingArguments {
-    #[command(flatten)]
-    pub game: GameArguments,
     /// Where to listen; port 0 picks one [default: port 7460, on loopback or, for `host`, the local network]
     #[arg(long, value_name = "ADDRESS:PORT")]
     pub bind: Option<SocketAddr>,
@@ -41,20 +36,9 @@ pub struct HostingArguments {
     /// What signs players' tokens: a public key in PEM, or a JWK set. A shared secret goes in GAGGLE_TOKEN_SECRET
     #[arg(long, value_name = "FILE")]
     token_key: Option<PathBuf>,
-    #[command(flatten)]
-    keeping: KeepingArguments,
 }
 
 impl HostingArguments {
-    /// Opens the saves.
-    pub fn tools(&self, game: &Game, lease: Duration) -> Result<Tools, Failure> {
-        Ok(Tools {
-            #[cfg(feature = "player")]
-            vet: Some(gaggle::check::shaders),
-            ..self.keeping.tools(game, &self.game.dir, lease)?
-        })
-    }
-
     /// Of a server with one room, and no fleet.
     pub fn hosting(&self, default_address: impl FnOnce() -> IpAddr) -> Result<Hosting, Failure> {
         if self.cert.is_some() && self.public_url.as_ref().is_some_and(|url| url.scheme() == "http") {

@@ -22,6 +22,12 @@ pub struct ServerArguments {
     /// The link that `host` or `serve` printed
     // Parsed later, since the parser's errors would repeat it, secret and all.
     link: String,
+    #[command(flatten)]
+    joining: JoiningArguments,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct JoiningArguments {
     /// The code of a room, which opens if it is not open [default: any room with space]
     #[arg(long, value_name = "CODE")]
     room: Option<String>,
@@ -43,7 +49,13 @@ enum TransportChoice {
 
 impl ServerArguments {
     pub fn fetch(&self, home: &Home) -> Result<RemoteGame, Failure> {
-        let mut link = self.link.parse::<JoinLink>().map_err(|error| Failure::Usage(error.to_string()))?;
+        self.joining.fetch(&self.link, home)
+    }
+}
+
+impl JoiningArguments {
+    pub fn fetch(&self, link: &str, home: &Home) -> Result<RemoteGame, Failure> {
+        let mut link = link.parse::<JoinLink>().map_err(|error| Failure::Usage(error.to_string()))?;
         self.room.iter().for_each(|room| link.room.clone_from(room));
         self.token.iter().for_each(|token| link.token = token.trim().into());
         let transport = match self.transport {

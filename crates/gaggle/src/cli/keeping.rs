@@ -33,6 +33,13 @@ impl SavesArgument {
         };
         Ok((at, name))
     }
+
+    /// Opens the saves, and adds no other tool.
+    pub fn tools(&self, game: &Game, dir: &Path, lease: Duration) -> Result<Tools, Failure> {
+        let (at, name) = self.place(game, dir)?;
+        let saves = Some(Arc::new(Saves::open(game, &name, at, lease)?));
+        Ok(Tools { folder: dir.into(), saves, ..Tools::default() })
+    }
 }
 
 #[derive(clap::Args)]
@@ -47,8 +54,6 @@ pub struct KeepingArguments {
 impl KeepingArguments {
     /// Opens the saves.
     pub fn tools(&self, game: &Game, dir: &Path, lease: Duration) -> Result<Tools, Failure> {
-        let (at, name) = self.saves.place(game, dir)?;
-        let saves = Some(Arc::new(Saves::open(game, &name, at, lease)?));
-        Ok(Tools { folder: dir.into(), record: self.record.clone(), saves, ..Tools::default() })
+        Ok(Tools { record: self.record.clone(), ..self.saves.tools(game, dir, lease)? })
     }
 }

@@ -3,6 +3,8 @@
 mod bench;
 mod bots;
 mod check;
+mod completions;
+mod desktop;
 mod export;
 mod failure;
 mod game;
@@ -23,8 +25,9 @@ mod test;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
+use gaggle::host::Package;
 
 /// A 2D game engine in which every game is multiplayer from its first line
 #[derive(Parser)]
@@ -65,11 +68,16 @@ enum Command {
     Saves(saves::Arguments),
     /// Make a folder that runs without Gaggle installed
     Export(export::Arguments),
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Arguments),
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { command, debug_log } = Arguments::parse();
     process::abort_on_bugs();
+    if let Some(package) = Package::beside_this_program() {
+        return desktop::run(&package).map_or_else(Failure::report, |()| ExitCode::SUCCESS);
+    }
+    let Arguments { command, debug_log } = Arguments::parse();
     let with_debug = debug_log || matches!(command, Command::Run(_));
     process::log_to_stderr(with_debug, debug_log || !matches!(command, Command::Bench(_)));
     let outcome = match command {
@@ -86,6 +94,7 @@ pub fn main() -> ExitCode {
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Saves(arguments) => saves::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

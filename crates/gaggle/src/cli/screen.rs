@@ -36,6 +36,10 @@ impl ScreenArguments {
         Ok(())
     }
 
+    pub fn is_headless(&self) -> bool {
+        self.headless
+    }
+
     /// Whether no one watches, so that a game with no other players need not follow the wall clock.
     pub fn is_unwatched(&self) -> bool {
         self.headless && self.frames.is_some()
@@ -43,7 +47,7 @@ impl ScreenArguments {
 }
 
 pub struct Screen {
-    options: Options,
+    pub options: Options,
     /// The length of a frame, if there is no display to set it.
     headless_frame: Option<Duration>,
 }
@@ -51,22 +55,25 @@ pub struct Screen {
 impl Screen {
     pub fn new(arguments: &ScreenArguments, game: &Game, seats: usize) -> Self {
         let settings = &game.project.settings;
-        // It may be a stranger's text, and goes to a terminal.
-        let title = settings.title.replace(char::is_control, " ");
-        tracing::info!("Gaggle {} plays {title}", env!("CARGO_PKG_VERSION"));
+        let mut screen = Self::plain(arguments, &settings.title, settings.window_size, settings.tick_rate);
+        (screen.options.actions, screen.options.seats) = (settings.actions.clone(), seats);
+        tracing::info!("Gaggle {} plays {}", env!("CARGO_PKG_VERSION"), screen.options.title);
+        screen
+    }
+
+    /// With one seat, and no actions.
+    pub fn plain(arguments: &ScreenArguments, title: &str, size: [u32; 2], tick_rate: u32) -> Self {
         let options = Options {
-            title,
-            size: settings.window_size,
-            actions: settings.actions.clone(),
-            seats,
+            // It may be a stranger's text, and goes to a terminal.
+            title: title.replace(char::is_control, " "),
+            size,
+            actions: Vec::new(),
+            seats: 1,
             is_muted: arguments.mute || arguments.is_unwatched(),
             frames: arguments.frames,
             screenshot: arguments.screenshot.clone(),
         };
-        Self {
-            options,
-            headless_frame: arguments.headless.then(|| Duration::from_secs(1) / settings.tick_rate),
-        }
+        Self { options, headless_frame: arguments.headless.then(|| Duration::from_secs(1) / tick_rate) }
     }
 
     pub fn show(&self, game: &mut dyn Play) -> Result<(), PlayError> {
@@ -76,13 +83,17 @@ impl Screen {
         }
     }
 
-    pub fn play(&self, mut session: Session) -> Result<(), Failure> {
-        stop_on_signals(&session.stops);
+    pub fn keep_settings(&self, session: &mut Session) {
         match Home::of_user() {
             _ if self.headless_frame.is_some() => {}
             Ok(home) => session.keep_settings(&home, &self.options.title),
             Err(cause) => tracing::warn!("the settings will not be remembered: {cause}"),
         }
+    }
+
+    pub fn play(&self, mut session: Session) -> Result<(), Failure> {
+        stop_on_signals(&session.stops);
+        self.keep_settings(&mut session);
         match self.show(&mut session) {
             Err(PlayError::Game(reason)) if session.has_ended_well() => tracing::info!("{reason}"),
             played => played.map_err(Failure::fault)?,

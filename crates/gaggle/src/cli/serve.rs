@@ -5,11 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use gaggle::Game;
 use gaggle::host::{HallThread, Hosting, Metrics, Saves, Sidecar, Tools};
 use gaggle::transport::{StatusPort, Url};
 
 use super::Failure;
+use super::game::GameArguments;
 use super::hosting::{DEFAULT_PORT, HostingArguments, listen};
+use super::keeping::KeepingArguments;
 use super::process::{reload_on_signal, say, stop_on_signals};
 
 const SIGNAL_POLL: Duration = Duration::from_millis(20);
@@ -18,10 +21,21 @@ const SIGNAL_POLL: Duration = Duration::from_millis(20);
 #[group(skip)]
 pub struct Arguments {
     #[command(flatten)]
-    hosting: HostingArguments,
+    game: GameArguments,
+    #[command(flatten)]
+    serving: ServingArguments,
+    #[command(flatten)]
+    keeping: KeepingArguments,
     /// Reload the game whenever its files are saved
     #[arg(long)]
     watch: bool,
+}
+
+/// What an exported server takes too.
+#[derive(clap::Args)]
+pub struct ServingArguments {
+    #[command(flatten)]
+    hosting: HostingArguments,
     /// The most rooms that players can open
     #[arg(long, value_name = "N", default_value_t = 256, value_parser = clap::value_parser!(u16).range(1..=4096))]
     max_rooms: u16,
@@ -39,7 +53,7 @@ pub struct Arguments {
     drain_seconds: u32,
 }
 
-impl Arguments {
+impl ServingArguments {
     /// Several servers on one machine cannot all have the default port, which is no reason not to serve.
     fn publish(&self, metrics: &Arc<Metrics>) -> Result<Option<StatusPort>, Failure> {
         let port = if self.hosting.bind.is_some_and(|bind| bind.port() == 0) { 0 } else { DEFAULT_PORT + 1 };
@@ -60,13 +74,28 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let (game, hosting) =
-        (arguments.hosting.game.load(None)?, arguments.hosting.hosting(|| Ipv4Addr::LOCALHOST.into())?);
+pub fn run(Arguments { game, serving, keeping, watch }: &Arguments) -> Result<(), Failure> {
+    serve(game.load(None)?, serving, |loaded, lease| {
+        Ok(Tools {
+            watches: *watch,
+            asked: Some(reload_on_signal()),
+            #[cfg(feature = "player")]
+            vet: Some(gaggle::check::shaders),
+            ..keeping.tools(loaded, &game.dir, lease)?
+        })
+    })
+}
+
+/// `tools` opens the saves, with a lease of the given length.
+pub fn serve(
+    game: Game,
+    arguments: &ServingArguments,
+    tools: impl FnOnce(&Game, Duration) -> Result<Tools, Failure>,
+) -> Result<(), Failure> {
+    let hosting = arguments.hosting.hosting(|| Ipv4Addr::LOCALHOST.into())?;
     let sidecar = Sidecar::find()?;
     let own_url = arguments.own_url.clone().or_else(|| Some(sidecar.as_ref()?.address.clone()));
-    let tools = arguments.hosting.tools(&game, Duration::from_secs(arguments.lease_seconds))?;
-    let tools = Tools { watches: arguments.watch, asked: Some(reload_on_signal()), ..tools };
+    let tools = tools(&game, Duration::from_secs(arguments.lease_seconds))?;
     let venue = listen(&game, Hosting { max_rooms: arguments.max_rooms.into(), own_url, ..hosting }, &tools)?;
     let (link, stops) = (venue.link.clone(), Arc::default());
     let mut hall = HallThread::serve(game, venue, tools)?;

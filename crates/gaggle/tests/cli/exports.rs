@@ -28,6 +28,7 @@ fn alone_it_holds_the_server_and_says_so_and_with_a_link_it_holds_nothing() {
     let Some(alone) = export(&machine, &[]) else { return };
     assert!(alone.stdout.contains("includes the server/ scripts"), "{}", alone.stderr);
     let page = fs::read_to_string(machine.path("out/index.html")).unwrap();
+    assert!(machine.path("out/NOTICES.txt").exists() && !page.contains("NOTICES"));
     let inflated = |is_in_page| {
         let mut bytes = Vec::new();
         for name in packs(&machine).iter().filter(|&name| page.contains(name) == is_in_page) {

@@ -10,6 +10,8 @@ mod downloads;
 #[cfg(unix)]
 mod exports;
 mod features;
+#[cfg(unix)]
+mod manual;
 mod online;
 #[cfg(unix)]
 mod processes;
@@ -22,6 +24,8 @@ mod replays;
 mod routes;
 #[cfg(unix)]
 mod saves;
+#[cfg(unix)]
+mod shipping;
 mod sound;
 mod window;
 
@@ -38,7 +42,11 @@ struct Outcome {
 }
 
 fn command(dir: &Path, arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_gaggle"));
+    program(Path::new(env!("CARGO_BIN_EXE_gaggle")), dir, arguments)
+}
+
+fn program(file: &Path, dir: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(file);
     command.current_dir(dir).args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
     // No test is to be heard.
     command.env("ALSA_CONFIG_PATH", dir.join("alsa.conf"));

@@ -4,6 +4,8 @@
 use std::io::{BufRead, BufReader, Lines};
 use std::process::{Child, ChildStderr, Stdio};
 
+use super::processes::{Machine, Process, Server};
+use super::shipping::Export;
 use super::*;
 
 struct Running(Child);
@@ -132,4 +134,55 @@ fn the_settings_show_the_players_layout_and_are_remembered() {
     let mut window = desktop.open(game.path(), "Form");
     window.logs("cannot be read, so the game has its usual settings");
     window.logs("moves with ZQSD");
+}
+
+impl Desktop {
+    fn double_click(&self, export: &Export) -> Process {
+        let mut command = export.command(&["--bind", "127.0.0.1:0"]);
+        command.env("DISPLAY", &self.display);
+        let process = Process::start(command);
+        self.run(
+            "xdotool",
+            &["search", "--sync", "--onlyvisible", "--name", "A & B", "windowfocus", "--sync"],
+        );
+        process
+    }
+
+    /// Slowly enough for the page that a key opens to be there for the next.
+    fn press(&self, keys: &str) {
+        self.run("xdotool", &Vec::from_iter(["key", "--delay", "250"].into_iter().chain(keys.split(' '))));
+    }
+}
+
+#[test]
+fn an_exports_start_screen_hosts_and_the_games_keys_work_after_it() {
+    let (desktop, machine) = (Desktop::start(), Machine::new());
+    let export = Export::of(&machine, "desktop", &[]);
+    let mut host = desktop.double_click(&export);
+    desktop.press("Up z o Down Down Return");
+    let link = host.first_line_of_output();
+    desktop.press("Return Down Return");
+    host.wait_for("welcome zo");
+    let mut guest = machine.join(&link, &[]);
+    desktop.run("xdotool", &["keydown", "d"]);
+    guest.wait_for("2 players; 1 moved");
+    host.signal("TERM");
+    assert_eq!((host.exit_status(), guest.exit_status()), (Some(0), Some(0)));
+}
+
+#[test]
+fn an_exports_start_screen_outlasts_a_wrong_link_and_a_host_who_leaves() {
+    let (desktop, machine) = (Desktop::start(), Machine::new());
+    let (Server { process: server, link, .. }, export) =
+        (machine.serve(&[]), Export::of(&machine, "desktop", &[]));
+    let mut guest = desktop.double_click(&export);
+    desktop.press("Down Down Return x Return");
+    guest.wait_for("A link starts with http");
+    desktop.press("Shift_L ctrl+a");
+    desktop.run("xdotool", &["type", &format!("{link}\n")]);
+    guest.wait_for("1 players");
+    server.signal("TERM");
+    guest.wait_for("The game has ended");
+    desktop.press("Shift_L Shift_L Return");
+    guest.wait_for("welcome Player 1");
 }

@@ -4,10 +4,12 @@ mod error;
 mod headless;
 mod options;
 mod picture;
+mod programme;
 mod window;
 
 pub use error::PlayError;
 pub use headless::play_headless;
 pub use options::{MOST_SEATS, Options};
 pub use picture::{capture_still, save_png};
-pub use window::play_in_window;
+pub use programme::Programme;
+pub use window::{play_in_turn, play_in_window};

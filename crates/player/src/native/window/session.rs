@@ -24,8 +24,8 @@ const SHORTEST_FRAME: f32 = 0.95;
 /// How long to wait for leave to draw, which some systems never give to a hidden window.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-pub struct Session<'a> {
-    options: &'a Options,
+pub struct Session {
+    options: Options,
     /// `None` only while one is replaced, since a window takes one surface at a time.
     monitor: Option<Monitor>,
     window: Arc<Window>,
@@ -43,16 +43,12 @@ pub struct Session<'a> {
     frames: u64,
 }
 
-impl<'a> Session<'a> {
-    pub fn open(
-        event_loop: &ActiveEventLoop,
-        options: &'a Options,
-        game: &dyn Play,
-    ) -> Result<Self, PlayError> {
+impl Session {
+    pub fn open(event_loop: &ActiveEventLoop, options: &Options, game: &dyn Play) -> Result<Self, PlayError> {
         let window = Arc::new(desktop::open_window(event_loop, options)?);
         let monitor = Some(pollster::block_on(Monitor::open(window.clone(), game.supply()))?);
         let mut session = Self {
-            options,
+            options: options.clone(),
             monitor,
             layout: options.natural_layout(),
             desk: Desk::new(Mapping::new(&options.actions, options.seats)),
@@ -69,6 +65,24 @@ impl<'a> Session<'a> {
         };
         session.resize(desktop::pixels(session.window.inner_size()));
         Ok(session)
+    }
+
+    /// The window, the pads and the clipboard stay, and the count of frames goes on.
+    pub fn change_game(&mut self, options: Options, game: &dyn Play) -> Result<(), PlayError> {
+        options.check()?;
+        self.window.set_title(&options.title);
+        self.desk.mapping = Mapping::new(&options.actions, options.seats);
+        self.desk.mapping.focus(self.window.has_focus());
+        (self.options, self.speakers, self.first_frame) = (options, Speakers::default(), None);
+        self.reopen_monitor(game)?;
+        self.resize(desktop::pixels(self.window.inner_size()));
+        Ok(())
+    }
+
+    fn reopen_monitor(&mut self, game: &dyn Play) -> Result<(), RenderError> {
+        self.monitor = None;
+        self.monitor = Some(pollster::block_on(Monitor::open(self.window.clone(), game.supply()))?);
+        Ok(())
     }
 
     pub fn is_over(&self) -> bool {
@@ -148,8 +162,7 @@ impl<'a> Session<'a> {
             Ok(is_shown) => self.frames -= u64::from(!is_shown),
             Err(lost @ RenderError::DeviceLost(_)) => {
                 tracing::warn!("{lost}; opening it again");
-                self.monitor = None;
-                self.monitor = Some(pollster::block_on(Monitor::open(self.window.clone(), game.supply()))?);
+                self.reopen_monitor(game)?;
             }
             Err(error) => return Err(error.into()),
         }

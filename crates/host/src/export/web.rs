@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
@@ -11,6 +11,7 @@ use gaggle_project::Diagnostics;
 use gaggle_runtime::Game;
 use gaggle_transport::JoinLink;
 
+use super::{ExportError, NOTICES, NOTICES_FILE, is_vacant, whole};
 use crate::web_player::{PAGE, Page, WebPlayer};
 
 /// In the player's page, and so in every export.
@@ -19,23 +20,6 @@ const HASH_DIGITS: usize = 16;
 /// Assets stream in parcels of at least this size, and of more where portals would take no more files.
 const PARCEL_BYTES: usize = 256 << 10;
 const MOST_PARCELS: usize = 500;
-
-#[derive(Debug, thiserror::Error)]
-pub enum ExportError {
-    #[error(
-        "this gaggle was built without the browser's player. In Gaggle's source folder, run:\n\
-         scripts/build-web && cargo install --locked --path crates/gaggle"
-    )]
-    NoPlayer,
-    #[error("a page can join only an https:// link; serve with --cert, or behind a proxy with --public-url")]
-    InsecureLink,
-    #[error("{} is neither empty nor an earlier export, so it is left as it is", .0.display())]
-    Occupied(PathBuf),
-    #[error("cannot write to {}: {cause}", path.display())]
-    File { path: PathBuf, cause: io::Error },
-    #[error(transparent)]
-    Game(#[from] Diagnostics),
-}
 
 /// With a `server`, the page fetches the game from there, and the folder holds only its title.
 /// With none, the folder holds the whole game, and each visitor plays alone.
@@ -58,6 +42,7 @@ pub fn export_for_web(game: &Game, server: Option<&JoinLink>, out: &Path) -> Res
     let write = || {
         // First, so that an export that is cut short is known for one.
         fs::write(out.join(PAGE), page)?;
+        fs::write(out.join(NOTICES_FILE), NOTICES)?;
         let folder = out.join(player.folder());
         fs::create_dir(&folder)?;
         player.files().try_for_each(|(name, bytes)| fs::write(folder.join(name), bytes))?;
@@ -68,11 +53,8 @@ pub fn export_for_web(game: &Game, server: Option<&JoinLink>, out: &Path) -> Res
 
 /// The parcels of assets, and then the rest of the game in one file, each with its name.
 fn pack(game: &Game) -> Result<Vec<(String, Vec<u8>)>, Diagnostics> {
-    // A script that cannot load is for the author to hear of, not the visitor.
-    game.server()?;
-    game.client("Guest")?;
     let (assets, mut rest): (Vec<_>, Vec<_>) =
-        game.project.whole()?.into_iter().partition(|(path, _)| path.starts_with(ASSET_FOLDER));
+        whole(game)?.into_iter().partition(|(path, _)| path.starts_with(ASSET_FOLDER));
     let size = PARCEL_BYTES.max(assets.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() / MOST_PARCELS);
     let (mut files, mut index, mut assets) = (Vec::new(), Vec::new(), assets.into_iter().peekable());
     while assets.peek().is_some() {
@@ -99,11 +81,10 @@ fn deflate(bytes: &[u8], level: Compression) -> (String, Vec<u8>) {
 /// Makes the folder, or takes an earlier export's own files out of it. Says whether it may be written to.
 fn clear(out: &Path) -> io::Result<bool> {
     fs::create_dir_all(out)?;
-    let names: Vec<_> = fs::read_dir(out)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?;
     if !fs::read_to_string(out.join(PAGE)).is_ok_and(|page| page.contains(SIGNATURE)) {
-        // A fresh repository, with only `.git` in it, counts as empty.
-        return Ok(names.iter().all(|name| name.as_encoded_bytes().starts_with(b".")));
+        return is_vacant(out);
     }
+    let names: Vec<_> = fs::read_dir(out)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?;
     for name in names.iter().filter_map(|name| name.to_str()) {
         if is_hashed(name, "player-", "") {
             fs::remove_dir_all(out.join(name))?;

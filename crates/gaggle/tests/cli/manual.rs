@@ -1,0 +1,90 @@
+//! Holds the manual's listings to the engine.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use super::processes::{Machine, Server};
+use super::*;
+
+/// Each with its language.
+fn listings(page: &str) -> Vec<(String, String)> {
+    let page = fs::read_to_string(repository().join("docs").join(page)).unwrap();
+    let fenced = page.split("```").skip(1).step_by(2).map(|it| it.split_once('\n').unwrap());
+    fenced.map(|(language, text)| (language.into(), text.into())).collect()
+}
+
+/// Does as the reader does, in order, but with no window and on loopback.
+#[test]
+fn the_tutorial_leads_from_an_empty_folder_to_a_friend_playing() {
+    let (author, friend) = (Machine::new(), Machine::new());
+    let (mut folder, mut done) = (author.path(""), Vec::new());
+    for (language, text) in listings("tutorial.md") {
+        if language != "sh" {
+            let file = folder.join(text.lines().next().unwrap().trim_start_matches(['#', '-', ' ']));
+            fs::create_dir_all(file.parent().unwrap()).unwrap();
+            fs::write(file, text).unwrap();
+            continue;
+        }
+        for line in text.lines() {
+            match &Vec::from_iter(line.split(' '))[..] {
+                ["mkdir", name] => fs::create_dir(folder.join(name)).unwrap(),
+                ["cd", name] => folder.push(name),
+                ["gaggle", words @ ..] => {
+                    obey(command(&folder, words), words[0], &friend);
+                    done.push(words[0].to_owned());
+                }
+                _ => panic!("the test cannot do `{line}`"),
+            }
+        }
+    }
+    assert_eq!(done, ["run", "check", "test", "run", "host", "export"]);
+}
+
+fn obey(mut command: Command, name: &str, friend: &Machine) {
+    if name == "host" {
+        command.args(["--headless", "--bind", "127.0.0.1:0"]);
+        return visit(Server::start(command), friend);
+    }
+    command.args(["--headless", "--frames", "30"].iter().filter(|_| name == "run"));
+    let Outcome { status, stdout, stderr } = finish(&mut command);
+    assert!(status == 0 && !is_troubled(&stderr), "{name}: {stdout}{stderr}");
+    assert!(name != "test" || stdout.ends_with("1 passed, 0 failed\n"), "{stdout}");
+}
+
+fn visit(mut host: Server, friend: &Machine) {
+    let (mut page, mut browser) = (String::new(), TcpStream::connect(host.address).unwrap());
+    browser.write_all(b"GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n").unwrap();
+    browser.read_to_string(&mut page).unwrap();
+    assert!(page.contains("200 OK") && page.contains("Coin Rush"), "{page}");
+
+    let options = ["--name", "Bo", "--headless", "--frames", "30", "--screenshot", "seen.png"];
+    let outcome = friend.run(&[&["join", &host.link][..], &options].concat());
+    assert!(outcome.status == 0 && !is_troubled(&outcome.stderr), "{}", outcome.stderr);
+    host.process.wait_for("Bo has joined");
+    let seen = image::open(friend.path("seen.png")).unwrap().into_rgba8();
+    let (runner, coin) = ([0x3f, 0xa7, 0xd6], [0xff, 0xd1, 0x66]);
+    assert!(count_pixels(&seen, runner) > 400 && count_pixels(&seen, coin) > 100);
+}
+
+fn is_troubled(log: &str) -> bool {
+    log.contains("ERROR") || log.contains(".luau:") && log.contains("WARN") || log.contains("warning:")
+}
+
+#[test]
+fn the_rust_in_the_manual_is_from_examples_that_are_run() {
+    let squeezed = |text: &str| String::from_iter(text.split_whitespace());
+    let source = |name| fs::read_to_string(repository().join("crates/gaggle/examples").join(name)).unwrap();
+    let examples = squeezed(&["embed.rs", "fog.rs"].map(source).concat());
+    let quoted = Vec::from_iter(listings("rust.md").into_iter().filter(|(language, _)| language == "rust"));
+    assert!(!quoted.is_empty());
+    quoted.iter().for_each(|(_, text)| assert!(examples.contains(&squeezed(text)), "{text}"));
+}
+
+#[test]
+fn bash_completes_a_command_and_an_options_values() {
+    let script = gaggle(&repository(), &["completions", "bash"]).stdout;
+    let ask = "COMP_WORDS=(gaggle expo) COMP_CWORD=1; _gaggle gaggle expo gaggle; echo $COMPREPLY
+        COMP_WORDS=(gaggle export --target d) COMP_CWORD=3; _gaggle gaggle d --target; echo $COMPREPLY";
+    let outcome = finish(Command::new("bash").args(["-c", &format!("{script}\n{ask}")]));
+    assert_eq!(outcome.stdout, "export\ndesktop\n", "{}", outcome.stderr);
+}

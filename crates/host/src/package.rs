@@ -1,0 +1,94 @@
+//! The file that turns a copy of `gaggle` or `gaggle-server` into one game: a line of JSON, and then a pack.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gaggle_runtime::Game;
+use serde::{Deserialize, Serialize};
+
+use crate::StartError;
+
+pub(crate) const FILE: &str = "game.gaggle";
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
+const LONGEST_LABEL: u64 = 1 << 20;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Label {
+    /// The version that wrote it. No other can read the pack.
+    pub gaggle: String,
+    /// The export's other files.
+    pub beside: Vec<String>,
+    pub title: String,
+    pub window_size: [u32; 2],
+    pub server: Option<String>,
+    /// Of the pack.
+    pub hash: String,
+}
+
+impl Label {
+    /// `None` unless the file is a package.
+    pub fn of(file: &Path) -> Option<Self> {
+        let mut line = String::new();
+        BufReader::new(File::open(file).ok()?.take(LONGEST_LABEL)).read_line(&mut line).ok()?;
+        serde_json::from_str(&line).ok()
+    }
+}
+
+pub struct Package {
+    pub title: String,
+    pub window_size: [u32; 2],
+    pub contents: Contents,
+}
+
+pub enum Contents {
+    Game(Box<Game>),
+    /// Of the server that has the game.
+    Link(String),
+}
+
+impl Package {
+    /// The file to open, if this program is an export.
+    pub fn beside_this_program() -> Option<PathBuf> {
+        Some(this_program().ok()?.with_file_name(FILE)).filter(|file| file.exists())
+    }
+
+    pub fn open(file: &Path) -> Result<Self, StartError> {
+        let failed = |cause| StartError::File { path: file.into(), cause };
+        let damaged = || failed(io::Error::other("it is damaged; get a new copy of the game"));
+        let bytes = fs::read(file).map_err(failed)?;
+        let (line, pack) = bytes.split_at(bytes.iter().position(|&it| it == b'\n').ok_or_else(damaged)? + 1);
+        let Label { gaggle, title, window_size, server, hash, .. } =
+            serde_json::from_slice(line).map_err(|_| damaged())?;
+        if gaggle != VERSION {
+            let why = format!("it was exported by Gaggle {gaggle}, and this program is Gaggle {VERSION}");
+            return Err(failed(io::Error::other(why)));
+        }
+        if blake3::hash(pack).to_string() != hash {
+            return Err(damaged());
+        }
+        let contents = match server {
+            Some(link) => Contents::Link(link),
+            None => {
+                let files = gaggle_assets::unpack(pack).ok_or_else(damaged)?;
+                Contents::Game(Game::load_compiled(Arc::new(files))?.into())
+            }
+        };
+        Ok(Self { title, window_size, contents })
+    }
+}
+
+/// Fills in the label's version and hash.
+pub(crate) fn write(file: &Path, label: Label, files: &[(String, Vec<u8>)]) -> io::Result<()> {
+    let pack = gaggle_assets::pack(files);
+    let label = Label { gaggle: VERSION.into(), hash: blake3::hash(&pack).to_string(), ..label };
+    let mut file = File::create(file)?;
+    file.write_all((serde_json::to_string(&label)? + "\n").as_bytes())?;
+    file.write_all(&pack)
+}
+
+/// Itself, and not a link to it.
+pub(crate) fn this_program() -> io::Result<PathBuf> {
+    std::env::current_exe()?.canonicalize()
+}
