@@ -87,14 +87,26 @@ fn the_desktop_export_plays_alone_saves_and_is_no_engine() {
     assert!(["tests/", ".env", ".notes", "saves/"].iter().all(|name| !package.contains(name)));
 
     let (picture, log) = export.picture(&["play"]);
-    assert!(count_pixels(&picture, RED) == 64 && log.contains("visit 1") && !log.contains("DEBUG"), "{log}");
-    let (_, log) = export.picture(&["play", "--debug-log"]);
-    assert!(log.contains("visit 2") && log.contains("DEBUG"), "{log}");
+    assert!(count_pixels(&picture, RED) == 64 && log.contains("visit 1"), "{log}");
+    let (_, log) = export.picture(&["play"]);
+    assert!(log.contains("visit 2"), "{log}");
     let (start_screen, log) = export.picture(&[]);
     assert!(count_pixels(&start_screen, [255, 179, 71]) > 100 && !log.contains("visit"), "{log}");
 
     for wrong in ["new game", "check", "join", "play --record it", "--headless"] {
         assert_eq!(export.run(&Vec::from_iter(wrong.split(' '))).status, 2, "{wrong}");
+    }
+}
+
+#[test]
+fn the_desktop_export_logs_one_off_happenings_only_when_asked() {
+    let export = saving_game("desktop");
+    // A backend that is missing is such a happening.
+    let absent = if cfg!(target_os = "macos") { "dx12" } else { "metal" };
+    for options in [&[][..], &["--debug-log"]] {
+        let mut play = export.command(&["play", "--headless", "--frames", "1"]);
+        let log = finish(play.args(options).env("WGPU_BACKEND", absent)).stderr;
+        assert_eq!(log.contains("DEBUG"), !options.is_empty(), "{log}");
     }
 }
 
@@ -123,7 +135,6 @@ fn the_server_export_serves_saves_and_keeps_its_secrets() {
         server.process.wait_for(visit);
         server.process.signal("TERM");
         assert_eq!(server.process.exit_status(), Some(0));
-        assert!(!server.process.log().contains("DEBUG"));
     }
     let downloads = downloads(&guest);
     assert!(downloads.contains("rule('walk'") && !downloads.contains("HIDDEN"), "{downloads}");

@@ -178,11 +178,11 @@ fn an_exports_start_screen_outlasts_a_wrong_link_and_a_host_who_leaves() {
     let mut guest = desktop.double_click(&export);
     desktop.press("Down Down Return x Return");
     guest.wait_for("A link starts with http");
-    desktop.press("Shift_L ctrl+a");
+    desktop.press("ctrl+a");
     desktop.run("xdotool", &["type", &format!("{link}\n")]);
     guest.wait_for("1 players");
     server.signal("TERM");
     guest.wait_for("The game has ended");
-    desktop.press("Shift_L Shift_L Return");
+    desktop.press("Return");
     guest.wait_for("welcome Player 1");
 }

@@ -1,4 +1,4 @@
-//! What the player last wrote. The name says who they are on a server, so it must not have to be remembered by them.
+//! What the player last wrote. The name says who they are on a server, so it is kept for them.
 
 use std::fs;
 use std::io::{self, Write};

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use answers::Answers;
 use gaggle_assets::Loader;
-use gaggle_present::{Controls, DrawList, Notice, Play, Request, Rgba, Signal, Supply};
+use gaggle_present::{Controls, DrawList, Edit, Notice, Play, Request, Rgba, Signal, Supply};
 use gaggle_ui::Ui;
 use gaggle_world::Schema;
 use glam::{UVec2, uvec2};
@@ -68,7 +68,7 @@ impl StartScreen {
     pub fn new(title: &str, game_size: [u32; 2], first: Page) -> Self {
         let game = UVec2::from(game_size).max(UVec2::ONE);
         let view = game * ((LEAST_VIEW + game - 1) / game).max_element();
-        Self {
+        let mut screen = Self {
             title: title.into(),
             page: first.clone(),
             first,
@@ -77,10 +77,13 @@ impl StartScreen {
             wish: None,
             has_copied: false,
             to_copy: None,
-            ui: Ui::new(&Schema::new(Arc::default(), Default::default()), view, &[]),
+            ui: plain_ui(view),
             list: DrawList { background: BACKGROUND, ..DrawList::default() },
             loader: Loader::new(Arc::default()),
-        }
+        };
+        // A press that comes before the first frame must find the widgets there.
+        screen.draw(Duration::ZERO);
+        screen
     }
 
     /// The virtual resolution.
@@ -93,7 +96,6 @@ impl StartScreen {
         self.answers = Answers::kept_in(home.file_of("settings", &self.title, "start.json"));
     }
 
-    /// Fills in what is given.
     pub fn suggest_name(&mut self, name: &str) {
         self.answers.name = name.into();
     }
@@ -113,7 +115,7 @@ impl StartScreen {
     pub fn turn_to(&mut self, page: Page) {
         if page == Page::Join {
             // So that a pasted link replaces the last one.
-            self.ui.signal(Signal::Edit(gaggle_present::Edit::SelectAll));
+            self.ui.signal(Signal::Edit(Edit::SelectAll));
         }
         (self.page, self.trouble, self.has_copied) = (page, String::new(), false);
     }
@@ -127,17 +129,26 @@ impl StartScreen {
 
     /// Once a game has begun. No release will come for the key that began it, so the UI is made anew.
     pub fn reset(&mut self) {
-        self.ui = Ui::new(&Schema::new(Arc::default(), Default::default()), self.size().into(), &[]);
+        self.ui = plain_ui(self.size().into());
         self.turn_to(self.first.clone());
+        self.draw(Duration::ZERO);
     }
-}
 
-impl Play for StartScreen {
-    fn advance(&mut self, now: Duration, _: &[Controls]) -> Result<(), String> {
+    fn draw(&mut self, now: Duration) {
         self.ui.begin_frame(now);
         self.declare();
         let root = self.ui.take_new_root();
         self.ui.end_frame(root.into_iter(), &mut self.list.interface);
+    }
+}
+
+fn plain_ui(view: UVec2) -> Ui {
+    Ui::new(&Schema::new(Arc::default(), Default::default()), view, &[])
+}
+
+impl Play for StartScreen {
+    fn advance(&mut self, now: Duration, _: &[Controls]) -> Result<(), String> {
+        self.draw(now);
         Ok(())
     }
 
@@ -164,16 +175,15 @@ impl Play for StartScreen {
 
 #[cfg(test)]
 mod tests {
-    use gaggle_present::{ButtonSource, Edit, PadButton};
+    use gaggle_present::{ButtonSource, PadButton};
 
     use super::*;
 
     fn press(screen: &mut StartScreen, buttons: &[PadButton]) {
         for (&button, is_down) in buttons.iter().flat_map(|button| [(button, true), (button, false)]) {
-            (0..4).for_each(|_| screen.advance(Duration::ZERO, &[]).unwrap());
             screen.signal(0, Signal::Button(ButtonSource::Pad(button), is_down));
+            (0..4).for_each(|_| screen.draw(Duration::ZERO));
         }
-        (0..4).for_each(|_| screen.advance(Duration::ZERO, &[]).unwrap());
     }
 
     #[test]
@@ -182,6 +192,7 @@ mod tests {
         press(&mut screen, &[PadButton::Down, PadButton::South]);
         assert_eq!(screen.take_wish(), Some(Wish::Host));
         screen.turn_to(Page::Invite("the link".into()));
+        screen.draw(Duration::ZERO);
         press(&mut screen, &[PadButton::South]);
         assert_eq!(screen.take_request(), Some((0, Request::Copy("the link".into()))));
         press(&mut screen, &[PadButton::East]);

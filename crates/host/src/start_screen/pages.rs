@@ -64,7 +64,7 @@ impl StartScreen {
             }
             Page::Invite(link) => {
                 let advice = "Send this link to friends on your network. Once you start, they can join with it, \
-                              here or in a browser, until you leave.";
+                              in the game or in a browser, until you leave.";
                 self.ui.label(advice, &colored(FAINT));
                 self.ui.label(&link, &colored("accent"));
                 if self
