@@ -3,6 +3,7 @@
 //! A [`Conductor`] takes the commands, decodes, and builds all that is to play. Its [`Mixer`] gets that through
 //! kira's lock-free queues, and never locks, allocates or frees. [`Speakers`] put the two behind a device.
 
+mod audition;
 mod conductor;
 mod library;
 mod mixer;
@@ -13,6 +14,7 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
+pub use audition::Audition;
 pub use conductor::Conductor;
 pub use gaggle_present::MOST_VOICES;
 pub use mixer::Mixer;

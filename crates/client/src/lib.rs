@@ -12,6 +12,6 @@ mod stats;
 pub use client::{Client, Status};
 pub use layers::{
     Bounded, Correction, Decode, Display, Encode, Layers, Merge, Moment, Overwrite, Simulate, Simulation,
-    SmoothDisplay, Validate, WireEncoder,
+    SmoothDisplay, Validate, WireEncoder, extent,
 };
 pub use stats::LayerTimes;

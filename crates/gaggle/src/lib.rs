@@ -10,6 +10,8 @@ pub use gaggle_catalog as catalog;
 #[cfg(feature = "player")]
 pub use gaggle_check as check;
 pub use gaggle_client as client;
+#[cfg(feature = "player")]
+pub use gaggle_editor as editor;
 pub use gaggle_harness as harness;
 pub use gaggle_host as host;
 #[cfg(feature = "player")]

@@ -24,7 +24,7 @@ impl Home {
     }
 
     /// A game's file in one of the data folders. The title may be a stranger's, so only its plain letters go into the name.
-    pub(crate) fn file_of(&self, folder: &str, title: &str, extension: &str) -> PathBuf {
+    pub fn file_of(&self, folder: &str, title: &str, extension: &str) -> PathBuf {
         let plain =
             String::from_iter(title.chars().filter(char::is_ascii_alphanumeric).take(32)).to_lowercase();
         self.data

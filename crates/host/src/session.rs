@@ -99,6 +99,11 @@ impl Session {
         )
     }
 
+    /// Changes those that [`Session::alone`] was given.
+    pub fn set_conditions(&mut self, conditions: Conditions) {
+        self.party.set_conditions(conditions);
+    }
+
     /// Whether the game is over by the player's wish or the host's, which is no failure.
     pub fn has_ended_well(&self) -> bool {
         self.stops.load(Ordering::Relaxed)

@@ -4,12 +4,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use gaggle_assets::{Folder, Source};
 use gaggle_project::{Diagnostics, Project};
 
 use crate::Saves;
 
 /// Of the game's folder, and what was loaded from it.
 pub type Check = fn(&Path, &Project) -> Diagnostics;
+
+/// Lays unsaved work over the folder.
+pub type Cover = Arc<dyn Fn(Folder) -> Arc<dyn Source> + Send + Sync>;
 
 /// By default there are none.
 #[derive(Clone, Default)]
@@ -20,6 +24,8 @@ pub struct Tools {
     pub watches: bool,
     /// Setting this is a reload too.
     pub asked: Option<Arc<AtomicBool>>,
+    /// A reload reads the folder through this.
+    pub cover: Option<Cover>,
     /// A version in which this finds an error is not loaded.
     pub vet: Option<fn(&Project) -> Diagnostics>,
     /// What this finds in a version is shown while it plays.

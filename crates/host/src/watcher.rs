@@ -8,15 +8,14 @@ use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use gaggle_assets::{Folder, is_ignored};
-use gaggle_project::{Diagnostic, Diagnostics, Severity, is_games_own};
+use gaggle_assets::Folder;
+use gaggle_project::{Diagnostic, Diagnostics, Severity};
 use gaggle_runtime::Game;
 use gaggle_transport::Resource;
-use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::crew::STACK;
 use crate::venue::Site;
-use crate::{Check, Saves, StartError, Tools};
+use crate::{Check, Lookout, Saves, StartError, Tools};
 
 /// A save is over once its files have been left alone for this long. One that never is gets no longer than the second.
 const QUIET: Duration = Duration::from_millis(25);
@@ -47,7 +46,7 @@ pub(crate) enum News {
 /// Its threads end after it is dropped.
 pub(crate) struct Watcher {
     pub news: Receiver<News>,
-    _system: Option<RecommendedWatcher>,
+    _system: Option<Lookout>,
     _alive: Sender<()>,
 }
 
@@ -62,9 +61,13 @@ impl Watcher {
         let checker =
             tools.check.map(|check| start_checker(check, tools.folder.clone(), tell.clone())).transpose()?;
         checker.iter().for_each(|checker| _ = checker.send(game.clone()));
-        let system = tools.watches.then(|| watch(tools, stir.clone())).and_then(|watching| {
-            watching.inspect_err(|cause| tracing::warn!("saves will not be reloaded: {cause}")).ok()
-        });
+        let on_change = stir.clone();
+        let system = tools
+            .watches
+            .then(|| Lookout::start(&tools.folder, move || _ = on_change.send(())))
+            .and_then(|watching| {
+                watching.inspect_err(|cause| tracing::warn!("saves will not be reloaded: {cause}")).ok()
+            });
         if system.is_some() || tools.asked.is_some() {
             let loader = Loader {
                 game: game.clone(),
@@ -89,26 +92,6 @@ fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), StartEr
         .spawn(work)
         .map(drop)
         .map_err(StartError::Thread)
-}
-
-fn watch(tools: &Tools, stir: Sender<()>) -> notify::Result<RecommendedWatcher> {
-    let folder = tools.folder.canonicalize()?;
-    let root = folder.clone();
-    let mut system = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        let counts = |path: &PathBuf| {
-            let mut names =
-                path.strip_prefix(&root).unwrap_or(path).iter().map(|it| it.to_string_lossy()).peekable();
-            names.peek().is_none_or(|top| is_games_own(top)) && !names.any(|it| is_ignored(&it))
-        };
-        // Each load reads, and some events may have been lost.
-        if event
-            .ok()
-            .is_none_or(|it| !it.kind.is_access() && (it.paths.is_empty() || it.paths.iter().any(counts)))
-        {
-            stir.send(()).ok();
-        }
-    })?;
-    system.watch(&folder, RecursiveMode::Recursive).map(|()| system)
 }
 
 /// It may take seconds, and so skips to the latest version.
@@ -197,7 +180,10 @@ impl Loader {
     fn load(&self) -> Result<Game, Diagnostics> {
         let folder = Folder::open(&self.tools.folder)
             .map_err(|it| Diagnostic::in_file(Severity::Error, &it.path, &it))?;
-        self.game.load_next(Arc::new(folder))
+        self.game.load_next(match &self.tools.cover {
+            Some(cover) => cover(folder),
+            None => Arc::new(folder),
+        })
     }
 
     /// `None` if nothing has changed.

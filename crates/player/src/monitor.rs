@@ -42,6 +42,7 @@ impl Monitor {
     }
 }
 
+/// Makes the game's latest frame the renderer's picture.
 pub fn prepare(
     renderer: &mut Renderer,
     game: &dyn Play,

@@ -37,8 +37,12 @@ impl Gpu {
             .request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() })
             .await
             .map_err(|cause| RenderError::NoDevice { adapter: info.name, cause: cause.to_string() })?;
-        let fault = watch_for_faults(&device);
-        Ok(Self { adapter, device, queue, fault })
+        Ok(Self::adopt(adapter, device, queue))
+    }
+
+    /// For a device that a program has opened itself. Its errors come here from now on, so adopt it only once.
+    pub fn adopt(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { fault: watch_for_faults(&device), adapter, device, queue }
     }
 
     /// Fails once the device has.

@@ -12,7 +12,6 @@ mod buffer;
 mod capture;
 mod error;
 mod gpu;
-
 mod layout;
 mod overlay;
 mod pipeline;
@@ -26,6 +25,7 @@ mod tests;
 mod world;
 
 pub use error::RenderError;
+pub use gpu::Gpu;
 pub use layout::{Layout, Viewport};
 pub use renderer::{Renderer, Screen};
 pub use surface::Surface;

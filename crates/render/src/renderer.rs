@@ -65,7 +65,8 @@ impl Renderer {
         Self::new(Gpu::open(&instance, None).await?, format)
     }
 
-    pub(crate) fn new(gpu: Gpu, format: wgpu::TextureFormat) -> Result<Self, RenderError> {
+    /// One that draws into textures of this format.
+    pub fn new(gpu: Gpu, format: wgpu::TextureFormat) -> Result<Self, RenderError> {
         let world = WorldPainter::new(&gpu, format);
         let overlay = OverlayPainter::new(&gpu, format);
         gpu.check()?;
@@ -154,7 +155,7 @@ impl Renderer {
     }
 
     /// Draws the prepared picture into a texture of its size.
-    pub(crate) fn draw(&mut self, target: &wgpu::Texture) -> Result<(), RenderError> {
+    pub fn draw(&mut self, target: &wgpu::Texture) -> Result<(), RenderError> {
         let view = target
             .create_view(&wgpu::TextureViewDescriptor { format: Some(self.format), ..Default::default() });
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());

@@ -18,7 +18,7 @@ use gaggle_world::builtin::LENS_SIZE;
 use gaggle_world::{FieldId, RandomKey, RandomKeys, Role, Rules, Slot, Value, World};
 use glam::UVec2;
 pub use recording::{Playback, Recorder, Recording};
-pub use still::Still;
+pub use still::{Arrangement, Still};
 
 /// A loaded game, from which any number of servers and clients can be made, on any thread.
 #[derive(Clone)]
@@ -41,7 +41,7 @@ impl Game {
         Project::load_compiled(source).map(Self::of)
     }
 
-    fn of(project: Project) -> Self {
+    pub fn of(project: Project) -> Self {
         let (budget, memory_bytes) = (project.settings.budget, project.settings.script_memory_bytes);
         let scripts = Scripts {
             schema: project.schema.clone(),

@@ -1,5 +1,6 @@
 //! One map or image with no game around it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,12 +22,33 @@ pub struct Still {
     world: World,
 }
 
+pub struct Arrangement {
+    pub placements: Vec<Placement>,
+    area: Area,
+    images: BTreeSet<u32>,
+}
+
 impl Still {
     /// What is wrong with the file, but does not keep it from being drawn, is logged. An error is a sentence.
     pub fn of(catalog: Catalog, asset: u32) -> Result<Self, String> {
-        let (catalog, source) = (Arc::new(catalog), Value::Choice(asset));
+        let catalog = Arc::new(catalog);
         let name = &catalog.name(asset).to_owned();
-        let (area, images, entities) = match catalog.kind(asset) {
+        let Arrangement { placements: entities, area, images } = Self::arrange(&catalog, asset)?;
+        catalog.take_problems(asset).into_iter().for_each(|problem| tracing::warn!("`{name}` {problem}"));
+        let (corner, size) = (area.min.floor(), (area.max.ceil() - area.min.floor()).as_uvec2());
+        gaggle_catalog::check_size(size).map_err(|why| format!("a picture of `{name}` {why}"))?;
+
+        let mut world =
+            World::new(Arc::new(Schema::new(catalog.clone(), Default::default())), Role::Server, 1);
+        world.enter_scene(&Scene { entities, ..Scene::empty(name) });
+        let wanted = images.into_iter().map(|asset| Wanted { asset, by: "the picture".into() }).collect();
+        Ok(Self { catalog, asset, size, wanted, corner, world })
+    }
+
+    /// The entities that show it, in any world with this catalog.
+    pub fn arrange(catalog: &Catalog, asset: u32) -> Result<Arrangement, String> {
+        let (name, source) = (catalog.name(asset), Value::Choice(asset));
+        let (area, images, placements) = match catalog.kind(asset) {
             Kind::Image(image) => {
                 let size = image.frames.size.as_vec2();
                 let sprite =
@@ -48,7 +70,7 @@ impl Still {
                     let shared = [(POSITION, layer.offset.into()), (TILEMAP_SOURCE, source.clone())];
                     Placement::of(ClassId::EMPTY, shared.into_iter().chain(own))
                 });
-                let images: std::collections::BTreeSet<u32> =
+                let images: BTreeSet<u32> =
                     layers.flat_map(|(index, _)| map.images(index..index + 1)).collect();
                 (level.area, images, placements.collect())
             }
@@ -57,15 +79,7 @@ impl Still {
                 return Err(format!("`{name}` is not an image, a map or a sound"));
             }
         };
-        catalog.take_problems(asset).into_iter().for_each(|problem| tracing::warn!("`{name}` {problem}"));
-        let (corner, size) = (area.min.floor(), (area.max.ceil() - area.min.floor()).as_uvec2());
-        gaggle_catalog::check_size(size).map_err(|why| format!("a picture of `{name}` {why}"))?;
-
-        let mut world =
-            World::new(Arc::new(Schema::new(catalog.clone(), Default::default())), Role::Server, 1);
-        world.enter_scene(&Scene { entities, ..Scene::empty(name) });
-        let wanted = images.into_iter().map(|asset| Wanted { asset, by: "the picture".into() }).collect();
-        Ok(Self { catalog, asset, size, wanted, corner, world })
+        Ok(Arrangement { placements, area, images })
     }
 
     /// A part of the picture, on transparency.

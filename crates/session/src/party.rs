@@ -7,7 +7,7 @@ use gaggle_assets::Loader;
 use gaggle_client::{Client, Status};
 use gaggle_present::{Controls, DrawList, Notice, Play, Request, Signal, SoundCommand, Supply};
 use gaggle_project::{Diagnostic, Diagnostics, Severity};
-use gaggle_protocol::Identity;
+use gaggle_protocol::{Conditions, Identity};
 use gaggle_runtime::Game;
 
 use crate::notices::Notices;
@@ -55,6 +55,11 @@ impl Party {
         let mut client = self.game.client(identity)?;
         client.rules.on_error = self.reporter().into_handler();
         Ok(&mut self.seats.push_mut((client, Box::new(line))).0)
+    }
+
+    /// For each simulated line, in each direction.
+    pub fn set_conditions(&mut self, conditions: Conditions) {
+        self.seats.iter_mut().for_each(|(_, line)| line.set_conditions(conditions));
     }
 
     /// `clock` gives the time since 1970, for the scripts of those who are seated.

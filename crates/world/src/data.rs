@@ -13,6 +13,32 @@ pub enum Constant {
     Table(Vec<(String, Constant)>),
 }
 
+impl Constant {
+    /// A table's value for a key.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().iter().find(|(own, _)| own == key).map(|(_, value)| value)
+    }
+
+    /// None, unless it is a table.
+    pub fn entries(&self) -> &[(String, Self)] {
+        if let Self::Table(entries) = self { entries } else { &[] }
+    }
+
+    /// None, unless it is a list.
+    pub fn elements(&self) -> &[Self] {
+        if let Self::List(elements) = self { elements } else { &[] }
+    }
+
+    /// A list's elements, or else just itself.
+    pub fn one_or_many(&self) -> &[Self] {
+        if let Self::List(elements) = self { elements } else { std::slice::from_ref(self) }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scene {
     pub name: String,

@@ -40,6 +40,12 @@ impl Folder {
         Ok(Self { is_open: true, ..Self::open(dir)? })
     }
 
+    /// Where one of the game's files really is.
+    pub fn place_of(&self, path: &str) -> Result<PathBuf, SourceError> {
+        check_path(path)?;
+        self.locate(path).map_err(|why| why.of(path))
+    }
+
     /// The real place of a path. Each name is looked up in its folder's listing, because some file systems
     /// would open it in any letter case.
     fn locate(&self, path: &str) -> Result<PathBuf, Refusal> {

@@ -16,13 +16,10 @@ impl Client {
     pub fn draw(&mut self, now: Duration) -> &DrawList {
         self.frames += 1;
         self.sounds.commands.clear();
-        let is_playing = self.is_playing();
-        if let Some(session) = self.session.as_mut().filter(|_| is_playing) {
-            let moment = Moment {
-                now,
-                phase: session.input_clock.phase(),
-                server_tick: session.view_clock.advance(now),
-            };
+        if self.is_playing() {
+            let clocks = self.session.as_mut().map(|it| (it.input_clock.phase(), it.view_clock.advance(now)));
+            let (phase, server_tick) = clocks.unwrap_or_default();
+            let moment = Moment { now, phase, server_tick };
             self.timed(|times| &mut times.display, |this| this.display(moment));
         }
         self.list.banner = match &self.status {

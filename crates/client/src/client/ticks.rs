@@ -36,6 +36,24 @@ impl Client {
         self.connection = Some(connection);
     }
 
+    /// In place of [`Client::update`] where there is no server, as in an editor: all its entities are its own.
+    pub fn update_alone(&mut self, now: Duration) {
+        let due = (now.as_secs_f64() * f64::from(self.world.tick_rate())) as u64;
+        (self.status, self.now) = (Status::Playing, now);
+        for tick in self.world.tick.max(due.saturating_sub(CATCH_UP)) + 1..=due {
+            self.world.tick = tick;
+            self.run_local();
+            self.world.forget_changes();
+        }
+    }
+
+    fn run_local(&mut self) {
+        self.layers.simulate.run_local(&mut self.world, &mut self.rules, &self.events);
+        self.events.clear();
+        self.hud.clear();
+        self.empty_outbox();
+    }
+
     fn run_due_ticks(&mut self, now: Duration, controls: &[ActionState]) -> bool {
         let Some(mut session) = self.session.take() else { return false };
         let has_player = self.world.me.is_some_and(|me| self.world.slot(me).is_some());
@@ -72,10 +90,7 @@ impl Client {
                 self.autopilot.as_ref().map_or_else(|| session.input_reader.read(&sample), |it| it(tick));
             self.layers.simulate.predict(&mut self.world, &mut self.rules, input);
             if runs_local {
-                self.layers.simulate.run_local(&mut self.world, &mut self.rules, &self.events);
-                self.events.clear();
-                self.hud.clear();
-                self.empty_outbox();
+                self.run_local();
             }
             self.world.forget_changes();
         }

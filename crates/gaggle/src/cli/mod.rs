@@ -5,6 +5,7 @@ mod bots;
 mod check;
 mod completions;
 mod desktop;
+mod edit;
 mod export;
 mod failure;
 mod game;
@@ -27,6 +28,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Failure;
+use gaggle::editor::Log;
 use gaggle::host::Package;
 
 /// A 2D game engine in which every game is multiplayer from its first line
@@ -46,6 +48,8 @@ enum Command {
     New(new::Arguments),
     /// Play a game, opening no socket
     Run(run::Arguments),
+    /// Open the editor
+    Edit(edit::Arguments),
     /// Play a game, and let others in
     Host(host::Arguments),
     /// Run a dedicated server
@@ -79,10 +83,16 @@ pub fn main() -> ExitCode {
     }
     let Arguments { command, debug_log } = Arguments::parse();
     let with_debug = debug_log || matches!(command, Command::Run(_));
-    process::log_to_stderr(with_debug, debug_log || !matches!(command, Command::Bench(_)));
+    // The editor's terminal may be a text editor's too.
+    let panel = Log::default();
+    match command {
+        Command::Edit(_) => process::log_to(panel.clone(), true, true),
+        _ => process::log_to_stderr(with_debug, debug_log || !matches!(command, Command::Bench(_))),
+    }
     let outcome = match command {
         Command::New(arguments) => new::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Edit(arguments) => edit::run(arguments, panel),
         Command::Host(arguments) => host::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments),
         Command::Join(arguments) => join::run(&arguments),

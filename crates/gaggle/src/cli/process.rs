@@ -12,6 +12,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
+use tracing_subscriber::{Layer, Registry};
 
 /// A panic is a broken invariant. Unwinding could leave it for a script's `pcall` or a dead thread to hide.
 pub fn abort_on_bugs() {
@@ -62,17 +63,18 @@ pub fn allow_many_sockets() {
 
 /// `with_players` tells of who comes and goes.
 pub fn log_to_stderr(with_debug: bool, with_players: bool) {
+    let format =
+        tracing_subscriber::fmt::layer().without_time().with_target(false).log_internal_errors(false);
+    log_to(format.with_writer(stderr).with_ansi(stderr().is_terminal()), with_debug, with_players);
+}
+
+pub fn log_to(sink: impl Layer<Registry> + Send + Sync, with_debug: bool, with_players: bool) {
     let own_level = if with_debug { Level::DEBUG } else { Level::INFO };
     let server_level = if with_players { own_level } else { Level::WARN };
     let filter = Targets::new()
         .with_default(Level::ERROR)
         .with_targets([("gaggle", own_level), ("gaggle_server::server", server_level)]);
-    let format =
-        tracing_subscriber::fmt::layer().without_time().with_target(false).log_internal_errors(false);
-    tracing_subscriber::registry()
-        .with(format.with_writer(stderr).with_ansi(stderr().is_terminal()))
-        .with(filter)
-        .init();
+    tracing_subscriber::registry().with(sink).with(filter).init();
 }
 
 /// Prints a line of results. A reader that has gone away, as `head` does, is no error.

@@ -1,12 +1,11 @@
 //! `gaggle render`, for a sound file or an audio graph.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use gaggle::assets::{AssetFiles, MAX_FILE_BYTES};
-use gaggle::audio::Conductor;
+use gaggle::assets::AssetFiles;
+use gaggle::audio::Audition;
 use gaggle::catalog::Catalog;
-use gaggle::present::{AssetId, Bus, Files, Order, SoundCommand, SoundId, SoundSource, Soundscape};
+use gaggle::present::{AssetId, Bus, SoundSource, Soundscape};
 use gaggle::world::Term;
 use hound::{SampleFormat, WavSpec, WavWriter};
 
@@ -14,9 +13,12 @@ use super::Failure;
 
 /// A WAV file holds 4 GiB, which is a little more.
 pub const MOST_SECONDS: u16 = 6 * 3600;
-const RATE: u32 = 48_000;
-const FORMAT: WavSpec =
-    WavSpec { channels: 2, sample_rate: RATE, bits_per_sample: 16, sample_format: SampleFormat::Int };
+const FORMAT: WavSpec = WavSpec {
+    channels: 2,
+    sample_rate: Audition::RATE,
+    bits_per_sample: 16,
+    sample_format: SampleFormat::Int,
+};
 
 pub fn file(
     files: &AssetFiles,
@@ -66,30 +68,18 @@ fn record(
             "a sound is written as a WAV file; give -o a name that ends in .wav".into(),
         ));
     }
-    let (graph, sound, (mut conductor, mut mixer)) = (scape.graph(source), SoundId(1), Conductor::new(RATE));
-    conductor.obey(SoundCommand::Setup(scape.clone()));
-    for asset in BTreeSet::from_iter(graph.files().flat_map(Files::all)) {
-        let (name, known) = (catalog.name(asset.0), catalog.sound(asset.0));
-        let bytes = known.map(|_| files.read(name, MAX_FILE_BYTES).map(Into::into)).transpose();
-        let bytes = bytes.map_err(|why| Failure::fault(format_args!("`{}` {why}", files.path(name))))?;
-        let is_short = known.is_some_and(|sound| sound.is_short());
-        conductor.obey(SoundCommand::Load { asset, name: files.path(name), bytes, is_short });
-    }
-    conductor.obey(SoundCommand::Play(sound, Order::new(source, graph.bus.unwrap_or(Bus::EFFECTS))));
-
+    let mut audition =
+        Audition::new(Audition::commands(scape, source, files, catalog).map_err(Failure::fault)?);
     let unwritable = |cause| Failure::fault(format_args!("`{}` cannot be written: {cause}", out.display()));
     let mut wav = WavWriter::create(out, FORMAT).map_err(unwritable)?;
-    let seconds = seconds.unwrap_or(if graph.is_endless(false) { 10 } else { MOST_SECONDS });
-    let (mut written, mut length, mut block) = (0, u64::from(seconds) * u64::from(RATE), [[0.0; 2]; 512]);
-    while written < length {
-        conductor.catch_up();
-        mixer.mix(block.as_flattened_mut(), 2);
-        length = conductor.length(sound).map_or(length, |frames| frames.min(length));
-        let frames = &block[..block.len().min((length - written) as usize)];
+    let seconds = seconds.unwrap_or(if scape.graph(source).is_endless(false) { 10 } else { MOST_SECONDS });
+    let (mut left, mut block) = (usize::from(seconds) * Audition::RATE as usize, [[0.0; 2]; 512]);
+    while let count @ 1.. = audition.mix(&mut block).min(left) {
+        let frames = &block[..count];
         let mut samples = frames.as_flattened().iter().map(|sample| (sample * 32_768.0).round() as i16);
         samples.try_for_each(|sample| wav.write_sample(sample)).map_err(unwritable)?;
-        written += frames.len() as u64;
+        left -= count;
     }
     wav.finalize().map_err(unwritable)?;
-    conductor.take_problems().into_iter().next().map_or(Ok(()), |problem| Err(Failure::fault(problem)))
+    audition.take_problem().map_or(Ok(()), |problem| Err(Failure::fault(problem)))
 }

@@ -9,7 +9,7 @@ const SOCKETS: &str = "tokio quinn gaggle-transport gaggle-store";
 const VM: &str = "mlua-sys gaggle-script";
 
 /// What each crate may not depend on, however indirectly.
-const NEVER: [(&str, &[&str]); 28] = [
+const NEVER: [(&str, &[&str]); 30] = [
     ("catalog", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets gaggle-present"]),
     ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
     ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
@@ -37,6 +37,8 @@ const NEVER: [(&str, &[&str]); 28] = [
     ("unpacker", &[DEVICES, SOCKETS, VM]),
     ("harness", &[DEVICES, SOCKETS]),
     ("transport", &[DEVICES, VM, "gaggle-world gaggle-assets gaggle-protocol"]),
+    ("splice", &[DEVICES, SOCKETS, VM, "gaggle-project"]),
+    ("editor", &["gaggle-check"]),
     ("host", &[DEVICES, "gaggle-check"]),
 ];
 

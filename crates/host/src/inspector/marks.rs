@@ -4,7 +4,7 @@ use gaggle_catalog::Area;
 use gaggle_present::{Camera, Rgba};
 use gaggle_world::builtin::*;
 use gaggle_world::{Color, EntityId, Event, Query, Slot, Value, World};
-use glam::Vec2;
+use glam::{Affine2, Vec2};
 
 use crate::panel::ACCENT;
 
@@ -73,13 +73,8 @@ pub(super) fn pick(
 }
 
 fn extent(world: &World, slot: Slot, camera: Camera) -> Option<Area> {
-    let image =
-        world.field::<u32>(slot, SPRITE_IMAGE).and_then(|image| world.schema().catalog().image(image));
-    let sizes = [SHAPE_SIZE, NINE_SLICE_SIZE, COLLIDER_SIZE]
-        .into_iter()
-        .filter_map(|field| world.field::<Vec2>(slot, field));
-    let size = sizes.chain(image.map(|image| image.frames.size.as_vec2())).fold(Vec2::ZERO, Vec2::max);
-    let half =
-        (size * world.field::<Vec2>(slot, SCALE)?.abs()).max(Vec2::splat(LEAST_SIZE / camera.zoom)) / 2.0;
-    world.position(slot).map(|position| Area { min: position - half, max: position + half })
+    let own = gaggle_client::extent(world, slot).unwrap_or(Area::around(Vec2::ZERO, Vec2::ZERO));
+    let (scale, rotation) = (world.field(slot, SCALE)?, world.field(slot, ROTATION)?);
+    let area = own.transformed(Affine2::from_scale_angle_translation(scale, rotation, world.position(slot)?));
+    Some(Area::around(area.center(), area.size().max(Vec2::splat(LEAST_SIZE / camera.zoom))))
 }

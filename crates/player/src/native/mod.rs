@@ -12,4 +12,4 @@ pub use headless::play_headless;
 pub use options::{MOST_SEATS, Options};
 pub use picture::{capture_still, save_png};
 pub use programme::Programme;
-pub use window::{play_in_turn, play_in_window};
+pub use window::{Gamepads, play_in_turn, play_in_window};

@@ -141,7 +141,12 @@ impl Programs {
     /// Readies all that a game has files for, so that none holds up a later frame, and these effects as well.
     pub fn prepare(&mut self, looks: &Arc<Looks>, effects: impl Iterator<Item = u32> + Clone, shelf: &Shelf) {
         if !Arc::ptr_eq(&self.looks, looks) && self.looks != *looks {
-            self.programs.clear();
+            // Compiling takes long, and a reload or an editor mostly changes one look.
+            let mut old = Vec::from_iter(
+                self.looks.materials.iter().chain(&self.looks.effects).zip(self.programs.drain(..)),
+            );
+            let kept = |look| old.iter_mut().find(|(known, _)| *known == look)?.1.take();
+            self.programs = looks.materials.iter().chain(&looks.effects).map(kept).collect();
         }
         self.looks = looks.clone();
         self.programs.resize_with(looks.materials.len() + looks.effects.len(), || None);

@@ -29,6 +29,10 @@ fn links(seed: u64, conditions: Conditions) -> [SimulatedLink; 2] {
 }
 
 impl Line for MemoryLine {
+    fn set_conditions(&mut self, conditions: Conditions) {
+        (self.up.conditions, self.down.conditions) = (conditions, conditions);
+    }
+
     fn exchange(&mut self, client: &mut Client, now: Duration, controls: &[ActionState]) {
         // The link outlasts its seat only if the last word from it was lost.
         let is_cut = !self.link.is_open();

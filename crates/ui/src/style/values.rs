@@ -113,8 +113,8 @@ pub fn pair(value: &Constant, _: &mut Assets) -> Result<Vec2, String> {
 }
 
 pub fn sides(value: &Constant, assets: &mut Assets) -> Result<Sides, String> {
-    let numbers = if let Constant::List(items) = value { &items[..] } else { std::slice::from_ref(value) };
-    match numbers.iter().map(|number| distance(number, assets)).collect::<Result<Vec<_>, _>>()?[..] {
+    match value.one_or_many().iter().map(|number| distance(number, assets)).collect::<Result<Vec<_>, _>>()?[..]
+    {
         [all] => Ok(Sides::even(all, all)),
         [x, y] => Ok(Sides::even(x, y)),
         [left, top, right, bottom] => Ok(Sides { before: vec2(left, top), after: vec2(right, bottom) }),

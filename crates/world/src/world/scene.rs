@@ -15,13 +15,17 @@ pub struct Casting {
 }
 
 impl World {
-    /// Removes all but the players and the resources, places the scene, and starts its clock.
-    pub fn enter_scene(&mut self, scene: &Scene) {
-        self.enter_scene_as(scene, &|_, usual| Some(usual));
+    /// Removes all but the players and the resources, places the scene, and starts its clock. Returns what it has placed.
+    pub fn enter_scene(&mut self, scene: &Scene) -> Vec<Slot> {
+        self.enter_scene_as(scene, &|_, usual| Some(usual))
     }
 
     /// Likewise, with the last word on each placement. One that makes nothing still takes its id.
-    pub fn enter_scene_as(&mut self, scene: &Scene, cast: &dyn Fn(usize, Casting) -> Option<Casting>) {
+    pub fn enter_scene_as(
+        &mut self,
+        scene: &Scene,
+        cast: &dyn Fn(usize, Casting) -> Option<Casting>,
+    ) -> Vec<Slot> {
         let number = self.scene_number();
         if number > 0 {
             // The end of a scene is not each of its entities' own, so no hook hears of it.
@@ -44,7 +48,7 @@ impl World {
             .chain(&scene.resources)
             .for_each(|(field, value)| self.store(Slot::RESOURCES, *field, value.clone()));
         self.placed = (first.0..).take(scene.entities.len()).map(EntityId).collect();
-        self.place_as(scene, cast);
+        self.place_as(scene, cast)
     }
 
     /// What each of the scene's placements has made.

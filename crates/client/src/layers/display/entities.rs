@@ -190,7 +190,7 @@ impl Sketch<'_> {
 }
 
 /// A guess, since only the renderer has the fonts. A generous one holds it in any.
-fn text_area(world: &World, slot: Slot, is_generous: bool) -> Option<Area> {
+pub(super) fn text_area(world: &World, slot: Slot, is_generous: bool) -> Option<Area> {
     let (text, size) = (
         world.field::<Arc<str>>(slot, TEXT_TEXT).filter(|text| !text.is_empty())?,
         world.field::<f32>(slot, TEXT_SIZE)?,

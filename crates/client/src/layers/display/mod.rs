@@ -2,6 +2,7 @@
 
 mod drawings;
 mod entities;
+mod extent;
 mod fill;
 mod lens;
 mod meshes;
@@ -14,6 +15,7 @@ mod sketch;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use extent::extent;
 use gaggle_present::{DrawList, Looks};
 use gaggle_protocol::Snapshot;
 use gaggle_world::builtin::{LIGHT, TRANSFORM};

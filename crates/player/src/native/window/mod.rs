@@ -13,6 +13,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
+pub use self::gamepads::Gamepads;
 use self::session::Session;
 use super::programme::Single;
 use crate::{Options, PlayError, Programme};

@@ -1,10 +1,10 @@
 //! Declares the fields that scripts use and `schema.toml` lacks.
 
-mod insert;
-
 use std::collections::BTreeMap;
 
 use gaggle_project::Project;
+use gaggle_splice::{Edit, Path};
+use gaggle_world::Constant;
 
 use crate::scripts::{self, Implied, MissingField, is_slip};
 
@@ -38,7 +38,7 @@ pub fn fix(project: &Project, schema: &str) -> Fix {
         let declared = match uses[0].resembles.as_deref().or(twin) {
             Some(other) => Err(format!("it is so like `{other}` that one may be a misspelling")),
             None => agreed_type(uses).and_then(|ty| {
-                match insert::field(&fix.schema, section, owner, field, &ty) {
+                match declare(&fix.schema, &Path::of([section, owner]), field, &ty) {
                     _ if section == "records" && ty.starts_with("list") => {
                         Err("a record holds no list".into())
                     }
@@ -57,6 +57,12 @@ pub fn fix(project: &Project, schema: &str) -> Fix {
         }
     }
     fix
+}
+
+/// `None` if the owner has no table there, as a built-in has not, or if the key is taken.
+fn declare(schema: &str, owner: &Path, field: &str, ty: &str) -> Option<String> {
+    let is_free = owner.find(&gaggle_splice::parse(schema)?)?.get(field).is_none();
+    gaggle_splice::apply(schema, [Edit::Set(owner.key(field), Constant::Text(ty.into()))]).filter(|_| is_free)
 }
 
 /// What is written to a field says more than how it is read. It holds whole numbers only if no write may have a fraction.

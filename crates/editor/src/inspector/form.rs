@@ -1,0 +1,313 @@
+//! What the inspector shows of any file: sections of keys, each with the kind of value that it takes.
+
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use gaggle_catalog::Kind as AssetKind;
+use gaggle_splice::{Edit, Path};
+use gaggle_world::{ChoiceKind, Choices, Color, Constant, Field, NumberType, Schema, Type, Value};
+
+#[derive(Clone)]
+pub enum Kind {
+    Flag,
+    Number(Scale),
+    /// Two numbers, which a file may give as one for both.
+    Pair(Scale),
+    Color,
+    Text,
+    Choice(Arc<Choices>),
+    /// Those of the game's assets that it is true of.
+    Asset(fn(&AssetKind) -> bool),
+    /// With what a new element starts as. A file may give a lone element for a list.
+    List(Box<Entry>),
+    /// A file may give just the first key's value for the whole.
+    Record(Vec<Entry>),
+    /// Anything, typed as TOML.
+    Literal,
+    /// Something that no file can set, and why.
+    Fixed(&'static str),
+}
+
+#[derive(Clone)]
+pub struct Scale {
+    pub range: RangeInclusive<f64>,
+    /// For each point that the mouse is dragged.
+    pub step: f64,
+    pub is_whole: bool,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub key: String,
+    pub kind: Kind,
+    pub default: Constant,
+    /// Whether it shows only once it is set. `default` is then what it starts as.
+    pub is_optional: bool,
+    /// Whether the other keys of its table mean nothing once it changes.
+    pub is_decisive: bool,
+    /// The fields that it can name in place of a value.
+    pub can_follow: Vec<String>,
+}
+
+/// One table of the file.
+#[derive(Clone)]
+pub struct Target {
+    pub at: Path,
+    /// The tables that it inherits from, nearest first, each with its owner's name.
+    pub ancestors: Rc<[(String, Constant)]>,
+}
+
+pub struct Section {
+    pub title: String,
+    /// The first is shown, and a change goes to all.
+    pub targets: Vec<Target>,
+    pub entries: Vec<Entry>,
+    /// Whether the table says something just by being there, as a component's does.
+    pub is_kept_empty: bool,
+    /// Whether it takes keys of the author's own.
+    pub is_open: bool,
+    pub removal: Option<Vec<Edit>>,
+    /// The table of `schema.toml` that declares its fields.
+    pub declaration: Option<Path>,
+}
+
+/// Its name, and what makes it.
+pub type Addition = (String, Vec<Edit>);
+
+pub struct Form {
+    pub sections: Vec<Section>,
+    /// A menu's name, and its items.
+    pub additions: Option<(&'static str, Vec<Addition>)>,
+}
+
+pub fn is_image(kind: &AssetKind) -> bool {
+    matches!(kind, AssetKind::Image(_))
+}
+
+pub fn is_sound(kind: &AssetKind) -> bool {
+    matches!(kind, AssetKind::Sound(_))
+}
+
+pub fn is_font(kind: &AssetKind) -> bool {
+    matches!(kind, AssetKind::Font)
+}
+
+pub fn text(text: &str) -> Constant {
+    Constant::Text(text.to_owned())
+}
+
+pub fn table<const N: usize>(entries: [(&str, Constant); N]) -> Constant {
+    Constant::Table(entries.map(|(key, value)| (key.to_owned(), value)).into())
+}
+
+/// With no more digits than tell it from its neighbours.
+pub fn short(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or(number.into())
+}
+
+impl Scale {
+    pub const ANY: Self = Self { range: f64::MIN..=f64::MAX, step: 1.0, is_whole: false };
+    pub const FINE: Self = Self { step: 0.01, ..Self::ANY };
+
+    pub fn within(least: f64, most: f64) -> Self {
+        Self { range: least..=most, step: if most - least <= 20.0 { 0.01 } else { 1.0 }, is_whole: false }
+    }
+
+    pub fn whole(least: f64, most: f64) -> Self {
+        Self { range: least..=most, step: 0.25, is_whole: true }
+    }
+
+    /// A field's. Angles and factors are told by their names, and by defaults near 1.
+    fn of(field: &Field, kind: NumberType) -> Self {
+        let (least, most) = field.bounds.range(kind);
+        let is_small = field.default.numbers().into_iter().flatten().any(|it| it != 0.0 && it.abs() <= 2.0)
+            || ["rotation", "angle", "spin", "cone", "bounce", "damping"]
+                .iter()
+                .any(|it| field.name.ends_with(it));
+        match Self::within(least, most) {
+            _ if kind.is_integer() => Self::whole(least, most),
+            scale if is_small => Self { step: 0.01, ..scale },
+            scale => scale,
+        }
+    }
+}
+
+impl Entry {
+    pub fn new(key: &str, kind: Kind, default: Constant) -> Self {
+        Self {
+            key: key.to_owned(),
+            kind,
+            default,
+            is_optional: false,
+            is_decisive: false,
+            can_follow: Vec::new(),
+        }
+    }
+
+    pub fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
+    }
+
+    pub fn flag(key: &str) -> Self {
+        Self::new(key, Kind::Flag, Constant::Bool(false))
+    }
+
+    pub fn number(key: &str, scale: Scale, default: f64) -> Self {
+        Self::new(key, Kind::Number(scale), Constant::Number(default))
+    }
+
+    pub fn pair(key: &str, scale: Scale, default: [f64; 2]) -> Self {
+        Self::new(key, Kind::Pair(scale), Constant::List(default.map(Constant::Number).into()))
+    }
+
+    pub fn color(key: &str, default: &str) -> Self {
+        Self::new(key, Kind::Color, text(default))
+    }
+
+    /// The first is the default. `None` if there are none.
+    pub fn choice<'a>(key: &str, names: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+        let names = Vec::from_iter(names.into_iter().filter(|name| !name.is_empty()));
+        let default = text(names.first()?);
+        Some(Self::new(key, Kind::Choice(Choices::new(ChoiceKind::Enum, names)), default))
+    }
+
+    /// Of some words with spaces between them.
+    pub fn word(key: &str, words: &str) -> Self {
+        Self::choice(key, words.split(' ')).expect("there is a word")
+    }
+
+    /// It starts as the first that there is. `None` if the game has no such asset.
+    pub fn asset(key: &str, fits: fn(&AssetKind) -> bool, schema: &Schema) -> Option<Self> {
+        let (_, first) = schema.catalog().files().find(|(_, entry)| fits(&entry.kind))?;
+        Some(Self::new(key, Kind::Asset(fits), text(&first.name)).optional())
+    }
+
+    /// Of what this is one of. It starts with so many.
+    pub fn list(self, count: usize) -> Self {
+        let list = Self::new(&self.key, Kind::Literal, Constant::List(vec![self.default.clone(); count]));
+        Self { is_optional: self.is_optional, kind: Kind::List(self.into()), ..list }
+    }
+
+    pub fn of_field(field: &Field) -> Self {
+        Self::new(&field.name, Kind::of(field, &field.ty), constant(&field.default, &field.ty))
+    }
+
+    /// For a key that nothing is known of but its value.
+    pub fn like(key: &str, value: &Constant) -> Self {
+        let scale = |numbers: &[Constant]| {
+            let is_whole = |it: &Constant| matches!(it, Constant::Number(number) if number.fract() == 0.0);
+            if numbers.iter().all(is_whole) { Scale::ANY } else { Scale::FINE }
+        };
+        let kind = match value {
+            Constant::Bool(_) => Kind::Flag,
+            Constant::Number(_) => Kind::Number(scale(value.one_or_many())),
+            Constant::Text(text) if Color::parse(text).is_some() => Kind::Color,
+            Constant::Text(_) => Kind::Text,
+            Constant::List(elements) => match &elements[..] {
+                [Constant::Number(_), Constant::Number(_)] => Kind::Pair(scale(elements)),
+                [.., last] => Kind::List(Self::like("", last).into()),
+                [] => Kind::Literal,
+            },
+            Constant::Table(entries) => {
+                Kind::Record(entries.iter().map(|(key, it)| Self::like(key, it)).collect())
+            }
+        };
+        Self::new(key, kind, value.clone()).optional()
+    }
+}
+
+impl Kind {
+    fn of(field: &Field, ty: &Type) -> Self {
+        match ty {
+            Type::Bool => Self::Flag,
+            Type::Number(kind) => Self::Number(Scale::of(field, *kind)),
+            Type::Vec2 => Self::Pair(Scale::of(field, NumberType::F32)),
+            Type::Color => Self::Color,
+            Type::Text => Self::Text,
+            Type::Entity => Self::Fixed("set by scripts"),
+            Type::Choice(choices) if choices.kind == ChoiceKind::Asset => Self::Asset(|_| true),
+            Type::Choice(choices) => Self::Choice(choices.clone()),
+            Type::Record(record) => Self::Record(record.fields.iter().map(Entry::of_field).collect()),
+            Type::List(element) => match Self::of(field, element) {
+                fixed @ Self::Fixed(_) => fixed,
+                kind => {
+                    let zero = Field::new("", Type::clone(element)).bounds(field.bounds).default;
+                    Self::List(Entry::new("", kind, constant(&zero, element)).into())
+                }
+            },
+        }
+    }
+}
+
+/// As a file would give it. A record is left empty where it is as its fields' defaults say.
+pub fn constant(value: &Value, ty: &Type) -> Constant {
+    match (value, ty) {
+        (Value::Bool(flag), _) => Constant::Bool(*flag),
+        (Value::Number(number), Type::Number(NumberType::F32)) => Constant::Number(short(*number as f32)),
+        (Value::Number(number), _) => Constant::Number(*number),
+        (Value::Vec2(vector), _) => {
+            Constant::List(vector.to_array().map(|it| Constant::Number(short(it))).into())
+        }
+        (Value::Color(color), _) => Constant::Text(color.to_string()),
+        (Value::Text(own), _) => text(own),
+        (Value::Choice(index), Type::Choice(choices)) => text(choices.name(*index)),
+        (Value::Items(items), Type::List(element)) => {
+            Constant::List(items.iter().map(|it| constant(it, element)).collect())
+        }
+        (Value::Items(items), Type::Record(record)) => {
+            let own = record.fields.iter().zip(items.iter()).filter(|(field, item)| field.default != **item);
+            Constant::Table(
+                own.map(|(field, item)| (field.name.clone(), constant(item, &field.ty))).collect(),
+            )
+        }
+        _ => text(""),
+    }
+}
+
+impl Target {
+    /// With the name of the ancestor that has it.
+    pub fn inherited(&self, key: &str) -> Option<(&str, &Constant)> {
+        self.ancestors.iter().find_map(|(name, table)| Some((name.as_str(), table.get(key)?)))
+    }
+
+    /// The file's own, or else the one that it inherits.
+    pub fn value<'a>(&'a self, key: &str, file: &'a Constant) -> Option<&'a Constant> {
+        self.at.key(key).find(file).or_else(|| self.inherited(key).map(|(_, value)| value))
+    }
+}
+
+impl Section {
+    pub fn new(title: &str, at: Path, entries: impl IntoIterator<Item = Entry>) -> Self {
+        Self {
+            title: title.to_owned(),
+            targets: vec![Target { at, ancestors: Rc::default() }],
+            entries: entries.into_iter().collect(),
+            is_kept_empty: false,
+            is_open: false,
+            removal: None,
+            declaration: None,
+        }
+    }
+
+    /// Adds the other keys that the file has here, so that even a misspelt one can be seen and removed.
+    pub fn with_the_rest(mut self, file: &Constant, is_elsewhere: impl Fn(&str) -> bool) -> Self {
+        for (key, value) in self.targets[0].at.find(file).map_or(&[][..], Constant::entries) {
+            if !is_elsewhere(key) && self.entries.iter().all(|entry| entry.key != *key) {
+                self.entries.push(Entry::like(key, value));
+            }
+        }
+        self
+    }
+
+    /// One that has just the keys that the file gives it.
+    pub fn open(title: &str, at: Path, file: &Constant) -> Self {
+        Self { is_open: true, ..Self::new(title, at, []).with_the_rest(file, |_| false) }
+    }
+}
+
+impl Form {
+    pub fn of(sections: impl IntoIterator<Item = Section>) -> Self {
+        Self { sections: sections.into_iter().collect(), additions: None }
+    }
+}

@@ -1,0 +1,57 @@
+//! The form of each kind of file. Components come from the schema; the others' keys are listed here, and a test holds
+//! them to what `project` reads.
+
+mod audio;
+mod entities;
+mod looks;
+mod settings;
+mod style;
+
+use gaggle_world::Constant;
+
+use super::form::Form;
+use crate::work::{File, FileKind, SCHEMA_FILE, Work};
+
+/// `None` for a file that has no TOML, or whose TOML cannot be read.
+pub fn form(work: &mut Work) -> Option<Form> {
+    let (file, game) = (work.focus.inspected()?.clone(), work.game.clone());
+    let (tree, project) = (work.drafts.tree(&file.toml()?)?, &game.project);
+    Some(match file.kind {
+        FileKind::Scene if work.focus.selected.is_empty() => settings::scene(&tree, &project.schema),
+        FileKind::Scene => entities::placed(&tree, work),
+        FileKind::Class => entities::class(&file, &tree, work),
+        FileKind::Material | FileKind::Effect => looks::shaded(&file, &tree, work),
+        FileKind::Particles => looks::particles(&tree, &project.schema),
+        FileKind::Image => looks::sheet(&file, &tree, &project.schema),
+        FileKind::Style => style::style(&file, &tree, work),
+        FileKind::Audio => audio::graph(&tree, &project.schema),
+        FileKind::Game if file.path == SCHEMA_FILE => settings::schema(&tree, work),
+        FileKind::Game => settings::game(&tree, project),
+        _ => settings::data(&tree),
+    })
+}
+
+pub use settings::type_names;
+
+/// The files that a class or a style extends, nearest first, and each by its name.
+fn lineage(work: &mut Work, folder: &str, mut next: Option<String>) -> Vec<(String, std::rc::Rc<Constant>)> {
+    let mut lineage = Vec::<(String, _)>::new();
+    while let Some(name) = next.filter(|name| lineage.iter().all(|known| known.0 != *name)) {
+        let Some(tree) = work.drafts.tree(&format!("{folder}/{name}.toml")) else { break };
+        next = name_in(&tree, "extends");
+        lineage.push((name, tree));
+    }
+    lineage
+}
+
+fn name_in(table: &Constant, key: &str) -> Option<String> {
+    table.get(key)?.as_text().map(str::to_owned)
+}
+
+/// The names of the files of a kind, but for one.
+fn names<'a>(work: &'a Work, kind: FileKind, but: Option<&'a File>) -> impl Iterator<Item = &'a str> {
+    work.files
+        .iter()
+        .filter(move |file| file.kind == kind && Some(*file) != but)
+        .map(|file| file.name.as_str())
+}

@@ -1,0 +1,135 @@
+//! `game.toml`, the schema, data tables, and what a scene has beside its entities.
+
+use gaggle_catalog::Kind as AssetKind;
+use gaggle_project::Project;
+use gaggle_splice::{Edit, Path};
+use gaggle_world::builtin::ATMOSPHERE;
+use gaggle_world::{Constant, Schema, Term};
+
+use super::{name_in, names};
+use crate::inspector::form::*;
+use crate::work::{FileKind, SCHEMA_FILE, Work};
+
+pub fn scene(tree: &Constant, schema: &Schema) -> Form {
+    let is_overlay = tree.get("overlay") == Some(&Constant::Bool(true));
+    let map = name_in(tree, "map").and_then(|name| schema.catalog().map(schema.assets().find(&name)?));
+    let levels = map.iter().flat_map(|map| &map.levels).map(|level| level.name.as_str());
+    let classes = schema.classes().iter().map(|class| class.name.as_str());
+    let wants = classes
+        .chain(schema.terms(Term::Particles).names())
+        .chain(schema.catalog().files().map(|it| &*it.1.name));
+    let is_map = |kind: &AssetKind| matches!(kind, AssetKind::Map(map) if !map.levels.is_empty());
+    let entries = [
+        Some(Entry::color("background", "#1b1f2a").optional()),
+        Entry::asset("map", is_map, schema).filter(|_| !is_overlay),
+        Entry::choice("level", levels).filter(|_| map.is_some_and(|map| map.levels.len() > 1)),
+        Some(Entry::flag("overlay")),
+        is_overlay.then(|| Entry::flag("pauses")),
+    ];
+    let atmosphere = schema.fields(ATMOSPHERE).filter(|(_, field)| !is_overlay || field.name == "post");
+    let entries = entries.into_iter().flatten().chain(atmosphere.map(|(_, field)| Entry::of_field(field)));
+    let entries = entries.chain(Entry::choice("preload", wants).map(|it| it.list(0)));
+    Form::of([Section::new("Scene", Path::default(), entries).with_the_rest(tree, |key| key == "entities")])
+}
+
+pub fn game(tree: &Constant, project: &Project) -> Form {
+    let (schema, settings) = (&project.schema, &project.settings);
+    let scene =
+        Entry::choice("scene", schema.scenes().iter().filter(|it| it.overlay.is_none()).map(|it| &*it.name));
+    let player = Entry::choice("player", schema.classes().iter().map(|it| &*it.name)).map(Entry::optional);
+    let game = [Entry::new("title", Kind::Text, text("Gaggle"))].into_iter().chain(scene).chain(player);
+    let network = [
+        Entry::pair("view", Scale::within(1.0, 1e6), settings.window_size.map(|side| f64::from(side) * 1.5)),
+        Entry::number(
+            "snapshot_rate",
+            Scale::whole(1.0, settings.tick_rate.into()),
+            settings.tick_rate.into(),
+        ),
+        Entry::number("max_players", Scale::whole(1.0, 1e4), 4.0),
+    ];
+    let known = [
+        ("game", Vec::from_iter(game.chain([Entry::number("tick_rate", Scale::whole(1.0, 240.0), 60.0)]))),
+        (
+            "window",
+            vec![Entry::pair("size", Scale { step: 1.0, ..Scale::whole(1.0, 8192.0) }, [1280.0, 720.0])],
+        ),
+        ("network", network.map(Entry::optional).into()),
+        ("input", Vec::new()),
+    ];
+    let is_known = |key: &str| known.iter().any(|it| it.0 == key);
+    let others = Vec::from_iter(
+        tree.entries().iter().filter(|it| !is_known(&it.0)).map(|it| (it.0.as_str(), Vec::new())),
+    );
+    Form::of(known.into_iter().chain(others).map(|(name, entries)| {
+        let section = Section::new(name, Path::of([name]), entries).with_the_rest(tree, |_| false);
+        Section { is_open: !["game", "window"].contains(&name), ..section }
+    }))
+}
+
+pub fn data(tree: &Constant) -> Form {
+    let is_table = |key: &str| matches!(tree.get(key), Some(Constant::Table(_)));
+    let top = Section {
+        is_open: true,
+        ..Section::new("Values", Path::default(), []).with_the_rest(tree, is_table)
+    };
+    let tables = tree.entries().iter().filter(|it| is_table(&it.0)).map(|(key, _)| Section {
+        removal: Some(vec![Edit::Remove(Path::of([key]))]),
+        is_kept_empty: true,
+        ..Section::open(key, Path::of([key]), tree)
+    });
+    Form::of(tables.chain([top]))
+}
+
+/// Those that are no lists.
+pub fn type_names(work: &mut Work) -> Vec<String> {
+    let plain =
+        "f32 i32 bool vec2 color string enum entity asset class material effect particles u8 u16 u32 f64";
+    let records = work.drafts.tree(SCHEMA_FILE).and_then(|it| Some(it.get("records")?.entries().to_vec()));
+    let keys = names(work, FileKind::Data, None).map(|table| format!("key<{table}>"));
+    plain
+        .split(' ')
+        .map(str::to_owned)
+        .chain(keys)
+        .chain(records.into_iter().flatten().map(|it| it.0))
+        .collect()
+}
+
+pub fn schema(tree: &Constant, work: &mut Work) -> Form {
+    let plain = type_names(work);
+    let types = Vec::from_iter(plain.iter().cloned().chain(plain.iter().map(|name| format!("list<{name}>"))));
+    let keys = [
+        Entry::new("of", Kind::Text, text("one")).list(1),
+        Entry::new("default", Kind::Literal, Constant::Number(0.0)),
+        Entry::number("min", Scale::ANY, 0.0),
+        Entry::number("max", Scale::ANY, 100.0),
+        Entry::number("max_len", Scale::whole(1.0, 65_536.0), 256.0),
+        Entry::word("seen_by", "owner server all"),
+    ];
+    let flags =
+        ["clamp", "readonly", "saved"].map(|key| Entry { default: Constant::Bool(true), ..Entry::flag(key) });
+    let ty = Entry::choice("type", types.iter().map(String::as_str).chain(["hook"]));
+    let keys = Vec::from_iter(ty.into_iter().chain(keys.into_iter().chain(flags).map(Entry::optional)));
+    let is_field = |value: &Constant| {
+        value.get("type").is_some()
+            || value.as_text().is_some_and(|it| it == "hook" || types.iter().any(|ty| ty == it))
+    };
+
+    let declarations =
+        tree.entries().iter().flat_map(|(group, all)| all.entries().iter().map(move |it| (group, &it.0)));
+    Form::of(declarations.map(|(group, name)| {
+        let at = Path::of([group, name]);
+        let mut section = Section::new(&format!("{name} ({})", group.trim_end_matches('s')), at.clone(), [])
+            .with_the_rest(tree, |_| false);
+        section
+            .entries
+            .iter_mut()
+            .filter(|it| is_field(&it.default))
+            .for_each(|it| it.kind = Kind::Record(keys.clone()));
+        Section {
+            removal: Some(vec![Edit::Remove(at.clone())]),
+            declaration: Some(at),
+            is_kept_empty: true,
+            ..section
+        }
+    }))
+}

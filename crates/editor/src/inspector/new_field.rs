@@ -1,0 +1,171 @@
+//! Adds a field, or a whole declaration, to the schema.
+
+use eframe::egui::{Context, Grid, Id, Key, TextEdit, Ui};
+use gaggle_splice::{Edit, Path, Step};
+use gaggle_world::Constant;
+
+use super::form::{table, text};
+use super::forms::type_names;
+use super::widgets::choice;
+use crate::dialogs::ask;
+use crate::theme;
+use crate::work::{SCHEMA_FILE, Work};
+
+const GROUPS: [&str; 5] = ["components", "resources", "events", "commands", "records"];
+
+#[derive(Default)]
+pub struct NewField {
+    group: String,
+    owner: String,
+    is_owner_new: bool,
+    /// A file, and its tables that are to get the new component.
+    holders: Option<(String, Vec<Path>)>,
+    name: String,
+    ty: String,
+    is_list: bool,
+    choices: String,
+    default: String,
+    seen_by: String,
+    is_saved: bool,
+    objection: Option<String>,
+    has_opened: bool,
+}
+
+impl NewField {
+    pub fn of(declaration: &Path) -> Self {
+        let [Step::Key(group), Step::Key(owner)] = &declaration.0[..] else {
+            unreachable!("a declaration has two keys")
+        };
+        Self { group: group.clone(), owner: owner.clone(), is_owner_new: false, ..Self::with_its_owner(None) }
+    }
+
+    pub fn with_its_owner(holders: Option<(String, Vec<Path>)>) -> Self {
+        Self {
+            group: GROUPS[0].into(),
+            is_owner_new: true,
+            holders,
+            ty: "f32".into(),
+            seen_by: "all".into(),
+            ..Self::default()
+        }
+    }
+
+    /// Says whether it is still open.
+    pub fn show(&mut self, context: &Context, work: &mut Work) -> bool {
+        let heading = match &self.holders {
+            _ if !self.is_owner_new => format!("A new field of {}", self.owner),
+            Some(_) => "A new component".into(),
+            None => "A new declaration".into(),
+        };
+        let is_entered = context.input(|input| input.key_pressed(Key::Enter)) && !context.any_popup_open();
+        let answer = ask(context, &heading, &["Add", "Cancel"], |ui| {
+            Grid::new("new field")
+                .num_columns(2)
+                .spacing([12.0, 6.0])
+                .show(ui, |ui| self.rows(ui, &type_names(work)));
+            self.objection.iter().for_each(|why| drop(ui.colored_label(theme::ERROR, why)));
+        });
+        if answer == Some(0) || is_entered {
+            self.objection = self.add(work).err();
+            return self.objection.is_some();
+        }
+        answer.is_none()
+    }
+
+    fn rows(&mut self, ui: &mut Ui, types: &[String]) {
+        let mut takes_focus = !std::mem::replace(&mut self.has_opened, true);
+        let mut line = |ui: &mut Ui, label, value: &mut String, hint: &str| {
+            row(ui, label, |ui| {
+                let input = ui.add(TextEdit::singleline(value).hint_text(hint).desired_width(f32::INFINITY));
+                std::mem::take(&mut takes_focus).then(|| input.request_focus());
+            });
+        };
+        let menu = |ui: &mut Ui, label, value: &mut String, names: &[&str]| {
+            row(ui, label, |ui| {
+                _ = choice(ui, &value.clone(), names.iter().copied()).inspect(|new| *value = new.to_string())
+            });
+        };
+        if self.is_owner_new {
+            if self.holders.is_none() {
+                menu(ui, "Among", &mut self.group, &GROUPS);
+            }
+            line(ui, "Name", &mut self.owner, "Health");
+        }
+        line(
+            ui,
+            "Field",
+            &mut self.name,
+            if self.is_owner_new { "Its first, if it has any" } else { "speed" },
+        );
+        menu(ui, "Type", &mut self.ty, &Vec::from_iter(types.iter().map(String::as_str)));
+        if self.ty == "enum" {
+            line(ui, "Choices", &mut self.choices, "idle, walking, dead");
+        }
+        row(ui, "A list of them", |ui| drop(ui.checkbox(&mut self.is_list, "")));
+        line(ui, "Default", &mut self.default, "Zero, empty or the first choice");
+        if self.is_stored() {
+            menu(ui, "Seen by", &mut self.seen_by, &["all", "owner", "server"]);
+            row(ui, "Saved", |ui| drop(ui.checkbox(&mut self.is_saved, "")));
+        }
+    }
+
+    fn is_stored(&self) -> bool {
+        GROUPS[..2].contains(&self.group.as_str())
+    }
+
+    fn declaration(&self) -> Constant {
+        let ty = text(&if self.is_list { format!("list<{}>", self.ty) } else { self.ty.clone() });
+        let choices = self.choices.split(',').map(str::trim).filter(|it| !it.is_empty()).map(text);
+        let default = Some(self.default.trim()).filter(|it| !it.is_empty());
+        let is_words = !self.is_list && self.ty == "string";
+        let keys = [
+            ("of", (self.ty == "enum").then(|| Constant::List(choices.collect()))),
+            (
+                "default",
+                default.map(|it| {
+                    gaggle_splice::parse_literal(it)
+                        .filter(|it| !is_words || it.as_text().is_some())
+                        .unwrap_or(text(it))
+                }),
+            ),
+            ("seen_by", (self.is_stored() && self.seen_by != "all").then(|| text(&self.seen_by))),
+            ("saved", (self.is_stored() && self.is_saved).then_some(Constant::Bool(true))),
+        ];
+        let keys = Vec::from_iter(keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
+        if keys.is_empty() { ty } else { Constant::Table([vec![("type".to_owned(), ty)], keys].concat()) }
+    }
+
+    /// The game's own loader says what is wrong with a name or a value.
+    fn add(&self, work: &mut Work) -> Result<(), String> {
+        let (owner, name) = (self.owner.trim(), self.name.trim());
+        let at = Path::of([&self.group, owner]);
+        let (new, noun) = if self.is_owner_new { (at.clone(), owner) } else { (at.key(name), name) };
+        if noun.is_empty() {
+            return Err("It needs a name".into());
+        } else if work.drafts.tree(SCHEMA_FILE).is_some_and(|schema| new.find(&schema).is_some()) {
+            return Err(format!("There is a `{noun}` already"));
+        }
+        let field = (!name.is_empty()).then(|| Edit::Set(at.key(name), self.declaration()));
+        let edits = Vec::from_iter(
+            self.is_owner_new.then(|| Edit::Set(at.clone(), table([]))).into_iter().chain(field),
+        );
+        work.objection(SCHEMA_FILE, edits.clone()).map_or(Ok(()), Err)?;
+        let (step, gesture) = (format!("Declare {noun}"), Some(Id::unique(&new)));
+        work.edit(&step, gesture, SCHEMA_FILE, edits);
+        if let Some((file, holders)) = &self.holders {
+            work.edit(
+                &step,
+                gesture,
+                file,
+                holders.iter().map(|it| Edit::Set(it.key(owner), table([]))).collect(),
+            );
+        }
+        Ok(())
+    }
+}
+
+fn row(ui: &mut Ui, label: &str, widget: impl FnOnce(&mut Ui)) {
+    ui.weak(label);
+    ui.push_id(label, |ui| ui.name_inputs(label, widget));
+    ui.end_row();
+}

@@ -1,0 +1,233 @@
+//! A key with its value, and below it the rows of a list's elements or a record's fields.
+
+use eframe::egui::{
+    Align, Button, Color32, Label, Layout, Response, RichText, ScrollArea, Sense, Stroke, Ui, UiBuilder, vec2,
+};
+use gaggle_world::{Constant, Schema};
+
+use super::form::{Entry, Kind, text};
+use super::widgets;
+use crate::theme::{self, ROW};
+
+const BUTTON: f32 = 20.0;
+const INDENT: f32 = 10.0;
+/// Of a list. The others are for the text editor.
+const MOST_ELEMENTS: usize = 64;
+
+/// Where a value comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin<'a> {
+    Default,
+    /// From the class or the style of this name.
+    Inherited(&'a str),
+    /// With whose value it overrides, if anyone's.
+    Own(Option<&'a str>),
+    /// The selected entities differ.
+    Mixed,
+    /// It is a part of the value above it.
+    Part,
+}
+
+pub enum Change {
+    Set(Constant),
+    Remove,
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub label: &'a str,
+    pub entry: &'a Entry,
+    pub origin: Origin<'a>,
+    /// The sign on the button that removes it, and what that does.
+    pub removal: Option<(&'a str, &'a str)>,
+    pub depth: usize,
+    pub schema: &'a Schema,
+}
+
+impl Row<'_> {
+    pub fn show(self, ui: &mut Ui, value: &Constant) -> Option<Change> {
+        ui.push_id(self.label, |ui| match &self.entry.kind {
+            Kind::List(element) if !matches!(value, Constant::Table(_)) => self.list(ui, element, value),
+            Kind::Record(fields) => self.record(ui, fields, value),
+            kind => self.line(ui, value, |ui| widgets::plain(ui, kind, value, self.schema)),
+        })
+        .inner
+    }
+
+    fn line(
+        self,
+        ui: &mut Ui,
+        value: &Constant,
+        widget: impl FnOnce(&mut Ui) -> Option<Constant>,
+    ) -> Option<Change> {
+        let (width, mut change, mut wants_toml) = (ui.available_width(), None, false);
+        ui.horizontal_top(|ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            let label = self.label(ui, (width * 0.38).round());
+            label.context_menu(|ui| {
+                wants_toml = ui.button("Type as TOML").clicked();
+                change = self.offer_fields(ui).map(Change::Set);
+            });
+            let rect = eframe::egui::Rect::from_min_size(
+                ui.cursor().min,
+                vec2(ui.available_width() - BUTTON - 4.0, ROW),
+            );
+            let room =
+                UiBuilder::new().id_salt("value").max_rect(rect).layout(Layout::left_to_right(Align::Center));
+            let new = ui.scope_builder(room, |ui| {
+                ui.set_min_width(rect.width());
+                if wants_toml {
+                    widgets::type_as_toml(ui, value);
+                }
+                let typed = |ui: &mut Ui| widgets::plain(ui, &Kind::Literal, value, self.schema);
+                ui.name_inputs(
+                    self.label,
+                    |ui| if widgets::is_typed_as_toml(ui) { typed(ui) } else { widget(ui) },
+                )
+            });
+            change = change.take().or(new.inner.map(Change::Set));
+            if let Some((sign, deed)) = self.removal
+                && small_button(ui, sign, &format!("{deed} {}", self.label)).clicked()
+            {
+                change = Some(Change::Remove);
+            }
+        });
+        change
+    }
+
+    fn label(self, ui: &mut Ui, width: f32) -> Response {
+        let (color, dot, hint) = match self.origin {
+            Origin::Default => (theme::FAINT, None, "The default".to_owned()),
+            Origin::Inherited(name) => {
+                (theme::INHERITED, Some(Color32::TRANSPARENT), format!("Inherited from {name}"))
+            }
+            Origin::Own(None) => (theme::BRIGHT, Some(theme::ACCENT), "Set here".into()),
+            Origin::Own(Some(name)) => {
+                (theme::ACCENT, Some(theme::ACCENT), format!("Set here, over the value of {name}"))
+            }
+            Origin::Mixed => (
+                theme::TEXT,
+                Some(theme::FAINT),
+                "The selected entities differ; this is the first one's".into(),
+            ),
+            Origin::Part => (theme::FAINT, None, String::new()),
+        };
+        let (mut rect, response) = ui.allocate_exact_size(vec2(width, ROW), Sense::CLICK);
+        if let Some(fill) = dot {
+            let edge = Stroke::new(1.0, if fill == Color32::TRANSPARENT { color } else { fill });
+            ui.painter().circle(rect.left_center() + vec2(4.0, 0.0), 2.5, fill, edge);
+        }
+        rect.min.x += 12.0 + INDENT * self.depth as f32;
+        let mut inner =
+            ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center)));
+        inner.add(
+            Label::new(RichText::new(self.label).color(color)).truncate().show_tooltip_when_elided(false),
+        );
+        response.on_hover_text(format!("{}\n{hint}", self.label).trim_end())
+    }
+
+    fn offer_fields(self, ui: &mut Ui) -> Option<Constant> {
+        let fields = Some(&self.entry.can_follow).filter(|fields| !fields.is_empty())?;
+        ui.menu_button("Follow a field", |ui| pick(ui, fields, |field| field)).inner?.map(|field| text(field))
+    }
+
+    fn part<'b>(&'b self, label: &'b str, entry: &'b Entry, is_removable: bool) -> Row<'b> {
+        Row {
+            label,
+            entry,
+            origin: Origin::Part,
+            removal: is_removable.then_some(("×", "Remove")),
+            depth: self.depth + 1,
+            schema: self.schema,
+        }
+    }
+
+    fn list(self, ui: &mut Ui, element: &Entry, value: &Constant) -> Option<Change> {
+        let old = value.one_or_many();
+        let mut change = self.line(ui, value, |ui| {
+            let is_added = ui.button("+").accessible_name(format!("Add to {}", self.label)).clicked();
+            ui.weak(if old.is_empty() { "empty".into() } else { format!("{} in all", old.len()) });
+            is_added.then(|| {
+                Constant::List([old, &[old.last().cloned().unwrap_or_else(|| self.start(element))]].concat())
+            })
+        });
+        for (at, own) in old.iter().enumerate().take(MOST_ELEMENTS) {
+            let Some(inner) = self.part(&(at + 1).to_string(), element, true).show(ui, own) else { continue };
+            let mut new = old.to_vec();
+            match inner {
+                Change::Set(own) if !matches!(value, Constant::List(_)) => return Some(Change::Set(own)),
+                Change::Set(own) => new[at] = own,
+                Change::Remove => drop(new.remove(at)),
+            }
+            change = Some(Change::Set(Constant::List(new)));
+        }
+        change
+    }
+
+    /// A list's first element, for which "none" would be of no use.
+    fn start(self, element: &Entry) -> Constant {
+        let first = match &element.kind {
+            Kind::Choice(choices) => choices.names().find(|name| !name.is_empty()).map(text),
+            Kind::Asset(fits) => Entry::asset("", *fits, self.schema).map(|it| it.default),
+            _ => None,
+        };
+        first.filter(|_| element.default == text("")).unwrap_or_else(|| element.default.clone())
+    }
+
+    fn record(self, ui: &mut Ui, fields: &[Entry], value: &Constant) -> Option<Change> {
+        let is_short = !matches!(value, Constant::Table(_));
+        let old = if is_short {
+            Vec::from_iter(fields.first().map(|it| (it.key.clone(), value.clone())))
+        } else {
+            value.entries().to_vec()
+        };
+        let own = |key: &str| old.iter().find(|it| it.0 == key).map(|it| &it.1);
+        let with = |key: &str, new: Option<Constant>| {
+            let others = old.iter().filter(|it| it.0 != key).cloned();
+            Constant::Table(others.chain(new.map(|new| (key.to_owned(), new))).collect())
+        };
+        // One that may stand for the whole is on the record's own line.
+        let head =
+            fields.first().filter(|first| !first.is_optional && fields[1..].iter().all(|it| it.is_optional));
+        let lacking = Vec::from_iter(fields.iter().filter(|it| it.is_optional && own(&it.key).is_none()));
+        let mut change = self.line(ui, value, |ui| {
+            let menu = (!lacking.is_empty())
+                .then(|| ui.menu_button("+", |ui| pick(ui, &lacking, |it| &it.key).copied()));
+            let added = menu.and_then(|menu| menu.inner?).map(|it| with(&it.key, Some(it.default.clone())));
+            let set = head.and_then(|head| {
+                let new =
+                    widgets::plain(ui, &head.kind, own(&head.key).unwrap_or(&head.default), self.schema)?;
+                Some(if is_short { new } else { with(&head.key, Some(new)) })
+            });
+            added.or(set)
+        });
+        for field in fields
+            .iter()
+            .skip(usize::from(head.is_some()))
+            .filter(|it| !it.is_optional || own(&it.key).is_some())
+        {
+            let row = self.part(&field.key, field, own(&field.key).is_some());
+            match row.show(ui, own(&field.key).unwrap_or(&field.default)) {
+                Some(Change::Set(new)) => change = Some(Change::Set(with(&field.key, Some(new)))),
+                Some(Change::Remove) => change = Some(Change::Set(with(&field.key, None))),
+                None => {}
+            }
+        }
+        change
+    }
+}
+
+pub fn small_button(ui: &mut Ui, sign: &str, name: &str) -> Response {
+    let button = Button::new(RichText::new(sign).color(theme::FAINT)).frame_when_inactive(false).small();
+    ui.scope(|ui| {
+        ui.spacing_mut().button_padding.x = 0.0;
+        ui.add_sized([BUTTON, ROW], button).accessible_name(name).on_hover_text(name)
+    })
+    .inner
+}
+
+/// The items of a menu.
+pub fn pick<'a, T>(ui: &mut Ui, items: &'a [T], name: impl Fn(&T) -> &str) -> Option<&'a T> {
+    let all = |ui: &mut Ui| items.iter().filter(|item| ui.button(name(item)).clicked()).last();
+    ScrollArea::vertical().max_height(420.0).show(ui, all).inner
+}

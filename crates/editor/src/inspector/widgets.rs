@@ -1,0 +1,155 @@
+//! The widget for each kind of value that fits on one line. Each gives the new value, if the author has changed it.
+
+use eframe::egui::{ComboBox, DragValue, Key, PopupCloseBehavior, RichText, TextEdit, Ui, vec2};
+use gaggle_splice::{literal, parse_literal};
+use gaggle_world::{Color, Constant, Schema};
+
+use super::form::{Kind, Scale, text};
+use crate::theme::ROW;
+
+/// A list of choices has a box to search in from this many on, and shows no more than the second.
+const MANY: usize = 12;
+const MOST_LISTED: usize = 300;
+
+/// It fills the width that is left.
+pub fn plain(ui: &mut Ui, kind: &Kind, value: &Constant, schema: &Schema) -> Option<Constant> {
+    match (kind, value) {
+        _ if is_typed_as_toml(ui) => toml(ui, value),
+        (Kind::Fixed(why), _) => {
+            ui.weak(*why);
+            None
+        }
+        (Kind::Flag, &Constant::Bool(mut flag)) => {
+            ui.checkbox(&mut flag, "").changed().then_some(Constant::Bool(flag))
+        }
+        (Kind::Number(scale), &Constant::Number(old)) => {
+            number(ui, scale, old, ui.available_width()).map(Constant::Number)
+        }
+        (Kind::Pair(scale), &Constant::Number(both)) => pair(ui, scale, [both; 2]),
+        (Kind::Pair(scale), Constant::List(axes))
+            if let [Constant::Number(x), Constant::Number(y)] = axes[..] =>
+        {
+            pair(ui, scale, [x, y])
+        }
+        (Kind::Color, Constant::Text(hex)) if let Some(old) = Color::parse(hex) => color(ui, old, hex),
+        (Kind::Text, Constant::Text(old)) => {
+            let mut new = old.clone();
+            let edit = if old.contains('\n') {
+                TextEdit::multiline(&mut new).desired_rows(2)
+            } else {
+                TextEdit::singleline(&mut new)
+            };
+            ui.add(edit.desired_width(f32::INFINITY)).changed().then_some(Constant::Text(new))
+        }
+        (Kind::Choice(choices), Constant::Text(old)) => choice(ui, old, choices.names()).map(text),
+        (Kind::Asset(fits), Constant::Text(old)) => {
+            let files = schema.catalog().files().filter(|(_, entry)| fits(&entry.kind));
+            choice(ui, old, files.map(|(_, entry)| entry.name.as_str())).map(text)
+        }
+        _ => toml(ui, value),
+    }
+}
+
+fn number(ui: &mut Ui, scale: &Scale, old: f64, width: f32) -> Option<f64> {
+    let mut new = old;
+    // All its digits are shown, since what is shown is read back after typing.
+    let drag =
+        DragValue::new(&mut new).range(scale.range.clone()).clamp_existing_to_range(false).speed(scale.step);
+    let drag = drag.custom_formatter(|number, _| literal(&Constant::Number(number))).clip_text(true);
+    ui.add_sized([width, ROW], drag.update_while_editing(true));
+    Some(if scale.is_whole { new.round() } else { new })
+        .filter(|&it| new != old && it != old && it.is_finite())
+}
+
+fn pair(ui: &mut Ui, scale: &Scale, old: [f64; 2]) -> Option<Constant> {
+    let width = (ui.available_width() - ui.spacing().item_spacing.x) / 2.0;
+    let new = old.map(|axis| number(ui, scale, axis, width).unwrap_or(axis));
+    (new != old).then(|| Constant::List(new.map(Constant::Number).into()))
+}
+
+fn color(ui: &mut Ui, old: Color, written: &str) -> Option<Constant> {
+    let mut picked = old;
+    ui.color_edit_button_srgba_unmultiplied(&mut picked.0);
+    let typed = typing(ui, written)
+        .0
+        .and_then(|hex| Color::parse(&format!("#{}", hex.trim().trim_start_matches('#'))));
+    Some(typed.unwrap_or(picked)).filter(|&new| new != old).map(|new| text(&new.to_string()))
+}
+
+pub fn choice<'a>(ui: &mut Ui, old: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let shown = |name: &str| if name.is_empty() { RichText::new("none").weak() } else { RichText::new(name) };
+    let id = ui.scope_id().with("search");
+    let menu =
+        ComboBox::from_id_salt("choice").selected_text(shown(old)).width(ui.available_width()).truncate();
+    let response = menu.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| {
+        let (names, mut search) =
+            (Vec::from_iter(names), ui.data(|data| data.get_temp::<String>(id)).unwrap_or_default());
+        if names.len() >= MANY {
+            ui.add(TextEdit::singleline(&mut search).hint_text("Search").desired_width(160.0))
+                .accessible_name("Search the choices")
+                .request_focus();
+            ui.data_mut(|data| data.insert_temp(id, search.clone()));
+        }
+        let found = Vec::from_iter(
+            names
+                .into_iter()
+                .filter(|it| it.to_lowercase().contains(&search.to_lowercase()))
+                .take(MOST_LISTED),
+        );
+        let clicked =
+            found.iter().filter(|name| ui.selectable_label(**name == old, shown(name)).clicked()).last();
+        let entered =
+            found.first().filter(|_| !search.is_empty() && ui.input(|input| input.key_pressed(Key::Enter)));
+        clicked.or(entered).copied().inspect(|_| ui.close())
+    });
+    if response.inner.is_none() {
+        ui.data_mut(|data| data.remove::<String>(id));
+    }
+    response.inner.flatten().filter(|new| *new != old)
+}
+
+fn typing_id(ui: &Ui) -> eframe::egui::Id {
+    ui.scope_id().with("typing")
+}
+
+/// A box whose text is the author's own while they are in it, however the value is then written. Gives each change of
+/// that, and whether they are in it.
+fn typing(ui: &mut Ui, shown: &str) -> (Option<String>, bool) {
+    let id = typing_id(ui);
+    let kept =
+        ui.data(|data| data.get_temp::<String>(id)).filter(|_| ui.memory(|memory| memory.has_focus(id)));
+    let mut typed = kept.unwrap_or_else(|| shown.to_owned());
+    let response = ui.add(
+        TextEdit::singleline(&mut typed)
+            .id(id)
+            .code_editor()
+            .lock_focus(false)
+            .desired_width(f32::INFINITY)
+            .min_size(vec2(0.0, ROW)),
+    );
+    ui.data_mut(|data| data.insert_temp(id, typed.clone()));
+    (response.changed().then_some(typed), ui.memory(|memory| memory.has_focus(id)))
+}
+
+/// Makes the value of this `Ui` a box for any TOML, until the author leaves it.
+pub fn type_as_toml(ui: &Ui, value: &Constant) {
+    ui.memory_mut(|memory| memory.request_focus(typing_id(ui)));
+    ui.data_mut(|data| {
+        data.insert_temp(typing_id(ui), literal(value));
+        data.insert_temp(typing_id(ui), true);
+    });
+}
+
+pub fn is_typed_as_toml(ui: &Ui) -> bool {
+    ui.data(|data| data.get_temp(typing_id(ui))) == Some(true)
+}
+
+/// Plain words need no quotes.
+fn toml(ui: &mut Ui, value: &Constant) -> Option<Constant> {
+    let (typed, has_focus) = typing(ui, &literal(value));
+    let id = typing_id(ui);
+    ui.data_mut(|data| data.insert_temp(id, has_focus));
+    let typed = typed?;
+    let is_plain = !typed.trim().is_empty() && !typed.trim().starts_with(['[', '{', '"', '\'', '-', '+']);
+    parse_literal(&typed).or_else(|| is_plain.then(|| text(typed.trim())))
+}

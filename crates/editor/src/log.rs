@@ -1,0 +1,66 @@
+//! Keeps the process's logs for the panel.
+
+use std::collections::VecDeque;
+use std::fmt::Write;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::Layer;
+use tracing_subscriber::layer::Context;
+
+const MOST_LINES: usize = 5000;
+const LONGEST_LINE: usize = 1000;
+
+#[derive(Clone, Default)]
+pub struct Log(Arc<Mutex<VecDeque<Line>>>);
+
+#[derive(Clone)]
+pub(crate) struct Line {
+    pub level: Level,
+    pub text: String,
+    /// How often it came, one after the other.
+    pub count: usize,
+}
+
+impl Log {
+    /// Whoever holds this must not log.
+    pub(crate) fn lines(&self) -> MutexGuard<'_, VecDeque<Line>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn add(&self, level: Level, message: &str) {
+        let mut lines = self.lines();
+        for text in message.lines().map(|line| &line[..line.floor_char_boundary(LONGEST_LINE)]) {
+            match lines.back_mut() {
+                Some(last) if last.text == text => last.count += 1,
+                _ => lines.push_back(Line { level, text: text.to_owned(), count: 1 }),
+            }
+        }
+        let excess = lines.len().saturating_sub(MOST_LINES);
+        lines.drain(..excess);
+    }
+}
+
+impl<S: Subscriber> Layer<S> for Log {
+    fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
+        let mut message = String::new();
+        event.record(&mut |field: &tracing::field::Field, value: &dyn std::fmt::Debug| match field.name() {
+            "message" => _ = write!(message, "{value:?}"),
+            name => _ = write!(message, " {name}={value:?}"),
+        });
+        self.add(*event.metadata().level(), &message);
+    }
+}
+
+impl Line {
+    /// The first `path:line` in it.
+    pub fn place(&self) -> Option<(&str, usize)> {
+        let ends = [".luau:", ".toml:", ".wgsl:"].map(|it| self.text.find(it).map(|at| at + it.len()));
+        let (before, after) = self.text.split_at(ends.into_iter().flatten().min()?);
+        let line = after.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()?;
+        // A name may have spaces in it, so the path is known by how it starts.
+        let words = before.match_indices([' ', '\t', '`', '(']).map(|(at, _)| at + 1);
+        let mut paths = [0].into_iter().chain(words).map(|start| &before[start..before.len() - 1]);
+        Some((paths.rfind(|path| path.split('/').next().is_some_and(gaggle_project::is_games_own))?, line))
+    }
+}

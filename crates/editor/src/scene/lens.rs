@@ -1,0 +1,50 @@
+//! Between the world and the screen.
+
+use eframe::egui::{Pos2, Rect, vec2};
+use gaggle_present::Camera;
+use glam::Vec2;
+
+#[derive(Clone, Copy)]
+pub struct Lens {
+    pub rect: Rect,
+    /// Its zoom is in egui's points.
+    pub camera: Camera,
+}
+
+impl Default for Lens {
+    fn default() -> Self {
+        Self { rect: Rect::ZERO, camera: Camera::default() }
+    }
+}
+
+impl Lens {
+    pub fn size(self) -> Vec2 {
+        Vec2::new(self.rect.width(), self.rect.height())
+    }
+
+    pub fn on_screen(self, point: Vec2) -> Pos2 {
+        let offset = (point - self.camera.position) * self.camera.zoom;
+        self.rect.center() + vec2(offset.x, offset.y)
+    }
+
+    pub fn in_world(self, point: Pos2) -> Vec2 {
+        let offset = point - self.rect.center();
+        self.camera.position + Vec2::new(offset.x, offset.y) / self.camera.zoom
+    }
+
+    /// The length in the world of so many points.
+    pub fn length(self, points: f32) -> f32 {
+        points / self.camera.zoom
+    }
+
+    pub fn pan(&mut self, by: eframe::egui::Vec2) {
+        self.camera.position = self.in_world(self.rect.center() - by);
+    }
+
+    /// What is under the point stays there.
+    pub fn zoom(&mut self, factor: f32, around: Pos2) {
+        let before = self.in_world(around);
+        self.camera.zoom = (self.camera.zoom * factor).clamp(0.002, 64.0);
+        self.camera.position += before - self.in_world(around);
+    }
+}

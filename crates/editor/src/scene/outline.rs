@@ -1,0 +1,52 @@
+//! The open scene's entities, as a list.
+
+use eframe::egui::{Button, RichText, ScrollArea, Sides, Ui, vec2};
+use gaggle_world::Constant;
+
+use super::{SceneView, deeds};
+use crate::theme;
+use crate::work::Work;
+
+/// Its key, its class, or what it is made of.
+pub fn entity_name(entity: &Constant) -> String {
+    let text = |key| entity.get(key).and_then(Constant::as_text);
+    let Some((component, fields)) = entity.entries().iter().find(|(key, _)| key != "Transform") else {
+        return "entity".into();
+    };
+    let detail =
+        fields.entries().iter().find_map(|(_, value)| value.as_text()).filter(|it| !it.starts_with('#'));
+    let made_of = || detail.map_or(component.clone(), |detail| format!("{component} {detail}"));
+    text("key").or(text("class")).map_or_else(made_of, str::to_owned).replace(char::is_control, " ")
+}
+
+pub fn outline(ui: &mut Ui, work: &mut Work, view: &mut SceneView) {
+    ui.add_space(6.0);
+    let tree = work.scene_tree();
+    let entities = tree.as_deref().and_then(|tree| tree.get("entities")).map_or(&[][..], Constant::elements);
+    let add = |ui: &mut Ui| ui.add_enabled(tree.is_some(), Button::new("+")).accessible_name("Add an entity");
+    let (_, add) = Sides::new().show(ui, |ui| ui.label(RichText::new("Entities").color(theme::BRIGHT)), add);
+    if add.on_hover_text("Add one that has only a Transform").clicked() {
+        deeds::place(work, None, view.lens.camera.position.round());
+    }
+    if entities.is_empty() {
+        ui.weak("Drag a class or an image into the scene.");
+    }
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let list = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
+    list.show_rows(ui, theme::ROW, entities.len(), |ui, rows| {
+        for index in rows {
+            let row = Button::selectable(work.focus.selected.contains(&index), entity_name(&entities[index]));
+            let row = row.right_text(RichText::new((index + 1).to_string()).weak().small()).truncate();
+            let response = ui.add(row.min_size(vec2(ui.available_width(), theme::ROW)));
+            let keys = ui.input(|input| input.modifiers);
+            match work.focus.selected.first() {
+                _ if response.double_clicked() => view.wants_framing = true,
+                _ if !response.clicked() => {}
+                _ if keys.command => work.focus.toggle(index),
+                Some(&first) if keys.shift && first <= index => work.focus.select(first..=index),
+                Some(&first) if keys.shift => work.focus.select((index..=first).rev()),
+                _ => work.focus.select([index]),
+            }
+        }
+    });
+}

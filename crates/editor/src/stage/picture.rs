@@ -1,0 +1,95 @@
+//! The engine's renderer on egui's device, and the textures that the one draws and the other shows.
+
+use eframe::egui::{Color32, Painter, Rect, TextureId, pos2};
+use eframe::egui_wgpu::RenderState;
+use eframe::wgpu::{FilterMode, Texture, TextureFormat, TextureUsages};
+use gaggle_present::Play;
+use gaggle_render::{Gpu, Layout, RenderError, Renderer};
+use glam::{UVec2, Vec2};
+
+/// The only one that egui shows.
+const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+
+#[derive(Clone)]
+pub struct Graphics {
+    pub gpu: Gpu,
+    egui: RenderState,
+}
+
+pub struct Picture {
+    graphics: Graphics,
+    /// From the first drawing on.
+    texture: Option<(Texture, TextureId)>,
+}
+
+impl Graphics {
+    pub fn new(egui: RenderState) -> Self {
+        Self { gpu: Gpu::adopt(egui.adapter.clone(), egui.device.clone(), egui.queue.clone()), egui }
+    }
+
+    pub fn renderer(&self, game: &dyn Play) -> Result<Renderer, RenderError> {
+        let mut renderer = Renderer::new(self.gpu.clone(), FORMAT)?;
+        renderer.attach(game.supply()).map(|()| renderer)
+    }
+
+    pub fn picture(&self) -> Picture {
+        Picture { graphics: self.clone(), texture: None }
+    }
+
+    /// Of a picture that is to fill this.
+    pub fn pixels(&self, rect: Rect, pixels_per_point: f32) -> UVec2 {
+        let size = (Vec2::new(rect.width(), rect.height()) * pixels_per_point).round().as_uvec2();
+        size.clamp(UVec2::ONE, UVec2::splat(self.gpu.largest_side()))
+    }
+}
+
+impl Picture {
+    /// The game's latest frame. A failure is logged, and leaves the one before.
+    pub fn draw(
+        &mut self,
+        renderer: &mut Renderer,
+        game: &dyn Play,
+        layout: Layout,
+        keyboard: Option<usize>,
+    ) {
+        let drawn = renderer
+            .take_deliveries()
+            .and_then(|_| gaggle_player::prepare(renderer, game, layout, keyboard))
+            .and_then(|()| renderer.draw(self.texture_of(layout.picture())));
+        drawn.unwrap_or_else(|cause| tracing::error!("{cause}"));
+    }
+
+    pub fn paint(&self, painter: &Painter, rect: Rect) {
+        if let Some((_, id)) = self.texture {
+            painter.image(id, rect, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
+        }
+    }
+
+    fn texture_of(&mut self, size: UVec2) -> &Texture {
+        if self.texture.as_ref().is_some_and(|(old, _)| UVec2::new(old.width(), old.height()) != size) {
+            self.free();
+        }
+        let Graphics { gpu, egui } = &self.graphics;
+        let make = || {
+            let texture = gpu.texture(
+                "view",
+                size,
+                FORMAT,
+                TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
+            );
+            let view = texture.create_view(&Default::default());
+            (texture, egui.renderer.write().register_native_texture(&gpu.device, &view, FilterMode::Linear))
+        };
+        &self.texture.get_or_insert_with(make).0
+    }
+
+    fn free(&mut self) {
+        self.texture.take().inspect(|(_, id)| self.graphics.egui.renderer.write().free_texture(id));
+    }
+}
+
+impl Drop for Picture {
+    fn drop(&mut self) {
+        self.free();
+    }
+}

@@ -1,0 +1,133 @@
+use gaggle_splice::{Edit, Path as Keys};
+use gaggle_world::Constant;
+
+use super::*;
+use crate::EditError;
+
+const PAINT: &str = "materials/paint.toml";
+
+fn paint(work: &mut Work, color: &str) {
+    assert!(work.edit(
+        "Paint",
+        None,
+        PAINT,
+        vec![Edit::Set(Keys::of(["color"]), Constant::Text(color.into()))]
+    ));
+    work.wind_up(&Default::default());
+}
+
+fn color(work: &mut Work) -> String {
+    work.drafts.tree(PAINT).unwrap().get("color").unwrap().as_text().unwrap().to_owned()
+}
+
+#[test]
+fn a_change_outside_is_loaded_and_a_clash_asks() {
+    let game = Folders::with(&[]);
+    let mut user = User::of(&game);
+    user.click(PAINT);
+    game.write(PAINT, "color = \"#00ff00\"\n");
+    user.wait_until("the change shows", |user| user.shows(GREEN, 80.0, 40.0));
+
+    for (answer, kept, other) in [("Take theirs", "#0000ff", "#111111"), ("Keep mine", "#222222", "#00ffff")]
+    {
+        let (mine, theirs) = if answer == "Keep mine" { (kept, other) } else { (other, kept) };
+        user.enter(Role::TextInput, "color", mine);
+        game.write(PAINT, format!("color = \"{theirs}\"\n"));
+        user.wait_until("it asks", |user| user.sees("has changed outside"));
+        user.settle();
+        user.click(answer);
+        user.save();
+        assert_eq!(game.read(PAINT), format!("color = \"{kept}\"\n"));
+        user.click("Undo");
+        assert_eq!(color(&mut user.editor().work), other);
+        user.click("Redo");
+    }
+}
+
+#[test]
+fn a_save_overwrites_no_change_that_it_has_not_yet_heard_of() {
+    let game = Folders::with(&[]);
+    let mut work = game.work();
+    paint(&mut work, "#111111");
+    game.write(PAINT, "# theirs\n");
+    assert!(!work.save() && work.drafts.clash().is_some());
+    assert_eq!(game.read(PAINT), "# theirs\n");
+}
+
+#[test]
+fn unsaved_work_survives_a_crash_until_it_is_saved_or_discarded() {
+    let game = Folders::with(&[]);
+    let mut work = game.work();
+    work.replace("Create", "classes/new.toml", Some(b"[Shape]\n"[..].into()));
+    paint(&mut work, "#111111");
+    assert!(matches!(Work::open(&game.options(), &Default::default()), Err(EditError::Taken)));
+    // Nothing is written as it goes, so that is as good as a crash. A child of another test may hold the lock for a moment.
+    let reopen = |work| {
+        drop(work);
+        std::iter::repeat_with(|| Work::open(&game.options(), &Default::default()))
+            .find(|it| !matches!(it, Err(EditError::Taken)))
+            .unwrap()
+            .unwrap()
+    };
+    let mut work = reopen(work);
+    assert!(color(&mut work) == "#111111" && work.game.project.schema.find_class("new").is_ok());
+
+    game.write(PAINT, "color = \"#222222\"\n");
+    let mut work = reopen(work);
+    assert_eq!(work.drafts.clash(), Some((PAINT, false)));
+    work.drafts.settle(PAINT, true);
+    assert!(work.save());
+    work.wind_up(&Default::default());
+    let mut work = reopen(work);
+    assert_eq!((work.drafts.unsaved().count(), game.read("classes/new.toml")), (0, "[Shape]\n".into()));
+
+    paint(&mut work, "#333333");
+    work.abandon();
+    assert_eq!(color(&mut reopen(work)), "#111111");
+}
+
+#[test]
+fn closing_with_unsaved_work_asks() {
+    let game = Folders::with(&[]);
+    let mut user = User::of(&game);
+    paint(&mut user.editor().work, "#111111");
+    for (answer, is_saved) in [("Cancel", false), ("Save and close", true)] {
+        let window = user.screen.input_mut().viewports.entry(Default::default()).or_default();
+        window.events.push(eframe::egui::ViewportEvent::Close);
+        user.settle();
+        user.click(answer);
+        assert_eq!(game.read(PAINT).contains("#111111"), is_saved);
+    }
+}
+
+#[test]
+fn a_file_keeps_its_mark_and_its_line_ends_and_one_in_another_encoding_is_left_alone() {
+    let game = Folders::with(&[(PAINT, "\u{feff}# é\r\nblend = 'add'")]);
+    game.write("data/old.toml", b"a = '\xe9'\n");
+    let mut work = game.work();
+    paint(&mut work, "#111111");
+    assert!(!work.edit("Spoil", None, "data/old.toml", vec![Edit::Remove(Keys::of(["a"]))]) && work.save());
+    assert_eq!(game.read(PAINT), "\u{feff}# é\r\nblend = 'add'\r\ncolor = \"#111111\"");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_keeps_links_and_permissions_and_is_all_or_nothing() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let game = Folders::with(&[("materials/real.toml", "")]);
+    fs::remove_file(game.place(PAINT)).unwrap();
+    symlink("real.toml", game.place(PAINT)).unwrap();
+    let set_mode = |mode| fs::set_permissions(game.place(PAINT), fs::Permissions::from_mode(mode)).unwrap();
+    let mut work = game.work();
+    work.replace("Delete", "classes/hero.toml", None);
+    paint(&mut work, "#111111");
+    set_mode(0o444);
+    assert!(!work.save() && game.place("classes/hero.toml").exists());
+    assert_eq!(work.remark, Err(format!("`{PAINT}` cannot be saved: it is read-only")));
+
+    set_mode(0o640);
+    assert!(work.save() && game.place(PAINT).is_symlink());
+    assert_eq!(game.read("materials/real.toml"), "color = \"#111111\"\n");
+    assert_eq!(game.place(PAINT).metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(fs::read_dir(game.place("materials")).unwrap().count(), 2);
+}
