@@ -36,7 +36,7 @@ declare ui: {
 	input: (label: string, value: string?, options: (Widget & { placeholder: string?, max_len: number? })?) -> (string, boolean),
 	--- A menu of entries, each `{ text, action }` or `{ text, { entries } }`. `back` is called when the player leaves it.
 	menu: (menu: Widget & { [number]: MenuEntry, title: string?, back: (() -> ())?, back_text: string? }) -> (),
-	--- The ready-made settings: fullscreen, and every action's bindings. As an entry's action it is a submenu.
+	--- The ready-made settings: fullscreen, each bus's volume, and every action's bindings. As an entry's action it is a submenu.
 	settings: (options: Widget?) -> (),
 	--- True for one frame, after a press that no widget used. Escape is both "back" and "menu".
 	pressed: (press: Press) -> boolean,

@@ -15,6 +15,8 @@ pub struct Audition {
     conductor: Conductor,
     mixer: Mixer,
     mixed: u64,
+    /// The conductor knows it only for a while.
+    length: Option<u64>,
 }
 
 impl Audition {
@@ -42,14 +44,15 @@ impl Audition {
     pub fn new(commands: Vec<SoundCommand>) -> Self {
         let (mut conductor, mixer) = Conductor::new(Self::RATE);
         commands.into_iter().for_each(|command| conductor.obey(command));
-        Self { conductor, mixer, mixed: 0 }
+        Self { conductor, mixer, mixed: 0, length: None }
     }
 
     /// Fills the block, and gives how many of its frames come before the sound's end.
     pub fn mix(&mut self, block: &mut [[f32; 2]; 512]) -> usize {
         self.conductor.catch_up();
         self.mixer.mix(block.as_flattened_mut(), 2);
-        let left = self.conductor.length(SOUND).unwrap_or(u64::MAX).saturating_sub(self.mixed);
+        self.length = self.conductor.length(SOUND).or(self.length);
+        let left = self.length.unwrap_or(u64::MAX).saturating_sub(self.mixed);
         self.mixed += block.len() as u64;
         left.min(block.len() as u64) as usize
     }

@@ -3,11 +3,10 @@
 //! Luau's checker gives each expression its type, and a finding is made only where those types prove a mistake: a
 //! script that works must pass as it is.
 
+pub mod completion;
 mod definitions;
-pub mod editor;
 mod entities;
 mod fix;
-mod folder;
 mod scripts;
 mod shaders;
 

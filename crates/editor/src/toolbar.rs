@@ -83,7 +83,7 @@ fn play(ui: &mut Ui, work: &mut Work, theatre: &mut Theatre) {
         ui.add_space(8.0);
         ui.allocate_ui_with_layout(vec2(156.0, 24.0), Layout::left_to_right(Align::Center), |ui| {
             ui.spacing_mut().interact_size.x = 58.0;
-            ui.name_inputs(name, |ui| ui.add(Slider::new(value, 0..=most).suffix(unit)).on_hover_text(hint));
+            ui.add(Slider::new(value, 0..=most).suffix(unit)).accessible_name(name).on_hover_text(hint);
         });
         ui.weak(name);
     }

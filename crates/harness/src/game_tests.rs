@@ -25,7 +25,7 @@ pub struct TestOutcome {
 }
 
 /// Reports each test as it ends. An error means that the game itself does not load.
-pub fn run_tests(game: &Game, mut report: impl FnMut(TestOutcome)) -> Result<(), Diagnostics> {
+pub fn run_tests(game: &Game, only: &str, mut report: impl FnMut(TestOutcome)) -> Result<(), Diagnostics> {
     // A mistake in the game's scripts is one mistake, and not one for each test.
     game.server()?;
     game.client("")?;
@@ -35,7 +35,9 @@ pub fn run_tests(game: &Game, mut report: impl FnMut(TestOutcome)) -> Result<(),
             |name: &str, failures| report(TestOutcome { file: file.into(), name: name.into(), failures });
         match game.scripts.tests(file) {
             Ok(suite) => {
-                for (index, name) in suite.names().enumerate() {
+                for (index, name) in
+                    suite.names().enumerate().filter(|(_, name)| file.contains(only) || name.contains(only))
+                {
                     report(name, run_test(game, &fonts, &suite, index)?);
                 }
             }

@@ -108,6 +108,17 @@ fn at(path: &Path) -> impl FnOnce(io::Error) -> StartError + use<> {
     |cause| StartError::File { path, cause }
 }
 
+/// Only its owner can read the new file, and no crash leaves half of it.
+pub fn replace_privately(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file.persist(&path).map(drop)?)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

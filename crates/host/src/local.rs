@@ -10,6 +10,7 @@ use gaggle_project::Diagnostics;
 use gaggle_protocol::MemoryLink;
 use gaggle_runtime::Game;
 use gaggle_session::Party;
+use gaggle_world::Folder;
 
 use crate::Tools;
 use crate::hall::{Company, Neighbours};
@@ -51,7 +52,8 @@ impl Local {
         let is_current =
             self.latest.iter().all(|latest| party.clients().all(|it| it.identity().game == latest.hash));
         if let Some(findings) = self.findings.take_if(|_| is_current) {
-            party.show_findings(&findings, "found by `gaggle check`");
+            let of_play = findings.into_iter().filter(|it| Folder::of(&it.path) != Some(Folder::Tests));
+            party.show_findings(&Vec::from_iter(of_play), "found by `gaggle check`");
         }
     }
 

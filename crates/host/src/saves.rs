@@ -1,10 +1,11 @@
 //! Opens a game's store, and makes sure that the two fit.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
+use gaggle_project::Settings;
 use gaggle_runtime::Game;
 use gaggle_saves::Plan;
 use gaggle_store::{Access, Location, Store, StoreError};
@@ -45,6 +46,13 @@ pub struct Saves {
 
 impl Saves {
     pub const LEASE: Duration = Duration::from_secs(10);
+
+    /// What a game's saves go by: the name that it gives them, its title, or else its folder.
+    pub fn name_of(game: &Game, folder: &Path) -> String {
+        let title = Some(game.project.settings.title.clone()).filter(|title| title != Settings::UNTITLED);
+        let folder = || folder.canonicalize().unwrap_or_default().to_string_lossy().into_owned();
+        Plan::of(&game.project.schema).settings.name.or(title).unwrap_or_else(folder)
+    }
 
     /// It fails, having changed nothing, unless the game can load all that is saved.
     pub fn open(game: &Game, name: &str, at: SavesAt, lease: Duration) -> Result<Self, StartError> {

@@ -1,25 +1,23 @@
 //! The file in which a game's settings outlast it.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::PathBuf;
 
 use gaggle_session::Party;
-use tempfile::NamedTempFile;
 
-use crate::Home;
+use crate::{Home, replace_privately};
 
 const MOST_BYTES: u64 = 1 << 20;
 
 /// Nothing that goes wrong with it stops a game.
 pub(crate) struct SettingsFile {
-    folder: PathBuf,
     path: PathBuf,
 }
 
 impl SettingsFile {
     pub fn of(home: &Home, title: &str) -> Self {
-        Self { path: home.file_of("settings", title, "json"), folder: home.data.join("settings") }
+        Self { path: home.file_of("settings", title, "json") }
     }
 
     pub fn restore(&self, party: &mut Party) {
@@ -37,15 +35,8 @@ impl SettingsFile {
         }
     }
 
-    /// It is replaced whole, so that no crash leaves half of it.
     pub fn save(&self, json: &str) {
-        let write = || {
-            fs::create_dir_all(&self.folder)?;
-            let mut file = NamedTempFile::new_in(&self.folder)?;
-            file.write_all(json.as_bytes())?;
-            file.persist(&self.path).map(drop).map_err(io::Error::from)
-        };
-        if let Err(cause) = write() {
+        if let Err(cause) = replace_privately(&self.path, json.as_bytes()) {
             tracing::warn!("the settings could not be saved in {}: {cause}", self.path.display());
         }
     }

@@ -12,6 +12,8 @@ use crate::Saves;
 /// Of the game's folder, and what was loaded from it.
 pub type Check = fn(&Path, &Project) -> Diagnostics;
 
+pub type Vet = fn(&Project) -> Diagnostics;
+
 /// Lays unsaved work over the folder.
 pub type Cover = Arc<dyn Fn(Folder) -> Arc<dyn Source> + Send + Sync>;
 
@@ -27,7 +29,7 @@ pub struct Tools {
     /// A reload reads the folder through this.
     pub cover: Option<Cover>,
     /// A version in which this finds an error is not loaded.
-    pub vet: Option<fn(&Project) -> Diagnostics>,
+    pub vet: Option<Vet>,
     /// What this finds in a version is shown while it plays.
     pub check: Option<Check>,
     /// The file to record to.

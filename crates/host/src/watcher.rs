@@ -9,7 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use gaggle_assets::Folder;
-use gaggle_project::{Diagnostic, Diagnostics, Severity};
+use gaggle_project::{Diagnostic, Diagnostics, SCHEMA_FILE, Severity};
 use gaggle_runtime::Game;
 use gaggle_transport::Resource;
 
@@ -201,7 +201,7 @@ impl Loader {
             return Err(vetoes);
         }
         let adopted = self.saves.upgrade().map(|saves| saves.adopt(&game)).transpose();
-        adopted.map_err(|why| Diagnostic::in_file(Severity::Error, "schema.toml", why))?;
+        adopted.map_err(|why| Diagnostic::in_file(Severity::Error, SCHEMA_FILE, why))?;
         self.editions += 1;
         let served = self.site.as_mut().map(|site| site.publish(&game.project)).transpose()?;
         let (hash, resources) = served

@@ -36,8 +36,7 @@ mod wants;
 
 pub use bundle::Bundle;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
-
-pub use layout::is_games_own;
+pub use layout::{GAME_FILE, MIGRATIONS_FILE, SCHEMA_FILE, is_games_own};
 pub use originals::Originals;
 pub use project::{Project, ScriptFile};
 pub use settings::{Accounts, Settings};

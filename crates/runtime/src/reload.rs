@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gaggle_assets::{ASSET_FOLDER, AssetFiles, MAX_FILE_BYTES, Recipe, Source, decode};
 use gaggle_catalog::Kind;
-use gaggle_project::{Diagnostic, Diagnostics, Project, Severity};
+use gaggle_project::{Diagnostic, Diagnostics, GAME_FILE, MIGRATIONS_FILE, Project, Severity};
 
 use gaggle_saves::Plan;
 
@@ -29,7 +29,7 @@ impl Game {
             let message = format!("`{key}` cannot change during play; start the game again");
             Diagnostic::in_file(
                 Severity::Error,
-                if key == "migrations" { "migrations.toml" } else { "game.toml" },
+                if key == "migrations" { MIGRATIONS_FILE } else { GAME_FILE },
                 message,
             )
         });

@@ -17,5 +17,5 @@ mod values;
 pub use keeper::Keeper;
 pub use migration::Migration;
 pub use plan::{Plan, Settings};
-pub use record::{Parts, emptied};
+pub use record::{Parts, emptied, summary};
 pub use scribe::{Changes, Scribe};

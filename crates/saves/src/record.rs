@@ -33,6 +33,12 @@ pub fn emptied(parts: &BTreeMap<String, Json>) -> BTreeMap<String, Json> {
     [(HEAD.into(), Map::from_iter([("next_id".into(), next_id.into())]).into())].into()
 }
 
+/// A room's scene, and how many entities its parts hold.
+pub fn summary(parts: &BTreeMap<String, Json>) -> (&str, usize) {
+    let scene = parts.get(HEAD).and_then(|head| head["scene"].as_str()).unwrap_or_default();
+    (scene, parts.values().filter_map(|part| part["entities"].as_array()).map(Vec::len).sum())
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

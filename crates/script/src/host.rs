@@ -13,21 +13,6 @@ use crate::handle::Realm;
 use crate::names::Names;
 use crate::vm::{Ref, Stack};
 
-/// The folder that a script is in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Folder {
-    Rules(Side),
-    Tests,
-}
-
-impl Folder {
-    pub fn of(path: &str) -> Option<Self> {
-        let (name, _) = path.split_once('/')?;
-        let side = [Side::Shared, Side::Server, Side::Client].into_iter().find(|side| side.folder() == name);
-        side.map(Self::Rules).or((name == "tests").then_some(Self::Tests))
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Declared {
     Rule(Trigger),
@@ -56,6 +41,8 @@ pub(crate) struct Host {
     pub sources: BTreeMap<String, String>,
     /// The table that each script's globals are a copy of.
     pub globals: Cell<Ref>,
+    /// The metatable of records.
+    pub records: Cell<Ref>,
     /// An entity's methods, in the order of their names.
     pub methods: RefCell<Vec<Ref>>,
     pub hooks: Hooks,
@@ -83,6 +70,7 @@ impl Host {
             names,
             sources,
             globals,
+            records: Cell::new(Ref::NONE),
             methods,
             hooks,
             tasks,

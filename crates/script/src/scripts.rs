@@ -5,12 +5,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use gaggle_world::{
-    Body, Budget, Call, CallState, Constant, Fault, RandomKey, Role, Rule, Schema, Side, Slot, Trigger, World,
+    Body, Budget, Call, CallState, Constant, Fault, Folder, RandomKey, Role, Rule, Schema, Side, Slot,
+    Trigger, World,
 };
 
 use crate::api::{HookBody, MachineBody, TaskBody};
 use crate::handle::Realm;
-use crate::host::{Declaration, Declared, Folder, Host, Stage};
+use crate::host::{Declaration, Declared, Host, Stage};
 use crate::lower::{Lowered, Lowering};
 use crate::values::push_record;
 use crate::vm::{Ref, Vm};

@@ -24,7 +24,12 @@ fn push_allocated(stack: Stack, realm: Realm, ty: &Type, value: &Value) {
         (_, Value::Color(color)) => stack.push_text(&color.to_string()),
         (_, Value::Text(text)) => stack.push_text(text),
         (Type::Choice(choices), Value::Choice(index)) => stack.push_text(choices.name(*index)),
-        (Type::Record(record), Value::Items(items)) => push_record(stack, realm, record, items),
+        (Type::Record(record), Value::Items(items)) => {
+            let table = push_fields(stack, realm, record, items);
+            stack.push_ref(stack.host().records.get());
+            stack.set_metatable(table);
+            stack.freeze(table);
+        }
         (Type::List(element), Value::Items(items)) => {
             let table = stack.push_table(items.len(), 0);
             for (item, position) in items.iter().zip(1..) {
@@ -38,12 +43,38 @@ fn push_allocated(stack: Stack, realm: Realm, ty: &Type, value: &Value) {
 }
 
 pub(crate) fn push_record(stack: Stack, realm: Realm, record: &Record, values: &[Value]) {
+    stack.freeze(push_fields(stack, realm, record, values));
+}
+
+fn push_fields(stack: Stack, realm: Realm, record: &Record, values: &[Value]) -> i32 {
     let table = stack.push_table(0, values.len());
     for (field, value) in record.fields.iter().zip(values) {
         push_value(stack, realm, &field.ty, value);
         stack.set_field(table, &field.name);
     }
-    stack.freeze(table);
+    table
+}
+
+/// Each read of a record is a new copy, so they compare by their fields, in `table.find` too.
+pub(crate) fn install_records(stack: Stack) {
+    let metatable = stack.push_table(0, 1);
+    stack.push_native(c"__eq", |stack| {
+        let is_within = |own, other| {
+            let has_pair = |key, value| {
+                stack.push_copy(key);
+                stack.are_same(stack.push_at_key(other), value).then_some(()).ok_or(())
+            };
+            stack.kind(own) == Kind::Table
+                && stack.kind(other) == Kind::Table
+                && stack.each_pair(own, has_pair).is_ok()
+        };
+        let are_equal = is_within(1, 2) && is_within(2, 1);
+        stack.push_bool(are_equal);
+        Ok(1)
+    });
+    stack.set_field(metatable, "__eq");
+    stack.freeze(metatable);
+    stack.host().records.set(stack.pop_ref());
 }
 
 pub(crate) fn push_constant(stack: Stack, constant: &Constant) {

@@ -11,10 +11,11 @@ mod settings;
 
 pub use doorstep::{Doorstep, Pass};
 pub use layers::{
-    Arrivals, Bounded, Decode, DeltaEncoder, Encode, Framing, Join, Layers, Outgoing, PlayerInput, Simulate,
-    Simulation, Validate, ViewFraming, WireDecoder,
+    Arrivals, Bounded, Decode, DeltaEncoder, Encode, Framing, Join, Layers, Leave, Outgoing, PlayerInput,
+    Simulate, Simulation, Validate, ViewFraming, WireDecoder,
 };
-pub use pace::{LayerTimes, Pace};
+pub use pace::LayerTimes;
+pub use roster::MAX_NAME_CHARS;
 pub use roster::{Bans, plain_name};
 pub use seat::SeatId;
 pub use server::{Checkpoint, SaveRequest, Server};

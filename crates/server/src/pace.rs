@@ -63,10 +63,6 @@ impl Pace {
         self.speed
     }
 
-    pub fn snapshots_per_tick(&self) -> f64 {
-        self.snapshots_per_tick
-    }
-
     pub fn recent(&self) -> LayerTimes {
         self.recent
     }

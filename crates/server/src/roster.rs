@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use gaggle_world::{EntityId, Event};
 
-use crate::{Pass, SeatId};
+use crate::{Leave, Pass, SeatId};
 
-const MAX_NAME_CHARS: usize = 32;
+pub const MAX_NAME_CHARS: usize = 32;
 
 /// A name as the game gets it.
 pub fn plain_name(name: &str) -> String {
@@ -40,11 +40,14 @@ pub(crate) struct Guest {
     pub pauses: u64,
     /// The room that they have been sent to.
     pub destination: Option<Arc<str>>,
+    /// Why, if they have been made to leave.
+    pub expelled: Option<Leave>,
 }
 
 impl Guest {
     /// Returns their seat, if they have one.
-    pub fn expel(&mut self) -> Option<SeatId> {
+    pub fn expel(&mut self, why: Leave) -> Option<SeatId> {
+        self.expelled.get_or_insert(why);
         self.commands.clear();
         if let Presence::Seated(seat) = std::mem::replace(&mut self.presence, Presence::Leaving) {
             Some(seat)
@@ -108,7 +111,7 @@ impl Roster {
     /// Seats a new guest, and returns their number.
     pub fn add(&mut self, pass: Pass, name: &str, seat: SeatId, address: Option<IpAddr>) -> u64 {
         let (name, presence) = (plain_name(pass.name.as_deref().unwrap_or(name)), Presence::Seated(seat));
-        let (player, commands, commands_received, pauses, destination) = Default::default();
+        let (player, commands, commands_received, pauses, destination, expelled) = Default::default();
         self.next += 1;
         let guest = Guest {
             pass,
@@ -121,6 +124,7 @@ impl Roster {
             commands_received,
             pauses,
             destination,
+            expelled,
         };
         self.guests.insert(self.next, guest);
         self.next

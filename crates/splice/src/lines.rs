@@ -97,9 +97,14 @@ impl Lines<'_> {
         start..self.start(after).max(end)
     }
 
-    /// To the end of a list or an inline table. `held` are the spans of its values, in order.
-    pub fn add_within(self, brackets: Range<usize>, held: &[Range<usize>], entries: &[String]) -> Splice {
-        let Some(last) = held.last().cloned() else {
+    /// To a list or an inline table, after this one of its values.
+    pub fn add_within(
+        self,
+        brackets: Range<usize>,
+        last: Option<Range<usize>>,
+        entries: &[String],
+    ) -> Splice {
+        let Some(last) = last else {
             let (at, gap) =
                 (brackets.start + 1, if self.0[brackets.start..].starts_with('{') { " " } else { "" });
             let after = if self.0[at..].starts_with('}') { " " } else { "" };
@@ -118,7 +123,7 @@ impl Lines<'_> {
         }
     }
 
-    /// One of those values, with its key and its comma.
+    /// One of the values that it holds, with its key and its comma.
     pub fn cut_within(self, brackets: Range<usize>, held: &[Range<usize>], at: usize) -> Splice {
         let before = at.checked_sub(1).map(|before| held[before].end);
         let start =

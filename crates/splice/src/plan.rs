@@ -91,9 +91,7 @@ impl Trail<'_> {
         let (holder, last) = (self.holder(depth), values_of(parent.as_table_like()?).pop());
         let line = entry(&self.keys_from(holder), new);
         Some(match (self.items[holder], last) {
-            (Item::Value(braces), _) => {
-                self.lines.add_within(braces.span()?, &held_by(self.items[holder]), &[line])
-            }
+            (Item::Value(braces), last) => self.lines.add_within(braces.span()?, last, &[line]),
             (_, Some(last)) => self.lines.below(last, &[line]),
             _ if holder == 0 => self.lines.first_line(line),
             (table, None) => self.lines.below(table.span().map(|it| it.start..it.start)?, &[line]),
@@ -129,7 +127,7 @@ impl Trail<'_> {
                 Some(self.lines.paragraphs(self.end_of(self.items.len() - 1), &[lines.collect()]))
             }
             Some(list) => {
-                Some(self.lines.add_within(list.as_array()?.span()?, &held_by(list), &[literal(new)]))
+                Some(self.lines.add_within(list.as_array()?.span()?, held_by(list).pop(), &[literal(new)]))
             }
             None => self.add(&Constant::List(vec![new.clone()])),
         }
@@ -141,7 +139,7 @@ impl Trail<'_> {
             let copies = elements.map(|element| Some(text[element?.span()?].to_owned()));
             return Some(self.lines.add_within(
                 array.span()?,
-                &held_by(list),
+                held_by(list).pop(),
                 &copies.collect::<Option<Vec<_>>>()?,
             ));
         }

@@ -15,6 +15,8 @@ pub struct Block {
     pub width: f32,
     /// The least width at which no word has to be broken.
     pub widest_word: f32,
+    /// The byte at which the first letter starts that no font has.
+    pub lacking: Option<usize>,
 }
 
 #[derive(Default)]

@@ -70,7 +70,9 @@ impl Shaper {
         let words =
             paragraphs.iter().flat_map(|(_, paragraph)| &paragraph.spans).flat_map(|span| &span.words);
         let widest_word = words.map(|word| word.width(1.0)).fold(0.0, f32::max);
-        Block { fonts: self.fonts.clone(), lines, width, widest_word }
+        let lacking =
+            lines.iter().flat_map(|line| &line.glyphs).find(|it| it.id == 0).map(|it| it.bytes.start);
+        Block { fonts: self.fonts.clone(), lines, width, widest_word, lacking }
     }
 
     fn line(&self, start: usize, line: &LayoutLine) -> Line {

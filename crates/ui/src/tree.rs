@@ -67,6 +67,8 @@ pub(crate) struct Node {
     /// How far before it its parent is, or 0.
     pub up: usize,
     pub look: Look,
+    /// How far its states have moved it.
+    pub lift: glam::Vec2,
     pub content: Content,
     pub role: Role,
     pub state: State,
@@ -98,6 +100,11 @@ impl Node {
 
     pub fn visible(&self) -> Zone {
         self.zone.within(self.clip)
+    }
+
+    /// It keeps the place that it has been lifted from, or else it would flee from the pointer and come back.
+    pub fn is_at(&self, point: glam::Vec2) -> bool {
+        [self.zone, self.zone.moved(-self.lift)].iter().any(|zone| zone.within(self.clip).contains(point))
     }
 
     /// Inside its border and its padding.
@@ -198,7 +205,7 @@ impl Ui {
     fn push(&mut self, id: Id, part: Part, role: Role, options: &Options, state: State) -> &mut Node {
         let (index, parent) = (self.nodes.len(), self.open.last().copied());
         let inherited = parent.map_or(&self.root_look, |parent| &self.nodes[parent].look);
-        let look = self.styles.look(inherited, part, state, &options.classes, &options.own);
+        let (look, lift) = self.styles.look(inherited, part, state, &options.classes, &options.own);
         if parent.is_none() {
             self.new_root = Some(index);
         }
@@ -210,6 +217,7 @@ impl Ui {
             id,
             up: parent.map_or(0, |parent| index - parent),
             look,
+            lift,
             content: Content::Children,
             role,
             state,

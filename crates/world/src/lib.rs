@@ -31,8 +31,8 @@ pub use net::{MessageKind, Misprediction, Net, Stamp, Stamps};
 pub use query::Query;
 pub use random::{Draws, RandomKey, RandomKeys};
 pub use rules::{
-    Area, Body, Budget, Call, CallState, Fault, FaultHandler, Rule, RuleError, RuleStats, Rules, Side,
-    Stopwatch, Trigger, cost, log_rule_error,
+    Area, Body, Budget, Call, CallState, Fault, FaultHandler, Folder, Rule, RuleError, RuleStats, Rules,
+    Side, Stopwatch, Trigger, cost, log_rule_error, resolve_require,
 };
 pub use schema::{
     ActionKind, Audience, Bounds, ChoiceKind, Choices, Class, Component, EventType, Field, NumberType,

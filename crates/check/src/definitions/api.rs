@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::folder::Folder;
+use gaggle_world::Folder;
 
 const FILES: [&str; 6] = [
     include_str!("../../../../api/rules.d.luau"),

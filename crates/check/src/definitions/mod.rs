@@ -12,7 +12,7 @@ use gaggle_project::Project;
 pub use names::Names;
 pub use schema::{Declaration, type_name};
 
-use crate::folder::Folder;
+use gaggle_world::Folder;
 
 /// What Luau knows the definitions as.
 pub const PACKAGE: &str = "@gaggle";

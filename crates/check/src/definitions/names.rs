@@ -7,7 +7,7 @@ use gaggle_project::Severity;
 use gaggle_world::{Color, Schema, Term, Type, did_you_mean};
 
 use super::schema::{public_components, public_events};
-use crate::folder::Folder;
+use gaggle_world::Folder;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Names {

@@ -7,7 +7,7 @@ use gaggle_world::builtin::{ANIMATION_NEXT, ANIMATION_TAG, BUILT_IN_EVENTS};
 use gaggle_world::{ChoiceKind, Component, ComponentId, EventId, EventType, Record, Schema, SeenBy, Type};
 
 use super::{MOST_CHOICES, Names, api, union};
-use crate::folder::Folder;
+use gaggle_world::Folder;
 
 /// What a generated type stands for.
 #[derive(Clone, Debug)]

@@ -14,7 +14,7 @@ use luau_config::{Config, LintCode, LintSet, Mode};
 use luau_syntax::ast::Expression;
 
 use super::source::Source;
-use super::{modules, syntax};
+use super::syntax;
 use crate::definitions::{Definitions, PACKAGE};
 
 const SECONDS_PER_SCRIPT: f64 = 10.0;
@@ -67,8 +67,11 @@ impl FileResolver for Files<'_> {
         argument: Expression<'_>,
         _: &TypeCheckLimits,
     ) -> Option<ModuleInfo> {
-        let path =
-            modules::resolve(self.paths, str::from_utf8(&from?.name).ok()?, &syntax::string(argument)?);
+        let path = gaggle_world::resolve_require(
+            self.paths.iter().copied(),
+            str::from_utf8(&from?.name).ok()?,
+            &syntax::string(argument)?,
+        );
         Some(ModuleInfo { name: path.ok()?.into(), optional: false })
     }
 

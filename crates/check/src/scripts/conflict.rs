@@ -5,7 +5,7 @@
 
 use luau_analysis::types::{PrimitiveTypeKind, SingletonValue, TypeId, TypeKind};
 
-use super::types::{Shape, Types};
+use super::types::{Shape, Types, is_guessed};
 use crate::definitions::Declaration;
 
 const DEEPEST: usize = 4;
@@ -42,6 +42,7 @@ impl Types<'_, '_> {
             TypeKind::Singleton(it) if matches!(it.value, SingletonValue::String(_)) => Sort::Text,
             TypeKind::Singleton(_) => Sort::Boolean,
             TypeKind::Function(_) => Sort::Function,
+            TypeKind::Table(table) if is_guessed(table) => return None,
             TypeKind::Table(_) | TypeKind::Metatable(_) => Sort::Table,
             TypeKind::Extern(it) => Sort::Extern(it.name.to_string()),
             TypeKind::Intersection(_) => {

@@ -7,7 +7,7 @@ use gaggle_world::did_you_mean;
 use luau_syntax::location::Location;
 
 use super::source::Source;
-use crate::folder::Folder;
+use gaggle_world::Folder;
 
 /// What one script has to do with the others.
 #[derive(Default)]

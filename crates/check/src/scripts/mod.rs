@@ -5,7 +5,6 @@ mod annotate;
 mod conflict;
 mod functions;
 mod links;
-mod modules;
 mod outline;
 mod passes;
 mod source;
@@ -21,7 +20,7 @@ pub use passes::{Implied, MissingField, is_slip};
 use source::Source;
 
 use crate::definitions::Definitions;
-use crate::folder::Folder;
+use gaggle_world::Folder;
 
 #[derive(Default)]
 pub struct Findings {

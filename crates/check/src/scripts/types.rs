@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use luau_analysis::SemanticModel;
 use luau_analysis::types::{
-    FunctionType, PrimitiveTypeKind, Property, SingletonValue, TableIndexer, TypeId, TypeKind, TypePackKind,
+    FunctionType, PrimitiveTypeKind, Property, SingletonValue, TableIndexer, TableType, TypeId, TypeKind,
+    TypePackKind,
 };
 use luau_syntax::ast::Expression;
 
@@ -126,7 +127,7 @@ impl<'a, 'ast> Types<'a, 'ast> {
             TypeKind::Extern(it) => {
                 (Some(&it.name), &it.props, &it.indexer, &it.definition_module_name, true)
             }
-            TypeKind::Table(it) => {
+            TypeKind::Table(it) if !is_guessed(it) => {
                 (it.name.as_ref(), &it.props, &it.indexer, &it.definition_module_name, false)
             }
             _ => return None,
@@ -158,6 +159,12 @@ impl<'a, 'ast> Types<'a, 'ast> {
         let is_hidden = |tail| matches!(self.model.graph().pack_kind(self.model.graph().follow_type_pack(tail)), TypePackKind::Variadic(it) if it.hidden);
         (types, tail.is_some_and(|tail| !is_hidden(tail)))
     }
+}
+
+/// Whether no one has written it: Luau makes one up from the keys that are read of a value whose type it does not know
+/// yet, such as an element of a list that starts empty.
+pub fn is_guessed(table: &TableType) -> bool {
+    table.definition_module_name.is_empty() && !table.props.is_empty()
 }
 
 impl Shape<'_> {

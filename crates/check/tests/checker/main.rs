@@ -1,6 +1,6 @@
 //! The checker, on games in memory.
 
-mod editor;
+mod completion;
 mod fix;
 mod games;
 mod mistakes;

@@ -15,6 +15,7 @@ fn raise_no_false_alarm() {
         ("server/more.luau", include_str!("sound/more.luau")),
         ("server/knowing.luau", include_str!("sound/knowing.luau")),
         ("server/loading.luau", include_str!("sound/loading.luau")),
+        ("server/gathering.luau", include_str!("sound/gathering.luau")),
         ("server/tools.luau", TOOLS),
         ("client/knowing.luau", include_str!("sound/knowing_client.luau")),
         ("client/habits.luau", include_str!("sound/client.luau")),

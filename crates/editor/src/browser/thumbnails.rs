@@ -103,20 +103,11 @@ impl Thumbnails {
     fn pose(&mut self, file: &File) -> Option<Camera> {
         let set = Set::of(file, &self.version.0.project).filter(|set| set.script.is_none())?;
         self.stage.put_up(&self.version.0, &set);
-        let area = self.stage.area();
         // Particles need a moment to spread.
-        for _ in 0..3 {
-            self.stage.advance(
-                0.07,
-                UVec2::splat(SIDE),
-                area.map_or_else(Camera::default, |it| framing(it, Vec2::splat(64.0))),
-            );
-        }
-        let drawn = self.stage.drawn_area();
-        let area = area.filter(|_| drawn.is_some() || file.kind == FileKind::Map).or(drawn)?;
+        let area = self.stage.survey(if file.kind == FileKind::Particles { 0.21 } else { 0.0 })?;
         Some(match file.kind {
             // A square of a long level says more than all of it would.
-            FileKind::Scene | FileKind::Map => framing(
+            _ if self.stage.level().is_some() => framing(
                 Area::around(area.center(), Vec2::splat(area.size().min_element())),
                 Vec2::splat(SIDE as f32),
             ),

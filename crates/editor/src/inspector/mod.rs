@@ -10,13 +10,14 @@ mod widgets;
 use std::rc::Rc;
 
 use eframe::egui::{Label, RichText, ScrollArea, Sides, Ui};
+use gaggle_project::SCHEMA_FILE;
 use gaggle_runtime::Game;
 
 use self::form::Form;
 use self::new_field::NewField;
 use self::sections::Wish;
 use crate::preview::Preview;
-use crate::work::{File, FileKind, Focus, SCHEMA_FILE, Work};
+use crate::work::{File, FileKind, Focus, Work};
 use crate::{scene, theme};
 
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! Adds a field, or a whole declaration, to the schema.
 
 use eframe::egui::{Context, Grid, Id, Key, TextEdit, Ui};
+use gaggle_project::SCHEMA_FILE;
 use gaggle_splice::{Edit, Path, Step};
 use gaggle_world::Constant;
 
@@ -9,7 +10,7 @@ use super::forms::type_names;
 use super::widgets::choice;
 use crate::dialogs::ask;
 use crate::theme;
-use crate::work::{SCHEMA_FILE, Work};
+use crate::work::Work;
 
 const GROUPS: [&str; 5] = ["components", "resources", "events", "commands", "records"];
 
@@ -74,9 +75,11 @@ impl NewField {
 
     fn rows(&mut self, ui: &mut Ui, types: &[String]) {
         let mut takes_focus = !std::mem::replace(&mut self.has_opened, true);
-        let mut line = |ui: &mut Ui, label, value: &mut String, hint: &str| {
+        let mut line = |ui: &mut Ui, label: &str, value: &mut String, hint: &str| {
             row(ui, label, |ui| {
-                let input = ui.add(TextEdit::singleline(value).hint_text(hint).desired_width(f32::INFINITY));
+                let input = ui
+                    .add(TextEdit::singleline(value).hint_text(hint).desired_width(f32::INFINITY))
+                    .accessible_name(label);
                 std::mem::take(&mut takes_focus).then(|| input.request_focus());
             });
         };

@@ -146,7 +146,7 @@ impl Row<'_> {
         let old = value.one_or_many();
         let mut change = self.line(ui, value, |ui| {
             let is_added = ui.button("+").accessible_name(format!("Add to {}", self.label)).clicked();
-            ui.weak(if old.is_empty() { "empty".into() } else { format!("{} in all", old.len()) });
+            ui.weak(if old.is_empty() { "empty".into() } else { old.len().to_string() });
             is_added.then(|| {
                 Constant::List([old, &[old.last().cloned().unwrap_or_else(|| self.start(element))]].concat())
             })

@@ -63,8 +63,9 @@ fn number(ui: &mut Ui, scale: &Scale, old: f64, width: f32) -> Option<f64> {
 
 fn pair(ui: &mut Ui, scale: &Scale, old: [f64; 2]) -> Option<Constant> {
     let width = (ui.available_width() - ui.spacing().item_spacing.x) / 2.0;
-    let new = old.map(|axis| number(ui, scale, axis, width).unwrap_or(axis));
-    (new != old).then(|| Constant::List(new.map(Constant::Number).into()))
+    let new = old.map(|axis| number(ui, scale, axis, width));
+    (new != [None; 2])
+        .then(|| Constant::List([0, 1].map(|at| Constant::Number(new[at].unwrap_or(old[at]))).into()))
 }
 
 fn color(ui: &mut Ui, old: Color, written: &str) -> Option<Constant> {

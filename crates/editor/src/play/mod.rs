@@ -40,6 +40,7 @@ struct Show {
     /// Setting it makes the session load the drafts again.
     reloads: Arc<AtomicBool>,
     start: Instant,
+    has_had_keyboard: bool,
 }
 
 fn view_id() -> Id {
@@ -74,9 +75,8 @@ impl Theatre {
         }
         match self.open(work) {
             Ok(show) => (self.show, work.remark) = (Some(show), Ok(String::new())),
-            Err(why) => return work.fail(why),
+            Err(why) => work.fail(why),
         }
-        context.memory_mut(|memory| memory.request_focus(view_id()));
     }
 
     /// A game in play starts again.
@@ -121,6 +121,7 @@ impl Theatre {
             speakers: Speakers::default(),
             reloads,
             start: Instant::now(),
+            has_had_keyboard: false,
         })
     }
 
@@ -139,7 +140,9 @@ impl Theatre {
         let Some(show) = &mut self.show else { return };
         let rect = ui.available_rect_before_wrap();
         let view = ui.interact(rect, view_id(), Sense::click_and_drag()).accessible_name("The game");
-        if view.is_pointer_button_down_on() {
+        // The click that starts it would take the keyboard away again, so that is asked for until it has stayed.
+        show.has_had_keyboard |= view.has_focus();
+        if view.is_pointer_button_down_on() || !show.has_had_keyboard {
             view.request_focus();
         }
         let all_keys =

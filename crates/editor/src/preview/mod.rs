@@ -55,7 +55,7 @@ impl Preview {
         if is_same != Some((true, true)) {
             self.shown = Some((file.clone(), game.clone()));
             self.put_up(game, &set);
-            self.area = self.stage.area();
+            self.area = set.script.is_none().then(|| self.stage.survey(0.0)).flatten();
         } else if file.kind == FileKind::Particles && has_burnt_out() {
             self.put_up(game, &set);
         }

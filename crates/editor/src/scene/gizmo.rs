@@ -131,7 +131,8 @@ impl Gizmo {
             Handle::Scale(side) => {
                 let edge = (self.area.center() + side * self.area.size() / 2.0) * side.abs();
                 let edge = if edge.length() < 0.5 { self.local(from) * side.abs() } else { edge };
-                let factor = 1.0 + (self.local(to) - self.local(from)).dot(edge) / edge.length_squared();
+                let factor =
+                    1.0 + (self.local(to) - self.local(from)).dot(edge) / edge.length_squared().max(0.25);
                 let factor = grid.map_or(factor, |_| (factor * 10.0).round() / 10.0).max(0.1);
                 let factors = Vec2::select(side.cmpeq(Vec2::ZERO), Vec2::ONE, Vec2::splat(factor));
                 Pose { position: self.pivot + offset * factors, scale: pose.scale * factors, ..pose }

@@ -10,6 +10,8 @@ use crate::theme;
 
 const SHADE: Color32 = Color32::from_black_alpha(150);
 
+const VEIL: Color32 = Color32::from_rgba_premultiplied(15, 17, 23, 225);
+
 pub struct Marks<'a> {
     pub painter: &'a Painter,
     pub lens: Lens,
@@ -36,6 +38,17 @@ impl Marks<'_> {
 
     pub fn rect(&self, area: Area) -> Rect {
         Rect::from_two_pos(self.lens.on_screen(area.min), self.lens.on_screen(area.max))
+    }
+
+    /// Dims all around it.
+    pub fn level(&self, area: Area) {
+        let reach = self.lens.rect.size().max_elem();
+        let rect = self.rect(area).intersect(self.lens.rect.expand(2.0));
+        if rect.is_positive() {
+            self.painter.rect_stroke(rect, 0, Stroke::new(reach, VEIL), StrokeKind::Outside);
+        } else {
+            self.painter.rect_filled(self.lens.rect, 0, VEIL);
+        }
     }
 
     /// What the game's window would show.

@@ -61,7 +61,7 @@ impl SceneView {
             lens,
             cameras,
             drag,
-            wants_framing: true,
+            wants_framing: false,
             grid: 8.0,
             snaps: true,
         })
@@ -125,18 +125,29 @@ impl SceneView {
     }
 
     fn follow(&mut self, work: &Work) {
+        let mut is_new = false;
         if self.scene != work.focus.scene {
             self.cameras.extend(self.scene.take().map(|scene| (scene, self.lens.camera)));
             (self.scene, self.shown) = (work.focus.scene.clone(), None);
             match self.scene.as_ref().and_then(|scene| self.cameras.get(scene)) {
                 Some(&camera) => self.lens.camera = camera,
-                None => self.wants_framing = true,
+                None => is_new = true,
             }
         }
         if self.shown.as_ref().is_none_or(|shown| !Rc::ptr_eq(shown, &work.game)) {
             let set = self.scene.as_ref().and_then(|scene| Set::of(scene, &work.game.project));
             self.stage.put_up(&work.game, &set.unwrap_or_else(Set::empty));
             (self.shown, self.drag) = (Some(work.game.clone()), None);
+        }
+        if is_new {
+            self.frame(&[], work);
+            // All of a long level would be too small to work on.
+            if let Some(level) = self.stage.level() {
+                let size = level
+                    .size()
+                    .min(self.lens.size() * (level.size() / self.lens.size()).min_element() * 1.3);
+                self.lens.camera = framing(Area { max: level.min + size, ..level }, self.lens.size() * 0.94);
+            }
         }
     }
 
@@ -164,26 +175,24 @@ impl SceneView {
         Area::around(if scene.is_some_and(|it| it.overlay.is_some()) { size / 2.0 } else { Vec2::ZERO }, size)
     }
 
-    fn has_map(work: &mut Work) -> bool {
-        work.scene_tree().is_some_and(|tree| tree.get("map").is_some())
-    }
-
-    fn frame(&mut self, chosen: &[Piece], work: &mut Work) {
-        let window = (!Self::has_map(work)).then(|| self.window(work));
-        let all = self.stage.area().into_iter().chain(window).reduce(Area::union);
+    fn frame(&mut self, chosen: &[Piece], work: &Work) {
+        let window = self.stage.level().unwrap_or(self.window(work));
+        let all = self.stage.area().map_or(window, |area| area.union(window));
         let chosen =
             chosen.iter().map(Piece::bounds).reduce(Area::union).map(|it| it.grown(Vec2::splat(48.0)));
-        self.lens.camera = framing(chosen.or(all).unwrap_or(self.window(work)), self.lens.size() * 0.94);
+        self.lens.camera = framing(chosen.unwrap_or(all), self.lens.size() * 0.94);
     }
 
     fn mark(&self, ui: &Ui, response: &Response, work: &mut Work, pieces: Option<&[Piece]>) {
         let marks = Marks { painter: &ui.painter_at(self.lens.rect), lens: self.lens };
+        match self.stage.level() {
+            Some(level) => marks.level(level),
+            None => marks.window(self.window(work)),
+        }
         if self.snaps {
             marks.grid(self.grid);
         }
-        if !Self::has_map(work) {
-            marks.window(self.window(work));
-        }
+
         if work.refusal.is_some() {
             marks.caption(
                 Align2::CENTER_TOP,

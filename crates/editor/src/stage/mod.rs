@@ -104,15 +104,30 @@ impl Stage {
             || !world.elements(Slot::RESOURCES, POST).is_empty()
     }
 
-    /// What the entities and the maps cover.
-    pub fn area(&mut self) -> Option<Area> {
-        let world = &self.party.client_mut(0).world;
-        let level = |slot| {
+    /// What the map's level covers.
+    pub fn level(&self) -> Option<Area> {
+        let world = &self.party.clients().next()?.world;
+        let level = |&slot| {
             let (map, layer) = (world.field(slot, TILEMAP_SOURCE)?, world.field(slot, TILEMAP_INDEX)?);
             Some(world.schema().catalog().map(map)?.levels.iter().find(|it| it.layers.contains(&layer))?.area)
         };
-        let own = |slot| Some(extent(world, slot)?.transformed(Pose::of(world, slot)?.transform()));
-        self.slots.iter().filter_map(|&slot| level(slot).or_else(|| own(slot))).reduce(Area::union)
+        self.slots.first().and_then(level)
+    }
+
+    /// What that and the entities cover.
+    pub fn area(&self) -> Option<Area> {
+        let world = &self.party.clients().next()?.world;
+        let own = |&slot| Some(extent(world, slot)?.transformed(Pose::of(world, slot)?.transform()));
+        self.slots.iter().filter_map(own).chain(self.level()).reduce(Area::union)
+    }
+
+    /// What shows after so many seconds, which may be less than that or, with particles, more.
+    pub fn survey(&mut self, seconds: f32) -> Option<Area> {
+        const SIDE: u32 = 256;
+        let camera = self.area().map_or_else(Camera::default, |area| framing(area, Vec2::splat(SIDE as f32)));
+        (0..3).for_each(|_| self.advance(seconds / 3.0, UVec2::splat(SIDE), camera));
+        let has_text = !self.world().is_unused(TEXT);
+        self.level().or(self.area().filter(|_| has_text)).or(self.drawn_area())
     }
 
     /// What the last frame covered, with its particles.

@@ -53,7 +53,7 @@ each_frame("preview", function()
 		ui.box({ anchor = "center", gap = 4 }, sample)
 	else
 		-- The style may have an anchor of its own, which would take these out of sight.
-		local gap = window.resolution.y / 24
+		local gap = window.resolution.y / 18
 		ui.label("Label", { style = style, anchor = "center", offset = vec2(0, -gap) })
 		ui.button("Button", { style = style, anchor = "center", offset = vec2(0, gap) })
 	end

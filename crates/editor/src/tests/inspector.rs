@@ -53,7 +53,7 @@ fn a_field_is_added_to_the_schema_and_a_wrong_one_is_refused() {
 fn particles_styles_and_sounds_are_previewed_as_they_change() {
     let game = Folders::with(&[(
         "styles/danger.toml",
-        "background = \"#ff0000\"\n\n[hover]\nbackground = \"#00ff00\"\n",
+        "background = \"#ff0000\"\n\n[hover]\noverlay = \"none\"\nbackground = \"#00ff00\"\n",
     )]);
     let mut user = User::of(&game);
     user.click("styles/danger.toml");

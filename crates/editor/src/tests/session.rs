@@ -30,7 +30,7 @@ fn an_author_places_paints_undoes_saves_and_plays_with_two() {
     let view = user.editor().scene.lens.rect;
     let before = [GREEN, HERO].map(|color| user.pixels(color, view));
     user.click("Play with 2");
-    user.enter(Role::SpinButton, "Latency", "30");
+    user.screen.get_by_role_and_label(Role::Slider, "Latency").set_value_accesskit(30.0);
     user.click("▶ Play");
     // They are one above the other, and in each the two heroes start on one spot.
     let (upper, lower) = view.split_top_bottom_at_fraction(0.5);

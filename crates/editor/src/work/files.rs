@@ -2,10 +2,8 @@
 
 use gaggle_assets::ASSET_FOLDER;
 use gaggle_catalog::Kind;
+use gaggle_project::{GAME_FILE, SCHEMA_FILE};
 use gaggle_world::Schema;
-
-pub const GAME_FILE: &str = "game.toml";
-pub const SCHEMA_FILE: &str = "schema.toml";
 
 /// In the browser's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -19,14 +19,14 @@ use std::time::{Duration, Instant};
 use eframe::egui::{Context, Id};
 use gaggle_assets::{Folder, Memory, Source};
 use gaggle_host::{Cover, Lookout};
-use gaggle_project::{Diagnostic, Diagnostics, Project, Severity, is_games_own};
+use gaggle_project::{Diagnostic, Diagnostics, GAME_FILE, Project, SCHEMA_FILE, Severity, is_games_own};
 use gaggle_runtime::Game;
 use gaggle_splice::Edit;
 use gaggle_world::Constant;
 
 use self::checker::Checker;
 use self::drafts::Drafts;
-pub use self::files::{File, FileKind, GAME_FILE, SCHEMA_FILE};
+pub use self::files::{File, FileKind};
 pub use self::focus::Focus;
 use self::journal::Journal;
 use self::overlay::{Content, Overlay};

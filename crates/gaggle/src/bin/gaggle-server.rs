@@ -48,13 +48,13 @@ struct Exported {
 }
 
 fn main() -> ExitCode {
-    process::abort_on_bugs();
+    process::abort_on_bugs(|| false);
     let outcome = match Package::beside_this_program() {
         Some(package) => serve_exported(&package),
         None => {
             let Arguments { serve, debug_log } = Arguments::parse();
             process::log_to_stderr(debug_log, true);
-            serve::run(&serve)
+            serve::run(&serve, None)
         }
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -6,7 +6,7 @@ use gaggle::editor::{Log, Options, edit};
 use gaggle::host::Home;
 
 use super::Failure;
-use super::check::findings_apart;
+use super::checker::findings_apart;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use gaggle::assets::ASSET_FOLDER;
 use gaggle::host::{ExportError, Native, Runtime, export_for_web, export_native};
-use gaggle::project::{Diagnostics, Project, Settings};
+use gaggle::project::{Diagnostic, Diagnostics, Project, Settings};
 use gaggle::transport::JoinLink;
+use gaggle::world::Folder;
 
 use super::process::say;
-use super::{Failure, check, game};
+use super::{Failure, checker, game};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -75,6 +76,13 @@ pub fn run(Arguments { dir, target, out, server, runtime }: &Arguments) -> Resul
         ExportError::Game(diagnostics) => diagnostics.into(),
         error => Failure::fault(error),
     })?;
+    let is_loopback = |host: &str| {
+        host == "localhost"
+            || host.trim_matches(['[', ']']).parse().is_ok_and(|it: std::net::IpAddr| it.is_loopback())
+    };
+    if server.as_ref().and_then(|link| link.base().host_str()).is_some_and(is_loopback) {
+        tracing::warn!("that link works on this machine only; use the one that the deployed server prints");
+    }
     say(format_args!("Exported to {}. {}", exported.display(), what_it_reveals(*target, server.as_ref())));
     Ok(())
 }
@@ -107,8 +115,10 @@ fn name_of(project: &Project, dir: &Path) -> String {
 }
 
 fn refuse_errors(project: &Project) -> Result<(), Failure> {
-    // Loading has shown the project's own warnings.
-    let found = check::findings(project)?.into_iter().filter(|it| !project.warnings.contains(it));
+    // Loading has shown the project's own warnings, and tests are not shipped.
+    let counts =
+        |it: &Diagnostic| !project.warnings.contains(it) && Folder::of(&it.path) != Some(Folder::Tests);
+    let found = checker::findings(project)?.into_iter().filter(counts);
     let found = Diagnostics::from_iter(found);
     if found.has_errors() {
         return Err(found.into());

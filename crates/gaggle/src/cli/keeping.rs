@@ -6,8 +6,6 @@ use std::time::Duration;
 
 use gaggle::Game;
 use gaggle::host::{Home, Saves, SavesAt, Tools};
-use gaggle::project::Settings;
-use gaggle::saves::Plan;
 
 use super::Failure;
 
@@ -22,9 +20,7 @@ pub struct SavesArgument {
 impl SavesArgument {
     /// With the name that the game's saves go by.
     pub fn place(&self, game: &Game, dir: &Path) -> Result<(SavesAt, String), Failure> {
-        let title = Some(game.project.settings.title.clone()).filter(|title| title != Settings::UNTITLED);
-        let folder = || dir.canonicalize().unwrap_or_default().to_string_lossy().into_owned();
-        let name = Plan::of(&game.project.schema).settings.name.or(title).unwrap_or_else(folder);
+        let name = Saves::name_of(game, dir);
         let at = match &self.saves {
             Some(text) => {
                 SavesAt::Chosen(text.parse().map_err(|why| Failure::Usage(format!("--saves: {why}")))?)

@@ -3,6 +3,8 @@
 mod bench;
 mod bots;
 mod check;
+mod checker;
+mod completion_files;
 mod completions;
 mod desktop;
 mod edit;
@@ -77,7 +79,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    process::abort_on_bugs();
+    process::abort_on_bugs(gaggle::check::is_analysing);
     if let Some(package) = Package::beside_this_program() {
         return desktop::run(&package).map_or_else(Failure::report, |()| ExitCode::SUCCESS);
     }
@@ -87,14 +89,17 @@ pub fn main() -> ExitCode {
     let panel = Log::default();
     match command {
         Command::Edit(_) => process::log_to(panel.clone(), true, true),
-        _ => process::log_to_stderr(with_debug, debug_log || !matches!(command, Command::Bench(_))),
+        _ => process::log_to_stderr(
+            with_debug,
+            debug_log || !matches!(command, Command::Bench(_) | Command::Test(_)),
+        ),
     }
     let outcome = match command {
         Command::New(arguments) => new::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Edit(arguments) => edit::run(arguments, panel),
         Command::Host(arguments) => host::run(&arguments),
-        Command::Serve(arguments) => serve::run(&arguments),
+        Command::Serve(arguments) => serve::run(&arguments, Some(gaggle::check::shaders)),
         Command::Join(arguments) => join::run(&arguments),
         Command::Bots(arguments) => bots::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),

@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use gaggle::project::GAME_FILE;
+use gaggle::world::Constant;
+use gaggle_splice::Edit;
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::process::say;
-use super::{Failure, check};
+use super::{Failure, check, completion_files};
 
 static TEMPLATES: [(&str, Dir); 4] = [
     ("arena", include_dir!("$CARGO_MANIFEST_DIR/../../examples/arena")),
@@ -33,7 +36,7 @@ pub fn run(Arguments { dir, template }: &Arguments) -> Result<(), Failure> {
         TEMPLATES.iter().find(|(name, _)| name == template).expect("the argument is one of the templates");
     create(dir, template)
         .map_err(|error| Failure::fault(format_args!("cannot make a game in {}: {error}", dir.display())))?;
-    check::write_editor_files(dir, &check::load(dir)??);
+    completion_files::write_files(dir, &check::load(dir)??);
     say(format_args!("Made a game in {0}. Play it with: gaggle run {0}", dir.display()));
     Ok(())
 }
@@ -48,11 +51,9 @@ fn create(dir: &Path, template: &Dir) -> io::Result<()> {
 
     let name =
         dir.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
-    // TOML's basic strings escape as JSON's do.
-    let title = format!("title = {}", serde_json::Value::from(name));
-    let settings = fs::read_to_string(dir.join("game.toml"))?;
-    let lines = settings.lines().map(|line| if line.starts_with("title = ") { &title } else { line });
-    fs::write(dir.join("game.toml"), lines.flat_map(|line| [line, "\n"]).collect::<String>())
+    let (file, title) =
+        (dir.join(GAME_FILE), Edit::Set(gaggle_splice::Path::of(["game", "title"]), Constant::Text(name)));
+    fs::write(&file, gaggle_splice::apply(&fs::read_to_string(&file)?, [title]).expect("a template is TOML"))
 }
 
 fn copy(from: &Dir, to: &Path) -> io::Result<()> {

@@ -15,8 +15,8 @@ use tracing_subscriber::prelude::*;
 use tracing_subscriber::{Layer, Registry};
 
 /// A panic is a broken invariant. Unwinding could leave it for a script's `pcall` or a dead thread to hide.
-pub fn abort_on_bugs() {
-    std::panic::set_hook(Box::new(|panic| {
+pub fn abort_on_bugs(is_analysing: fn() -> bool) {
+    std::panic::set_hook(Box::new(move |panic| {
         // There a peer's bytes can reach a library's panic, which must end no more than that connection.
         if is_network_thread() {
             return tracing::error!("a connection has failed: {panic}");
@@ -24,8 +24,7 @@ pub fn abort_on_bugs() {
         if is_reading_a_sound() {
             return tracing::debug!("a sound cannot be decoded: {panic}");
         }
-        #[cfg(feature = "player")]
-        if gaggle::check::is_analysing() {
+        if is_analysing() {
             return tracing::debug!("Luau's checker has failed on a script: {panic}");
         }
         let backtrace = Backtrace::force_capture();

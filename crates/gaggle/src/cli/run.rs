@@ -7,7 +7,7 @@ use gaggle::player::MOST_SEATS;
 use gaggle::protocol::Conditions;
 
 use super::Failure;
-use super::check::findings_apart;
+use super::checker::findings_apart;
 use super::game::GameArguments;
 use super::keeping::KeepingArguments;
 use super::screen::{Screen, ScreenArguments};

@@ -1,10 +1,9 @@
 //! `gaggle saves`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use gaggle::host::{Saves, StartError};
-use gaggle::saves::{Plan, emptied};
+use gaggle::host::{Saves, StartError, replace_privately};
+use gaggle::saves::{Plan, emptied, summary};
 use gaggle::store::{Access, Dump, Location, Store, StoreError};
 
 use super::Failure;
@@ -83,7 +82,7 @@ pub fn run(Arguments { command }: &Arguments) -> Result<(), Failure> {
                 {
                     return Err(Failure::Usage("the export would replace the saves themselves".into()));
                 }
-                Some(path) => write(path, &json).map_err(|cause| {
+                Some(path) => replace_privately(path, format!("{json}\n").as_bytes()).map_err(|cause| {
                     Failure::fault(format_args!("cannot write {}: {cause}", path.display()))
                 })?,
                 None => say(json),
@@ -118,9 +117,7 @@ fn list(store: &Store) -> Result<(), StoreError> {
     let dump = store.export(None)?;
     say(format_args!("The saves in {}:", store.location()));
     for (name, parts) in &dump.rooms {
-        let entities: usize =
-            parts.values().filter_map(|part| part["entities"].as_array()).map(Vec::len).sum();
-        let scene = parts.get("head").and_then(|head| head["scene"].as_str()).unwrap_or_default();
+        let (scene, entities) = summary(parts);
         say(format_args!(
             "room    {}  in the scene {scene:?}, with {entities} entities",
             name.escape_debug()
@@ -154,12 +151,4 @@ fn report(dump: &Dump, backup: Option<i64>) {
         dump.rooms.len(),
         dump.players.len()
     ));
-}
-
-/// It holds what players must not see, and replaces the last one only once it is whole.
-fn write(path: &Path, json: &str) -> std::io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.parent().unwrap_or(path))?;
-    writeln!(file, "{json}")?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(Into::into)
 }

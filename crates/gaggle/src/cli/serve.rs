@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use gaggle::Game;
-use gaggle::host::{HallThread, Hosting, Metrics, Saves, Sidecar, Tools};
+use gaggle::host::{HallThread, Hosting, Metrics, Saves, Sidecar, Tools, Vet};
 use gaggle::transport::{StatusPort, Url};
 
 use super::Failure;
@@ -74,13 +74,12 @@ impl ServingArguments {
     }
 }
 
-pub fn run(Arguments { game, serving, keeping, watch }: &Arguments) -> Result<(), Failure> {
+pub fn run(Arguments { game, serving, keeping, watch }: &Arguments, vet: Option<Vet>) -> Result<(), Failure> {
     serve(game.load(None)?, serving, |loaded, lease| {
         Ok(Tools {
             watches: *watch,
             asked: Some(reload_on_signal()),
-            #[cfg(feature = "player")]
-            vet: Some(gaggle::check::shaders),
+            vet,
             ..keeping.tools(loaded, &game.dir, lease)?
         })
     })

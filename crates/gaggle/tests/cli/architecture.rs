@@ -64,6 +64,8 @@ fn dependencies_point_downward() {
                 waiting.extend(direct.get(next).into_iter().flatten());
             }
         }
+        let stands_alone = ["catalog", "present", "unpacker"].contains(&name);
+        assert!(!stands_alone || !reached.iter().any(|it| it.starts_with("gaggle")), "{name}: {reached:?}");
         for banned in never.iter().flat_map(|names| names.split(' ')) {
             assert!(!reached.contains(banned), "{name} depends on {banned}");
         }

@@ -35,6 +35,18 @@ fn an_error_shows_its_line_and_stops_an_export() {
     let exported = gaggle(&game, &["export", "--target", "web", "-o", "../out"]);
     assert!(exported.status == 1 && exported.stderr.contains("server/pay.luau:2:10"), "{}", exported.stderr);
     assert!(!parent.path().join("out").exists());
+
+    fs::rename(game.join("server/pay.luau"), game.join("tests/pay.luau")).unwrap();
+    assert_eq!(gaggle(&game, &["check"]).status, 1);
+    assert_eq!(
+        gaggle(&game, &["export", "--target", "server", "-o", "../out"]).status,
+        0,
+        "tests are not shipped"
+    );
+    let only = |text| gaggle(&game, &["test", "--only", text]).stdout;
+    assert!(
+        only("pay.luau").contains("tests/pay.luau") && only("pay.luau").ends_with("0 passed, 1 failed\n")
+    );
 }
 
 #[test]

@@ -115,7 +115,9 @@ fn describe(fields: &[Field]) -> String {
             Value::Number(number) => format!(" = {}", *number as f32),
             Value::Vec2(vector) => format!(" = {vector}"),
             Value::Color(color) => format!(" = \"{color}\""),
-            _ => " = true".into(),
+            Value::Text(text) => format!(" = {text:?}"),
+            Value::Bool(flag) => format!(" = {flag}"),
+            other => panic!("the reference cannot show {other:?}"),
         };
         let notes = [(field.readonly, " (read-only)"), (field.seen_by == SeenBy::Server, " (server)")];
         let notes = String::from_iter(notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)));

@@ -155,6 +155,38 @@ impl Desktop {
 }
 
 #[test]
+fn the_editor_opens_a_window_and_what_it_had_not_saved_outlasts_a_kill() {
+    let (desktop, (parent, game)) = (Desktop::start(), new_game());
+    fs::write(game.join("scenes/a.toml"), "[[entities]]\nTransform.position = [0, 0]\n").unwrap();
+    edit(game.join("game.toml"), |text| {
+        String::from_iter(
+            text.lines().map(|it| {
+                if it.starts_with("scene =") { "scene = \"a\"\n".into() } else { format!("{it}\n") }
+            }),
+        )
+    });
+    let open = |title| {
+        let mut editor = command(&game, &["edit", "--mute"]);
+        let editor = Running(
+            editor.env("DISPLAY", &desktop.display).env("XDG_DATA_HOME", parent.path()).spawn().unwrap(),
+        );
+        desktop
+            .run("xdotool", &["search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync"]);
+        editor
+    };
+    let first = open(" - Gaggle$");
+    desktop.press("ctrl+a");
+    desktop.press("Delete");
+    desktop.run("xdotool", &["search", "--sync", "--name", "^\\* "]);
+    drop(first);
+
+    let _second = open("^\\* ");
+    desktop.press("ctrl+s");
+    desktop.run("xdotool", &["search", "--sync", "--name", "^[^*].* - Gaggle$"]);
+    assert_eq!(fs::read_to_string(game.join("scenes/a.toml")).unwrap(), "");
+}
+
+#[test]
 fn an_exports_start_screen_hosts_and_the_games_keys_work_after_it() {
     let (desktop, machine) = (Desktop::start(), Machine::new());
     let export = Export::of(&machine, "desktop", &[]);
@@ -179,7 +211,8 @@ fn an_exports_start_screen_outlasts_a_wrong_link_and_a_host_who_leaves() {
     desktop.press("Down Down Return x Return");
     guest.wait_for("A link starts with http");
     desktop.press("ctrl+a");
-    desktop.run("xdotool", &["type", &format!("{link}\n")]);
+    desktop.run("xdotool", &["type", &link]);
+    desktop.press("Return");
     guest.wait_for("1 players");
     server.signal("TERM");
     guest.wait_for("The game has ended");

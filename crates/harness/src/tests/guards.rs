@@ -174,12 +174,15 @@ fn cheating_input_and_commands_gain_nothing() {
 
 #[test]
 fn a_shutdown_tells_the_players() {
-    let game = game(&[("server/it.luau", "on.PlayerLeft(function() world.Round.count += 1 end)")]);
+    let game =
+        game(&[("server/it.luau", "on.PlayerLeft(function(event) world.Round.answer = event.reason end)")]);
     let mut harness = Harness::new(game.server().unwrap(), 0);
     harness.join(game.client("Ann").unwrap()).unwrap();
     harness.server.shut_down("the server is closing");
     harness.run(8);
     assert!(harness.server.is_empty() && harness.server.world.population() == 0);
+    let answer = harness.server.world.schema().find_field("Round.answer").unwrap();
+    assert_eq!(harness.server.world.value(gaggle_world::Slot::RESOURCES, answer), Some("stopped".into()));
     assert_eq!(
         harness.guests[0].client.view().banner.as_deref(),
         Some("Disconnected: the server is closing")

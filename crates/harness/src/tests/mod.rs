@@ -166,7 +166,8 @@ fn passes(files: &[(&str, &str)], body: &str) {
     );
     let mut outcomes = Vec::new();
     let game = game(&[files, &[("tests/it.luau", &test)]].concat());
-    run_tests(&game, |outcome| outcomes.push(outcome.failures)).unwrap_or_else(|errors| panic!("{errors}"));
+    run_tests(&game, "", |outcome| outcomes.push(outcome.failures))
+        .unwrap_or_else(|errors| panic!("{errors}"));
     assert!(outcomes == [[""; 0]], "{}", outcomes.concat().join("\n"));
 }
 

@@ -218,6 +218,34 @@ fn players_come_and_go() {
 }
 
 #[test]
+fn the_game_hears_why_each_player_has_left() {
+    let settings = super::SETTINGS.replace("[network]", "[network]\ngrace_ms = 100");
+    let server = "on.PlayerLeft(function(event) world.Round.answer ..= `{event.player.Player.name} {event.reason};` end)";
+    passes(
+        &[("game.toml", &settings), ("server/it.luau", server)],
+        r#"local ann, bo, cy, di = t.join("Ann"), t.join("Bo"), t.join("Cy"), t.join("Di")
+        ann.leave() t.step(5) bo.player:kick() t.step(5) cy.player:send_to("cave") t.step(5) di.drop() t.step(400)
+        assert(world.Round.answer == "Ann quit;Bo kicked;Cy sent;Di lost;", world.Round.answer)"#,
+    );
+}
+
+#[test]
+fn records_are_equal_if_their_fields_are() {
+    passes(
+        &[],
+        r#"local bag = t.join("Ann").player
+        bag.Bag.items = { { kind = "apple" }, { kind = "sword", from = bag }, { kind = "sword" } }
+        local items = bag.Bag.items
+        assert(table.find(items, bag.Bag.held) == 3 and items[2] == bag.Bag.items[2])
+        assert(items[2] ~= items[3] and items[3] ~= items[2] and items[1] ~= items[3])
+        local copy = table.clone(items[1])
+        copy.kind = "sword"
+        assert(copy == items[3] and not getmetatable(copy).__eq(1, copy))
+        fails("readonly", function() getmetatable(copy).__eq = nil end)"#,
+    );
+}
+
+#[test]
 fn shared_rules_run_for_a_clients_local_entities_and_change_nothing_of_the_servers() {
     let shared = "rule('grow', { 'Shape' }, function(e) e.Stats.long += 1; world.Round.count += 1 end)
                   rule('peek', { 'Hand' }, function(e) return e.Purse.plan end)";
@@ -255,8 +283,8 @@ fn a_game_that_cannot_load_says_where_and_why() {
     for (path, text, expected) in [
         ("server/a.luau", "local x = \nlocal y", "server/a.luau:2"),
         ("server/unused/a.luau", "local = 1", "server/unused/a.luau:1"),
-        ("client/a.luau", "\n\nrequire('../server/secret')", "only its own folder and shared/"),
-        ("shared/a.luau", "require('./../server/secret.luau')", "only its own folder and shared/"),
+        ("client/a.luau", "\n\nrequire('../server/secret')", "server/ never reaches a player"),
+        ("shared/a.luau", "require('./../client/secret.luau')", "only its own folder and shared/"),
         ("shared/a.luau", "require('../../elsewhere')", "outside the game's folder"),
         ("server/a.luau", "require('./secrte')", "did you mean `server/secret.luau`?"),
         ("shared/a.luau", "require('./a')", "shared/a.luau -> shared/a.luau"),

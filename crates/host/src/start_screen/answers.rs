@@ -1,11 +1,11 @@
 //! What the player last wrote. The name says who they are on a server, so it is kept for them.
 
 use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
+
+use crate::replace_privately;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Answers {
@@ -23,17 +23,9 @@ impl Answers {
     }
 
     pub fn keep(&self) {
-        if let Some(Err(cause)) = self.file.as_deref().map(|file| self.write(file)) {
+        let json = serde_json::to_vec(self).expect("they are plain data");
+        if let Some(Err(cause)) = self.file.as_deref().map(|file| replace_privately(file, &json)) {
             tracing::warn!("the name will not be remembered: {cause}");
         }
-    }
-
-    fn write(&self, path: &Path) -> io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder)?;
-        // Only its owner can read a temporary file, and a link has a secret.
-        let mut file = NamedTempFile::new_in(folder)?;
-        file.write_all(&serde_json::to_vec(self)?)?;
-        Ok(file.persist(path).map(drop)?)
     }
 }

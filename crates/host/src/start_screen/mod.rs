@@ -94,10 +94,12 @@ impl StartScreen {
     /// Restores the name and the link that the user last gave, and keeps those that they give now.
     pub fn remember_in(&mut self, home: &Home) {
         self.answers = Answers::kept_in(home.file_of("settings", &self.title, "start.json"));
+        self.reset();
     }
 
     pub fn suggest_name(&mut self, name: &str) {
         self.answers.name = name.into();
+        self.reset();
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -127,7 +129,7 @@ impl StartScreen {
         self.trouble = trouble.into();
     }
 
-    /// Once a game has begun. No release will come for the key that began it, so the UI is made anew.
+    /// Makes the UI anew, as once a game has begun: no release will come for the key that began it.
     pub fn reset(&mut self) {
         self.ui = plain_ui(self.size().into());
         self.turn_to(self.first.clone());
@@ -197,6 +199,17 @@ mod tests {
         assert_eq!(screen.take_request(), Some((0, Request::Copy("the link".into()))));
         press(&mut screen, &[PadButton::East]);
         assert_eq!(screen.take_wish(), Some(Wish::Cancel));
+    }
+
+    #[test]
+    fn one_who_has_no_name_yet_can_just_type_it() {
+        for (known, name) in [("", "Bo"), ("Ann", "Ann")] {
+            let mut screen = StartScreen::new("Geese", [640, 360], Page::OneServer);
+            screen.suggest_name(known);
+            screen.signal(0, Signal::Edit(Edit::Insert("Bo".into())));
+            press(&mut screen, &[PadButton::South]);
+            assert_eq!((screen.take_wish(), screen.name()), (Some(Wish::Join), Some(name)));
+        }
     }
 
     #[test]

@@ -1,12 +1,12 @@
 //! The widgets of each page.
 
 use gaggle_catalog::Catalog;
+use gaggle_server::MAX_NAME_CHARS;
 use gaggle_ui::{Assets, Field, Id, Options, Property};
 use gaggle_world::Constant;
 
 use super::{Page, StartScreen, Wish};
 
-const LONGEST_NAME: usize = 32;
 /// It may have a token in it.
 const LONGEST_LINK: usize = 4096;
 /// In the text's size: the menu's width, and the view that the largest page needs.
@@ -28,7 +28,7 @@ impl StartScreen {
         }
         match page {
             Page::Ways => {
-                self.ask_name();
+                self.ask_name(false);
                 self.offer("Play alone", Wish::Alone, true);
                 self.offer("Host a game", Wish::Host, false);
                 if self.button("Join a game", false) {
@@ -37,10 +37,11 @@ impl StartScreen {
                 self.offer("Quit", Wish::Quit, false);
             }
             Page::OneServer => {
-                if self.ask_name() {
+                let is_new = self.answers.name.is_empty();
+                if self.ask_name(is_new) {
                     self.wish = Some(Wish::Join);
                 }
-                self.offer("Play", Wish::Join, true);
+                self.offer("Play", Wish::Join, !is_new);
                 self.offer("Quit", Wish::Quit, false);
             }
             Page::Broken => self.offer("Quit", Wish::Quit, true),
@@ -81,10 +82,10 @@ impl StartScreen {
     }
 
     /// Says whether it was entered.
-    fn ask_name(&mut self) -> bool {
-        let field = Field { placeholder: "What others see", max_len: LONGEST_NAME };
+    fn ask_name(&mut self, wants_focus: bool) -> bool {
+        let field = Field { placeholder: "What others see", max_len: MAX_NAME_CHARS };
         let (name, is_entered) =
-            self.ui.input("Name", Some(&self.answers.name), field, &widget("Name", false));
+            self.ui.input("Name", Some(&self.answers.name), field, &widget("Name", wants_focus));
         self.answers.name = name;
         is_entered
     }

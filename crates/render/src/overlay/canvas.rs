@@ -1,6 +1,7 @@
 //! Lays out plates, pictures and text in real pixels, with no GPU.
 
 use std::ops::Range;
+use std::sync::Once;
 
 use gaggle_present::{AssetId, Finish, Rgba, Text, Zone};
 use gaggle_text::{Block, Cut, Font, Typesetter};
@@ -127,6 +128,18 @@ impl Layer<'_> {
         let fonts = Vec::from_iter(text.fonts.iter().filter_map(loaded));
         let block =
             self.canvas.games_texts.lay(&text.text, &fonts, text.width.map(|width| width / text.size));
+        // Once is enough, since players' own words may have any number of them.
+        if let Some(letter) = block.lacking.and_then(|at| text.text.get(at..)?.chars().next())
+            && fonts.len() == text.fonts.len()
+        {
+            static TOLD: Once = Once::new();
+            TOLD.call_once(|| {
+                tracing::warn!(
+                    "no font of a text has {letter:?} (U+{:04X}); add one that does to its fonts",
+                    letter as u32
+                )
+            });
+        }
         let spread = text.outline.map_or(0.0, |(thickness, _)| thickness);
         let shadow = text.shadow.map(|(offset, color)| (offset, spread, color));
         let outline = text.outline.map(|(_, color)| (Vec2::ZERO, spread, color));

@@ -66,7 +66,8 @@ struct Tick {
     inputs: Vec<(usize, Input)>,
     /// Each with its name and its sender.
     commands: Vec<(String, Option<i64>, Vec<u8>)>,
-    leaves: Vec<i64>,
+    /// Each with its place among the reasons.
+    leaves: Vec<(i64, u8)>,
     is_paused: bool,
     has_overrun: bool,
     /// The low bits of the world's hash after it.

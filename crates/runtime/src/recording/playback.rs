@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use gaggle_assets::Source;
 use gaggle_protocol::{Reader, read_fields};
-use gaggle_server::{Arrivals, Join, PlayerInput, Server, plain_name};
+use gaggle_server::{Arrivals, Join, Leave, PlayerInput, Server, plain_name};
 use gaggle_world::builtin::{INPUT, PLAYER};
 use gaggle_world::{EntityId, Event, FaultHandler, Field, RandomKey, Value, limits};
 
@@ -245,7 +245,16 @@ impl Playback {
                 .collect::<Result<_, String>>()?,
             inputs: inputs.collect::<Result<_, String>>()?,
             commands: commands.collect::<Result<_, String>>()?,
-            leaves: tick.leaves.iter().map(|&id| player(id)).collect::<Result<_, _>>()?,
+            leaves: tick
+                .leaves
+                .iter()
+                .map(|&(id, why)| {
+                    Ok((
+                        player(id)?,
+                        *Leave::ALL.get(usize::from(why)).ok_or("a player leaves for no known reason")?,
+                    ))
+                })
+                .collect::<Result<_, String>>()?,
             is_paused: tick.is_paused,
         })
     }

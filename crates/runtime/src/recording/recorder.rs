@@ -94,7 +94,7 @@ impl Recorder {
             players: inputs.len(),
             inputs: changed.map(|(at, input)| (at, input.clone())).collect(),
             commands: commands.collect(),
-            leaves: arrivals.leaves.iter().map(|player| player.0).collect(),
+            leaves: arrivals.leaves.iter().map(|&(player, why)| (player.0, why as u8)).collect(),
             is_paused: arrivals.is_paused,
             has_overrun: std::mem::replace(&mut self.overruns, server.rules.overruns())
                 != server.rules.overruns(),

@@ -1,9 +1,10 @@
 //! `rule`, `each_tick`, `each_frame` and `test`, and what all declarations have in common.
 
+use gaggle_world::Folder;
 use gaggle_world::builtin::{PLAYER_JOINED, PLAYER_LEFT};
 use gaggle_world::{Fault, Schema, Side, Trigger};
 
-use crate::host::{Declaration, Declared, Folder, Stage};
+use crate::host::{Declaration, Declared, Stage};
 use crate::vm::{Kind, Stack};
 
 pub(super) fn install(stack: Stack, globals: i32) {

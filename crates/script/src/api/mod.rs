@@ -31,7 +31,7 @@ pub(crate) use tasks::{TaskBody, Wait};
 pub(crate) use testing::push_tester;
 
 use crate::handle::Realm;
-use crate::values::push_constants;
+use crate::values::{install_records, push_constants};
 use crate::vm::Stack;
 
 /// Builds the globals that every script starts with a copy of.
@@ -39,6 +39,7 @@ pub(crate) fn install(stack: Stack, data: &[(String, Constant)]) {
     let base = stack.top();
     let globals = sandbox::push_globals(stack);
     entity::install(stack);
+    install_records(stack);
     let parts = [
         declare::install,
         events::install,

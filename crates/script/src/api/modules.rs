@@ -1,9 +1,8 @@
 //! Loading scripts, and `require`.
 
-use gaggle_world::{Fault, Side, did_you_mean};
+use gaggle_world::{Fault, Folder, resolve_require};
 use rustc_hash::FxHashSet;
 
-use crate::host::Folder;
 use crate::vm::{Kind, Stack, holding};
 
 /// A native that runs the script whose path is its argument, unless it has run.
@@ -14,41 +13,8 @@ pub(crate) fn load_script(stack: Stack) -> Result<i32, Fault> {
 /// Each script's `require` has captured that script's path.
 fn require(stack: Stack) -> Result<i32, Fault> {
     let from = stack.text(stack.captured(0)).expect("`require` captured a path");
-    let path = resolve(stack, from, stack.text_argument(1, "the path")?)?;
-    holding(path, |path| push_module(stack, path))
-}
-
-fn resolve(stack: Stack, from: &str, wanted: &str) -> Result<String, Fault> {
-    let refuse = |why: &str| Fault::new(format!("cannot require \"{wanted}\": {why}"));
-    if !wanted.starts_with("./") && !wanted.starts_with("../") {
-        return Err(refuse("a path starts with ./ or ../"));
-    }
-    let mut parts: Vec<&str> = from.split('/').collect();
-    parts.pop();
-    for part in wanted.strip_suffix(".luau").unwrap_or(wanted).split('/') {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop().ok_or_else(|| refuse("it is outside the game's folder"))?),
-            _ => parts.push(part),
-        }
-    }
-    let (stem, own) = (parts.join("/"), Folder::of(from));
-    let may_reach = |path: &str| match Folder::of(path) {
-        None => false,
-        folder => folder == own || folder == Some(Folder::Rules(Side::Shared)) || own == Some(Folder::Tests),
-    };
-    if !may_reach(&format!("{stem}/")) {
-        return Err(refuse("a script reaches only its own folder and shared/"));
-    }
-    let sources = &stack.host().sources;
-    let found = [format!("{stem}.luau"), format!("{stem}/init.luau")]
-        .into_iter()
-        .find(|path| sources.contains_key(path));
-    found.ok_or_else(|| {
-        let path = format!("{stem}.luau");
-        let hint = did_you_mean(&path, sources.keys().map(String::as_str).filter(|path| may_reach(path)));
-        refuse(&format!("there is no {path}{hint}"))
-    })
+    let paths = stack.host().sources.keys().map(String::as_str);
+    push_module(stack, resolve_require(paths, from, stack.text_argument(1, "the path")?).map_err(Fault::new)?)
 }
 
 fn push_module(stack: Stack, path: &str) -> Result<i32, Fault> {
@@ -67,7 +33,7 @@ fn run_module(stack: Stack, path: &str) -> Result<(), Fault> {
     stack.push_text(path);
     stack.push_closure(c"require", 1, require);
     stack.set_field(globals, "require");
-    if matches!(Folder::of(path), Some(Folder::Rules(Side::Shared | Side::Server))) {
+    if Folder::of(path).is_some_and(Folder::is_simulation) {
         // The clocks in `os` would make the simulation differ from run to run.
         stack.freeze(stack.push_table(0, 0));
         stack.set_field(globals, "os");

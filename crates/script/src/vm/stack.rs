@@ -339,6 +339,11 @@ impl<'vm> Stack<'vm> {
         unsafe { ffi::lua_getreadonly(self.state, table) != 0 }
     }
 
+    /// As `rawequal`.
+    pub fn are_same(self, a: i32, b: i32) -> bool {
+        unsafe { ffi::lua_rawequal(self.state, a, b) != 0 }
+    }
+
     /// Pushes the value's metatable if it has one, and returns its index.
     pub fn push_metatable(self, index: i32) -> Option<i32> {
         (unsafe { ffi::lua_getmetatable(self.state, index) } != 0).then(|| self.top())

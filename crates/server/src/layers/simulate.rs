@@ -16,11 +16,25 @@ pub struct Arrivals {
     pub connections: Vec<(EntityId, bool)>,
     pub inputs: Vec<PlayerInput>,
     pub commands: Vec<Event>,
-    pub leaves: Vec<EntityId>,
+    pub leaves: Vec<(EntityId, Leave)>,
     /// What has become durable.
     pub saved: Vec<SaveRequest>,
     /// Whether this tick stands still. Players still come, go and give commands.
     pub is_paused: bool,
+}
+
+/// Why a player has left, in the order of `PlayerLeft`'s choices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leave {
+    Quit,
+    Lost,
+    Kicked,
+    Sent,
+    Stopped,
+}
+
+impl Leave {
+    pub const ALL: [Self; 5] = [Self::Quit, Self::Lost, Self::Kicked, Self::Sent, Self::Stopped];
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,10 +106,10 @@ impl Simulate for Simulation {
         for command in &arrivals.commands {
             rules.deliver(world, command);
         }
-        for &player in &arrivals.leaves {
+        for &(player, why) in &arrivals.leaves {
             let Some(slot) = world.slot(player) else { continue };
             world.store(slot, PLAYER_CONNECTED, false.into());
-            rules.deliver(world, &Event::new(PLAYER_LEFT, [player.into()]));
+            rules.deliver(world, &Event::new(PLAYER_LEFT, [player.into(), Value::Choice(why as u32)]));
             keeper.see_off(world, slot);
             world.despawn(slot);
         }

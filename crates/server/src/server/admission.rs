@@ -7,6 +7,7 @@ use gaggle_world::builtin::{KICK, SEND_TO};
 use gaggle_world::{Event, Value};
 
 use super::Server;
+use crate::Leave;
 use crate::roster::Presence;
 use crate::seat::Stage;
 use crate::{Doorstep, Pass, SeatId};
@@ -30,7 +31,7 @@ impl Server {
 
     /// Has a player leave, who wants to be in another room.
     pub fn evict(&mut self, id: &str) {
-        let seat = self.roster.find(id).and_then(|(_, guest)| guest.expel());
+        let seat = self.roster.find(id).and_then(|(_, guest)| guest.expel(Leave::Sent));
         seat.and_then(|seat| self.seats.get_mut(&seat)).into_iter().for_each(|seat| seat.end(ELSEWHERE));
     }
 
@@ -94,7 +95,8 @@ impl Server {
             }
             _ => return,
         };
-        match (guest.expel().and_then(|seat| self.seats.get_mut(&seat)), reason) {
+        let why = if request.kind == KICK { Leave::Kicked } else { Leave::Sent };
+        match (guest.expel(why).and_then(|seat| self.seats.get_mut(&seat)), reason) {
             (Some(seat), Some(reason)) => seat.end(&reason),
             (Some(seat), None) => seat.send_on(""),
             (None, _) => {}

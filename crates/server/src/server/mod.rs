@@ -18,9 +18,10 @@ use gaggle_world::{Rules, Slot, Stopwatch, World};
 use self::saving::Saving;
 pub use self::saving::{Checkpoint, SaveRequest};
 use crate::audience::Audiences;
+use crate::pace::Pace;
 use crate::roster::{Presence, Roster};
 use crate::seat::{Seat, Stage};
-use crate::{Arrivals, Bans, LayerTimes, Layers, Pace, SeatId, ServerSettings};
+use crate::{Arrivals, Bans, LayerTimes, Layers, SeatId, ServerSettings};
 
 pub struct Server {
     pub world: World,
@@ -177,10 +178,6 @@ impl Server {
             Stage::Playing(playing) => Some(&playing.frame),
             _ => None,
         }
-    }
-
-    pub fn pace(&self) -> &Pace {
-        &self.pace
     }
 
     pub fn next_tick(&self) -> Duration {

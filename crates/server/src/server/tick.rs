@@ -9,7 +9,7 @@ use gaggle_world::{EventId, FromValue, MessageKind, Value};
 use super::Server;
 use crate::roster::{Guest, Presence};
 use crate::seat::{Playing, Seat, Stage};
-use crate::{Arrivals, Join, LayerTimes, Outgoing, PlayerInput};
+use crate::{Arrivals, Join, LayerTimes, Leave, Outgoing, PlayerInput};
 
 /// One player's commands that the rules get in a second. More wait, so that a flood costs others nothing.
 const COMMANDS_PER_SECOND: u32 = 4000;
@@ -127,7 +127,13 @@ impl Server {
             if has_left {
                 let whither = guest.destination.as_ref().map(|room| format!(" for the room {room:?}"));
                 tracing::info!("{:?} has left{}", guest.name, whither.unwrap_or_default());
-                arrivals.leaves.push(player);
+                let why = match guest.presence {
+                    _ if let Some(why) = guest.expelled => why,
+                    _ if self.closing.is_some() => Leave::Stopped,
+                    Presence::Away(_) => Leave::Lost,
+                    _ => Leave::Quit,
+                };
+                arrivals.leaves.push((player, why));
                 self.saving
                     .departures
                     .extend(self.saving.has_store.then(|| (guest.pass.id.clone(), guest.destination.take())));

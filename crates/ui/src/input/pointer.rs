@@ -33,8 +33,7 @@ impl Ui {
     /// The topmost of the reachable nodes under the pointer that `is_wanted`.
     fn under_pointer(&self, is_wanted: impl Fn(&Node) -> bool) -> Option<usize> {
         let position = self.pointer.position?;
-        self.scope()
-            .rfind(|&index| is_wanted(&self.shown[index]) && self.shown[index].visible().contains(position))
+        self.scope().rfind(|&index| is_wanted(&self.shown[index]) && self.shown[index].is_at(position))
     }
 
     fn widget_under_pointer(&self) -> Option<usize> {
@@ -86,11 +85,14 @@ impl Ui {
     }
 
     pub(super) fn move_pointer(&mut self, position: Option<Vec2>) {
+        // One that a window has opened under has not been moved there.
+        let was_here = self.pointer.position.is_some();
         self.pointer.position = position.filter(|position| position.is_finite());
         let Some(position) = self.pointer.position else { return };
         let Some(mut grab) = self.pointer.grab else {
             // In a menu there is one highlight, which is not taken from a player who is typing or choosing a key.
-            if self.modal().is_some() && self.typing().is_none() && !self.rebinding.is_listening() {
+            if was_here && self.modal().is_some() && self.typing().is_none() && !self.rebinding.is_listening()
+            {
                 let widget =
                     self.widget_under_pointer().filter(|&index| self.shown[index].role != Role::Input);
                 self.focus = widget.map(|index| self.shown[index].id).or(self.focus);

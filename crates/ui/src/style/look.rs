@@ -56,7 +56,7 @@ properties! {
     max_width: Length = Length::Auto, read::length;
     max_height: Length = Length::Auto, read::length;
     padding: Sides = Sides::default(), read::sides;
-    margin: Option<Sides> = None, |value, assets| read::sides(value, assets).map(Some);
+    margin: Option<Sides> = None, |value, _| read::margins(value).map(Some);
     gap: f32 = 0.0, read::distance;
     /// Whether it is a row.
     direction: bool = false, |value, _| read::choice(value, &[("row", true), ("column", false)]);

@@ -4,6 +4,7 @@ mod look;
 mod theme;
 mod values;
 
+use glam::Vec2;
 use std::sync::Arc;
 
 use gaggle_present::AssetId;
@@ -77,6 +78,7 @@ impl Styles {
         look
     }
 
+    /// With how far its states have moved it.
     pub(crate) fn look(
         &self,
         parent: &Look,
@@ -84,7 +86,7 @@ impl Styles {
         state: State,
         classes: &[usize],
         own: &[Property],
-    ) -> Look {
+    ) -> (Look, Vec2) {
         let by_name = part.style_names().iter().filter_map(|name| self.find(name));
         let styles = Vec::from_iter(by_name.chain(classes.iter().copied()).map(|style| &self.named[style].1));
         let holding =
@@ -92,15 +94,22 @@ impl Styles {
         let in_states = (0..STATES.len())
             .filter(|&state| holding[state])
             .flat_map(|state| styles.iter().flat_map(move |style| &style.states[state]));
-        let properties = styles.iter().flat_map(|style| &style.always).chain(own).chain(in_states);
+        let at_rest = styles.iter().flat_map(|style| &style.always).chain(own);
 
         // The theme's lengths follow the size of the text, and an image takes the place of its surfaces.
         let mut look = parent.inherited();
         let is_needed_first = |it: &&Property| matches!(it, Property::size(_) | Property::image(_));
-        properties.clone().filter(is_needed_first).for_each(|property| look.apply(property));
+        at_rest
+            .clone()
+            .chain(in_states.clone())
+            .filter(is_needed_first)
+            .for_each(|property| look.apply(property));
         theme::dress(&mut look, part, state);
-        properties.for_each(|property| look.apply(property));
+        at_rest.for_each(|property| look.apply(property));
+        let resting = look.offset;
+        in_states.for_each(|property| look.apply(property));
         look.opacity *= parent.opacity;
-        look
+        let lift = look.offset - resting;
+        (look, lift)
     }
 }

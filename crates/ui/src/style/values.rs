@@ -112,8 +112,20 @@ pub fn pair(value: &Constant, _: &mut Assets) -> Result<Vec2, String> {
     }
 }
 
-pub fn sides(value: &Constant, assets: &mut Assets) -> Result<Sides, String> {
-    match value.one_or_many().iter().map(|number| distance(number, assets)).collect::<Result<Vec<_>, _>>()?[..]
+pub fn sides(value: &Constant, _: &mut Assets) -> Result<Sides, String> {
+    sides_from(0.0, value)
+}
+
+pub fn margins(value: &Constant) -> Result<Sides, String> {
+    sides_from(-FARTHEST, value)
+}
+
+fn sides_from(least: f32, value: &Constant) -> Result<Sides, String> {
+    match value
+        .one_or_many()
+        .iter()
+        .map(|side| number(side, least, FARTHEST))
+        .collect::<Result<Vec<_>, _>>()?[..]
     {
         [all] => Ok(Sides::even(all, all)),
         [x, y] => Ok(Sides::even(x, y)),

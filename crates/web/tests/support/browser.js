@@ -10,7 +10,7 @@ export const INSECURE_HOST = "gaggle.test";
 
 const WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
 const WEBGPU = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader"];
-export const GRAPHICS = { none: ["--disable-3d-apis"], webgl2: WEBGL, webgpu: [...WEBGL, ...WEBGPU] };
+const GRAPHICS = { none: ["--disable-3d-apis"], webgl2: WEBGL, webgpu: [...WEBGL, ...WEBGPU] };
 
 export async function openBrowser(t, { graphics = "webgl2", ...device } = {}) {
   const browser = await chromium.launch({

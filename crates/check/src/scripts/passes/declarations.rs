@@ -6,8 +6,8 @@ use gaggle_world::{ChoiceKind, Type, did_you_mean};
 use luau_syntax::ast::Expression;
 
 use super::Script;
-use crate::folder::Folder;
 use crate::scripts::syntax::{global, global_call, keyed_items, member, string};
+use gaggle_world::Folder;
 
 /// Each takes a function, which the engine calls later.
 const DECLARERS: [&str; 9] =

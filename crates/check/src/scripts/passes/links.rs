@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::Script;
 use crate::scripts::links::Links;
-use crate::scripts::modules;
 use crate::scripts::syntax::{global_call, string};
 
 impl Script<'_, '_> {
@@ -13,7 +12,11 @@ impl Script<'_, '_> {
         for &call in &self.outline.expressions {
             let Some((owner, _, &[argument, ..])) = global_call(call) else { continue };
             match (owner, string(self.outline.resolve(argument))) {
-                ("require", Some(wanted)) => match modules::resolve(paths, &self.source.file.path, &wanted) {
+                ("require", Some(wanted)) => match gaggle_world::resolve_require(
+                    paths.iter().copied(),
+                    &self.source.file.path,
+                    &wanted,
+                ) {
                     Ok(_) if self.outline.functions_around(call).next().is_some() => {}
                     Ok(path) => links.requires.push((path, argument.location())),
                     Err(why) => self.error(argument.location(), why),

@@ -8,9 +8,9 @@ use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind};
 use super::Script;
 use super::implied::is_slip;
 use crate::definitions::{Declaration, api};
-use crate::folder::Folder;
 use crate::scripts::syntax::{global, global_call, member, number};
 use crate::scripts::types::Shape;
+use gaggle_world::Folder;
 
 impl<'ast> Script<'_, 'ast> {
     pub(super) fn check_members(&self) {

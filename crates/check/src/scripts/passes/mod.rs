@@ -33,7 +33,7 @@ use super::outline::Outline;
 use super::source::Source;
 use super::types::Types;
 use crate::definitions::Definitions;
-use crate::folder::Folder;
+use gaggle_world::Folder;
 
 /// In one script. Nobody reads more.
 const MOST: usize = 100;

@@ -4,8 +4,8 @@ use luau_syntax::ast::Expression;
 
 use super::Script;
 use crate::definitions::Declaration;
-use crate::folder::Folder;
 use crate::scripts::syntax::{global_call, member};
+use gaggle_world::Folder;
 
 /// Those that find nothing in ordinary play. Of any other nil, the author knows more than the types do.
 const SEARCHES: [(&str, &str); 5] =

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
+use std::sync::Arc;
 
+use gaggle_project::SCHEMA_FILE;
 use gaggle_splice::{Edit, Path};
 use gaggle_world::builtin::*;
-use gaggle_world::{ComponentId, Constant, Schema, SeenBy};
+use gaggle_world::{ChoiceKind, Choices, ComponentId, Constant, Schema, SeenBy};
 
 use super::{lineage, name_in, names};
 use crate::inspector::form::*;
 use crate::scene::entity;
-use crate::work::{File, FileKind, SCHEMA_FILE, Work};
+use crate::work::{File, FileKind, Work};
 
 /// The components that a class has, each with the tables that give it its values.
 type Heritage = BTreeMap<String, Rc<[(String, Constant)]>>;
@@ -139,6 +141,12 @@ fn components(holders: &[Holder], work: &mut Work, fits: impl Fn(SeenBy) -> bool
             ..Section::new(name, Path::of([name]), entries).with_the_rest(holders[0].own, |_| false)
         };
         section.targets = targets;
+        // A sprite's tags are known, so they need not be typed.
+        for entry in
+            section.entries.iter_mut().filter(|it| name == "Animation" && matches!(it.kind, Kind::Text))
+        {
+            entry.kind = tags(&holders[0], schema).map_or(Kind::Text, Kind::Choice);
+        }
         section
     });
     let usable = schema.components().filter(|&(id, component)| {
@@ -158,10 +166,20 @@ fn components(holders: &[Holder], work: &mut Work, fits: impl Fn(SeenBy) -> bool
     Form { sections: sections.collect(), additions: Some(("Add a component", additions)) }
 }
 
+fn tags(holder: &Holder, schema: &Schema) -> Option<Arc<Choices>> {
+    let inherited =
+        holder.heritage.get("Sprite").into_iter().flat_map(|tables| tables.iter().map(|it| &it.1));
+    let name =
+        holder.own.get("Sprite").into_iter().chain(inherited).find_map(|sprite| name_in(sprite, "image"))?;
+    let tags = schema.catalog().image(schema.assets().find(&name)?)?.tags.iter().map(|tag| &*tag.name);
+    Some(Choices::new(ChoiceKind::Enum, [""].into_iter().chain(tags)))
+}
+
 fn entries(schema: &Schema, component: ComponentId) -> Vec<Entry> {
-    // What scripts cannot write of these is the engine's to fill in.
-    let is_simulated = [PLAYER, INPUT, COLLIDER, MOVER, BODY].contains(&component);
-    let fields = schema.fields(component).filter(|(_, field)| !(is_simulated && field.readonly));
+    // The engine fills these in.
+    let (is_given, is_simulated) =
+        ([PLAYER, INPUT].contains(&component), [COLLIDER, MOVER, BODY].contains(&component));
+    let fields = schema.fields(component).filter(|(_, field)| !(is_given || is_simulated && field.readonly));
     let entries = fields.map(|(id, field)| {
         let entry = Entry::of_field(field);
         match id {

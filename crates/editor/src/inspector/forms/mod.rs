@@ -7,10 +7,11 @@ mod looks;
 mod settings;
 mod style;
 
+use gaggle_project::SCHEMA_FILE;
 use gaggle_world::Constant;
 
 use super::form::Form;
-use crate::work::{File, FileKind, SCHEMA_FILE, Work};
+use crate::work::{File, FileKind, Work};
 
 /// `None` for a file that has no TOML, or whose TOML cannot be read.
 pub fn form(work: &mut Work) -> Option<Form> {

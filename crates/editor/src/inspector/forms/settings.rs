@@ -1,14 +1,14 @@
 //! `game.toml`, the schema, data tables, and what a scene has beside its entities.
 
 use gaggle_catalog::Kind as AssetKind;
-use gaggle_project::Project;
+use gaggle_project::{Project, SCHEMA_FILE};
 use gaggle_splice::{Edit, Path};
 use gaggle_world::builtin::ATMOSPHERE;
 use gaggle_world::{Constant, Schema, Term};
 
 use super::{name_in, names};
 use crate::inspector::form::*;
-use crate::work::{FileKind, SCHEMA_FILE, Work};
+use crate::work::{FileKind, Work};
 
 pub fn scene(tree: &Constant, schema: &Schema) -> Form {
     let is_overlay = tree.get("overlay") == Some(&Constant::Bool(true));

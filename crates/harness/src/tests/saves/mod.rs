@@ -93,7 +93,10 @@ impl Run<'_> {
     }
 
     fn leave(&mut self, player: EntityId) -> &mut Self {
-        self.server.replay_tick(Duration::ZERO, Arrivals { leaves: vec![player], ..Arrivals::default() });
+        self.server.replay_tick(
+            Duration::ZERO,
+            Arrivals { leaves: vec![(player, gaggle_server::Leave::Quit)], ..Arrivals::default() },
+        );
         self
     }
 

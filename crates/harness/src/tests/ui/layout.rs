@@ -104,3 +104,20 @@ fn a_crowded_row_breaks_no_word_that_fits() {
         "same(ui.find('Fine').size, ui.find('Okay').size)",
     );
 }
+
+#[test]
+fn a_margin_below_zero_overlaps_and_a_card_that_lifts_stays_under_the_pointer() {
+    let style = [(
+        "styles/card.toml",
+        "width = 60\nheight = 80\nmargin = [0, 40, -20, 0]\n[hover]\noffset = [0, -20]",
+    )];
+    let cards = "ui.box({ direction = 'row', gap = 0 }, function() for _, name in { 'A', 'B' } do ui.button(name, { style = 'card' }) end end)";
+    let mut screen = Screen::new(&style, cards);
+    let [first, second] = ["A", "B"].map(|name| screen.ui(|ui| ui.zones_of(name)).unwrap()[1]);
+    assert_eq!(second.min.x - first.min.x, 40.0);
+    screen.send([Signal::Pointer(Some(second.max - 2.0))]);
+    for _ in 0..4 {
+        screen.0.run(1);
+        assert_eq!(screen.ui(|ui| ui.zones_of("B")).unwrap()[1].min.y, second.min.y - 20.0);
+    }
+}

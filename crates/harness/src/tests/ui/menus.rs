@@ -107,3 +107,13 @@ fn a_click_does_not_reach_what_an_opaque_box_hides() {
         "ui.click('Buy') same(s.log, '') s.flag = true t.step() ui.click('Buy') same(s.log, 'buy;')",
     );
 }
+
+#[test]
+fn a_pointer_takes_the_focus_only_once_it_has_moved() {
+    let mut screen = Screen::new(&[], "ui.menu({ { 'Play', logs('play') }, { 'Quit', logs('quit') } })");
+    let quit = screen.ui(|ui| ui.zones_of("Quit")).unwrap()[1].center();
+    for (at, focused) in [(quit, "Play"), (quit + 1.0, "Quit")] {
+        screen.send([Signal::Pointer(Some(at))]);
+        screen.ui(|ui| assert_eq!(ui.focused_text(), Some(focused)));
+    }
+}

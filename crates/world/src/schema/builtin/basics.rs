@@ -87,7 +87,7 @@ components! {
 events! {
     from 0, with schema;
     PLAYER_JOINED = EventType::of_engine("PlayerJoined", [entity("player"), flag("restored"), text("from")]);
-    PLAYER_LEFT = EventType::of_engine("PlayerLeft", [entity("player")]);
+    PLAYER_LEFT = EventType::of_engine("PlayerLeft", [entity("player"), choice("reason", &["quit", "lost", "kicked", "sent", "stopped"])]);
     SCENE_STARTED = EventType::of_engine("SceneStarted", [text("name"), flag("restored")]);
     /// A client has lost an entity.
     VANISHED = EventType::of_engine("Vanished", [entity("entity"), flag("despawned"), text("class"), vec2("position")]);

@@ -1,6 +1,6 @@
 //! The files for luau-lsp.
 
-use gaggle_check::editor::FILES;
+use gaggle_check::completion::FILES;
 
 use super::*;
 
