@@ -1,7 +1,7 @@
 //! The findings and the log. A click on a line that names a place opens the text editor there.
 
-use eframe::egui::text::LayoutJob;
-use eframe::egui::{
+use egui::text::LayoutJob;
+use egui::{
     Align, Button, Color32, FontId, Label, Layout, Response, RichText, ScrollArea, TextFormat, Ui, vec2,
 };
 use gaggle_project::{Diagnostic, Severity};
@@ -67,8 +67,9 @@ impl Console {
                 let times = if line.count > 1 { format!("  ×{}", line.count) } else { String::new() };
                 let response =
                     row(ui, FontId::monospace(12.0), &[(&line.text, color), (&times, theme::FAINT)]);
-                if let Some((path, number)) = line.place().filter(|_| response.clicked()) {
-                    work.open_as_text(path, Some(number), None);
+                let is_clicked = response.on_hover_text(&line.text).clicked();
+                if let Some((path, number)) = line.place.filter(|_| is_clicked) {
+                    work.open_as_text(&path, Some(number), None);
                 }
             }
         });

@@ -1,6 +1,6 @@
 //! The questions that come before anything else: a clash, and closing with unsaved work.
 
-use eframe::egui::{Align, Button, Context, Id, Layout, Modal, RichText, Ui, ViewportCommand};
+use egui::{Align, Button, Context, Id, Layout, Modal, RichText, Ui, ViewportCommand};
 
 use crate::theme;
 use crate::work::Work;
@@ -23,7 +23,7 @@ impl Dialogs {
             let answer = ask(context, &heading, &["Keep mine", "Take theirs"], |ui| {
                 ui.label("It has unsaved changes here too. Whichever you choose, Undo leads to the other.");
             });
-            answer.inspect(|&answer| work.keeping_selection(|drafts| drafts.settle(&path, answer == 0)));
+            answer.inspect(|&answer| work.taking_theirs(|drafts| drafts.settle(&path, answer == 0)));
         } else if self.is_asking_to_close {
             self.ask_to_close(context, work);
         }
@@ -51,7 +51,7 @@ impl Dialogs {
 
 /// Gives the answer's place. The first is the usual one, and Escape is `Cancel`.
 pub fn ask(context: &Context, heading: &str, answers: &[&str], body: impl FnOnce(&mut Ui)) -> Option<usize> {
-    let frame = eframe::egui::Frame::popup(&context.global_style()).inner_margin(16);
+    let frame = egui::Frame::popup(&context.global_style()).inner_margin(16);
     let response = Modal::new(Id::unique(heading)).frame(frame).show(context, |ui| {
         ui.set_width(380.0);
         ui.heading(RichText::new(heading).color(theme::BRIGHT));

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use eframe::egui::{CentralPanel, Context, Panel, Ui, ViewportCommand};
 use eframe::egui_wgpu::RenderState;
+use egui::{CentralPanel, Context, Panel, Ui, ViewportCommand};
 
 use crate::browser::Browser;
 use crate::console::Console;
@@ -70,7 +70,7 @@ impl Editor {
             .size_range(170.0..=600.0)
             .show(ui, |ui| {
                 Panel::bottom("outline")
-                    .frame(eframe::egui::Frame::NONE)
+                    .frame(egui::Frame::NONE)
                     .resizable(true)
                     .default_size(room.y * 0.28)
                     .show(ui, |ui| {
@@ -93,6 +93,7 @@ impl Editor {
             .show(ui, |ui| {
                 self.console.show(ui, work);
             });
+        work.heed_escape(&context);
         CentralPanel::no_frame().show(ui, |ui| {
             if self.theatre.is_playing() { self.theatre.show(ui, work) } else { self.scene.show(ui, work) }
         });

@@ -18,6 +18,8 @@ pub struct Log(Arc<Mutex<VecDeque<Line>>>);
 pub(crate) struct Line {
     pub level: Level,
     pub text: String,
+    /// The first `path:line` in it, or else in its message.
+    pub place: Option<(String, usize)>,
     /// How often it came, one after the other.
     pub count: usize,
 }
@@ -29,11 +31,16 @@ impl Log {
     }
 
     pub(crate) fn add(&self, level: Level, message: &str) {
-        let mut lines = self.lines();
+        let (mut lines, first) = (self.lines(), message.lines().find_map(place_in));
         for text in message.lines().map(|line| &line[..line.floor_char_boundary(LONGEST_LINE)]) {
             match lines.back_mut() {
                 Some(last) if last.text == text => last.count += 1,
-                _ => lines.push_back(Line { level, text: text.to_owned(), count: 1 }),
+                _ => lines.push_back(Line {
+                    level,
+                    text: text.to_owned(),
+                    place: place_in(text).or(first).map(|(path, line)| (path.into(), line)),
+                    count: 1,
+                }),
             }
         }
         let excess = lines.len().saturating_sub(MOST_LINES);
@@ -52,15 +59,12 @@ impl<S: Subscriber> Layer<S> for Log {
     }
 }
 
-impl Line {
-    /// The first `path:line` in it.
-    pub fn place(&self) -> Option<(&str, usize)> {
-        let ends = [".luau:", ".toml:", ".wgsl:"].map(|it| self.text.find(it).map(|at| at + it.len()));
-        let (before, after) = self.text.split_at(ends.into_iter().flatten().min()?);
-        let line = after.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()?;
-        // A name may have spaces in it, so the path is known by how it starts.
-        let words = before.match_indices([' ', '\t', '`', '(']).map(|(at, _)| at + 1);
-        let mut paths = [0].into_iter().chain(words).map(|start| &before[start..before.len() - 1]);
-        Some((paths.rfind(|path| path.split('/').next().is_some_and(gaggle_project::is_games_own))?, line))
-    }
+fn place_in(text: &str) -> Option<(&str, usize)> {
+    let ends = [".luau:", ".toml:", ".wgsl:"].map(|it| text.find(it).map(|at| at + it.len()));
+    let (before, after) = text.split_at(ends.into_iter().flatten().min()?);
+    let line = after.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()?;
+    // A name may have spaces in it, so the path is known by how it starts.
+    let words = before.match_indices([' ', '\t', '`', '(']).map(|(at, _)| at + 1);
+    let mut paths = [0].into_iter().chain(words).map(|start| &before[start..before.len() - 1]);
+    Some((paths.rfind(|path| path.split('/').next().is_some_and(gaggle_project::is_games_own))?, line))
 }

@@ -1,6 +1,6 @@
 //! The editor's colours and measures.
 
-use eframe::egui::{
+use egui::{
     Color32, Context, CornerRadius, FontDefinitions, FontFamily, FontId, Frame, Margin, Stroke, TextStyle,
     Theme, vec2,
 };

@@ -1,6 +1,6 @@
 //! The bar at the top, and the shortcuts for what is on it.
 
-use eframe::egui::{Align, Button, Key, KeyboardShortcut, Layout, Modifiers, RichText, Slider, Ui, vec2};
+use egui::{Align, Button, Key, KeyboardShortcut, Layout, Modifiers, RichText, Slider, Ui, vec2};
 
 use crate::play::Theatre;
 use crate::theme;
@@ -45,7 +45,7 @@ fn files(ui: &mut Ui, work: &mut Work, is_game_typed_in: bool) {
         ui.add_enabled(what.is_some(), button.min_size(vec2(56.0, 0.0))).on_hover_text(hint).clicked()
     });
     if save || saves {
-        work.save();
+        work.wants_saving = true;
     } else if undo || undoes {
         work.undo();
     } else if redo || redoes {

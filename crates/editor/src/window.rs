@@ -1,7 +1,7 @@
 //! The editor in a window of its own.
 
-use eframe::egui::{Context, Ui, ViewportBuilder, ViewportCommand};
 use eframe::{CreationContext, NativeOptions};
+use egui::{Context, Ui, ViewportBuilder, ViewportCommand};
 
 use crate::editor::Editor;
 use crate::work::Work;

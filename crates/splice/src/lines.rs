@@ -75,20 +75,28 @@ impl Lines<'_> {
         if header == self.0.len() {
             return self.paragraphs(self.0.trim_end().len(), &[vec![line]]);
         }
-        let mut at = self.start(header);
+        let at = self.above_comments(self.start(header));
+        Splice::insert(at, line + &self.line_break(at).repeat(2))
+    }
+
+    /// From the start of a line, up over the comments that touch it.
+    fn above_comments(self, mut at: usize) -> usize {
         while at > 0 && self.0[self.start(at - 1)..at].trim_start().starts_with('#') {
             at = self.start(at - 1);
         }
-        Splice::insert(at, line + &self.line_break(at).repeat(2))
+        at
     }
 
     pub fn whole(self, span: Range<usize>) -> Range<usize> {
         self.start(span.start)..self.next(span.end)
     }
 
-    /// With the blank lines before it, or else with those after it.
+    /// With the blank lines before it, or else with those after it. The comments above it go too, unless they may be
+    /// about what follows as well, or about the file.
     pub fn whole_paragraph(self, span: Range<usize>) -> Range<usize> {
         let Range { start, end } = self.whole(span);
+        let stands_alone = self.0[end..].trim_start().chars().next().is_none_or(|next| next == '#');
+        let start = Some(self.above_comments(start)).filter(|&at| at > 0 && stands_alone).unwrap_or(start);
         let before = self.0[..start].trim_end().len();
         if before > 0 && self.next(before) < start {
             return self.next(before)..end;

@@ -33,6 +33,8 @@ fn an_edit_is_written_in_the_manner_of_its_file() {
         ("e = [\n  1, # one\n  2, # two\n]\n", &["e = [2]"], "e = [\n  2, # two\n]\n"),
         ("e = [1, 2, 3]\n", &["-e.2", "-e.1"], "e = [1]\n"),
         ("e = { T.p = 1, c = 2, T.r = 3 }\n", &["-e.T"], "e = { c = 2 }\n"),
+        ("x = 1\n\n# One.\n[[e]]\n\n# Two.\n[[e]]\n", &["-e.0"], "x = 1\n\n# Two.\n[[e]]\n"),
+        ("x = 1\n\n# Both.\n[[e]]\n\n[[e]]\n", &["-e.0"], "x = 1\n\n# Both.\n[[e]]\n"),
         ("e = { c = 2 }\n", &["-e.c"], "e = {}\n"),
         ("# All.\n[[e]]\nc = 1\n[e.S]\nx = 1\n\n[[e]]\nc = 2\n", &["-e.0"], "# All.\n[[e]]\nc = 2\n"),
         (

@@ -5,7 +5,7 @@ mod thumbnails;
 
 use std::rc::Rc;
 
-use eframe::egui::{
+use egui::{
     Align2, Button, CollapsingHeader, FontId, Id, LayerId, Order, Painter, Rect, Response, RichText, Role,
     ScrollArea, Sense, Stroke, StrokeKind, TextEdit, TextWrapMode, Ui, WidgetInfo, WidgetText, pos2, vec2,
 };
@@ -135,7 +135,7 @@ impl Browser {
         }
     }
 
-    fn paint_thumbnail(&mut self, painter: &Painter, center: eframe::egui::Pos2, file: &File) {
+    fn paint_thumbnail(&mut self, painter: &Painter, center: egui::Pos2, file: &File) {
         let rect = Rect::from_center_size(center, vec2(THUMBNAIL, THUMBNAIL));
         painter.rect(rect, 2, theme::RAISED, Stroke::new(1.0, theme::CONTROL), StrokeKind::Outside);
         match self.thumbnails.get(file) {

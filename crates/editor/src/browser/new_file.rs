@@ -1,6 +1,6 @@
 //! Asks for a new file's name.
 
-use eframe::egui::{Context, Key, TextEdit};
+use egui::{Context, Key, TextEdit};
 
 use crate::dialogs::ask;
 use crate::theme;

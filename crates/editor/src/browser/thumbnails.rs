@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
-use eframe::egui::Context;
+use egui::Context;
 use gaggle_catalog::Area;
 use gaggle_present::Camera;
 use gaggle_render::RenderError;

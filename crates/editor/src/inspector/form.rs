@@ -35,6 +35,8 @@ pub struct Scale {
     /// For each point that the mouse is dragged.
     pub step: f64,
     pub is_whole: bool,
+    /// It is radians in the file, and degrees on the screen.
+    pub is_angle: bool,
 }
 
 #[derive(Clone)]
@@ -107,22 +109,23 @@ pub fn short(number: f32) -> f64 {
 }
 
 impl Scale {
-    pub const ANY: Self = Self { range: f64::MIN..=f64::MAX, step: 1.0, is_whole: false };
+    pub const ANY: Self = Self { range: f64::MIN..=f64::MAX, step: 1.0, is_whole: false, is_angle: false };
+    pub const ANGLE: Self = Self { range: -1e6..=1e6, is_angle: true, ..Self::ANY };
     pub const FINE: Self = Self { step: 0.01, ..Self::ANY };
 
     pub fn within(least: f64, most: f64) -> Self {
-        Self { range: least..=most, step: if most - least <= 20.0 { 0.01 } else { 1.0 }, is_whole: false }
+        Self { range: least..=most, step: if most - least <= 20.0 { 0.01 } else { 1.0 }, ..Self::ANY }
     }
 
     pub fn whole(least: f64, most: f64) -> Self {
-        Self { range: least..=most, step: 0.25, is_whole: true }
+        Self { range: least..=most, step: 0.25, is_whole: true, is_angle: false }
     }
 
-    /// A field's. Angles and factors are told by their names, and by defaults near 1.
+    /// A field's. Factors are told by their names, and by defaults near 1.
     fn of(field: &Field, kind: NumberType) -> Self {
         let (least, most) = field.bounds.range(kind);
         let is_small = field.default.numbers().into_iter().flatten().any(|it| it != 0.0 && it.abs() <= 2.0)
-            || ["rotation", "angle", "spin", "cone", "bounce", "damping"]
+            || ["rotation", "angle", "spin", "bounce", "damping", "pan"]
                 .iter()
                 .any(|it| field.name.ends_with(it));
         match Self::within(least, most) {

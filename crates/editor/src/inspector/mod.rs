@@ -9,7 +9,7 @@ mod widgets;
 
 use std::rc::Rc;
 
-use eframe::egui::{Label, RichText, ScrollArea, Sides, Ui};
+use egui::{Label, RichText, ScrollArea, Sides, Ui};
 use gaggle_project::SCHEMA_FILE;
 use gaggle_runtime::Game;
 

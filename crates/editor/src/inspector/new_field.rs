@@ -1,6 +1,6 @@
 //! Adds a field, or a whole declaration, to the schema.
 
-use eframe::egui::{Context, Grid, Id, Key, TextEdit, Ui};
+use egui::{Context, Grid, Id, Key, TextEdit, Ui};
 use gaggle_project::SCHEMA_FILE;
 use gaggle_splice::{Edit, Path, Step};
 use gaggle_world::Constant;
@@ -67,7 +67,7 @@ impl NewField {
             self.objection.iter().for_each(|why| drop(ui.colored_label(theme::ERROR, why)));
         });
         if answer == Some(0) || is_entered {
-            self.objection = self.add(work).err();
+            (self.objection, self.has_opened) = (self.add(work).err(), false);
             return self.objection.is_some();
         }
         answer.is_none()

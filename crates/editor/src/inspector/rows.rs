@@ -1,6 +1,6 @@
 //! A key with its value, and below it the rows of a list's elements or a record's fields.
 
-use eframe::egui::{
+use egui::{
     Align, Button, Color32, Label, Layout, Response, RichText, ScrollArea, Sense, Stroke, Ui, UiBuilder, vec2,
 };
 use gaggle_world::{Constant, Schema};
@@ -30,6 +30,8 @@ pub enum Origin<'a> {
 
 pub enum Change {
     Set(Constant),
+    /// The value that is shown is to be all the targets'.
+    Spread,
     Remove,
 }
 
@@ -67,15 +69,12 @@ impl Row<'_> {
             label.context_menu(|ui| {
                 wants_toml = ui.button("Type as TOML").clicked();
                 change = self.offer_fields(ui).map(Change::Set);
+                if self.origin == Origin::Mixed && ui.button("Give this to all").clicked() {
+                    change = Some(Change::Spread);
+                }
             });
-            let rect = eframe::egui::Rect::from_min_size(
-                ui.cursor().min,
-                vec2(ui.available_width() - BUTTON - 4.0, ROW),
-            );
-            let room =
-                UiBuilder::new().id_salt("value").max_rect(rect).layout(Layout::left_to_right(Align::Center));
-            let new = ui.scope_builder(room, |ui| {
-                ui.set_min_width(rect.width());
+            let (room, along) = (ui.available_width() - BUTTON - 4.0, Layout::left_to_right(Align::Center));
+            let new = widgets::confined(ui, room, along, |ui| {
                 if wants_toml {
                     widgets::type_as_toml(ui, value);
                 }
@@ -85,7 +84,7 @@ impl Row<'_> {
                     |ui| if widgets::is_typed_as_toml(ui) { typed(ui) } else { widget(ui) },
                 )
             });
-            change = change.take().or(new.inner.map(Change::Set));
+            change = change.take().or(new.map(Change::Set));
             if let Some((sign, deed)) = self.removal
                 && small_button(ui, sign, &format!("{deed} {}", self.label)).clicked()
             {
@@ -108,7 +107,8 @@ impl Row<'_> {
             Origin::Mixed => (
                 theme::TEXT,
                 Some(theme::FAINT),
-                "The selected entities differ; this is the first one's".into(),
+                "The selected entities differ; this is the first one's, which a right click gives to all"
+                    .into(),
             ),
             Origin::Part => (theme::FAINT, None, String::new()),
         };
@@ -157,6 +157,7 @@ impl Row<'_> {
             match inner {
                 Change::Set(own) if !matches!(value, Constant::List(_)) => return Some(Change::Set(own)),
                 Change::Set(own) => new[at] = own,
+                Change::Spread => continue,
                 Change::Remove => drop(new.remove(at)),
             }
             change = Some(Change::Set(Constant::List(new)));
@@ -210,7 +211,7 @@ impl Row<'_> {
             match row.show(ui, own(&field.key).unwrap_or(&field.default)) {
                 Some(Change::Set(new)) => change = Some(Change::Set(with(&field.key, Some(new)))),
                 Some(Change::Remove) => change = Some(Change::Set(with(&field.key, None))),
-                None => {}
+                Some(Change::Spread) | None => {}
             }
         }
         change

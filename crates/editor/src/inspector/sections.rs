@@ -1,7 +1,7 @@
 //! One section of a form, and the edits that its changes come to.
 
-use eframe::egui::collapsing_header::CollapsingState;
-use eframe::egui::{Align, Button, Frame, Id, Key, Label, Layout, Margin, RichText, Sense, TextEdit, Ui};
+use egui::collapsing_header::CollapsingState;
+use egui::{Align, Button, Frame, Id, Key, Label, Layout, Margin, RichText, Sense, TextEdit, Ui};
 use gaggle_splice::{Edit, Path};
 use gaggle_world::{Constant, Schema};
 
@@ -39,7 +39,7 @@ impl Section {
     fn heading(&self, ui: &mut Ui, state: &mut CollapsingState) -> Option<Wish> {
         ui.spacing_mut().item_spacing.x = 2.0;
         state
-            .show_toggle_button(ui, eframe::egui::collapsing_header::paint_default_icon)
+            .show_toggle_button(ui, egui::collapsing_header::paint_default_icon)
             .accessible_name(format!("Fold {}", self.title));
         if ui.add(Label::new(RichText::new(&self.title).color(theme::BRIGHT)).sense(Sense::CLICK)).clicked() {
             state.toggle(ui);
@@ -99,6 +99,9 @@ impl Section {
                     Some(ui.scope_id().with((&first.at, key))),
                     self.set(entry, value, &new, file),
                 ),
+                Change::Spread => {
+                    Wish::Edit(format!("Set {key}"), None, self.set(entry, &table([]), value, file))
+                }
                 Change::Remove => Wish::Edit(format!("{} {key}", removal.1), None, self.reset(key, file)),
             }));
         }

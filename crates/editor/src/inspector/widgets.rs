@@ -1,6 +1,11 @@
 //! The widget for each kind of value that fits on one line. Each gives the new value, if the author has changed it.
 
-use eframe::egui::{ComboBox, DragValue, Key, PopupCloseBehavior, RichText, TextEdit, Ui, vec2};
+use egui::color_picker::{Alpha, color_edit_button_hsva};
+use egui::ecolor::Hsva;
+use egui::{
+    Align, ComboBox, DragValue, Key, Layout, PopupCloseBehavior, Rangef, Rect, RichText, TextEdit, Ui,
+    UiBuilder, vec2,
+};
 use gaggle_splice::{literal, parse_literal};
 use gaggle_world::{Color, Constant, Schema};
 
@@ -50,15 +55,39 @@ pub fn plain(ui: &mut Ui, kind: &Kind, value: &Constant, schema: &Schema) -> Opt
     }
 }
 
-fn number(ui: &mut Ui, scale: &Scale, old: f64, width: f32) -> Option<f64> {
+/// Of this width, whatever is put in it.
+pub fn confined<T>(ui: &mut Ui, width: f32, layout: Layout, fill: impl FnOnce(&mut Ui) -> T) -> T {
+    let rect = Rect::from_min_size(ui.cursor().min, vec2(width, ROW));
+    let mut inner = ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
+    inner.shrink_clip_rect(Rect::from_x_y_ranges(rect.x_range().expand(1.0), Rangef::EVERYTHING));
+    let outcome = fill(&mut inner);
+    ui.allocate_space(vec2(width, inner.min_rect().height().max(ROW)));
+    outcome
+}
+
+fn number(ui: &mut Ui, scale: &Scale, own: f64, width: f32) -> Option<f64> {
+    let (old, range, step, unit) = match scale.is_angle {
+        true => (
+            (own.to_degrees() * 100.0).round() / 100.0,
+            scale.range.start().to_degrees()..=scale.range.end().to_degrees(),
+            1.0,
+            "°",
+        ),
+        false => (own, scale.range.clone(), scale.step, ""),
+    };
     let mut new = old;
+    let drag = DragValue::new(&mut new).range(range).clamp_existing_to_range(false).speed(step).suffix(unit);
     // All its digits are shown, since what is shown is read back after typing.
-    let drag =
-        DragValue::new(&mut new).range(scale.range.clone()).clamp_existing_to_range(false).speed(scale.step);
     let drag = drag.custom_formatter(|number, _| literal(&Constant::Number(number))).clip_text(true);
-    ui.add_sized([width, ROW], drag.update_while_editing(true));
-    Some(if scale.is_whole { new.round() } else { new })
-        .filter(|&it| new != old && it != old && it.is_finite())
+    confined(ui, width, Layout::left_to_right(Align::Center), |ui| ui.add(drag.min_size(vec2(width, ROW))));
+    let written = match scale {
+        Scale { is_angle: true, .. } => {
+            ((new.to_radians() * 1e4).round() / 1e4).clamp(*scale.range.start(), *scale.range.end())
+        }
+        Scale { is_whole: true, .. } => new.round(),
+        _ => new,
+    };
+    (new != old && written != own && written.is_finite()).then_some(written)
 }
 
 fn pair(ui: &mut Ui, scale: &Scale, old: [f64; 2]) -> Option<Constant> {
@@ -69,12 +98,21 @@ fn pair(ui: &mut Ui, scale: &Scale, old: [f64; 2]) -> Option<Constant> {
 }
 
 fn color(ui: &mut Ui, old: Color, written: &str) -> Option<Constant> {
-    let mut picked = old;
-    ui.color_edit_button_srgba_unmultiplied(&mut picked.0);
+    // It is kept for its hue, which a grey would lose. egui's own way to bytes loses the colour of what is clear.
+    let (id, [red, green, blue, alpha]) = (ui.scope_id().with("picker"), old.0);
+    let bytes = |hsva: Hsva| {
+        let [red, green, blue] = hsva.to_srgb();
+        Color([red, green, blue, (hsva.a * 255.0).round() as u8])
+    };
+    let kept = ui.data(|data| data.get_temp::<Hsva>(id)).filter(|&kept| bytes(kept) == old);
+    let mut hsva =
+        kept.unwrap_or(Hsva { a: f32::from(alpha) / 255.0, ..Hsva::from_srgb([red, green, blue]) });
+    let picked = color_edit_button_hsva(ui, &mut hsva, Alpha::OnlyBlend).changed().then(|| bytes(hsva));
+    ui.data_mut(|data| data.insert_temp(id, hsva));
     let typed = typing(ui, written)
         .0
         .and_then(|hex| Color::parse(&format!("#{}", hex.trim().trim_start_matches('#'))));
-    Some(typed.unwrap_or(picked)).filter(|&new| new != old).map(|new| text(&new.to_string()))
+    typed.or(picked).filter(|&new| new != old).map(|new| text(&new.to_string()))
 }
 
 pub fn choice<'a>(ui: &mut Ui, old: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
@@ -109,7 +147,7 @@ pub fn choice<'a>(ui: &mut Ui, old: &str, names: impl Iterator<Item = &'a str>) 
     response.inner.flatten().filter(|new| *new != old)
 }
 
-fn typing_id(ui: &Ui) -> eframe::egui::Id {
+fn typing_id(ui: &Ui) -> egui::Id {
     ui.scope_id().with("typing")
 }
 

@@ -1,6 +1,6 @@
 //! egui's events, as a window would give them to a game.
 
-use eframe::egui::{self, Event, ImeEvent, Modifiers, MouseWheelUnit, PointerButton, Pos2, Response};
+use egui::{self, Event, ImeEvent, Modifiers, MouseWheelUnit, PointerButton, Pos2, Response};
 use gaggle_player::Mapping;
 use gaggle_present::{Edit, Key, MouseButton, Play, Reach, Signal};
 use gaggle_render::Layout;

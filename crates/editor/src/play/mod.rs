@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Context, EventFilter, Id, Panel, RichText, Sense, Stroke, StrokeKind, Ui};
+use egui::{Context, EventFilter, Id, Panel, RichText, Sense, Stroke, StrokeKind, Ui};
 use gaggle_audio::Speakers;
 use gaggle_host::{Pacing, Session, Tools};
 use gaggle_player::{Gamepads, Mapping};

@@ -4,7 +4,7 @@ mod sound;
 
 use std::rc::Rc;
 
-use eframe::egui::{PointerButton, Rect, Response, Sense, Ui, vec2};
+use egui::{Button, PointerButton, Rect, Response, Sense, Ui, vec2};
 use gaggle_catalog::Area;
 use gaggle_present::{ButtonSource, Camera, MouseButton, Signal};
 use gaggle_render::RenderError;
@@ -68,8 +68,8 @@ impl Preview {
         if file.kind == FileKind::Style {
             // The UI's measures follow the game's resolution, so this is the middle of a whole view.
             let resolution = UVec2::from(game.project.settings.window_size);
-            let zoom = height * 3.6 / resolution.y as f32;
-            let zoom = if zoom > 1.0 { zoom.round() } else { zoom };
+            let zoom = height * 3.2 / resolution.y as f32;
+            let zoom = if zoom > 1.0 { zoom.floor() } else { zoom };
             whole =
                 Rect::from_center_size(rect.center(), vec2(resolution.x as f32, resolution.y as f32) * zoom);
             self.pass_pointer(ui, &response, whole, zoom);
@@ -110,8 +110,10 @@ impl Preview {
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
                 for tag in tags.iter().take(24) {
-                    is_picked |=
-                        ui.selectable_value(&mut self.tag, Some(tag.name.clone()), &tag.name).clicked();
+                    if ui.add(Button::new(&tag.name).selected(self.tag.as_ref() == Some(&tag.name))).clicked()
+                    {
+                        (self.tag, is_picked) = (Some(tag.name.clone()), true);
+                    }
                 }
             });
         }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use eframe::egui::{Align2, FontId, Rangef, Sense, Sides, Stroke, Ui, vec2};
+use egui::{Align2, FontId, Rangef, Sense, Sides, Stroke, Ui, vec2};
 use gaggle_assets::AssetFiles;
 use gaggle_audio::{Audition, Speakers};
 use gaggle_present::{AssetId, Bus, Graph, NodeKind, SoundCommand, SoundSource, Wave};
@@ -119,6 +119,7 @@ impl Take {
                 |frames: &[[f32; 2]]| frames.as_flattened().iter().fold(0.0, |peak, it| it.abs().max(peak));
             peaks.extend(block[..count].chunks(GRAIN).map(peak));
         }
+        peaks.truncate(most);
         let is_cut = peaks.len() >= most && !is_for_a_bus;
         audition.take_problem().map_or(Ok(Self { commands, peaks, is_cut }), Err)
     }
@@ -141,8 +142,11 @@ impl Take {
                 stroke,
             );
         }
-        let peak =
-            if loudest > 0.0 { format!("Peak {:.0} dB", 20.0 * loudest.log10()) } else { "Silent".into() };
+        let peak = if loudest > 0.0 {
+            format!("Peak {:.0} dB", (20.0 * loudest.log10()).round() + 0.0)
+        } else {
+            "Silent".into()
+        };
         painter.text(
             rect.right_top() + vec2(-6.0, 4.0),
             Align2::RIGHT_TOP,

@@ -1,6 +1,6 @@
 //! What can be done to the open scene's entities, as edits of its file.
 
-use eframe::egui::Id;
+use egui::Id;
 use gaggle_splice::{Edit, Path};
 use gaggle_world::Constant;
 use glam::Vec2;
@@ -30,7 +30,7 @@ fn pair(vector: Vec2, decimals: i32) -> Constant {
 
 /// Only the fields that differ.
 fn pose_edits(changes: &[(usize, Pose, Pose)]) -> Vec<Edit> {
-    let written = |pose: Pose| [pair(pose.position, 2), rounded(pose.rotation, 4), pair(pose.scale, 3)];
+    let written = |pose: Pose| [pair(pose.position, 3), rounded(pose.rotation, 4), pair(pose.scale, 3)];
     let mut by_field = <[Vec<Edit>; 3]>::default();
     for &(index, old, new) in changes {
         let values = written(old).into_iter().zip(written(new));

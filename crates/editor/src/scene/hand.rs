@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use eframe::egui::{CursorIcon, Id, Key, Modifiers, PointerButton, Response, Ui};
+use egui::{CursorIcon, Id, Key, Modifiers, PointerButton, Response, Ui};
 use gaggle_catalog::Area;
 use glam::Vec2;
 
@@ -36,7 +36,7 @@ impl SceneView {
         if let Some(pointer) = response.hover_pos() {
             let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta(), input.zoom_delta()));
             self.lens.zoom(pinch * (scroll.y / 200.0).exp(), pointer);
-            self.lens.pan(scroll * eframe::egui::Vec2::X);
+            self.lens.pan(scroll * egui::Vec2::X);
         }
     }
 

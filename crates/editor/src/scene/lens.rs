@@ -1,6 +1,6 @@
 //! Between the world and the screen.
 
-use eframe::egui::{Pos2, Rect, vec2};
+use egui::{Pos2, Rect, vec2};
 use gaggle_present::Camera;
 use glam::Vec2;
 
@@ -37,7 +37,7 @@ impl Lens {
         points / self.camera.zoom
     }
 
-    pub fn pan(&mut self, by: eframe::egui::Vec2) {
+    pub fn pan(&mut self, by: egui::Vec2) {
         self.camera.position = self.in_world(self.rect.center() - by);
     }
 

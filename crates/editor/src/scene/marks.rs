@@ -1,6 +1,6 @@
 //! What is painted over the scene's picture.
 
-use eframe::egui::{Align2, Color32, FontId, Painter, Rect, Shape, Stroke, StrokeKind, vec2};
+use egui::{Align2, Color32, FontId, Painter, Rect, Shape, Stroke, StrokeKind, vec2};
 use gaggle_catalog::Area;
 use glam::Vec2;
 

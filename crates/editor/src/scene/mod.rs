@@ -10,7 +10,7 @@ mod outline;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use eframe::egui::{Align2, CursorIcon, DragValue, Panel, Response, RichText, Sense, Sides, Ui};
+use egui::{Align2, CursorIcon, DragValue, Panel, Response, RichText, Sense, Sides, Ui};
 use gaggle_catalog::Area;
 use gaggle_present::Camera;
 use gaggle_render::RenderError;
@@ -76,8 +76,8 @@ impl SceneView {
         self.navigate(ui, &response);
         if let Some(pieces) = &pieces {
             self.point(ui, &response, work, pieces);
-            self.obey_keys(ui, work, pieces);
         }
+        self.obey_keys(ui, work, pieces.as_deref().unwrap_or_default());
         if std::mem::take(&mut self.wants_framing) {
             let chosen = selected(pieces.as_deref().unwrap_or_default(), work);
             self.frame(&chosen, work);
@@ -194,9 +194,14 @@ impl SceneView {
         }
 
         if work.refusal.is_some() {
+            let so = if work.is_blank {
+                "its scenes, assets and fields cannot be shown yet"
+            } else {
+                "this is how it last loaded"
+            };
             marks.caption(
                 Align2::CENTER_TOP,
-                "The game has errors, so this is how it last loaded. See Problems.",
+                &format!("The game has errors, so {so}. See Problems."),
                 theme::ERROR,
             );
         }

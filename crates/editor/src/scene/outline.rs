@@ -1,6 +1,6 @@
 //! The open scene's entities, as a list.
 
-use eframe::egui::{Button, RichText, ScrollArea, Sides, Ui, vec2};
+use egui::{Button, RichText, ScrollArea, Sides, Ui, vec2};
 use gaggle_world::Constant;
 
 use super::{SceneView, deeds};
@@ -10,12 +10,13 @@ use crate::work::Work;
 /// Its key, its class, or what it is made of.
 pub fn entity_name(entity: &Constant) -> String {
     let text = |key| entity.get(key).and_then(Constant::as_text);
-    let Some((component, fields)) = entity.entries().iter().find(|(key, _)| key != "Transform") else {
-        return "entity".into();
-    };
-    let detail =
-        fields.entries().iter().find_map(|(_, value)| value.as_text()).filter(|it| !it.starts_with('#'));
-    let made_of = || detail.map_or(component.clone(), |detail| format!("{component} {detail}"));
+    let parts = || entity.entries().iter().rev().filter(|(key, _)| key != "Transform");
+    let named = parts().find_map(|(component, fields)| {
+        let mut texts =
+            fields.entries().iter().filter_map(|(_, value)| value.one_or_many().first()?.as_text());
+        Some(format!("{component} {}", texts.find(|it| !it.starts_with('#'))?))
+    });
+    let made_of = || named.or(parts().next().map(|it| it.0.clone())).unwrap_or("entity".into());
     text("key").or(text("class")).map_or_else(made_of, str::to_owned).replace(char::is_control, " ")
 }
 
@@ -38,6 +39,16 @@ pub fn outline(ui: &mut Ui, work: &mut Work, view: &mut SceneView) {
             let row = Button::selectable(work.focus.selected.contains(&index), entity_name(&entities[index]));
             let row = row.right_text(RichText::new((index + 1).to_string()).weak().small()).truncate();
             let response = ui.add(row.min_size(vec2(ui.available_width(), theme::ROW)));
+            if response.secondary_clicked() && !work.focus.selected.contains(&index) {
+                work.focus.select([index]);
+            }
+            response.context_menu(|ui| {
+                if ui.button("Duplicate").clicked() {
+                    deeds::duplicate(work, &[], glam::Vec2::ZERO);
+                } else if ui.button("Delete").clicked() {
+                    deeds::delete(work);
+                }
+            });
             let keys = ui.input(|input| input.modifiers);
             match work.focus.selected.first() {
                 _ if response.double_clicked() => view.wants_framing = true,

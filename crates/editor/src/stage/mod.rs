@@ -5,7 +5,7 @@ mod sets;
 
 use std::time::Duration;
 
-use eframe::egui::Context;
+use egui::Context;
 use gaggle_assets::{AssetFiles, Workers};
 use gaggle_catalog::Area;
 use gaggle_client::{Client, SmoothDisplay, extent};

@@ -1,8 +1,8 @@
 //! The engine's renderer on egui's device, and the textures that the one draws and the other shows.
 
-use eframe::egui::{Color32, Painter, Rect, TextureId, pos2};
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu::{FilterMode, Texture, TextureFormat, TextureUsages};
+use egui::{Color32, Painter, Rect, TextureId, pos2};
 use gaggle_present::Play;
 use gaggle_render::{Gpu, Layout, RenderError, Renderer};
 use glam::{UVec2, Vec2};

@@ -45,6 +45,17 @@ fn a_change_outside_is_loaded_and_a_clash_asks() {
 }
 
 #[test]
+fn the_selection_does_not_pass_to_another_entity_when_their_order_changes_outside() {
+    let game =
+        Folders::with(&[("scenes/yard.toml", "entities = [{ class = 'gem' }, { class = 'crate' }, {}]")]);
+    let mut work = game.work();
+    work.focus.select([0, 2]);
+    assert_eq!(work.entity_count(), 3);
+    game.write("scenes/yard.toml", "entities = [{ class = 'crate' }, { class = 'gem' }, {}]");
+    assert!(work.save() && work.focus.selected == [2]);
+}
+
+#[test]
 fn a_save_overwrites_no_change_that_it_has_not_yet_heard_of() {
     let game = Folders::with(&[]);
     let mut work = game.work();
@@ -93,7 +104,7 @@ fn closing_with_unsaved_work_asks() {
     paint(&mut user.editor().work, "#111111");
     for (answer, is_saved) in [("Cancel", false), ("Save and close", true)] {
         let window = user.screen.input_mut().viewports.entry(Default::default()).or_default();
-        window.events.push(eframe::egui::ViewportEvent::Close);
+        window.events.push(egui::ViewportEvent::Close);
         user.settle();
         user.click(answer);
         assert_eq!(game.read(PAINT).contains("#111111"), is_saved);

@@ -102,3 +102,45 @@ fn an_animation_is_previewed_by_its_tag() {
     user.drop_in_scene("assets/lamp.png", 0.0, 0.0);
     user.wait_until("the image shows in the scene", |user| user.shows(RED, 0.0, 0.0));
 }
+
+#[test]
+fn looking_at_a_file_changes_nothing() {
+    let game = Folders::with(&[(
+        "data/odd.toml",
+        "a = [272.3333333333333, 1e300]\nb = '#60101000'\nc = [nan, 1]\nd = { e = [] }\n",
+    )]);
+    let examples =
+        ["platformer", "village", "features/particles", "features/shaders", "features/audio_graphs"];
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
+    for folder in examples.map(|it| root.join(it)).into_iter().chain([game.place("")]) {
+        let mut user = User::with(Options { folder, ..game.options() });
+        let view = user.editor().scene.lens.rect;
+        for file in user
+            .editor()
+            .work
+            .files
+            .clone()
+            .iter()
+            .filter(|it| it.kind.is_made() || it.path.ends_with(".toml"))
+        {
+            user.editor().work.focus.show(file);
+            user.screen.step();
+            assert!(user.editor().work.drafts.history.past.is_empty(), "{}", file.path);
+            assert_eq!(user.editor().scene.lens.rect, view, "{}", file.path);
+        }
+    }
+}
+
+#[test]
+fn what_is_typed_is_written_as_it_is_meant_or_taken_back_with_escape() {
+    let game = Folders::with(&[]);
+    let mut user = User::of(&game);
+    user.drag_in_scene(Modifiers::NONE, &[(80.0, 40.0)]);
+    user.enter(Role::SpinButton, "rotation", "90");
+    user.enter(Role::TextInput, "color", "#ff804000");
+    user.fill(Role::SpinButton, "coins", "77");
+    user.press(Modifiers::NONE, Key::Escape);
+    user.save();
+    let wanted = SCENE.replace("40] }", "40], rotation = 1.5708 }") + "Shape.color = \"#ff804000\"\n";
+    assert_eq!((game.read("scenes/yard.toml"), user.editor().work.focus.selected.len()), (wanted, 1));
+}

@@ -10,7 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, Ui};
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, Ui};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use egui_kittest::wgpu::{WgpuTestRenderer, create_render_state, default_wgpu_setup};
@@ -102,9 +102,12 @@ struct User {
 
 impl User {
     fn of(folders: &Folders) -> Self {
+        Self::with(folders.options())
+    }
+
+    fn with(options: Options) -> Self {
         let graphics = create_render_state(default_wgpu_setup(), Default::default());
-        let (mut options, renderer) =
-            (Some(folders.options()), WgpuTestRenderer::from_render_state(graphics.clone()));
+        let (mut options, renderer) = (Some(options), WgpuTestRenderer::from_render_state(graphics.clone()));
         let log = options.as_ref().unwrap().log.clone();
         let frame = move |ui: &mut Ui, editor: &mut Option<Editor>| match options.take() {
             Some(options) => {

@@ -61,7 +61,7 @@ fn the_view_pans_and_zooms_and_a_drag_can_be_called_off() {
     let game = Folders::with(&[]);
     let mut user = User::of(&game);
     let (gem, zoom) = (user.spot(80.0, 40.0), user.editor().scene.lens.camera.zoom);
-    let goal = gem - eframe::egui::vec2(100.0, 60.0);
+    let goal = gem - egui::vec2(100.0, 60.0);
     user.drag(PointerButton::Middle, NONE, &[gem, goal]);
     user.screen.event(Event::Zoom(2.0));
     user.settle();
@@ -92,4 +92,27 @@ fn a_maps_objects_are_shown_and_are_not_the_scenes_to_edit() {
     user.save();
     let wanted = SCENE.replace("18\"\n", "18\"\nmap = \"yard.tmx\"\n").replace("[80, 40]", "[96, 40]");
     assert_eq!(game.read("scenes/yard.toml"), wanted);
+}
+
+#[test]
+fn an_entity_that_keeps_the_game_from_loading_can_be_deleted() {
+    let game = Folders::with(&[(
+        "scenes/yard.toml",
+        &format!("{SCENE}\n[[entities]]\nkey = 'bad'\nTransform.scale = 2\n"),
+    )]);
+    let mut user = User::of(&game);
+    user.screen.get_by_label("bad 3").click();
+    user.settle();
+    // In one frame.
+    let keys = [(Key::Delete, NONE), (Key::S, Modifiers::COMMAND)];
+    let presses = keys.map(|(key, modifiers)| Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers,
+    });
+    user.screen.input_mut().events.extend(presses);
+    user.settle();
+    assert!(game.read("scenes/yard.toml") == SCENE && user.shows(RED, 80.0, 40.0));
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::thread;
 
-use eframe::egui::Context;
+use egui::Context;
 use gaggle_host::Check;
 use gaggle_project::{Diagnostics, Project};
 

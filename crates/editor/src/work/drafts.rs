@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use eframe::egui::Id;
+use egui::Id;
 use gaggle_assets::SourceError;
 use gaggle_splice::Edit;
 use gaggle_world::Constant;
@@ -103,6 +103,13 @@ impl Drafts {
     pub fn undo(&mut self) -> Option<&Step> {
         let step = self.history.past.pop_back().map(|step| self.cross(step))?;
         Some(self.history.future.push_mut(step))
+    }
+
+    /// Undoes a step that is still growing, as if it had never been.
+    pub fn call_off(&mut self) {
+        if self.history.gesture.is_some() && self.undo().is_some() {
+            self.history.future.pop();
+        }
     }
 
     pub fn redo(&mut self) -> Option<&Step> {

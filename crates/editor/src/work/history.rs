@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use eframe::egui::Id;
+use egui::Id;
 
 use super::overlay::Content;
 

@@ -5,7 +5,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use eframe::egui::Id;
+use egui::Id;
 use gaggle_host::Home;
 use serde::{Deserialize, Serialize};
 

@@ -16,7 +16,7 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Context, Id};
+use egui::{Context, Id, Key, Modifiers};
 use gaggle_assets::{Folder, Memory, Source};
 use gaggle_host::{Cover, Lookout};
 use gaggle_project::{Diagnostic, Diagnostics, GAME_FILE, Project, SCHEMA_FILE, Severity, is_games_own};
@@ -48,6 +48,12 @@ pub struct Work {
     pub files: Rc<[File]>,
     /// What has last been done, or why it could not be.
     pub remark: Result<String, String>,
+    /// Whether `game` is a stand-in, since no version has loaded yet.
+    pub is_blank: bool,
+    /// It is done after the frame, so that it has all that the frame changes.
+    pub wants_saving: bool,
+    /// The box that had the keyboard after the last frame.
+    typed_in: Option<Id>,
     checker: Checker,
     journal: Journal,
     text_editor: String,
@@ -86,6 +92,9 @@ impl Work {
             refusal: None,
             files: Rc::default(),
             remark: Ok(if is_recovered { "Unsaved work from last time is back" } else { "" }.into()),
+            is_blank: true,
+            wants_saving: false,
+            typed_in: None,
             checker: Checker::new(options.check),
             journal,
             text_editor: options.text_editor.clone(),
@@ -105,7 +114,7 @@ impl Work {
         stirred.inspect(|_| context.request_repaint_after(QUIET));
         drop(stirred);
         if has_settled {
-            self.keeping_selection(Drafts::reread);
+            self.taking_theirs(Drafts::reread);
             (self.loaded, self.checker.is_due) = (None, true);
         }
         let is_stale = self.loaded != Some(self.drafts.revision);
@@ -118,8 +127,15 @@ impl Work {
 
     /// After a frame.
     pub fn wind_up(&mut self, context: &Context) {
+        if std::mem::take(&mut self.wants_saving) {
+            self.save();
+            context.request_repaint();
+        }
         let is_dragging = context.input(|input| input.pointer.any_down() || !input.keys_down.is_empty());
-        if !is_dragging && !context.text_edit_focused() {
+        let typed_in = context.memory(|memory| memory.focused()).filter(|_| context.text_edit_focused());
+        let has_left_box =
+            std::mem::replace(&mut self.typed_in, typed_in).is_some_and(|it| Some(it) != typed_in);
+        if has_left_box || !is_dragging && typed_in.is_none() {
             self.drafts.history.gesture = None;
         }
         if self.loaded != Some(self.drafts.revision) {
@@ -134,6 +150,15 @@ impl Work {
         }
     }
 
+    /// Escape takes back what has been typed into a box, and means nothing else then.
+    pub fn heed_escape(&mut self, context: &Context) {
+        if self.typed_in.is_some()
+            && context.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape))
+        {
+            self.drafts.call_off();
+        }
+    }
+
     fn load(&mut self) {
         let unsaved = self.drafts.unsaved().map(|(path, draft)| (path.to_owned(), draft.content.clone()));
         let unsaved = BTreeMap::from_iter(unsaved);
@@ -141,7 +166,7 @@ impl Work {
         self.loaded = Some(self.drafts.revision);
         let source = self.overlay(unsaved);
         match source.clone().and_then(|source| Project::load_after(source, Some(&self.game.project))) {
-            Ok(project) => (self.game, self.refusal) = (Game::of(project).into(), None),
+            Ok(project) => (self.game, self.refusal, self.is_blank) = (Game::of(project).into(), None, false),
             Err(mistakes) => self.refusal = Some(mistakes),
         }
         let paths = source.as_deref().map(paths_in).unwrap_or_default();
@@ -231,7 +256,7 @@ impl Work {
     /// Makes a file, or with `None` deletes it, at the next save.
     pub fn replace(&mut self, name: &str, path: &str, content: Content) -> bool {
         let outcome = self.drafts.change(name, None, path, content);
-        self.report(outcome.map(|()| String::new()))
+        self.report(outcome.map(|()| format!("{name}, at the next save")))
     }
 
     pub fn undo(&mut self) {
@@ -245,7 +270,7 @@ impl Work {
     }
 
     /// Entities are known by their places, which mean others once some have come or gone.
-    pub fn keeping_selection<T>(&mut self, change: impl FnOnce(&mut Drafts) -> T) -> T {
+    fn keeping_selection<T>(&mut self, change: impl FnOnce(&mut Drafts) -> T) -> T {
         let (before, outcome) = (self.entity_count(), change(&mut self.drafts));
         if self.entity_count() != before {
             self.focus.selected.clear();
@@ -253,9 +278,18 @@ impl Work {
         outcome
     }
 
+    /// Another program may have put them in any order, so only those that are just as they were stay selected.
+    pub fn taking_theirs<T>(&mut self, change: impl FnOnce(&mut Drafts) -> T) -> T {
+        let (before, outcome, after) = (self.scene_tree(), change(&mut self.drafts), self.scene_tree());
+        let [before, after] = [&before, &after]
+            .map(|it| it.as_ref().and_then(|it| it.get("entities")).map_or(&[][..], Constant::elements));
+        self.focus.selected.retain(|&index| before.get(index) == after.get(index));
+        outcome
+    }
+
     /// Says whether all is saved.
     pub fn save(&mut self) -> bool {
-        let saved = self.keeping_selection(Drafts::save);
+        let saved = self.taking_theirs(Drafts::save);
         self.checker.is_due = true;
         self.report(saved.map(|count| match count {
             0 => "All is saved already".into(),

@@ -183,6 +183,9 @@ fn entries(schema: &Schema, component: ComponentId) -> Vec<Entry> {
     let entries = fields.map(|(id, field)| {
         let entry = Entry::of_field(field);
         match id {
+            ROTATION | PARENT_ROTATION | LIGHT_CONE if let Kind::Number(scale) = &entry.kind => {
+                Entry { kind: Kind::Number(Scale { is_angle: true, ..scale.clone() }), ..entry }
+            }
             SPRITE_IMAGE => Entry { kind: Kind::Asset(is_image), ..entry },
             SOUND_FILE => Entry { kind: Kind::Asset(is_sound), ..entry },
             TEXT_FONTS => {

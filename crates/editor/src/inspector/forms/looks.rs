@@ -71,8 +71,11 @@ pub fn shaded(file: &File, tree: &Constant, work: &Work) -> Form {
 }
 
 fn entry(param: &Param, schema: &Schema) -> Entry {
-    let is_length = ["width", "radius", "margin", "grain", "scroll"].contains(&&*param.name);
-    let scale = if is_length { Scale { step: 0.1, ..Scale::ANY } } else { Scale::FINE };
+    let scale = match &*param.name {
+        "width" | "radius" | "margin" | "grain" | "scroll" => Scale { step: 0.1, ..Scale::ANY },
+        "angle" => Scale::ANGLE,
+        _ => Scale::FINE,
+    };
     let entry = match param.value[..] {
         [number] => Entry::number(&param.name, scale, short(number)),
         [x, y] => Entry::pair(&param.name, scale, [x, y].map(short)),
@@ -105,12 +108,12 @@ pub fn particles(tree: &Constant, schema: &Schema) -> Form {
     ];
     let motion = vec![
         Entry::pair("speed", any(), [0.0; 2]),
-        Entry::number("direction", fine(any()), short(-FRAC_PI_2)),
-        Entry::number("spread", fine(positive()), short(TAU)),
+        Entry::number("direction", Scale::ANGLE, short(-FRAC_PI_2)),
+        Entry::number("spread", Scale { range: 0.0..=1e6, ..Scale::ANGLE }, short(TAU)),
         Entry::pair("gravity", any(), [0.0; 2]),
         Entry::number("drag", fine(positive()), 0.0),
-        Entry::pair("rotation", fine(any()), [0.0; 2]),
-        Entry::pair("spin", fine(any()), [0.0; 2]),
+        Entry::pair("rotation", Scale::ANGLE, [0.0; 2]),
+        Entry::pair("spin", Scale::ANGLE, [0.0; 2]),
         Entry::flag("aligned"),
         Entry::flag("attached"),
     ];
@@ -145,7 +148,7 @@ pub fn sheet(file: &File, tree: &Constant, schema: &Schema) -> Form {
         Entry::number("margin", whole(0.0), 0.0),
         Entry::number("spacing", whole(0.0), 0.0),
         Entry::number("frames", whole(1.0), image.frames.count.into()),
-        Entry::number("frame_ms", whole(1.0), Image::USUAL_FRAME_MS.into()),
+        Entry::number("frame_ms", whole(1.0), Image::USUAL_FRAME_MS.into()).list(1),
     ];
     let is_cut = tree.get("frame").is_some();
     let entries = entries.into_iter().filter(|it| match &*it.key {
