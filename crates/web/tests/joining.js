@@ -101,7 +101,8 @@ test("it plays in another origin's frame, even one with no storage", async (t) =
 });
 
 test("each failure is a sentence on the page", async (t) => {
-  const [server, context] = [await serve(t, "--max-players", "1"), await openBrowser(t)];
+  const server = await serve(t, "--max-players", "1", "--max-rooms", "1");
+  const context = await openBrowser(t);
   assert.match(await outcome(await visit(context, server.link.slice(0, -1))), /does not accept this link/);
 
   const first = await visit(context, server.link);

@@ -76,9 +76,13 @@ fn number(ui: &mut Ui, scale: &Scale, own: f64, width: f32) -> Option<f64> {
         false => (own, scale.range.clone(), scale.step, ""),
     };
     let mut new = old;
-    let drag = DragValue::new(&mut new).range(range).clamp_existing_to_range(false).speed(step).suffix(unit);
+    let drag = DragValue::new(&mut new).range(range).clamp_existing_to_range(false).speed(step);
     // All its digits are shown, since what is shown is read back after typing.
-    let drag = drag.custom_formatter(|number, _| literal(&Constant::Number(number))).clip_text(true);
+    // The unit is no `suffix`, which would take the key's place as the input's name.
+    let drag = drag
+        .custom_formatter(|number, _| literal(&Constant::Number(number)) + unit)
+        .custom_parser(|typed| typed.trim().trim_end_matches(unit).trim().parse().ok())
+        .clip_text(true);
     confined(ui, width, Layout::left_to_right(Align::Center), |ui| ui.add(drag.min_size(vec2(width, ROW))));
     let written = match scale {
         Scale { is_angle: true, .. } => {
