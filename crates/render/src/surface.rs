@@ -7,6 +7,8 @@ use crate::gpu::{Gpu, no_adapter};
 use crate::target::{self, Target};
 use crate::{RenderError, Renderer};
 
+pub(crate) type Opened = (wgpu::Instance, Result<wgpu::Surface<'static>, wgpu::CreateSurfaceError>);
+
 pub struct Surface {
     instance: wgpu::Instance,
     target: Target,
@@ -20,9 +22,9 @@ pub struct Surface {
 impl Surface {
     /// The target's surface, and a renderer that can draw to it.
     pub async fn new(target: Target) -> Result<(Self, Renderer), RenderError> {
-        let instance = target::instance(&target).await;
+        let (instance, surface) = target::open(&target).await;
         // With no driver installed, this is the first thing to fail.
-        let surface = target::surface(&instance, &target).map_err(no_adapter)?;
+        let surface = surface.map_err(no_adapter)?;
         let gpu = Gpu::open(&instance, Some(&surface)).await?;
         let format = choose_format(&surface.get_capabilities(&gpu.adapter).formats)
             .ok_or_else(|| RenderError::Surface("it has no format with 8 bits a colour".into()))?;

@@ -122,9 +122,13 @@ impl Table {
 
     /// Makes these columns of an entity's row what they are in a table of the same component.
     pub fn copy_row(&mut self, from: &Self, slot: Slot, columns: &[u8]) {
-        self.link(slot, from.row(slot).unwrap_or(NO_ROW));
+        if self.row(slot) != from.row(slot) {
+            self.link(slot, from.row(slot).unwrap_or(NO_ROW));
+        }
         let Some(row) = from.row(slot).map(|row| row as usize) else { return };
         fn copy<T: Clone>(to: &mut Vec<T>, from: &[T], row: usize, blank: T) {
+            // At once, since growing step by step would move it all in one tick.
+            to.reserve(from.len().saturating_sub(to.len()));
             to.resize(to.len().max(row + 1), blank);
             to[row] = from[row].clone();
         }

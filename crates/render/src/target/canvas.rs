@@ -2,10 +2,16 @@
 
 use wgpu::{CreateSurfaceError, Instance, InstanceDescriptor, Surface, SurfaceTarget};
 
+use crate::surface::Opened;
+
 pub type Target = wgpu::web_sys::HtmlCanvasElement;
 
-pub async fn instance(_: &Target) -> Instance {
-    wgpu::util::new_instance_with_webgpu_detection(InstanceDescriptor::new_without_display_handle()).await
+pub async fn open(canvas: &Target) -> Opened {
+    let instance =
+        wgpu::util::new_instance_with_webgpu_detection(InstanceDescriptor::new_without_display_handle())
+            .await;
+    let surface = surface(&instance, canvas);
+    (instance, surface)
 }
 
 pub fn surface(instance: &Instance, canvas: &Target) -> Result<Surface<'static>, CreateSurfaceError> {

@@ -57,6 +57,7 @@ impl Likeness {
 
     /// Copies at most so many entities, and says whether that was all.
     pub fn catch_up(&mut self, world: &mut World, most: usize) -> bool {
+        self.entities.reserve(world.ids.len().saturating_sub(self.entities.len()));
         for _ in 0..most {
             let Some(slot) = world.uncopied.as_mut().and_then(SlotSet::pop) else { return true };
             let (id, header) = (world.id(slot), world.headers[slot.index()]);
