@@ -10,7 +10,7 @@ mod staging;
 mod survey;
 
 pub use files::*;
-pub use formats::{Recipe, SoundDecoder, decode, is_reading_a_sound};
+pub use formats::{Recipe, SoundDecoder, check_sound_is_whole, decode, is_reading_a_sound};
 pub use loader::{Commit, Handle, Job, Loader, Loading, Workers};
 pub use staging::Staging;
 pub use survey::{survey, survey_one};

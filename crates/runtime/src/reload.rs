@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gaggle_assets::{ASSET_FOLDER, AssetFiles, MAX_FILE_BYTES, Recipe, Source, decode};
+use gaggle_assets::{ASSET_FOLDER, AssetFiles, MAX_FILE_BYTES, Recipe, Source, check_sound_is_whole, decode};
 use gaggle_catalog::Kind;
 use gaggle_project::{Diagnostic, Diagnostics, GAME_FILE, MIGRATIONS_FILE, Project, Severity};
 
@@ -57,13 +57,13 @@ impl Game {
             was_sound(&it.name) && earlier.stamps.get(&it.name) != self.project.stamps.get(&it.name)
         });
         changed.filter_map(move |(_, entry)| {
-            let trial = |recipe| {
-                files.read(&entry.name, MAX_FILE_BYTES).and_then(|bytes| decode(bytes, recipe)).err()
-            };
+            let read = || files.read(&entry.name, MAX_FILE_BYTES);
+            let trial = |recipe| read().and_then(|bytes| decode(bytes, recipe)).err();
             let why = match &entry.kind {
                 Kind::Unusable(why) => why.clone(),
                 Kind::Image(image) => trial(Recipe::Image { size: image.size, color_key: None })?,
                 Kind::Font => trial(Recipe::Font)?,
+                Kind::Sound(_) => read().and_then(check_sound_is_whole).err()?,
                 _ => return None,
             };
             let path = format!("{ASSET_FOLDER}/{}", entry.name);

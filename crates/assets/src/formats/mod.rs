@@ -18,7 +18,7 @@ use glam::UVec2;
 pub(crate) use json::{Json, parse_document};
 use serde::{Deserialize, Serialize};
 
-pub use sound::{SoundDecoder, is_reading_a_sound};
+pub use sound::{SoundDecoder, check_sound_is_whole, is_reading_a_sound};
 
 use crate::Stream;
 

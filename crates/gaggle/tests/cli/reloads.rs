@@ -115,7 +115,7 @@ impl Author {
 }
 
 #[test]
-fn art_and_sounds_are_loaded_again_and_half_an_image_is_not() {
+fn art_and_sounds_are_loaded_again_and_halves_of_them_are_not() {
     let (machine, example) = (Machine::new(), repository().join("examples/features/sounds/assets"));
     fs::copy(example.join("chime.wav"), machine.path("game/assets/hum.wav")).unwrap();
     edit(machine.path("game/classes/hero.toml"), |text| text + "\nSound = { file = 'hum.wav', loop = true }");
@@ -134,6 +134,9 @@ fn art_and_sounds_are_loaded_again_and_half_an_image_is_not() {
     author.play_until(delivers);
     assert_eq!(author.0.notices(), []);
 
+    let (sound, whole) = (machine.path("game/assets/hum.wav"), fs::read(example.join("fire.wav")).unwrap());
+    fs::write(sound, &whole[..whole.len() / 2]).unwrap();
+    author.play_until(|session| session.notices().iter().any(|it| it.headline.starts_with("assets/hum.wav")));
     let (mut sounds, length) =
         (Vec::new(), fs::copy(example.join("fire.wav"), machine.path("game/assets/hum.wav")).unwrap());
     author.play_until(|session| {

@@ -10,6 +10,8 @@ use crate::Stream;
 const HEADER_BYTES: u64 = 4096;
 /// The length that means "to the end of the file".
 const UNKNOWN: [u8; 4] = [0xff; 4];
+/// A tool that writes to a pipe cannot know the length, and claims at least this.
+const PIPED: u32 = 0x7fff_0000;
 
 pub(super) struct Media {
     file: Box<dyn Stream>,
@@ -19,6 +21,8 @@ pub(super) struct Media {
     pub length: u64,
     /// Whether each sample is 24 bits in the low end of 32, as ALSA records them. They are read as 32.
     pub has_spare_byte: bool,
+    /// Whether it is a WAV with fewer samples than its header promised.
+    pub is_cut_short: bool,
 }
 
 impl Media {
@@ -27,7 +31,8 @@ impl Media {
         file.by_ref().take(HEADER_BYTES).read_to_end(&mut header)?;
         let length = file.seek(SeekFrom::End(0))?;
         file.rewind()?;
-        let mut media = Self { file, header, position: 0, length, has_spare_byte: false };
+        let mut media =
+            Self { file, header, position: 0, length, has_spare_byte: false, is_cut_short: false };
         if matches!(media.header.get(..4), Some(b"RIFF" | b"RF64")) {
             media.mend_wav();
         }
@@ -46,6 +51,7 @@ impl Media {
                 b"data" => {
                     // It is 0 where a recorder was stopped before it could go back to write it.
                     let rest = u32::try_from(self.length.checked_sub(body)?).ok()?;
+                    self.is_cut_short = rest < length && length < PIPED;
                     return self
                         .put(chunk + 4, &if length == 0 { rest } else { length.min(rest) }.to_le_bytes());
                 }

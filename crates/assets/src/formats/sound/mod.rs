@@ -48,16 +48,19 @@ pub(super) fn inspect(file: Box<dyn Stream>) -> Result<Sound, String> {
 
 fn measure(file: Box<dyn Stream>) -> Result<Sound, String> {
     let mut reader = Reader::open(file)?;
-    let (track, codec) = reader.track()?;
-    let (rate, bytes) = (codec.sample_rate.unwrap_or_default(), reader.bytes);
-    // With no tag that gives its delay, an MP3's length is a guess from its size.
-    let stated = track
-        .num_frames
-        .filter(|&frames| frames > 0 && (codec.codec != CODEC_ID_MP3 || track.delay.is_some()));
-    let frames = stated.unwrap_or_else(|| {
-        std::iter::from_fn(|| reader.next_packet().ok()?).fold(0, |sum, it| it.dur.get().saturating_add(sum))
-    });
+    let (rate, bytes) = (reader.track()?.1.sample_rate.unwrap_or_default(), reader.bytes);
+    let frames = reader.stated_frames()?.unwrap_or_else(|| reader.count_frames());
     if frames == 0 { Err("has no samples".into()) } else { Ok(Sound { frames, rate, bytes }) }
+}
+
+/// Fails for a file that ends before it says it does. It would play, but may be only half written.
+pub fn check_sound_is_whole(file: Vec<u8>) -> Result<(), String> {
+    contained(|| {
+        let mut reader = Reader::open(Box::new(Cursor::new(file)))?;
+        let (stated, counted) = (reader.stated_frames()?, reader.count_frames());
+        let is_cut_short = reader.is_cut_short || stated.is_some_and(|stated| counted < stated);
+        if is_cut_short { Err("is cut short".into()) } else { Ok(()) }
+    })
 }
 
 /// Decodes a file a little at a time, to stereo. Each failure reads on from the file's name.
@@ -145,15 +148,18 @@ struct Reader {
     track: u32,
     bytes: u64,
     has_spare_byte: bool,
+    /// As far as has been seen.
+    is_cut_short: bool,
 }
 
 impl Reader {
     fn open(file: Box<dyn Stream>) -> Result<Self, String> {
         let media = Media::open(file).map_err(|error| explain(error.into()))?;
-        let (bytes, has_spare_byte) = (media.length, media.has_spare_byte);
+        let Media { length: bytes, has_spare_byte, is_cut_short, .. } = media;
         let source = MediaSourceStream::new(Box::new(media), Default::default());
         let format = get_probe().probe(&Hint::new(), source, Default::default(), Default::default());
-        let mut reader = Self { format: format.map_err(explain)?, track: 0, bytes, has_spare_byte };
+        let mut reader =
+            Self { format: format.map_err(explain)?, track: 0, bytes, has_spare_byte, is_cut_short };
         reader.track = reader.track()?.0.id;
         Ok(reader)
     }
@@ -179,12 +185,28 @@ impl Reader {
         Ok((decoder, codec.sample_rate.unwrap_or(1)))
     }
 
+    fn stated_frames(&self) -> Result<Option<u64>, String> {
+        let (track, codec) = self.track()?;
+        // With no tag that gives its delay, an MP3's length is a guess from its size.
+        Ok(track
+            .num_frames
+            .filter(|&frames| frames > 0 && (codec.codec != CODEC_ID_MP3 || track.delay.is_some())))
+    }
+
+    /// It reads to the end.
+    fn count_frames(&mut self) -> u64 {
+        std::iter::from_fn(|| self.next_packet().ok()?).fold(0, |sum, it| it.dur.get().saturating_add(sum))
+    }
+
     /// A file that was cut short, or written to a pipe with no length, ends where it does.
     fn next_packet(&mut self) -> Result<Option<Packet>, Error> {
         loop {
             match self.format.next_packet() {
                 Ok(Some(packet)) if packet.track_id != self.track => {}
-                Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => return Ok(None),
+                Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
+                    self.is_cut_short = true;
+                    return Ok(None);
+                }
                 next => return next,
             }
         }

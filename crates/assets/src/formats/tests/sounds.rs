@@ -1,5 +1,5 @@
 use super::*;
-use crate::SoundDecoder;
+use crate::{SoundDecoder, check_sound_is_whole};
 
 /// At 8,000 frames a second. `lengths` are what it says of the whole and of the samples.
 fn wav(
@@ -32,6 +32,16 @@ fn a_wav_plays_whatever_lengths_its_header_claims() {
         let Kind::Sound(sound) = entry(&[("A.WAV", &file)]).kind else { panic!("{lengths:?}") };
         assert_eq!((sound.frames, sound.rate), (3, 8000), "{lengths:?}");
     }
+}
+
+#[test]
+fn a_sound_that_is_cut_short_is_told_from_one_of_unknown_length() {
+    let claiming = |length| check_sound_is_whole(wav(1, 1, [16; 2], &[7; 6], Some([length; 2])));
+    assert_eq!([6, 0, 0x7fff_f000, u32::MAX].map(claiming), [Ok(()), Ok(()), Ok(()), Ok(())]);
+    assert_eq!(claiming(8), Err("is cut short".into()));
+    let ogg = include_bytes!("../../../../../examples/features/audio_graphs/assets/tune.ogg");
+    assert_eq!(check_sound_is_whole(ogg.into()), Ok(()));
+    assert_eq!(check_sound_is_whole(ogg[..ogg.len() * 3 / 4].into()), Err("is cut short".into()));
 }
 
 #[test]
