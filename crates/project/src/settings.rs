@@ -17,7 +17,7 @@ const MAX_SCRIPT_MEMORY_MIB: u32 = 2048;
 
 /// The tables of settings with their keys. `[input]`, `[physics]` and `[buses]` have readers of their own.
 const SECTIONS: [(&str, &[&str]); 7] = [
-    ("game", &["title", "scene", "player", "tick_rate"]),
+    ("game", &["id", "title", "scene", "player", "tick_rate"]),
     ("window", &["size"]),
     ("assets", &["loading"]),
     ("network", &["view", "snapshot_rate", "max_players", "bytes_per_second", "grace_ms", "idle_ms"]),
@@ -28,6 +28,8 @@ const SECTIONS: [(&str, &[&str]); 7] = [
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
+    /// It stays the same when the game is renamed or moved. See [`Settings::identity`].
+    pub id: Option<String>,
     pub title: String,
     /// The name of the first scene.
     pub scene: String,
@@ -67,6 +69,11 @@ impl Settings {
     /// The title of a game that names none.
     pub const UNTITLED: &str = "Gaggle";
 
+    /// What the game's saves, its players' settings and its links are filed under.
+    pub fn identity(&self) -> &str {
+        self.id.as_deref().unwrap_or(&self.title)
+    }
+
     /// A setting that is wrong takes its default, so that the other files can still be checked.
     pub(crate) fn read(root: Option<&Node>, layout: &Layout, report: &Report) -> Self {
         let are_keys_known = root.is_some_and(check_keys);
@@ -100,6 +107,7 @@ impl Settings {
         let player = get("game", "player").and_then(|node| find_class(node, &layout.classes));
         let snapshot_rate = get("network", "snapshot_rate").and_then(|node| snapshot_rate(node, tick_rate));
         Self {
+            id: get("game", "id").and_then(Node::text).map(str::to_owned),
             title: get("game", "title").and_then(Node::text).unwrap_or(Self::UNTITLED).to_owned(),
             scene: scene.unwrap_or_default().to_owned(),
             player: player.unwrap_or(ClassId::EMPTY),

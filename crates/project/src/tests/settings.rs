@@ -11,6 +11,7 @@ use crate::{Project, Settings};
 #[test]
 fn an_empty_game_has_defaults() {
     let defaults = Settings {
+        id: None,
         title: "Gaggle".into(),
         scene: "main".into(),
         player: ClassId::EMPTY,
@@ -45,6 +46,7 @@ fn every_setting_is_read() {
 == scenes/z.toml",
     );
     let expected = Settings {
+        id: None,
         title: "Héros".into(),
         scene: "z".into(),
         player: project.schema.find_class("hero").unwrap(),
