@@ -11,6 +11,7 @@ mod image;
 mod layer;
 mod map;
 mod progress;
+mod renumbering;
 mod scenery;
 mod sound;
 mod tileset;
@@ -23,6 +24,7 @@ pub use image::{Direction, Frames, Image, MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, Regi
 pub use layer::{Layer, Look, Stamp, TileLayer};
 pub use map::{Level, Map, Object, Property, Scalar};
 pub use progress::{LoadState, Progress};
+pub use renumbering::{Renumbering, TilesetLabel};
 pub use scenery::{Changes, Piece};
 pub use sound::Sound;
 pub use tileset::{Fit, Outline, Tile, TileKind, Tileset};

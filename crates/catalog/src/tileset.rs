@@ -40,6 +40,8 @@ impl Tile {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tileset {
+    /// What the map's editor calls it, where a layer can have several.
+    pub name: String,
     /// The image that the tiles are cut from. In a collection, each has its own.
     pub sheet: Option<(u32, Frames)>,
     /// By index from 0, for the tiles of which there is more to say.

@@ -2,7 +2,9 @@
 
 use gaggle_world::agenda::{Entry, Timer};
 use gaggle_world::builtin::*;
-use gaggle_world::{Casting, ComponentSet, EntityId, FieldId, FromValue, Readable, Slot, Value, World};
+use gaggle_world::{
+    Casting, ClassId, ComponentSet, EntityId, FieldId, FromValue, Readable, Slot, Value, World,
+};
 
 use crate::names::Names;
 use crate::record::Entity;
@@ -39,27 +41,74 @@ pub(crate) struct Describer<'a> {
     pub world: &'a dyn Readable,
 }
 
+/// What a placement makes, before play changes it.
+#[derive(Clone, Copy)]
+pub(crate) struct PlacedAs {
+    pub casting: Casting,
+    pub is_hidden: bool,
+}
+
+impl PlacedAs {
+    pub fn is_saved(&self, plan: &Plan) -> bool {
+        !plan.saved_among(self.casting.class, self.casting.components).is_empty()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Origin {
+    Placed(PlacedAs),
+    Spawned,
+}
+
+impl Origin {
+    /// Its placement, unless it has become another class.
+    pub fn placed_as(self, class: ClassId) -> Option<PlacedAs> {
+        match self {
+            Self::Placed(placed) if placed.casting.class == class => Some(placed),
+            _ => None,
+        }
+    }
+}
+
 impl Describer<'_> {
-    /// `placement` is what placed it, if anything did.
-    pub fn entity(self, id: EntityId, slot: Slot, placement: Option<Casting>) -> Entity {
-        let (id, (class, _, owner)) = (self.names.number(id), self.world.shape(slot));
-        if let Some(layer) = layer_of(self.world, slot) {
-            let tiles = World::chunk_changes(self.world, slot)
-                .into_iter()
-                .map(|(cell, tile)| (cell.x, cell.y, tile.0));
-            return Entity { id, owner: self.names.text(layer), tiles: tiles.collect(), ..Entity::default() };
-        }
-        let (declared, placement) = (self.plan.schema.class(class), placement.filter(|it| it.class == class));
+    pub fn entity(self, id: EntityId, slot: Slot, origin: Origin) -> Entity {
+        let (class, _, owner) = self.world.shape(slot);
+        let placed = origin.placed_as(class);
+        let usual = placed.map_or(self.plan.schema.class(class).components(), |it| it.casting.components);
         Entity {
-            id,
-            as_placed: placement.is_some(),
+            id: self.names.number(id),
+            as_placed: placed.is_some(),
             owner: owner.map(|owner| self.names.text(owner)).unwrap_or_default(),
-            ..self.contents(
-                slot,
-                self.plan.fields_of(class),
-                placement.map_or(declared.components(), |it| it.components),
-            )
+            ..self.contents(slot, self.plan.fields_of(class), usual)
         }
+    }
+
+    /// `None` if it changes no tile.
+    pub fn chunk(self, id: EntityId, slot: Slot) -> Option<Entity> {
+        let changes = World::chunk_changes(self.world, slot);
+        let tiles = Vec::from_iter(changes.into_iter().map(|(cell, tile)| (cell.x, cell.y, tile.0)));
+        let owner = self.names.text(layer_of(self.world, slot)?);
+        (!tiles.is_empty()).then(|| Entity { id: self.names.number(id), owner, tiles, ..Entity::default() })
+    }
+
+    /// Whether a saved resource is not at its default, or a player's save names one of the room's entities.
+    pub fn has_room_state(self) -> bool {
+        let schema = &self.plan.schema;
+        let is_changed = |&field: &FieldId| {
+            self.world.read(Slot::RESOURCES, field).is_some_and(|value| value != schema.field(field).default)
+        };
+        let mut players =
+            self.world.living().into_iter().filter(|&(_, slot)| self.world.shape(slot).1.contains(PLAYER));
+        self.plan.fields.values().any(is_changed) || players.any(|(_, slot)| self.refers_to_room(slot))
+    }
+
+    pub fn refers_to_room(self, player: Slot) -> bool {
+        let held = self.plan.references().filter_map(|field| self.world.read(player, field));
+        let mut refers = false;
+        for value in held.chain(self.world.shelf(player).iter().map(|(_, value)| value.clone())) {
+            value.each_entity(&mut |id| refers |= self.names.is_of_room(id));
+        }
+        refers
     }
 
     /// What the player's class saves stays saved, whatever they have become.

@@ -3,6 +3,9 @@
 //! A room is saved as [`Parts`], so that a checkpoint writes only what has changed, and a player as one text. Where those are
 //! kept is for others to say. Each error is a sentence that names what does not fit.
 
+mod attached;
+mod builtins;
+mod contents;
 mod describe;
 mod keeper;
 mod migration;

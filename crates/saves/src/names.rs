@@ -5,8 +5,9 @@
 
 use std::sync::Arc;
 
+use gaggle_world::builtin::{HIDDEN_FROM, SHOWN_TO, TILEMAP, VISIBILITY};
 use gaggle_world::{EntityId, Query, Readable, Value, World};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Plan;
 
@@ -30,10 +31,19 @@ impl Names {
         if let Some(&Name::Number(number)) = self.bound.get(&id) { number } else { self.base + id.0 as u64 }
     }
 
+    /// As against a player, or an entity of another room.
+    pub fn is_of_room(&self, id: EntityId) -> bool {
+        !matches!(self.bound.get(&id), Some(Name::Other(_)))
+    }
+
+    pub fn text_of_number(&self, number: u64) -> String {
+        format!("{}#{number}", self.room)
+    }
+
     pub fn text(&self, id: EntityId) -> String {
         match self.bound.get(&id) {
             Some(Name::Other(name)) => name.to_string(),
-            _ => format!("{}#{}", self.room, self.number(id)),
+            _ => self.text_of_number(self.number(id)),
         }
     }
 }
@@ -45,6 +55,8 @@ pub(crate) struct Directory {
     ids: FxHashMap<Name, EntityId>,
     /// The ids that names had before they were bound, each with the new one.
     replaced: FxHashMap<EntityId, EntityId>,
+    /// How many names were left when the unused ones were last forgotten.
+    kept_names: usize,
 }
 
 impl Directory {
@@ -65,6 +77,29 @@ impl Directory {
             Name::Other(_) => None,
         };
         self.ids.get(name).copied().or_else(|| of_this_run().map(|id| EntityId(id as i64)))
+    }
+
+    pub fn is_absent_player(&self, text: &str, world: &World) -> bool {
+        let name = self.parse(text);
+        matches!(name, Name::Other(_)) && self.known(&name, world).and_then(|id| world.slot(id)).is_none()
+    }
+
+    /// For a game that saves nothing, where only a `Visibility` can wait for a player. It acts whenever the names have doubled.
+    pub fn forget_unused(&mut self, world: &mut World) {
+        const FEW: usize = 1024;
+        if self.ids.len() < FEW.max(2 * self.kept_names) {
+            return;
+        }
+        let mut listed = FxHashSet::default();
+        for &slot in world.matching(&Query::with([VISIBILITY])).iter() {
+            for player in [SHOWN_TO, HIDDEN_FROM].into_iter().flat_map(|field| world.elements(slot, field)) {
+                player.each_entity(&mut |id| _ = listed.insert(id));
+            }
+        }
+        let is_used = |id: &EntityId| listed.contains(id) || world.slot(*id).is_some();
+        self.ids.retain(|_, id| is_used(id));
+        Arc::make_mut(&mut self.names.bound).retain(|id, _| is_used(id));
+        self.kept_names = self.ids.len();
     }
 
     pub fn find(&mut self, text: &str, world: &mut World) -> EntityId {
@@ -95,7 +130,9 @@ impl Directory {
             value.each_entity(&mut |id| is_stale |= replaced.contains_key(&id));
             is_stale.then(|| value.with_entities(&|id| replaced.get(&id).copied().or(Some(id))))
         };
-        for field in plan.references() {
+        // Who may see an entity follows the player, whether or not the entity is saved.
+        let audiences = [SHOWN_TO, HIDDEN_FROM].into_iter().filter(|_| !world.replays_format_1);
+        for field in Vec::from_iter(plan.references().chain(audiences)) {
             let holders = match world.schema().component(field.component).is_resource {
                 true => vec![gaggle_world::Slot::RESOURCES].into(),
                 false => world.matching(&Query::with([field.component])),
@@ -117,9 +154,10 @@ impl Directory {
             world.store_or_shelve(slot, shelf);
         }
         let owners = world.owned().filter_map(|slot| Some((slot, *replaced.get(&world.owner(slot)?)?)));
-        for (slot, owner) in
-            Vec::from_iter(owners.filter(|&(slot, _)| crate::describe::is_kept(plan, world, slot)))
-        {
+        let is_saved_layer =
+            |slot| world.has(slot, TILEMAP) && plan.saves_scenes() && !world.replays_format_1;
+        let is_saved = |slot| crate::describe::is_kept(plan, world, slot) || is_saved_layer(slot);
+        for (slot, owner) in Vec::from_iter(owners.filter(|&(slot, _)| is_saved(slot))) {
             world.set_owner(slot, Some(owner));
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use gaggle_world::builtin::FIRST_ROOM;
+use gaggle_world::builtin::{FIRST_ROOM, TILEMAP};
 use gaggle_world::{ChoiceKind, ClassId, ComponentSet, Field, FieldId, Schema, SeenBy, Type};
 
 use crate::Migration;
@@ -74,6 +74,13 @@ impl Plan {
 
     pub(crate) fn saves_scenes(&self) -> bool {
         self.settings.scenes.unwrap_or(!self.fields.is_empty())
+    }
+
+    /// Whether an entity that is spawned from this class is saved with its scene.
+    pub fn saves_spawns_of(&self, class: ClassId) -> bool {
+        let components = self.schema.class(class).components();
+        self.saves_scenes()
+            && (components.contains(TILEMAP) || !self.saved_among(class, components).is_empty())
     }
 
     pub(crate) fn fields_of(&self, class: ClassId) -> &[FieldId] {

@@ -5,16 +5,19 @@
 //! "SCENE/state"     clock_ms, own (the world's timers), gone
 //! "SCENE/placed"    placed
 //! "SCENE/N"         entities: those whose ids give N when divided by 512
-//! "SCENE/dormant"   placed, gone, entities: of placements that the scene's file no longer has
+//! "SCENE/dormant"   placed, gone, entities: of placements and tilesets that the scene no longer has
+//! "SCENE/with-HASH" entities: those that hang on a player who is away
 //! a player          own
 //! ```
+//!
+//! Format 1 lacks the `with-` parts, an entity's `builtin`, `tilesets` and `is_stale`, and a placement's level.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use gaggle_catalog::MAX_CELL;
+use gaggle_catalog::{MAX_CELL, TilesetLabel};
 use gaggle_world::builtin::{CHUNK, INPUT, PLAYER};
-use gaggle_world::{ClassId, ComponentSet, EntityId, FieldId, Label, Mark, Value};
+use gaggle_world::{ClassId, ComponentSet, EntityId, FieldId, Label, LevelLabel, Mark, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
@@ -85,6 +88,9 @@ pub(crate) struct Entity {
     /// By `Component.field`.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub fields: Map<String, Json>,
+    /// By component: the changed fields of [the built-in ones](crate::builtins), or null for one that has been removed.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub builtin: Map<String, Json>,
     /// Components with saved fields that it has, or lacks, unlike its class.
     #[serde(skip_serializing_if = "is_default")]
     pub added: Vec<String>,
@@ -96,20 +102,37 @@ pub(crate) struct Entity {
     /// Column, row and tile.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tiles: Vec<(i32, i32, u32)>,
+    /// What those tiles' numbers refer to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tilesets: Vec<TilesetLabel>,
+    /// Play has gone on without those tiles, so they give way to any that has been set since.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_stale: bool,
 }
 
-/// The id of what it made, and its key, class, layer, position and digest.
+/// The id of what it made, and its key, class, layer, position and digest. One of a map has its level's name and digest too.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Placed(pub u64, pub String, pub String, pub Option<String>, pub f32, pub f32, pub u32);
+pub(crate) struct Placed(
+    pub u64,
+    pub String,
+    pub String,
+    pub Option<String>,
+    pub f32,
+    pub f32,
+    pub u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")] pub Option<(Arc<str>, u32)>,
+);
 
 impl Placed {
     pub fn new(id: u64, Mark { label, class, layer, position }: Mark) -> Self {
-        Self(id, label.key, class, layer, position.x, position.y, label.digest)
+        let level = label.level.map(|level| (level.name, level.digest));
+        Self(id, label.key, class, layer, position.x, position.y, label.digest, level)
     }
 
     pub fn mark(&self) -> Mark {
-        let Self(_, key, class, layer, x, y, digest) = self.clone();
-        Mark { label: Label { key, digest }, class, layer, position: [x, y].into() }
+        let Self(_, key, class, layer, x, y, digest, level) = self.clone();
+        let level = level.map(|(name, digest)| LevelLabel { name, digest });
+        Mark { label: Label { key, digest, level }, class, layer, position: [x, y].into() }
     }
 }
 
@@ -189,7 +212,7 @@ impl Entity {
             names.iter().filter_map(|name| plan.schema.find_component(name).ok()).collect()
         };
         let added: ComponentSet = find(&self.added);
-        usual
+        self.with_builtins(&plan.schema, usual)
             .union(added.difference([PLAYER, INPUT, CHUNK].into_iter().collect()))
             .difference(find(&self.removed))
     }

@@ -1,16 +1,17 @@
 //! Checkpoints. The tick's thread only takes a likeness of the world, and any other writes that out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use gaggle_world::builtin::PLAYER;
 use gaggle_world::{Likeness, Readable, Slot, World};
 
+use crate::contents::Pages;
 use crate::describe::{Describer, engines_fields};
 use crate::names::Names;
 use crate::record::{HEAD, Parts, Record};
-use crate::stage::{Pages, Stage};
-use crate::{Keeper, Plan};
+use crate::stage::Stage;
+use crate::{Keeper, Plan, attached, builtins};
 
 /// Entities that one tick copies.
 const COPIES_PER_TICK: usize = 4096;
@@ -44,6 +45,7 @@ struct Sitting {
     scene: Arc<str>,
     clock_ms: f64,
     next_id: u64,
+    has_room_state: bool,
 }
 
 impl Scribe {
@@ -56,8 +58,11 @@ impl Scribe {
     pub fn keep_up(&mut self, world: &mut World, keeper: &Keeper) -> bool {
         self.likeness.take_if(|likeness| !likeness.is_of(world) || !keeper.plan.saves_anything());
         if self.likeness.is_none() && keeper.plan.saves_anything() {
-            self.likeness =
-                Some(Likeness::of(world, keeper.plan.fields.values().copied().chain(engines_fields())));
+            let plan = &keeper.plan;
+            let builtins = builtins::all_fields(&plan.schema).filter(|_| plan.saves_scenes());
+            let fields =
+                BTreeSet::from_iter(plan.fields.values().copied().chain(engines_fields()).chain(builtins));
+            self.likeness = Some(Likeness::of(world, fields));
         }
         self.likeness.as_mut().is_none_or(|likeness| likeness.catch_up(world, COPIES_PER_TICK))
     }
@@ -78,6 +83,7 @@ impl Scribe {
                 scene,
                 clock_ms,
                 next_id,
+                has_room_state: keeper.has_room_state,
             }
         });
     }
@@ -87,27 +93,26 @@ impl Scribe {
         let (Some(sitting), Some(world)) = (self.sitting.take(), &self.likeness) else {
             return Changes::default();
         };
-        let (Sitting { plan, names, stage, stash, scene, clock_ms, next_id }, mut players) =
+        let (Sitting { plan, names, stage, stash, scene, clock_ms, next_id, has_room_state }, mut players) =
             (sitting, BTreeMap::new());
         let describer = Describer { plan: &plan, names: &names, world };
         if !Arc::ptr_eq(&self.pages.0, &stage) {
             self.pages = (stage.clone(), Pages::default());
         }
-        let mut parts = Parts::clone(&stash);
-        if plan.saves_scenes() {
-            parts.retain(|name, _| name.rsplit_once('/').is_none_or(|(scene, _)| scene != stage.scene));
-            parts.extend(stage.parts(describer, clock_ms, &mut self.pages.1));
-        }
-        parts.insert(
-            HEAD.into(),
-            Record {
-                scene: scene.to_string(),
-                next_id,
-                own: Some(describer.resources()),
-                ..Record::new(&plan)
+        let mut parts = Parts::new();
+        // A room that has never had anything to save has no parts.
+        if has_room_state || !self.parts.is_empty() || stage.needs_parts(describer) {
+            parts.clone_from(&stash);
+            if plan.saves_scenes() {
+                let is_playing =
+                    |name: &str| name.rsplit_once('/').is_some_and(|(scene, _)| scene == stage.scene);
+                parts.retain(|name, _| !is_playing(name) || attached::is_part(name));
+                parts.extend(stage.parts(describer, clock_ms, &mut self.pages.1));
             }
-            .to_text(),
-        );
+            let own = Some(describer.resources());
+            let head = Record { scene: scene.to_string(), next_id, own, ..Record::new(&plan) };
+            parts.insert(HEAD.into(), head.to_text());
+        }
         for (id, slot) in world.living().into_iter().filter(|&(_, slot)| world.shape(slot).1.contains(PLAYER))
         {
             players.insert(

@@ -1,32 +1,26 @@
 //! The scene that is playing: how it is restored, and what a checkpoint needs to know of its placements.
 
-use std::hash::{Hash, Hasher};
-use std::sync::Arc;
-
-use gaggle_world::{Casting, EntityId, Readable, Scene, Slot, World, pair_marks};
+use gaggle_catalog::{Renumbering, Tile};
+use gaggle_world::{Casting, EntityId, Mark, Readable, Scene, Slot, World, pair_marks, report_doubts};
 use rustc_hash::{FxHashMap, FxHashSet};
-use siphasher::sip::SipHasher13;
 
 use crate::Plan;
-use crate::describe::{Describer, engines_fields, is_kept, layer_of};
+use crate::attached::release_orphans;
+use crate::describe::{Describer, PlacedAs};
 use crate::names::{Name, Names};
 use crate::record::{DORMANT, Entity, Parts, Placed, Record};
 use crate::restore::Restorer;
 
-/// The most entities in one part.
-const PAGE: u64 = 512;
-
-/// By their numbers: a hash of what each was made from, and its text.
-pub(crate) type Pages = FxHashMap<u64, (u64, Arc<str>)>;
-
 #[derive(Default)]
 pub(crate) struct Stage {
     pub scene: String,
-    placements: FxHashMap<EntityId, Casting>,
+    pub placements: FxHashMap<EntityId, PlacedAs>,
     placed: Vec<Placed>,
     dormant: Record,
     /// Those two as parts.
-    fixed: Parts,
+    pub fixed: Parts,
+    /// See [`World::replays_format_1`].
+    pub is_format_1: bool,
 }
 
 /// A scene as it was saved, with its timers counted from then.
@@ -50,9 +44,10 @@ impl SavedScene {
 impl Stage {
     /// Of a scene that has been placed.
     fn new(plan: &Plan, names: &Names, world: &World, scene: &Scene, dormant: Record) -> Self {
-        let usual = scene.entities.iter().map(|it| Casting {
-            class: it.class,
-            components: plan.schema.class(it.class).components().union(it.components),
+        let usual = scene.entities.iter().map(|it| {
+            let components = plan.schema.class(it.class).components().union(it.components);
+            let is_hidden = it.starts_hidden(&plan.schema);
+            PlacedAs { casting: Casting { class: it.class, components }, is_hidden }
         });
         let placed = world
             .placed()
@@ -73,6 +68,7 @@ impl Stage {
             placed: placed.placed,
             dormant,
             fixed,
+            is_format_1: world.replays_format_1,
         }
     }
 
@@ -80,11 +76,11 @@ impl Stage {
     pub fn enter(mut restorer: Restorer, scene: &Scene, SavedScene { awake, dormant }: SavedScene) -> Self {
         let (plan, awake_count) = (restorer.plan, awake.placed.len());
         let placed = [awake.placed, dormant.placed].concat();
-        let pairs =
-            pair_marks(&Vec::from_iter(placed.iter().map(Placed::mark)), &scene.marks(&plan.schema), |at| {
-                at >= awake_count
-            });
-        let numbers = Vec::from_iter(pairs.into_iter().map(|pair| Some(placed[pair?].0)));
+        let old_marks = Vec::from_iter(placed.iter().map(Placed::mark));
+        let new_marks = scene.marks(&plan.schema);
+        let pairs = pair_marks(&old_marks, awake_count, &new_marks, restorer.world.replays_format_1);
+        let numbers =
+            Vec::from_iter(pairs.iter().map(|pair| Some(placed[pair.filter(|it| it.is_sure)?.old].0)));
         let gone = FxHashSet::from_iter(awake.gone.into_iter().chain(dormant.gone));
         let mut entities = Vec::from_iter(
             awake.entities.into_iter().map(|it| it.counted_from(awake.clock_ms)).chain(dormant.entities),
@@ -104,21 +100,20 @@ impl Stage {
             numbers.iter().zip(restorer.world.placed()).filter_map(|(number, &id)| Some(((*number)?, id))),
         );
         let were_placed = FxHashSet::from_iter(placed.iter().map(|it| it.0));
-        for entity in entities.iter().filter(|it| !were_placed.contains(&it.id) && it.tiles.is_empty()) {
-            if let Some(Casting { class, components }) = entity.casting(plan, None) {
-                let id = restorer.world.take_id();
-                restorer.world.insert(id, class, components);
-                ids.insert(entity.id, id);
-            }
+        let spawned = restorer.spawn(entities.iter().filter(|it| !were_placed.contains(&it.id)));
+        ids.extend(spawned.iter().copied());
+        restorer.bind(&ids);
+        if let Some(timers) = awake.own {
+            restorer.fill(Slot::RESOURCES, &timers.counted_from(awake.clock_ms));
         }
-        ids.iter()
-            .for_each(|(&number, &id)| restorer.directory.bind(Name::Number(number), id, restorer.world));
-        awake
-            .own
-            .into_iter()
-            .for_each(|timers| restorer.fill(Slot::RESOURCES, &timers.counted_from(awake.clock_ms)));
+        let doubtful = Vec::from_iter(pairs.iter().zip(&new_marks).filter_map(|(pair, new)| {
+            let old = pair.filter(|it| !it.is_sure)?.old;
+            Some((placed[old].0, &old_marks[old], new))
+        }));
         let rest = Record { placed, gone: gone.into_iter().collect(), entities, ..Record::default() };
         let dormant = wake(&mut restorer, rest, &ids);
+        release_orphans(restorer.world, spawned.into_iter().map(|(_, id)| id));
+        report_doubts(&scene.name, &having_saves(doubtful, &dormant));
         Self::new(plan, &restorer.directory.names, restorer.world, scene, dormant)
     }
 
@@ -135,14 +130,12 @@ impl Stage {
             .zip(marks)
             .filter(|(id, _)| !self.placements.contains_key(id))
             .unzip();
-        let pairs =
-            pair_marks(&Vec::from_iter(dormant.placed.iter().map(Placed::mark)), &new_marks, |_| true);
+        let old_marks = Vec::from_iter(dormant.placed.iter().map(Placed::mark));
+        let pairs = pair_marks(&old_marks, 0, &new_marks, self.is_format_1).into_iter().zip(new_ids);
         let ids = FxHashMap::from_iter(
-            pairs.into_iter().zip(new_ids).filter_map(|(pair, id)| Some((dormant.placed[pair?].0, id))),
+            pairs.filter_map(|(pair, id)| Some((dormant.placed[pair.filter(|it| it.is_sure)?.old].0, id))),
         );
-        for (&number, &id) in &ids {
-            restorer.directory.bind(Name::Number(number), id, restorer.world);
-        }
+        restorer.bind(&ids);
         let gone = dormant.gone.iter().filter_map(|number| restorer.world.slot(*ids.get(number)?));
         Vec::from_iter(gone).into_iter().for_each(|slot| restorer.world.despawn(slot));
 
@@ -156,93 +149,58 @@ impl Stage {
                 .filter(|(id, _)| is_cut(**id))
                 .map(|(_, it)| it.clone()),
         );
-        for (id, slot) in
-            self.kept(old).into_iter().filter(|&(id, slot)| is_cut(layer_of(old_world, slot).unwrap_or(id)))
-        {
-            dormant
-                .entities
-                .push(old.entity(id, slot, self.placements.get(&id).copied()).counted_from(clock_ms));
+        let kept = self.kept(old, &old_world.living());
+        for &it in &kept {
+            let layer = it.layer.map(|slot| old_world.id(slot));
+            if is_cut(layer.unwrap_or(it.id)) {
+                dormant.entities.extend(self.describe(old, it).map(|entity| entity.counted_from(clock_ms)));
+            } else if let Some(layer) = layer.and_then(|id| restorer.world.slot(id))
+                && let Some(chunk) = self.describe(old, it)
+            {
+                dormant.entities.extend(unusable_tiles(&mut restorer, chunk, layer));
+            }
         }
         let gone = self
             .placements
             .iter()
-            .filter(|&(&id, it)| is_cut(id) && is_saved(old.plan, it) && old_world.slot(id).is_none());
+            .filter(|&(&id, it)| is_cut(id) && it.is_saved(old.plan) && old_world.slot(id).is_none());
         dormant.gone.extend(gone.map(|(&id, _)| old.names.number(id)));
         let dormant = wake(&mut restorer, dormant, &ids);
-        Self::new(restorer.plan, &restorer.directory.names, restorer.world, scene, dormant)
-    }
-
-    /// The entities that are saved with the scene, by their numbers.
-    fn kept(&self, Describer { plan, names, world }: Describer) -> Vec<(EntityId, Slot)> {
-        let is_saved = |id, slot| {
-            let is_placed_so = self.placements.get(&id).is_some_and(|it| is_saved(plan, it));
-            slot != Slot::RESOURCES
-                && !world.shape(slot).1.contains(gaggle_world::builtin::PLAYER)
-                && (is_placed_so || is_kept(plan, world, slot))
-        };
-        let living = world.living();
-        let mut kept = Vec::from_iter(living.iter().copied().filter(|&(id, slot)| is_saved(id, slot)));
-        let chunks =
-            Vec::from_iter(living.iter().filter_map(|&(id, slot)| Some((id, slot, layer_of(world, slot)?))));
-        let spawned = FxHashSet::from_iter(kept.iter().map(|&(id, _)| id).filter(|_| !chunks.is_empty()));
-        kept.extend(
-            chunks
-                .into_iter()
-                .filter(|(.., layer)| self.placements.contains_key(layer) || spawned.contains(layer))
-                .map(|(id, slot, _)| (id, slot)),
-        );
-        let mut numbered = Vec::from_iter(kept.into_iter().map(|(id, slot)| (names.number(id), id, slot)));
-        numbered.sort_unstable();
-        numbered.into_iter().map(|(_, id, slot)| (id, slot)).collect()
-    }
-
-    /// All of the scene's. `pages` spares it describing again what has not changed.
-    pub fn parts(&self, describer: Describer, clock_ms: f64, pages: &mut Pages) -> Parts {
-        let (Describer { plan, names, world }, kept) = (describer, self.kept(describer));
-        let blank = || Record { scene: self.scene.clone(), ..Record::new(plan) };
-        let (mut parts, mut known) = (self.fixed.clone(), std::mem::take(pages));
-        for page in kept.chunk_by(|a, b| names.number(a.0) / PAGE == names.number(b.0) / PAGE) {
-            let (number, hash) = (names.number(page[0].0) / PAGE, hash_of(plan, world, page));
-            let text =
-                known.remove(&number).filter(|(old, _)| *old == hash).map(|(_, text)| text).unwrap_or_else(
-                    || {
-                        let entities = page
-                            .iter()
-                            .map(|&(id, slot)| describer.entity(id, slot, self.placements.get(&id).copied()));
-                        // A chunk whose changes have all been undone has nothing to say.
-                        let entities = entities.zip(page).filter(|(it, (_, slot))| {
-                            !it.tiles.is_empty() || layer_of(world, *slot).is_none()
-                        });
-                        Record { entities: entities.map(|(it, _)| it).collect(), ..blank() }.to_text()
-                    },
-                );
-            parts.insert(format!("{}/{number}", self.scene), text.clone());
-            pages.insert(number, (hash, text));
+        if !self.is_format_1 {
+            release_orphans(restorer.world, kept.iter().map(|it| it.id).filter(|id| !now.contains(id)));
         }
-        let alive = FxHashSet::from_iter(
-            kept.iter().map(|&(id, _)| id).filter(|id| self.placements.contains_key(id)),
-        );
-        let gone = self.placements.iter().filter(|(id, it)| is_saved(plan, it) && !alive.contains(id));
-        let mut gone = Vec::from_iter(gone.map(|(&id, _)| names.number(id)));
-        gone.sort_unstable();
-        let state = Record { clock_ms, own: Some(describer.timers(Slot::RESOURCES)), gone, ..blank() };
-        parts.insert(format!("{}/state", self.scene), state.to_text());
-        parts
+        Self::new(restorer.plan, &restorer.directory.names, restorer.world, scene, dormant)
     }
 }
 
-fn is_saved(plan: &Plan, placement: &Casting) -> bool {
-    !plan.saved_among(placement.class, placement.components).is_empty()
+/// Those of a chunk's tiles whose tileset a reload has taken from their layer.
+fn unusable_tiles(restorer: &mut Restorer, mut chunk: Entity, layer: Slot) -> Option<Entity> {
+    let renumbering = Renumbering::new(&chunk.tilesets, &World::tileset_labels(restorer.world, layer));
+    chunk.tiles.retain(|&(.., tile)| renumbering.tile(Tile(tile)).is_none());
+    // The chunk lives on under its own number.
+    (!chunk.tiles.is_empty()).then(|| Entity { id: restorer.take_number(), is_stale: true, ..chunk })
+}
+
+/// Those pairs in doubt whose old entity has left a save behind.
+fn having_saves<'a>(doubtful: Vec<(u64, &'a Mark, &'a Mark)>, dormant: &Record) -> Vec<(&'a Mark, &'a Mark)> {
+    let saved = FxHashSet::from_iter(dormant.placed.iter().map(|it| it.0));
+    doubtful
+        .into_iter()
+        .filter(|(number, ..)| saved.contains(number))
+        .map(|(_, old, new)| (old, new))
+        .collect()
 }
 
 /// Fills the entities that have `ids`, and returns what is left that is worth keeping.
-fn wake(restorer: &mut Restorer, mut all: Record, ids: &FxHashMap<u64, EntityId>) -> Record {
+pub(crate) fn wake(restorer: &mut Restorer, mut all: Record, ids: &FxHashMap<u64, EntityId>) -> Record {
     let placed = FxHashSet::from_iter(all.placed.iter().map(|it| it.0));
-    all.entities.retain(|entity: &Entity| match ids.get(&entity.id) {
-        _ if !entity.tiles.is_empty() => !restorer.lay_tiles(entity),
+    all.entities.retain(|entity| match ids.get(&entity.id) {
+        _ if !entity.tiles.is_empty() => true,
         Some(&id) => restorer.world.slot(id).inspect(|&slot| restorer.fill(slot, entity)).is_none(),
         None => placed.contains(&entity.id),
     });
+    // Only now does each layer have its tilesets.
+    all.entities.retain_mut(|entity| entity.tiles.is_empty() || !restorer.lay_tiles(entity));
     all.gone.retain(|number| placed.contains(number) && !ids.contains_key(number));
     all.gone.sort_unstable();
     let layer = |it: &Entity| {
@@ -252,20 +210,4 @@ fn wake(restorer: &mut Restorer, mut all: Record, ids: &FxHashMap<u64, EntityId>
     let wanted = FxHashSet::from_iter(wanted.chain(all.gone.iter().copied()));
     all.placed.retain(|it| wanted.contains(&it.0) && !ids.contains_key(&it.0));
     all
-}
-
-fn hash_of(plan: &Plan, world: &dyn Readable, page: &[(EntityId, Slot)]) -> u64 {
-    let mut hasher = SipHasher13::new();
-    for &(id, slot) in page {
-        let shape = world.shape(slot);
-        (id, shape, world.shelf(slot)).hash(&mut hasher);
-        let fields = plan
-            .fields_of(shape.0)
-            .iter()
-            .copied()
-            .chain(engines_fields())
-            .filter(|field| shape.1.contains(field.component));
-        fields.for_each(|field| world.read(slot, field).hash(&mut hasher));
-    }
-    hasher.finish()
 }

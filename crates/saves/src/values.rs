@@ -7,6 +7,10 @@ use serde_json::{Map, Value as Json};
 /// The key of the object that stands for an entity.
 const ENTITY: &str = "$entity";
 
+pub(crate) fn entity_name(json: &Json) -> Option<&str> {
+    json[ENTITY].as_str()
+}
+
 pub(crate) fn write(ty: &Type, value: &Value, name: &dyn Fn(EntityId) -> String) -> Json {
     match (ty, value) {
         (_, &Value::Bool(flag)) => flag.into(),
@@ -58,7 +62,7 @@ fn convert(ty: &Type, json: &Json, find: &mut dyn FnMut(&str) -> EntityId) -> Re
         (Type::Color, Json::String(text)) => Color::parse(text).map(Value::from),
         (Type::Text, Json::String(text)) => Some(text.as_str().into()),
         (Type::Entity, Json::Null) => Some(Value::Entity(None)),
-        (Type::Entity, _) => json[ENTITY].as_str().map(|name| find(name).into()),
+        (Type::Entity, _) => entity_name(json).map(|name| find(name).into()),
         (Type::Choice(choices), Json::String(name)) => choices.find(name).map(Value::Choice),
         (Type::Record(record), Json::Object(members)) => {
             if let Some(stray) = members.keys().find(|name| record.find_field(name).is_err()) {
@@ -123,7 +127,7 @@ pub(crate) fn fit(field: &Field, json: &Json) -> Option<Json> {
             let max_len = if *ty == field.ty { field.bounds.max_len } else { Bounds::default().max_len };
             let bounds = Bounds { clamp: true, max_len, ..field.bounds };
             let value = Field { bounds, ..Field::new("", ty.clone()) }.admit(value).ok()?;
-            Some(write(ty, &value, &|_| json[ENTITY].as_str().unwrap_or_default().into()))
+            Some(write(ty, &value, &|_| entity_name(json).unwrap_or_default().into()))
         }
     };
     match &field.ty {

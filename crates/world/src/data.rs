@@ -1,6 +1,7 @@
 //! What a game's files hold beside the schema: constant tables and scenes.
 
-use crate::{ClassId, Color, ComponentSet, FieldId, Label, Value};
+use crate::builtin::HIDDEN;
+use crate::{ClassId, Color, ComponentSet, FieldId, Label, Schema, Value};
 
 /// A value of a data table.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,6 +85,10 @@ impl Placement {
     /// If the placement sets it.
     pub fn value(&self, field: FieldId) -> Option<&Value> {
         self.values.iter().rfind(|(own, _)| *own == field).map(|(_, value)| value)
+    }
+
+    pub fn starts_hidden(&self, schema: &Schema) -> bool {
+        self.value(HIDDEN).map_or_else(|| schema.class(self.class).starts_hidden(), |it| *it == true.into())
     }
 
     pub fn of(class: ClassId, values: impl IntoIterator<Item = (FieldId, Value)>) -> Self {

@@ -25,7 +25,7 @@ mod world;
 pub use data::{Constant, Overlay, Placement, Scene};
 pub use event::{Event, Origin};
 pub use ids::{ClassId, ComponentId, EntityId, EventId, FieldId, Slot};
-pub use marks::{Label, Mark, pair_marks};
+pub use marks::{Label, LevelLabel, Mark, Pair, pair_marks, report_doubts};
 pub use migration::Migration;
 pub use net::{MessageKind, Misprediction, Net, Stamp, Stamps};
 pub use query::Query;

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gaggle_assets::{Folder, Source};
+use gaggle_assets::{Folder, Memory, Source};
 use gaggle_present::{ActionState, Bindings};
 use gaggle_runtime::{Game, Playback, Recorder, Recording};
 use gaggle_world::{Draws, RandomKey};
 use glam::Vec2;
 
 use super::reloads::{LOSSY, follow, reload_server};
-use super::{SCHEMA, game};
+use super::{PNG, SCHEMA, game};
 use crate::Harness;
 
 const TICKS: u64 = 900;
@@ -139,4 +139,17 @@ fn a_recording_of_format_1_verifies() {
     assert!(
         playback.difference.is_none() && playback.reloads == 1 && playback.server.world.tick > TICKS - 60
     );
+}
+
+/// It guesses at a chest, respawns a layer, has a player rejoin, and reloads an edited scene.
+#[test]
+fn a_recording_of_format_1_verifies_by_the_rules_that_it_was_made_with() {
+    let bytes = include_bytes!("format-1-saves.recording");
+    let art: Arc<dyn Source> = Arc::new(Memory::default().with("assets/a.png", PNG));
+    let playback = replay(bytes, &art).unwrap();
+    assert_eq!((playback.difference, playback.reloads), (None, 1));
+
+    let mut relabelled = bytes.to_vec();
+    relabelled["Gaggle recording ".len()] = b'2';
+    assert!(replay(&relabelled, &art).map_or(true, |playback| playback.difference.is_some()));
 }

@@ -1,14 +1,16 @@
 //! A scene's map, as entities: one for each layer, and one for each object that names a class.
 
+mod labels;
 mod properties;
 
 use gaggle_catalog::{Catalog, Kind, Layer, Level, Map, Object};
 use gaggle_world::builtin::*;
 use gaggle_world::{
-    ClassId, Color, EntityId, Field, Label, Placement, Scene, Schema, Type, Value, limits, nearest_name,
+    ClassId, Color, EntityId, Field, Placement, Scene, Schema, Type, Value, limits, nearest_name,
 };
 use glam::Vec2;
 
+use self::labels::LevelLabels;
 use self::properties::PropertyReader;
 
 use crate::document::{Node, read_all};
@@ -67,6 +69,7 @@ pub fn place_map(
     let (mut spawns, mut labels) = (Vec::new(), Vec::new());
     for (at, level) in chosen.iter().enumerate() {
         (reader.level, reader.origin) = (at, level.origin - first.origin);
+        let labeller = LevelLabels::new(schema.catalog().name(asset), map, level);
         let ground = ground_of(level, map, |object| class_of(object).is_some());
         for (index, layer) in
             level.layers.clone().filter_map(|index| Some((index, map.layers.get(index as usize)?)))
@@ -80,24 +83,18 @@ pub fn place_map(
                 false,
             ));
             scene.entities.push(Placement::of(ClassId::EMPTY, own));
+            scene.labels.push(labeller.layer(index));
         }
         for object in &level.objects {
             match class_of(object) {
                 Some(class) => {
                     spawns.push(place_object(object, class, &mut reader));
-                    // The maps of a Tiled world each count their objects from 1.
-                    let level = if map.levels.len() > 1 && object.id.parse::<u64>().is_ok() {
-                        &*level.name
-                    } else {
-                        ""
-                    };
-                    labels.push(Label { key: format!("{level}#{}", object.id), digest: 0 });
+                    labels.push(labeller.object(object));
                 }
                 None => warn_of_slip(object, &mut reader),
             }
         }
     }
-    scene.labels.resize(scene.entities.len(), Label::default());
     scene.labels.extend(labels);
     scene.entities.extend(spawns);
     Some(())

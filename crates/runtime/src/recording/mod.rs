@@ -1,12 +1,15 @@
 //! Recordings: a game's text, its key, and all that entered each tick.
 //!
 //! ```text
-//! file   = "Gaggle recording 1\n"  header  game  (tick | game)*
+//! file   = "Gaggle recording 2\n"  header  game  (tick | game)*
 //! each of those is a postcard value behind its length, which is four bytes, the lowest first
 //! ```
 //!
 //! A file may end anywhere. It names things as a game's author does, never by the engine's own numbers, and fields' values
 //! are as on the wire. Later releases must read it, so a change to any of this needs a new number in the first line.
+//!
+//! Format 1 has the same layout. Its engine restored scenes and saves by other rules, which its replays follow: see
+//! [`gaggle_world::World::replays_format_1`].
 
 mod playback;
 mod recorder;
@@ -21,7 +24,8 @@ pub use recorder::Recorder;
 use serde::{Deserialize, Serialize};
 
 const MAGIC: &str = "Gaggle recording ";
-const FORMAT: &str = "1\n";
+const FORMAT: &str = "2\n";
+const FORMAT_1: &str = "1\n";
 
 #[derive(Serialize, Deserialize)]
 struct Header {

@@ -17,6 +17,7 @@ use crate::Game;
 const DAMAGED: &str = "the recording is damaged";
 
 pub struct Recording {
+    is_format_1: bool,
     header: Header,
     records: Vec<Record>,
     /// At its end, from where it is cut off or damaged.
@@ -28,7 +29,9 @@ impl Recording {
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let rest = bytes.strip_prefix(MAGIC.as_bytes()).ok_or("this is not a recording of Gaggle's")?;
         let refusal = if rest.len() < FORMAT.len() { DAMAGED } else { "this recording needs a newer Gaggle" };
-        let mut rest = rest.strip_prefix(FORMAT.as_bytes()).ok_or(refusal)?;
+        let is_format_1 = rest.starts_with(FORMAT_1.as_bytes());
+        let mut rest =
+            rest.strip_prefix(if is_format_1 { FORMAT_1 } else { FORMAT }.as_bytes()).ok_or(refusal)?;
         let mut parts = std::iter::from_fn(|| {
             let (length, after) = rest.split_first_chunk()?;
             let (part, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
@@ -48,7 +51,7 @@ impl Recording {
         // After a loss of power, a file's end may be zeros.
         let unread_bytes =
             unread.unwrap_or(rest).iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        Ok(Self { header, records, unread_bytes })
+        Ok(Self { is_format_1, header, records, unread_bytes })
     }
 
     /// Whether a file that starts so is one, of any format.
@@ -109,6 +112,7 @@ impl Playback {
         }
         let mut server = game.server().map_err(|mistakes| mistakes.to_string())?;
         (server.rules.on_error, server.sheds_load) = (on_error, false);
+        server.world.replays_format_1 = recording.is_format_1;
         server.open(&short(room), parts.clone()).map_err(|_| DAMAGED)?;
         server.start();
         let other_engine = (engine != env!("CARGO_PKG_VERSION"))

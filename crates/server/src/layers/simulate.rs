@@ -80,6 +80,7 @@ impl Simulate for Simulation {
         world.store(Slot::RESOURCES, SCENE_RESTORED, is_restored.into());
         rules.start_tick(world);
         rules.deliver(world, &Event::new(SCENE_STARTED, [scene.name.as_str().into(), is_restored.into()]));
+        keeper.note_room_state(world);
         world.record_past();
     }
 

@@ -51,7 +51,7 @@ impl Server {
     pub fn open(&mut self, room: &str, parts: Parts) -> Result<(), String> {
         let schema = self.world.schema().clone();
         self.keeper = Keeper::open(&schema, room, &parts, &self.settings.presets)?;
-        let scene = self.keeper.last_scene().or_else(|| schema.scene_of_room(room).ok()?);
+        let scene = self.keeper.last_scene(&self.world).or_else(|| schema.scene_of_room(room).ok()?);
         scene
             .filter(|it| it.name != self.settings.scene.name)
             .inspect(|&it| self.settings.scene = it.clone());

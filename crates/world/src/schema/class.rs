@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::builtin::{HIDDEN, VISIBILITY};
 use crate::{ClassId, ComponentId, ComponentSet, Fault, FieldId, Schema, Value};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Class {
     pub name: String,
     /// The class that it extends.
@@ -13,14 +14,15 @@ pub struct Class {
     pub predicted: bool,
     /// Fields that are saved for this class, beyond those that the schema marks.
     pub saved: Vec<FieldId>,
+    /// Players' downloads lack its values, so an instance is sent with all of them.
+    pub is_secret: bool,
     components: ComponentSet,
     values: BTreeMap<ComponentId, Vec<Value>>,
 }
 
 impl Class {
     pub fn new(name: &str) -> Self {
-        let (components, values) = Default::default();
-        Self { name: name.to_owned(), parent: None, predicted: false, saved: Vec::new(), components, values }
+        Self { name: name.to_owned(), ..Self::default() }
     }
 
     /// For a message about one of its entities.
@@ -52,6 +54,10 @@ impl Class {
         self.add(schema, field.component);
         self.values.entry(field.component).and_modify(|values| values[usize::from(field.index)] = value);
         Ok(self)
+    }
+
+    pub fn starts_hidden(&self) -> bool {
+        self.values(VISIBILITY).is_some_and(|values| values[usize::from(HIDDEN.index)] == true.into())
     }
 
     pub fn components(&self) -> ComponentSet {

@@ -2,12 +2,13 @@
 
 use std::mem::discriminant;
 
+use gaggle_catalog::{Renumbering, Span, TilesetLabel};
 use rustc_hash::FxHashMap;
 
 use super::{Role, World};
 use crate::agenda::{Agenda, Entered, Entry, Playhead, Subscription, Timer, Tween};
-use crate::builtin::{INPUT, OWNERS_AGENDA, PLAYER, PUBLIC_AGENDA};
-use crate::{ClassId, EventId, FieldId, Migration, Placement, Readable, Side, Slot, Value};
+use crate::builtin::{INPUT, OWNERS_AGENDA, PLAYER, PUBLIC_AGENDA, TILEMAP, TILEMAP_INDEX, TILEMAP_SOURCE};
+use crate::{ClassId, EventId, FieldId, Migration, Placement, Query, Readable, Side, Slot, Value};
 
 impl World {
     /// Fills this new world with all that is in the old one. An instance follows its class wherever it had not
@@ -20,6 +21,7 @@ impl World {
         (self.tick, self.keys, self.me, self.next_id) = (old.tick, old.keys, old.me, old.next_id);
         (self.net, self.lifecycle.scene) = (old.net.clone(), old.lifecycle.scene);
         self.net.mispredicted = None;
+        self.replays_format_1 = old.replays_format_1;
 
         self.inherit_values(&migration, old, Slot::RESOURCES, Slot::RESOURCES, None);
         let placements = old.schema.find_scene(&old.scene_name()).map_or(&[][..], |scene| &scene.entities);
@@ -49,7 +51,38 @@ impl World {
             Role::Server => self.restage(&migration, &old.placed),
             Role::Client => self.restage_overlays(&migration),
         }
+        if !self.replays_format_1 {
+            self.renumber_tiles(old);
+        }
         self.record_past();
+    }
+
+    /// The tiles that rules have set keep their meaning, though the map's tilesets have changed.
+    fn renumber_tiles(&mut self, old: &World) {
+        for &layer in self.matching(&Query::with([TILEMAP])).iter() {
+            let Some(was) = old.slot(self.id(layer)).filter(|_| self.simulates(layer)) else { continue };
+            let renumbering =
+                Renumbering::new(&World::tileset_labels(old, was), &World::tileset_labels(self, layer));
+            if renumbering.changes_nothing() {
+                continue;
+            }
+            for (_, chunk) in old.chunks_in(old.id(was), Span::ALL) {
+                for (cell, tile) in World::chunk_changes(old, chunk) {
+                    let own = self.tile_layer(layer).map(|it| it.layer.tile(cell)).unwrap_or_default();
+                    self.set_tile(layer, cell, renumbering.tile(tile).unwrap_or(own));
+                }
+            }
+        }
+    }
+
+    /// The tilesets that a layer's numbers refer to.
+    pub fn tileset_labels(world: &dyn Readable, layer: Slot) -> Vec<TilesetLabel> {
+        match (world.read(layer, TILEMAP_SOURCE), world.read(layer, TILEMAP_INDEX)) {
+            (Some(Value::Choice(source)), Some(Value::Number(index))) => {
+                world.schema().catalog().tileset_labels(source, index as u32)
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn inherit_values(

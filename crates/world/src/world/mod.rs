@@ -71,6 +71,8 @@ pub struct World {
     pub net: Net,
     /// On a client that loads assets, how far it is. Like `net`, it is no part of the simulation.
     pub progress: Option<Progress>,
+    /// Set while a recording of format 1 is replayed, so that the engine does just what the one that made it did.
+    pub replays_format_1: bool,
     pub(crate) is_predicting: bool,
 
     ids: Vec<EntityId>,
@@ -124,6 +126,7 @@ impl World {
             me: None,
             net: Net::default(),
             progress: None,
+            replays_format_1: false,
             is_predicting: false,
             predicted: BTreeMap::new(),
             past: None,

@@ -1,12 +1,13 @@
 //! Brings the scene that is playing up to a new version of its file. Only what the author has changed is touched.
 
+use gaggle_catalog::Span;
 use rustc_hash::FxHashSet;
 
 use super::World;
 use crate::builtin::{OVERLAY, OVERLAY_SCENE, SCENE_BACKGROUND, SCENE_NAME};
 use crate::{
     ClassId, ComponentSet, EntityId, FieldId, Migration, Placement, Query, Readable, Scene, Schema, Slot,
-    Value, pair_marks,
+    Value, pair_marks, report_doubts,
 };
 
 impl World {
@@ -23,7 +24,17 @@ impl World {
         }
         marks.truncate(placed.len());
         let old = Vec::from_iter(old.entities.iter().map(|it| migration.placement(it)));
-        let mut pairs = pair_marks(&marks, &new.marks(migration.to), |_| false);
+        let new_marks = new.marks(migration.to);
+        let (mut pairs, mut doubts) = (Vec::new(), Vec::new());
+        for (at, pair) in
+            pair_marks(&marks, marks.len(), &new_marks, self.replays_format_1).into_iter().enumerate()
+        {
+            // A guess will do where nothing lasts.
+            let doubtful = pair.filter(|it| !it.is_sure && self.may_be_saved(placed[it.old], &old[it.old]));
+            doubts.extend(doubtful.map(|it| (&marks[it.old], &new_marks[at])));
+            pairs.push(pair.filter(|_| doubtful.is_none()).map(|it| it.old));
+        }
+        report_doubts(&new.name, &doubts);
         // One that was edited after play had removed it comes back, so that the author sees it, unless its absence is saved.
         for (pair, placement) in pairs.iter_mut().zip(&new.entities) {
             pair.take_if(|at| {
@@ -56,6 +67,18 @@ impl World {
                 None => self.follow(slot, &blank, placement, placed, true),
             }
         }
+    }
+
+    /// Whether a placed entity has a saved field or changed tiles, or would be saved as gone.
+    fn may_be_saved(&self, id: EntityId, placement: &Placement) -> bool {
+        let has_saved_field = |slot| {
+            let now =
+                Placement { class: self.class(slot), components: self.components(slot), values: Vec::new() };
+            is_saved(&self.schema, &now) || !self.shelf(slot).is_empty()
+        };
+        is_saved(&self.schema, placement)
+            || self.slot(id).is_some_and(has_saved_field)
+            || self.chunks_in(id, Span::ALL).next().is_some()
     }
 
     /// An overlay holds little that is worth keeping, so one that has changed is placed anew.

@@ -49,7 +49,8 @@ impl Reader<'_, '_> {
         let listed = source.get("tiles").items().map(|tile| (tile.get("id").whole(), tile));
         let keyed = source.get("tiles").members().filter_map(|(id, tile)| Some((id.parse().ok()?, tile)));
         let kinds = listed.chain(keyed).map(|(id, tile)| (id, self.read_tile(file, tile))).collect();
-        Tileset { sheet, kinds, offset: source.get("tileoffset").vec2("x", "y", 0.0), fit }
+        let name = source.get("name").text().to_owned();
+        Tileset { name, sheet, kinds, offset: source.get("tileoffset").vec2("x", "y", 0.0), fit }
     }
 
     fn read_tile(&mut self, file: &str, tile: Json) -> TileKind {

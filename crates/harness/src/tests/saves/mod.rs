@@ -1,7 +1,9 @@
 //! Worlds that are stopped, edited and started again.
 
+mod maps;
 mod migrations;
 mod scenes;
+mod spawned;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -144,7 +146,7 @@ fn every_kind_of_value_comes_back_exactly_and_what_is_not_saved_does_not() {
         local item = e.Bag.items[1] assert(e.Bag.friend == e and e.Bag.friends[1] == e and item.from == e and not e.Bag.friends[2].alive)
         say(event.restored, e.class, item.kind, item.count, e.Hand.card == '', e.Transform.position.x, world.Round.count, world.Round.speed, world.count({ 'Transform' }))";
     for _ in 0..2 {
-        assert_eq!(shelf.visit(&[], &format!("{values} {check}")), "true chest apple 7 true 0 3 2 1");
+        assert_eq!(shelf.visit(&[], &format!("{values} {check}")), "true chest apple 7 true 5 3 2 1");
     }
 }
 

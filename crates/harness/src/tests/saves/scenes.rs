@@ -22,7 +22,8 @@ fn editing_a_scene_neither_doubles_nor_loses() {
         (&[(40, key), (5, ""), (30, ""), (20, card), (10, "")], "40 40; 5 0; 20 20; 10 10"),
         (&[(11, ""), (21, card), (31, ""), (10, key)], "11 10; 21 20; 10 40"),
         (&[(99, card), (10, ""), (30, "")], "99 20; 10 10"),
-        (&[(10, "Hand.card = 'two'"), (20, ""), (30, card)], "10 10; 20 20"),
+        // The last two may have swapped their places, or their cards.
+        (&[(10, "Hand.card = 'two'"), (20, ""), (30, card)], "10 10; 20 0; 30 0"),
         (&[(10, "key = 'new'"), (40, "key = 'other'"), (20, card), (30, "")], "10 10; 40 0; 20 20"),
         (&[(12, "")], "12 10"),
         (&[], ""),
@@ -41,6 +42,23 @@ fn editing_a_scene_neither_doubles_nor_loses() {
                 "what was cut comes back"
             );
         }
+    }
+}
+
+#[test]
+fn one_that_replaces_another_starts_fresh_at_a_restart_and_at_a_reload() {
+    let (old, new) = (scene(&[(10, ""), (20, "")]), scene(&[(10, ""), (250, "Hand.card = 'ace'")]));
+    let (old, new) = ([("scenes/main.toml", &*old)], [("scenes/main.toml", &*new)]);
+    let mut shelf = Shelf::default();
+    let mut run = shelf.start(&old, &format!("on.SceneStarted(function() {PLAY} end)")).unwrap();
+    run.step(1).save();
+    let mut restarted = run.shelf.clone();
+    assert_eq!(restarted.visit(&new, LOOK), "10 10; 250 0");
+    run.server.reload(scripted(&new, &format!("each_tick('look', function() {LOOK} end)")).server().unwrap());
+    run.step(1).save();
+    assert_eq!(run.said(), "10 10; 250 0");
+    for shelf in [&mut restarted, &mut shelf] {
+        assert_eq!(shelf.visit(&old, LOOK), "10 10; 20 20", "the old one's save is kept");
     }
 }
 

@@ -1,0 +1,78 @@
+//! A tile's number depends on the tilesets that come before its own. This carries numbers from one version of a map to another.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Catalog, Tile};
+
+/// The number of a tileset's first tile, its name, and the path of its image. Saves hold these.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TilesetLabel(u32, String, String);
+
+impl Catalog {
+    /// Those of a layer, in the order of their numbers.
+    pub fn tileset_labels(&self, asset: u32, index: u32) -> Vec<TilesetLabel> {
+        let layer = self.layer(asset, index);
+        let labels = layer.layer.palette.iter().filter_map(|&(first, tileset)| {
+            let tileset = layer.tilesets.get(tileset as usize)?;
+            let image = tileset.sheet.map(|(image, _)| image).filter(|&image| image != Self::MISSING);
+            Some(TilesetLabel(first, tileset.name.clone(), self.name(image.unwrap_or(Self::NONE)).to_owned()))
+        });
+        labels.collect()
+    }
+}
+
+/// For each old tileset, the number of its first tile, and the numbers that it has now unless it is gone.
+pub struct Renumbering(Vec<(u32, Option<Range<u32>>)>);
+
+impl Renumbering {
+    /// A tileset is known by its name and its image, else by either, else by its numbers. If either list is empty, nothing changes.
+    pub fn new(old: &[TilesetLabel], new: &[TilesetLabel]) -> Self {
+        if new.is_empty() || old == new {
+            return Self(Vec::new());
+        }
+        let tests: [fn(&TilesetLabel, &TilesetLabel) -> bool; 4] = [
+            |old, new| old.1 == new.1 && old.2 == new.2,
+            |old, new| old.1 == new.1 && !old.1.is_empty(),
+            |old, new| old.2 == new.2 && !old.2.is_empty(),
+            |old, new| old.0 == new.0,
+        ];
+        let mut ranges: Vec<(u32, Option<Range<u32>>)> =
+            Vec::from_iter(old.iter().map(|label| (label.0, None)));
+        let mut is_taken = vec![false; new.len()];
+        for (round, is_same) in tests.into_iter().enumerate() {
+            for (at, label) in old.iter().enumerate() {
+                let is_open = |other: usize| ranges[other].1.is_none();
+                let mut found =
+                    (0..new.len()).filter(|&it| is_open(at) && !is_taken[it] && is_same(label, &new[it]));
+                let Some(place) = found.next() else { continue };
+                // Twins are told apart by their order. Else it must be the only one that fits, on both sides.
+                let has_rival = found.next().is_some()
+                    || (0..old.len())
+                        .any(|other| other != at && is_open(other) && is_same(&old[other], &new[place]));
+                if round == 0 || !has_rival {
+                    is_taken[place] = true;
+                    ranges[at].1 =
+                        Some(new[place].0..new.get(place + 1).map_or(Tile::MAX_NUMBER + 1, |next| next.0));
+                }
+            }
+        }
+        Self(ranges)
+    }
+
+    pub fn changes_nothing(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// With its flips. `None` if the map no longer has it.
+    pub fn tile(&self, tile: Tile) -> Option<Tile> {
+        let number = tile.number();
+        let Some((first, range)) = self.0.iter().rfind(|(first, _)| (1..=number).contains(first)) else {
+            return Some(tile);
+        };
+        let range = range.as_ref()?;
+        let renumbered = range.start.checked_add(number - first).filter(|it| range.contains(it))?;
+        (renumbered <= Tile::MAX_NUMBER).then(|| Tile(tile.0 - number + renumbered))
+    }
+}

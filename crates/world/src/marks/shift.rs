@@ -1,0 +1,113 @@
+//! Finds entities that have all been moved by one offset, as a selection is.
+//!
+//! In a regular row, a move by a pixel looks much like a move by a pixel and a whole step. So offsets compete: the one that explains
+//! the most wins, unless a far shorter one explains nearly as much.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use super::{Group, Mark, Pairing, hash};
+
+/// The new marks whose offsets from all old ones are tried, and how many of the commonest offsets are then scored.
+const SAMPLES: usize = 16;
+const CANDIDATES: usize = 8;
+/// An offset this many times shorter than the best one wins, if it explains over half as much.
+const FAR_SHORTER: f64 = 16.0;
+/// Of two offsets that explain as much, one must be this many times shorter.
+const CLEARLY_SHORTER: f64 = 4.0;
+
+/// In sixteenths of a pixel.
+type Offset = [i64; 2];
+
+#[derive(PartialEq, Eq)]
+pub(super) enum Shift {
+    Found,
+    None,
+    /// Many have moved together, by one of two offsets.
+    Ambiguous,
+}
+
+fn moved(mark: &Mark, by: Offset) -> Offset {
+    // Small enough that no sum overflows.
+    let rounded = |axis: f32| i64::from((axis * 16.0).round() as i32);
+    [rounded(mark.position.x) + by[0], rounded(mark.position.y) + by[1]]
+}
+
+fn length(offset: Offset) -> f64 {
+    glam::DVec2::from(offset.map(|axis| axis as f64)).length()
+}
+
+impl Pairing<'_> {
+    pub(super) fn by_shift(&mut self) -> Shift {
+        let olds = Vec::from_iter((0..self.old.len()).filter(|&at| self.is_open_old(at)));
+        let news = Vec::from_iter((0..self.new.len()).filter(|&at| self.is_open_new(at)));
+        let fewer = olds.len().min(news.len());
+        if fewer < 2 {
+            return Shift::None;
+        }
+
+        let follows = self.predecessors();
+        let old_place =
+            |at: usize, by| hash((&self.old[at].class, follows.old[at], moved(&self.old[at], by)));
+        let new_place =
+            |at: usize, by| hash((&self.new[at].class, follows.new[at], moved(&self.new[at], by)));
+        let digests =
+            FxHashMap::from_iter(olds.iter().map(|&at| (old_place(at, [0, 0]), self.old[at].label.digest)));
+        // A point for each entity that has one of its class there, and another if that had its values.
+        let score = |[x, y]: Offset| -> usize {
+            let points = |&at: &usize| {
+                let digest = digests.get(&new_place(at, [-x, -y]))?;
+                Some(1 + usize::from(*digest == self.new[at].label.digest))
+            };
+            news.iter().filter_map(points).sum()
+        };
+        let mut scored =
+            Vec::from_iter(self.likely_offsets(&olds, &news).into_iter().map(|it| (score(it), it)));
+        scored.sort_by_key(|&(score, offset)| (Reverse(score), length(offset).to_bits()));
+
+        let (best_score, best) = scored[0];
+        let simpler = scored
+            .iter()
+            .filter(|&&(score, offset)| {
+                2 * score > best_score && FAR_SHORTER * length(offset) <= length(best)
+            })
+            .min_by_key(|(_, offset)| length(*offset).to_bits());
+        let offset = simpler.map_or(best, |&(_, offset)| offset);
+        let groups = self.groups(
+            &|at, it| self.is_open_old(at).then(|| hash((old_place(at, offset), it.label.digest))),
+            &|at, it| self.is_open_new(at).then(|| hash((new_place(at, [0, 0]), it.label.digest))),
+        );
+        let pairs = Vec::from_iter(groups.iter().filter(|group| group.is_even()).flat_map(Group::in_order));
+        if offset == [0, 0] || pairs.len() < 2 || 2 * pairs.len() <= fewer {
+            return Shift::None;
+        }
+        let is_rival = |&(score, other): &(usize, Offset)| {
+            score == best_score && length(other) < CLEARLY_SHORTER * length(best)
+        };
+        if offset == best && scored[1..].iter().any(is_rival) {
+            return Shift::Ambiguous;
+        }
+        pairs.into_iter().for_each(|(old, new)| self.join(old, new));
+        Shift::Found
+    }
+
+    /// No offset at all is always among them.
+    fn likely_offsets(&self, olds: &[usize], news: &[usize]) -> Vec<Offset> {
+        let mut samples =
+            Vec::from_iter((0..SAMPLES).map(|step| news[step * (news.len() - 1) / (SAMPLES - 1)]));
+        samples.dedup();
+        let mut votes = FxHashMap::<Offset, usize>::default();
+        for new in samples.into_iter().map(|at| &self.new[at]) {
+            for old in olds.iter().map(|&at| &self.old[at]) {
+                if old.label.digest == new.label.digest && old.class == new.class {
+                    *votes.entry(moved(new, moved(old, [0, 0]).map(|axis| -axis))).or_default() += 1;
+                }
+            }
+        }
+        votes.remove(&[0, 0]);
+        let mut offsets = Vec::from_iter(votes);
+        offsets.sort_by_cached_key(|&(offset, votes)| (Reverse(votes), length(offset).to_bits(), offset));
+        offsets.into_iter().take(CANDIDATES).map(|(offset, _)| offset).chain([[0, 0]]).collect()
+    }
+}

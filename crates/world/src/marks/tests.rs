@@ -1,0 +1,119 @@
+use glam::vec2;
+
+use super::*;
+use crate::{Draws, RandomKey};
+
+fn chest(x: f32, y: f32, gold: u32) -> Mark {
+    let label = Label { digest: gold, ..Label::default() };
+    Mark { label, class: "chest".into(), layer: None, position: vec2(x, y) }
+}
+
+fn row(count: usize) -> Vec<Mark> {
+    (0..count).map(|at| chest(at as f32 * 100.0, 0.0, 0)).collect()
+}
+
+fn shifted(mark: &Mark, x: f32, y: f32) -> Mark {
+    Mark { position: mark.position + vec2(x, y), ..mark.clone() }
+}
+
+fn sure(old: &[Mark], new: &[Mark]) -> Vec<Option<usize>> {
+    let pairs = pair_marks(old, old.len(), new, false);
+    pairs.into_iter().map(|pair| pair.filter(|it| it.is_sure).map(|it| it.old)).collect()
+}
+
+#[test]
+fn a_row_that_is_moved_and_loses_one_is_recognised_however_long_it_is() {
+    for count in [4, 50, 500, 600, 20_000] {
+        for (deleted, x, y) in
+            [(0, 0.0, 1.0), (0, 3.0, 0.0), (count / 2, 90.0, 0.0), (count / 2, -5000.0, 777.5)]
+        {
+            let old = row(count);
+            let kept = Vec::from_iter((0..count).filter(|&at| at != deleted));
+            let new = Vec::from_iter(kept.iter().map(|&at| shifted(&old[at], x, y)));
+            assert!(sure(&old, &new).into_iter().eq(kept.into_iter().map(Some)), "{count} by {x}, {y}");
+        }
+    }
+}
+
+#[test]
+fn a_row_that_may_have_moved_either_way_starts_fresh() {
+    let old = row(600);
+    let new = Vec::from_iter(old[1..].iter().map(|it| shifted(it, -50.0, 0.0)));
+    assert_eq!(sure(&old, &new), [None; 599]);
+}
+
+#[test]
+fn one_that_is_deleted_at_one_end_of_a_row_is_not_the_one_added_at_the_other() {
+    for count in [3, 600] {
+        for y in [0.0, 1.0] {
+            let new = Vec::from_iter(row(count + 1)[1..].iter().map(|it| shifted(it, 0.0, y)));
+            assert!(
+                sure(&row(count), &new).into_iter().eq((1..count).map(Some).chain([None])),
+                "{count}, {y}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_level_that_is_moved_by_whole_tiles_is_not_confused_by_coincidences() {
+    let mut draws = Draws::new(RandomKey::from_seed(1), 0, 0);
+    let cells = (0..2500).filter(|_| draws.unit() < 0.3);
+    let old = Vec::from_iter(cells.map(|cell| chest((cell % 50 * 16) as f32, (cell / 50 * 16) as f32, 0)));
+    let new = Vec::from_iter(old.iter().map(|it| shifted(it, 32.0, 0.0)));
+    assert!(sure(&old, &new).into_iter().eq((0..old.len()).map(Some)));
+}
+
+#[test]
+fn entities_that_are_each_nudged_and_shuffled_are_recognised() {
+    let mut draws = Draws::new(RandomKey::from_seed(2), 0, 0);
+    let old = Vec::from_iter((0..3000).map(|at| chest((at % 60 * 100) as f32, (at / 60 * 100) as f32, 0)));
+    let order = Vec::from_iter((0..3000).map(|at| at * 7 % 3000).filter(|at| at % 10 != 3));
+    let mut nudge = || draws.unit() as f32 * 16.0 - 8.0;
+    let new = Vec::from_iter(order.iter().map(|&at| shifted(&old[at], nudge(), nudge())));
+    assert!(sure(&old, &new).into_iter().eq(order.into_iter().map(Some)));
+}
+
+#[test]
+fn one_change_is_followed_and_two_are_not() {
+    let old = [chest(0.0, 0.0, 1), chest(100.0, 0.0, 1), chest(200.0, 0.0, 2)];
+    let with_second = |second| sure(&old, &[old[0].clone(), second, old[2].clone()])[1];
+    assert_eq!(with_second(chest(9000.0, 9000.0, 1)), Some(1));
+    assert_eq!(with_second(chest(100.0, 0.0, 500)), Some(1));
+    assert_eq!(with_second(chest(9000.0, 9000.0, 500)), None);
+
+    let keyed = |mark: Mark| Mark { label: Label { key: "new".into(), ..mark.label }, ..mark };
+    assert_eq!(with_second(keyed(old[1].clone())), Some(1));
+    assert_eq!(with_second(keyed(chest(9000.0, 9000.0, 1))), None);
+
+    let replaced = [old[1].clone(), old[2].clone(), chest(9000.0, 9000.0, 1)];
+    assert_eq!(sure(&old, &replaced), [Some(1), Some(2), None]);
+    let swapped = [old[0].clone(), chest(200.0, 0.0, 1), chest(100.0, 0.0, 2)];
+    assert_eq!(sure(&old, &swapped), [Some(0), None, None]);
+}
+
+#[test]
+fn values_that_all_count_on_by_one_are_not_taken_for_a_move() {
+    let numbered = |first: u32| Vec::from_iter((0..600).map(|at| chest(at as f32 * 100.0, 0.0, first + at)));
+    let pairs = sure(&numbered(1), &numbered(2));
+    assert!(pairs.into_iter().enumerate().all(|(at, old)| old.is_none_or(|old| old == at)));
+}
+
+#[test]
+fn a_maps_objects_and_layers_belong_to_its_level() {
+    let level = |name: &str, digest, layer: &str, x| {
+        let level = (!name.is_empty()).then(|| LevelLabel { name: name.into(), digest });
+        let label = |key: &str, digest| Label { key: key.into(), digest, level: level.clone() };
+        [
+            Mark { label: label("", digest), layer: Some(layer.into()), ..Mark::default() },
+            Mark { label: label("#1", 0), ..chest(x, 0.0, 0) },
+        ]
+    };
+    let old = level("a.tmx", 1, "ground", 0.0);
+    let both = [Some(0), Some(1)];
+    assert_eq!(sure(&old, &level("a.tmx", 2, "ground", 900.0)), both, "edited");
+    assert_eq!(sure(&old, &level("a.tmx", 1, "floor", 0.0)), both, "with a renamed layer");
+    assert_eq!(sure(&old, &level("b.tmx", 1, "ground", 0.0)), both, "renamed");
+    assert_eq!(sure(&old, &level("b.tmx", 2, "ground", 0.0)), [None; 2], "another map");
+    assert_eq!(sure(&level("", 0, "ground", 0.0), &level("b.tmx", 2, "ground", 9.0)), both, "format 1");
+}
