@@ -1,6 +1,6 @@
 //! A whole game, and the order in which its files are read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -20,8 +20,9 @@ use crate::looks::{LookReader, effect_names};
 use crate::originals::{Keeper, Originals};
 use crate::report::Report;
 use crate::saves::read_saves;
-use crate::scenes::{read_preload, read_scene};
+use crate::scenes::{overlaid_classes, read_preload, read_scene};
 use crate::schema::{Types, read_schema};
+use crate::secrets::Secrets;
 use crate::sheets::read_sheets;
 use crate::text::read_text;
 use crate::values::ValueReader;
@@ -37,6 +38,8 @@ pub struct Project {
     pub wanted: Arc<BTreeMap<String, Vec<Wanted>>>,
     /// Each a [`Constant::Table`], in the order of their names.
     pub data: Vec<(String, Constant)>,
+    /// The names of those that only the server's scripts read. Players do not get them.
+    pub server_tables: BTreeSet<String>,
     /// In the order of their paths.
     pub scripts: Vec<ScriptFile>,
     pub warnings: Diagnostics,
@@ -158,10 +161,7 @@ impl Project {
         let is_player_in_doubt = report.has_errors();
 
         let tables: Vec<_> = layout.data.iter().map(|file| (file.name.as_str(), load(&file.path))).collect();
-        let data = tables.iter().filter_map(read_table).collect();
-        for (file, (_, root)) in layout.data.iter().zip(&tables) {
-            publish(&file.path, root.as_ref().map(redact::whole));
-        }
+        let data = Vec::from_iter(tables.iter().filter_map(read_table));
 
         let physics_table = game.as_ref().and_then(|game| game.get("physics"));
         let bus_table = game.as_ref().and_then(|game| game.get("buses"));
@@ -217,20 +217,33 @@ impl Project {
         let mut reader = ComponentReader { schema: &schema, values: &mut values };
         let roots: Vec<_> = layout.classes.iter().map(|file| load(&file.path)).collect();
         let may_be_player = |class| is_player_in_doubt || class == settings.player;
-        let classes = read_classes(&layout.classes, &roots, may_be_player, &mut reader);
-        for (file, root) in layout.classes.iter().zip(&roots) {
-            publish(&file.path, root.as_ref().map(|root| redact::class(root, &schema)));
+        let mut classes = read_classes(&layout.classes, &roots, may_be_player, &mut reader);
+        let scripts = Vec::from_iter(layout.scripts.iter().filter_map(|path| {
+            Some(ScriptFile { path: path.clone(), text: read_text(&*source, path, report)? })
+        }));
+        let scenes = Vec::from_iter(layout.scenes.iter().filter_map(|file| Some((file, load(&file.path)?))));
+
+        let overlaid = scenes.iter().flat_map(|(_, root)| overlaid_classes(root)).collect();
+        let secrets = Secrets::of(&schema, &classes, &data, &scripts, &overlaid);
+        for (file, (name, root)) in layout.data.iter().zip(&tables) {
+            if !secrets.tables.contains(*name) {
+                publish(&file.path, root.as_ref().map(redact::whole));
+            } else if secrets.tables_with_public_keys.contains(*name) {
+                publish(&file.path, root.as_ref().map(redact::keys));
+            }
+        }
+        for (at, (file, root)) in layout.classes.iter().zip(&roots).enumerate() {
+            let is_secret = secrets.hides_file_of(&classes[at]);
+            publish(&file.path, root.as_ref().map(|root| redact::class(root, &schema, is_secret)));
+            classes[at].is_secret = secrets.hides_values_of(&classes, &classes[at]);
         }
         for class in classes {
             schema.add_class(class);
         }
 
-        let scripts = Vec::from_iter(layout.scripts.iter().filter_map(|path| {
-            Some(ScriptFile { path: path.clone(), text: read_text(&*source, path, report)? })
-        }));
         let sounds = sound::named_in_scripts(&scripts, &schema);
         let mut wanted = catalog.scenes.clone();
-        for (file, root) in layout.scenes.iter().filter_map(|file| Some((file, load(&file.path)?))) {
+        for (file, root) in scenes {
             let mut reader = ComponentReader { schema: &schema, values: &mut values };
             let scene = read_scene(&file.name, &root, &layout.classes, &mut reader);
             // A player hears all about any other scene from the server.
@@ -255,6 +268,7 @@ impl Project {
             schema,
             wanted: wanted.into(),
             data,
+            server_tables: secrets.tables,
             scripts,
             warnings,
             source,

@@ -15,7 +15,13 @@ pub fn whole(root: &Node) -> String {
     lines(root.entries().iter().map(entry))
 }
 
-pub fn class(root: &Node, schema: &Schema) -> String {
+/// A data table with nothing under its keys.
+pub fn keys(root: &Node) -> String {
+    lines(root.entries().iter().map(|node| assign(node, "{}")))
+}
+
+/// One that `is_secret` keeps only the values of the components that are each client's own, since those are never sent.
+pub fn class(root: &Node, schema: &Schema, is_secret: bool) -> String {
     let component = |name: &str| schema.find_component(name).ok().map(|id| schema.component(id));
     let is_hidden = |name: &str| component(name).is_some_and(|one| one.seen_by == SeenBy::Server);
     lines(root.entries().iter().filter_map(|node| match node.key() {
@@ -28,7 +34,8 @@ pub fn class(root: &Node, schema: &Schema) -> String {
         name => Some(component(name).map_or_else(
             || entry(node),
             |component| {
-                let fields = node.entries().iter().filter(|field| !hides(component, field));
+                let has_values = !is_secret || component.seen_by == SeenBy::Client;
+                let fields = node.entries().iter().filter(|field| has_values && !hides(component, field));
                 assign(node, &table(fields.map(entry)))
             },
         )),

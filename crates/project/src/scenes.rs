@@ -69,6 +69,13 @@ pub fn read_scene(name: &str, root: &Node, classes: &[Named], reader: &mut Compo
     scene
 }
 
+/// The names of the classes that the scene places, if it is an overlay.
+pub fn overlaid_classes(root: &Node) -> impl Iterator<Item = &str> {
+    let is_overlay = root.get("overlay").is_some_and(|it| matches!(it.content, Content::Bool(true)));
+    let entities = root.get("entities").filter(|_| is_overlay).map(Node::one_or_many).unwrap_or_default();
+    entities.iter().filter_map(|entity| entity.get("class")?.as_text())
+}
+
 fn read_label<'a>(entity: &'a Node, taken: &mut BTreeSet<&'a str>) -> Label {
     let key = entity.get("key").and_then(|node| match node.text()? {
         key if key.is_empty() || key.contains('#') => node.expected("a name with no `#` in it"),
@@ -88,7 +95,7 @@ fn read_label<'a>(entity: &'a Node, taken: &mut BTreeSet<&'a str>) -> Label {
             sum.wrapping_add(u32::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at])))
         })
     });
-    Label { key: key.unwrap_or_default(), digest }
+    Label { key: key.unwrap_or_default(), digest, level: None }
 }
 
 /// The classes, particle systems and assets that scripts will use in the scene. A name with a dot is an asset's.

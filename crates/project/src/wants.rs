@@ -1,9 +1,13 @@
 //! The images, fonts and sounds that each scene wants.
 
+use std::iter::successors;
+
 use gaggle_assets::Staging;
 use gaggle_catalog::Wanted;
-use gaggle_world::builtin::{HIDDEN, TILEMAP_INDEX, TILEMAP_SOURCE, VISIBILITY};
-use gaggle_world::{ChoiceKind, ClassId, FieldId, Placement, Scene, Schema, SeenBy, Term, Type, Value};
+use gaggle_world::builtin::{PARENT_ENTITY, TILEMAP_INDEX, TILEMAP_SOURCE};
+use gaggle_world::{
+    ChoiceKind, ClassId, FieldId, Placement, Scene, Schema, SeenBy, Term, Type, Value, limits,
+};
 
 use crate::looks::image_of;
 use crate::sound::short_files;
@@ -24,6 +28,12 @@ pub fn stage(schema: &Schema, scene: &Scene, more: &[Want]) -> Vec<Wanted> {
     let catalog = schema.catalog();
     let staging = Staging::of(Want::Scene, |&want| match want {
         Want::Scene => more.iter().copied().chain(placed(schema, scene)).collect(),
+        // Its art is among its values.
+        Want::Class(id)
+            if schema.class(id).is_secret && schema.class(id).starts_hidden() && !more.contains(&want) =>
+        {
+            Vec::new()
+        }
         Want::Class(id) => {
             let fields = schema.class(id).components().iter().flat_map(|component| schema.fields(component));
             let value = |field: FieldId| &schema.initial(id, field.component)[usize::from(field.index)];
@@ -65,11 +75,14 @@ fn placed(schema: &Schema, scene: &Scene) -> Vec<Want> {
     let mut wants =
         Vec::from_iter(scene.resources.iter().flat_map(|(field, value)| named_by(schema, *field, value)));
     // Its art would tell players that it is there.
-    let is_hidden = |placement: &Placement| {
-        let own = placement.values.iter().rfind(|(field, _)| *field == HIDDEN).map(|(_, value)| value);
-        *own.unwrap_or(&schema.initial(placement.class, VISIBILITY)[usize::from(HIDDEN.index)]) == true.into()
+    let parent = |child: &&Placement| match child.value(PARENT_ENTITY)? {
+        Value::Entity(place) => scene.entities.get(place.as_ref()?.0 as usize),
+        _ => None,
     };
-    for placement in scene.entities.iter().filter(|placement| !is_hidden(placement)) {
+    let is_hidden = |placement| {
+        successors(Some(placement), parent).take(limits::PARENTS + 1).any(|it| it.starts_hidden(schema))
+    };
+    for placement in scene.entities.iter().filter(|&placement| !is_hidden(placement)) {
         wants.push(Want::Class(placement.class));
         let index = placement.values.iter().find(|(field, _)| *field == TILEMAP_INDEX);
         for (field, value) in &placement.values {

@@ -51,6 +51,12 @@ impl Game {
                 .map(|script| (script.path.clone(), script.text.clone()))
                 .collect(),
             data: project.data.as_slice().into(),
+            client_data: project
+                .data
+                .iter()
+                .filter(|(name, _)| !project.server_tables.contains(name))
+                .cloned()
+                .collect(),
             options: Options { budget, memory_bytes, ..Options::default() },
         };
         let key = RandomKey([(); 2].map(|()| getrandom::u64().expect("the system gives random numbers")));

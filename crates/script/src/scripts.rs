@@ -42,6 +42,8 @@ pub struct Scripts {
     /// Each script's text by its path, such as `shared/walk.luau`.
     pub sources: BTreeMap<String, String>,
     pub data: Arc<[(String, Constant)]>,
+    /// Those of them that players get. A client in the server's process has no more, so that it behaves as any other.
+    pub client_data: Arc<[(String, Constant)]>,
     pub options: Options,
 }
 
@@ -55,7 +57,7 @@ impl Scripts {
         if keys.iter().all(|&(side, _)| paths(side).next().is_none()) {
             return Ok(Vec::new());
         }
-        let vm = self.new_vm();
+        let vm = self.new_vm(if own_side == Side::Server { &self.data } else { &self.client_data });
         for (side, key) in keys {
             // A script in a subfolder runs only when it is required, but its syntax must be right.
             let (own, nested): (Vec<&str>, _) = paths(side).partition(|path| path.matches('/').count() == 1);
@@ -103,7 +105,7 @@ impl Scripts {
     }
 
     pub fn tests(&self, path: &str) -> Result<TestSuite, LoadError> {
-        let vm = self.new_vm();
+        let vm = self.new_vm(&self.data);
         self.load(&vm, path, Side::Server, RandomKey::default())?;
         let mut tests = vm.stack().host().declarations.take();
         tests.retain(|test| test.script == path);
@@ -115,10 +117,10 @@ impl Scripts {
         paths.filter(move |path| Folder::of(path) == Some(folder))
     }
 
-    fn new_vm(&self) -> Rc<Vm> {
+    fn new_vm(&self, data: &[(String, Constant)]) -> Rc<Vm> {
         let host = Host::new(self.schema.clone(), self.sources.clone());
         let vm = Vm::new(host, self.options.memory_bytes);
-        api::install(vm.stack(), &self.data);
+        api::install(vm.stack(), data);
         Rc::new(vm)
     }
 

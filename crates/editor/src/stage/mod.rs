@@ -54,7 +54,8 @@ impl Stage {
         let mut game = game.clone();
         let script = set.script.iter().map(|(source, _)| ("client/preview.luau".into(), source.to_string()));
         game.scripts.sources = script.collect();
-        game.scripts.data = set.script.iter().map(|(_, data)| ("preview".into(), data.clone())).collect();
+        game.scripts.client_data =
+            set.script.iter().map(|(_, data)| ("preview".into(), data.clone())).collect();
         game.scripts.options = Default::default();
         self.workers.read_from(AssetFiles::of_game(game.project.source.clone()));
         self.party.restart(game);

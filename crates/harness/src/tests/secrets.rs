@@ -1,6 +1,11 @@
 //! What a player may not see never reaches their bytes.
 
-use super::game;
+use std::sync::Arc;
+
+use gaggle_assets::Memory;
+use gaggle_runtime::Game;
+
+use super::{game, passes};
 use crate::Harness;
 
 /// Everything here that holds `{secret}` is hidden from Bo. `Round.count` sets the secret's length.
@@ -72,4 +77,44 @@ fn secrets_change_not_one_bit_of_what_others_get() {
     let ([ann_without, _, bo_without], [ann_with, _, bo_with]) = (wiretaps(0), wiretaps(5));
     assert_ne!(ann_without, ann_with);
     assert_eq!(bo_without, bo_with);
+}
+
+#[test]
+fn a_player_who_lacks_a_hidden_classs_values_gets_them_with_each_instance() {
+    let door = "Visibility.hidden = true\nTransform.scale = [2, 2]\nBag = { label = 'exit', numbers = [1, 2] }\nShape.size = [3, 4]";
+    let script = "on.SceneStarted(function() world.spawn('door').Visibility.hidden = false world.spawn('gate').Bag.label = '' end)";
+    let whole = game(&[
+        ("classes/door.toml", door),
+        ("classes/gate.toml", "extends = 'door'\nVisibility.hidden = false"),
+        ("server/it.luau", script),
+    ]);
+    let bundle = whole.project.bundle().unwrap();
+    let files = bundle.manifest.entries().iter().zip(&bundle.files);
+    let download = files.fold(Memory::default(), |memory, (entry, bytes)| memory.with(&entry.path, &**bytes));
+    let public = Game::load_compiled(Arc::new(download)).unwrap();
+
+    let mut harness = Harness::new(whole.server().unwrap(), 0);
+    let ann = harness.join(public.client("Ann").unwrap()).unwrap();
+    harness.run(3);
+    let (server, client) = (&harness.server.world, &harness.guests[ann].client.world);
+    let fields = ["Transform.scale", "Bag.label", "Bag.numbers", "Shape.size"];
+    assert_eq!(client.population(), 3);
+    for field in fields.map(|name| server.schema().find_field(name).unwrap()) {
+        for slot in server.entities() {
+            assert_eq!(client.value(client.slot(server.id(slot)).unwrap(), field), server.value(slot, field));
+        }
+    }
+}
+
+#[test]
+fn a_client_in_the_servers_process_lacks_its_data_too() {
+    let client = "on.SceneStarted(function() local name = 'qu' .. 'iz' assert(data[name] == nil and data.items.sword) end)";
+    passes(
+        &[
+            ("data/quiz.toml", "answer = 42"),
+            ("server/it.luau", "assert(data.quiz.answer)"),
+            ("client/it.luau", client),
+        ],
+        "t.join('Ann') t.step(2) assert(data.quiz.answer == 42)",
+    );
 }

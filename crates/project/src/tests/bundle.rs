@@ -74,6 +74,7 @@ PNG b
 == assets/.SECRET
 == shared/walk.luau
 == client/hud.luau
+print(data.items.sword.price)
 == server/SECRET.luau
 == tests/SECRET.luau
 == saves/SECRET
@@ -134,4 +135,84 @@ fn a_change_of_secrets_leaves_the_hash_as_it_was() {
     let hash = |text: &str| load(text).bundle().unwrap().manifest.hash();
     assert_eq!(hash(GAME), hash(&GAME.replace("SECRET", "OTHER")));
     assert_ne!(hash(GAME), hash(&GAME.replace("price = 1.5", "price = 2")));
+}
+
+const HIDDEN: &str = r#"
+== schema.toml
+[components.Card]
+face = "key<cards>"
+topic = { type = "key<quiz>", seen_by = "server" }
+suit = { type = "enum", of = ["hearts"] }
+spawns = { type = "class", default = "door" }
+[components.Glow]
+seen_by = "client"
+word = "string"
+== data/quiz.toml
+"<quiz key>" = { answer = "<quiz>" }
+== data/cards.toml
+ace = { odds = "<cards>" }
+== data/hearts.toml
+a = "<hearts>"
+== data/unused.toml
+a = "<unused>"
+== classes/door.toml
+Visibility.hidden = true
+Text.text = "<door>"
+Glow.word = "<glow>"
+== classes/vault.toml
+extends = "door"
+Text.text = "<vault>"
+== server/it.luau
+print(data.quiz, data.cards, data.hearts)
+"#;
+
+/// The words in angle brackets that players get, if the game has these files too.
+fn downloaded(more: &str) -> String {
+    let bundle = load(&format!("{HIDDEN}{more}")).bundle().unwrap();
+    assert!(unpack(&bundle).warnings.is_empty());
+    let text = String::from_utf8_lossy(&bundle.files.concat()).into_owned();
+    let words = ["quiz key", "quiz", "cards", "hearts", "unused", "door", "vault", "glow"];
+    Vec::from_iter(words.into_iter().filter(|word| text.contains(&format!("\"<{word}>\"")))).join(", ")
+}
+
+#[test]
+fn players_get_only_the_data_that_their_scripts_read() {
+    for (script, expected) in [
+        ("-- data.quiz\nlocal function f(data) return data.quiz, 'quiz' end", "glow"),
+        ("print(data.cards.ace, data['hearts'][1])", "cards, hearts, glow"),
+        ("local all = data print(all.cards)", "cards, hearts, unused, glow"),
+        ("rule('it', { 'Card' }, function(e) print(data[e.Card.suit]) end)", "hearts, unused, glow"),
+    ] {
+        for path in ["client/it.luau", "shared/lib/it.luau"] {
+            assert_eq!(downloaded(&format!("== {path}\n{script}")), expected, "{script}");
+        }
+    }
+}
+
+#[test]
+fn players_get_a_hidden_classs_values_only_if_their_clients_spawn_it() {
+    for (file, expected) in [
+        (
+            "client/it.luau\nhook('door', 'Text.on_added', print) world.spawn(pick('vault'))",
+            "door, vault, glow",
+        ),
+        ("client/it.luau\nhook('door', 'Text.on_added', print) world.spawn('coin')", "glow"),
+        ("shared/it.luau\nworld.spawn('door')", "door, glow"),
+        ("shared/it.luau\ne:become('vault')", "door, vault, glow"),
+        (
+            "scenes/map.toml\noverlay = true\n[[entities]]\nclass = 'door'\n== game.toml\ngame.scene = 'main'",
+            "door, glow",
+        ),
+    ] {
+        assert_eq!(downloaded(&format!("== {file}")), expected, "{file}");
+    }
+}
+
+#[test]
+fn no_scene_wants_the_art_of_a_hidden_class() {
+    let art = "== classes/door.toml\nVisibility.hidden = true\nSprite.image = 'a.png'\n== assets/a.png\nPNG";
+    let project = load(&format!(
+        "{HIDDEN}{art}\n== classes/key.toml\n[Card]\n== scenes/main.toml\n[[entities]]\nclass = 'key'"
+    ));
+    assert_eq!(project.wanted["main"], []);
 }

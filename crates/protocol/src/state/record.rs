@@ -193,7 +193,8 @@ impl Record {
 impl Mark {
     fn of(world: &World, slot: Slot, Entry { field, value, .. }: &Entry) -> Self {
         let initial = &world.schema().initial(world.class(slot), field.component)[usize::from(field.index)];
-        Self { changed_at: world.tick, is_as_class: value == initial }
+        let has_class_values = !world.schema().class(world.class(slot)).is_secret;
+        Self { changed_at: world.tick, is_as_class: has_class_values && value == initial }
     }
 }
 

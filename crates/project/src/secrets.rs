@@ -1,0 +1,115 @@
+//! Which data tables and classes players have no need of, and so do not get.
+
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+use gaggle_world::{ChoiceKind, Choices, Class, Constant, Folder, Schema, SeenBy, Side, Type};
+
+use crate::ScriptFile;
+use crate::mentions::Mentions;
+
+#[derive(Default)]
+pub struct Secrets {
+    /// The data tables that no client's script reads.
+    pub tables: BTreeSet<String>,
+    /// The data tables whose keys players need all the same, to read a `key<NAME>`.
+    pub tables_with_public_keys: BTreeSet<String>,
+    /// The classes that start hidden, and that no client spawns by itself.
+    classes: BTreeSet<String>,
+}
+
+impl Secrets {
+    /// `overlaid` are the classes that overlays place.
+    pub fn of(
+        schema: &Schema,
+        classes: &[Class],
+        data: &[(String, Constant)],
+        scripts: &[ScriptFile],
+        overlaid: &BTreeSet<&str>,
+    ) -> Self {
+        let hidden = || classes.iter().filter(|class| class.starts_hidden());
+        if data.is_empty() && hidden().next().is_none() {
+            return Self::default();
+        }
+        let in_folders = |sides: &'static [Side]| {
+            let is_in = |it: &&ScriptFile| matches!(Folder::of(&it.path), Some(Folder::Rules(side)) if sides.contains(&side));
+            Mentions::of(scripts.iter().filter(is_in))
+        };
+        let mut public = in_folders(&[Side::Shared, Side::Client]);
+        let servers = LazyCell::new(|| in_folders(&[Side::Server]));
+
+        let mut tables_with_public_keys = BTreeSet::new();
+        each_public_choice(schema, &mut |choices| match &choices.kind {
+            ChoiceKind::Key(table) => {
+                tables_with_public_keys.insert(table.clone());
+                public.words.extend(choices.names().map(str::to_owned));
+            }
+            ChoiceKind::Enum => public.words.extend(choices.names().map(str::to_owned)),
+            _ => {}
+        });
+        for (_, table) in data.iter().filter(|(name, _)| public.tables.contains(name)) {
+            add_words(table, &mut public.words);
+        }
+
+        // Where a client works a table's name out, it gets all but those that the server names and nothing public does.
+        let may_be_computed = |name: &String| {
+            public.computes_tables && (public.words.contains(name) || !servers.tables.contains(name))
+        };
+        let is_secret = |name: &&String| !public.tables.contains(*name) && !may_be_computed(name);
+        let tables = BTreeSet::from_iter(data.iter().map(|(name, _)| name).filter(is_secret).cloned());
+
+        for (_, table) in data.iter().filter(|(name, _)| !tables.contains(name)) {
+            add_words(table, &mut public.words);
+        }
+        let is_spawned_by_clients = |name: &String| {
+            overlaid.contains(name.as_str())
+                || public.spawned.contains(name)
+                || public.computes_classes && public.words.contains(name)
+        };
+        // A client that spawns a class needs the values that it inherits too.
+        let needed = classes.iter().filter(|class| is_spawned_by_clients(&class.name));
+        let needed = BTreeSet::from_iter(needed.flat_map(|class| lineage(classes, class)).map(|it| &it.name));
+        let classes =
+            hidden().map(|class| &class.name).filter(|name| !needed.contains(name)).cloned().collect();
+        Self { tables, tables_with_public_keys, classes }
+    }
+
+    /// Whether the class's file goes out without its values.
+    pub fn hides_file_of(&self, class: &Class) -> bool {
+        self.classes.contains(&class.name)
+    }
+
+    /// Whether players lack any of its values, its own or those that it inherits.
+    pub fn hides_values_of(&self, classes: &[Class], class: &Class) -> bool {
+        lineage(classes, class).any(|it| self.hides_file_of(it))
+    }
+}
+
+/// Classes are numbered from 1.
+fn lineage<'a>(classes: &'a [Class], class: &'a Class) -> impl Iterator<Item = &'a Class> {
+    std::iter::successors(Some(class), |class| classes.get(class.parent?.0 as usize - 1))
+}
+
+/// Visits the choices of each field that is in the schema as players get it.
+fn each_public_choice(schema: &Schema, visit: &mut dyn FnMut(&Choices)) {
+    fn within(ty: &Type, visit: &mut dyn FnMut(&Choices)) {
+        match ty {
+            Type::Choice(choices) => visit(choices),
+            Type::List(element) => within(element, visit),
+            Type::Record(record) => record.fields.iter().for_each(|field| within(&field.ty, visit)),
+            _ => {}
+        }
+    }
+    let stored = schema.components().flat_map(|(_, component)| &component.fields);
+    let fields = stored.chain(schema.events().flat_map(|(_, event)| event.fields()));
+    fields.filter(|field| field.seen_by != SeenBy::Server).for_each(|field| within(&field.ty, visit));
+}
+
+fn add_words(constant: &Constant, words: &mut BTreeSet<String>) {
+    words.extend(constant.as_text().map(str::to_owned));
+    constant.elements().iter().for_each(|element| add_words(element, words));
+    for (key, value) in constant.entries() {
+        words.insert(key.clone());
+        add_words(value, words);
+    }
+}
