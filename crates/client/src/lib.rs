@@ -4,6 +4,7 @@
 mod client;
 mod commands;
 mod controls;
+mod heard;
 mod layers;
 mod session;
 mod sounds;

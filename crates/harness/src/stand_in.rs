@@ -66,7 +66,11 @@ impl StandIn {
         let payload = self.connection.receive(now, packet)?;
         while let Some(message) = self.connection.poll_message()? {
             match ServerMessage::read(&message)? {
-                ServerMessage::State(state) => self.keep(state),
+                ServerMessage::State(state) => {
+                    self.keep(state);
+                    // It has not counted the events, and never reconnects, so it confirms all that there may be.
+                    self.connection.send_message(&ClientMessage::Heard(1 << 40).to_bytes());
+                }
                 ServerMessage::Welcome(_) => self.is_welcome = true,
                 _ => {}
             }

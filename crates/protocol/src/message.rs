@@ -9,7 +9,7 @@ use crate::wire::{Malformed, Reader, Write};
 
 /// Changes whenever the meaning of any byte does. A first packet, a hello's version and a goodbye stay
 /// readable by every version.
-pub const VERSION: u64 = 3;
+pub const VERSION: u64 = 4;
 
 /// A connection that is silent for this long is taken as lost.
 pub const TIMEOUT: Duration = Duration::from_secs(5);
@@ -66,6 +66,8 @@ pub enum ClientMessage<'a> {
     Goodbye,
     /// In the encoding layer's own format.
     Command(&'a [u8]),
+    /// How many reliable events the player has had in all. One follows each welcome.
+    Heard(u64),
 }
 
 impl<'a> ClientMessage<'a> {
@@ -87,6 +89,10 @@ impl<'a> ClientMessage<'a> {
             }
             Self::Goodbye => out.push(1),
             Self::Command(bytes) => out = [&[2], *bytes].concat(),
+            Self::Heard(count) => {
+                out.push(3);
+                out.uint(*count);
+            }
         }
         out
     }
@@ -106,6 +112,7 @@ impl<'a> ClientMessage<'a> {
             }),
             1 => Ok(Self::Goodbye),
             2 => Ok(Self::Command(reader.0)),
+            3 => Ok(Self::Heard(reader.counter()?)),
             _ => Err(UNKNOWN),
         }
     }
@@ -117,6 +124,8 @@ pub struct Welcome {
     pub tick: u64,
     /// If the player was here already, how many commands the server has had from them.
     pub resumed: Option<u64>,
+    /// How many reliable events the player is known to have had. Those after them are sent again, unless the client has had more.
+    pub events: u64,
     /// For the draws of `shared/` rules.
     pub public_key: RandomKey,
 }
@@ -149,6 +158,7 @@ impl<'a> ServerMessage<'a> {
                 write_entity(&mut out, Some(welcome.player));
                 out.uint(welcome.tick);
                 out.uint(welcome.resumed.map_or(0, |commands| commands + 1));
+                out.uint(welcome.events);
                 welcome.public_key.0.iter().for_each(|&half| out.uint(half));
 
                 out
@@ -174,6 +184,7 @@ impl<'a> ServerMessage<'a> {
                 player: read_entity(&mut reader)?.ok_or(Malformed("a welcome names no player"))?,
                 tick: reader.counter()?,
                 resumed: reader.counter()?.checked_sub(1),
+                events: reader.counter()?,
                 public_key: RandomKey([reader.uint()?, reader.uint()?]),
             })),
             1 => text(reader.0).map(Self::Goodbye),

@@ -1,12 +1,10 @@
 //! What holds after any framing: `Visibility`, the end of the dead, and who gets which event.
 
-use std::sync::Arc;
-
 use gaggle_protocol::{Delivery, Frame};
-use gaggle_world::builtin::{HIDDEN, HIDDEN_FROM, SHOWN_TO, VISIBILITY};
-use gaggle_world::{Audience, EntityId, Event, Query, Slot, Value, World};
+use gaggle_world::{Audience, EntityId, Event, Slot, World};
 
 use crate::Framing;
+use crate::visibility::Overrides;
 
 enum Recipients {
     All,
@@ -18,23 +16,16 @@ enum Recipients {
 #[derive(Default)]
 pub(crate) struct Audiences {
     dead: Vec<Slot>,
-    /// The entities that have a `Visibility`, and those whose `Visibility` may have changed.
-    overridden: Arc<Vec<Slot>>,
-    reviewed: Vec<Slot>,
+    overrides: Overrides,
     events: Vec<(Event, Recipients)>,
 }
 
 impl Audiences {
     /// Takes the world's outgoing events.
     pub fn gather(&mut self, world: &mut World) {
-        let before = std::mem::replace(&mut self.overridden, world.matching(&Query::with([VISIBILITY])));
         self.dead.clear();
         self.dead.extend(world.reshaped().as_slice().iter().filter(|&&slot| !world.is_alive(slot)));
-        self.reviewed.clear();
-        let lost =
-            before.iter().filter(|&&slot| world.reshaped().contains(slot) && !world.has(slot, VISIBILITY));
-        self.reviewed
-            .extend(self.overridden.iter().filter(|&&slot| world.changed().contains(slot)).chain(lost));
+        self.overrides.update(world, &self.dead);
         let events = std::mem::take(&mut world.outbox).into_iter().map(|mut event| {
             let recipients = match (event.to.take(), world.schema().event(event.kind).audience) {
                 (Some(players), _) => Recipients::Players(players),
@@ -53,18 +44,15 @@ impl Audiences {
     /// `past_events` came before the player joined.
     pub fn complete(&self, world: &World, framing: &dyn Framing, frame: &mut Frame, past_events: usize) {
         let player = frame.player();
-        let reviewed = if frame.is_first() { &self.overridden } else { &self.reviewed };
-        let has_overrides = !self.overridden.is_empty();
-        frame.seal(world, &self.dead, reviewed, |slot| {
-            has_overrides.then(|| forced(world, slot, player)).flatten()
-        });
+        let forced = |slot| self.overrides.forced(world, slot, player);
+        frame.seal(world, &self.dead, &self.overrides.to_review(frame.is_first()), forced);
 
         for (event, recipients) in &self.events[past_events.min(self.events.len())..] {
             let gets_it = match recipients {
                 Recipients::All => true,
                 Recipients::Players(players) => players.contains(&player),
                 &Recipients::ViewersOf(slot) if world.is_alive(slot) => frame.contains(slot),
-                &Recipients::ViewersOf(slot) => forced(world, slot, player).unwrap_or_else(|| {
+                &Recipients::ViewersOf(slot) => forced(slot).unwrap_or_else(|| {
                     frame.left().contains(&slot) || framing.would_show(world, player, slot)
                 }),
             };
@@ -87,12 +75,4 @@ impl Audiences {
             }
         }
     }
-}
-
-/// What an entity's `Visibility` says for one player, if anything.
-pub(crate) fn forced(world: &World, slot: Slot, player: EntityId) -> Option<bool> {
-    let lists = |field| matches!(world.value(slot, field), Some(Value::Items(players)) if players.contains(&player.into()));
-    let is_hidden =
-        lists(HIDDEN_FROM) || world.value(slot, HIDDEN) == Some(Value::Bool(true)) && !lists(SHOWN_TO);
-    if is_hidden && world.owner(slot) != Some(player) { Some(false) } else { lists(SHOWN_TO).then_some(true) }
 }

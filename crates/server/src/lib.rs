@@ -1,6 +1,7 @@
 //! The server's pipeline: decode, validate, simulate, frame, encode. Bytes and time go in, bytes come out.
 
 mod audience;
+mod backlog;
 mod doorstep;
 mod layers;
 mod pace;
@@ -8,6 +9,7 @@ mod roster;
 mod seat;
 mod server;
 mod settings;
+mod visibility;
 
 pub use doorstep::{Doorstep, Pass};
 pub use layers::{

@@ -5,8 +5,10 @@ use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use gaggle_protocol::Frame;
 use gaggle_world::{EntityId, Event};
 
+use crate::backlog::EventBacklog;
 use crate::{Leave, Pass, SeatId};
 
 pub const MAX_NAME_CHARS: usize = 32;
@@ -36,6 +38,11 @@ pub(crate) struct Guest {
     /// Those that the rules have not had yet.
     pub commands: VecDeque<Event>,
     pub commands_received: u64,
+    pub events: EventBacklog,
+    /// How many of the world's outgoing events came before the player did.
+    pub past_events: usize,
+    /// What they would see while no client of theirs is playing, which decides the events that are kept for them.
+    pub frame_while_away: Option<Frame>,
     /// The number of the scene that they want to stand still, or 0.
     pub pauses: u64,
     /// The room that they have been sent to.
@@ -122,6 +129,9 @@ impl Roster {
             address,
             commands,
             commands_received,
+            events: EventBacklog::default(),
+            past_events: 0,
+            frame_while_away: None,
             pauses,
             destination,
             expelled,

@@ -17,6 +17,8 @@ use crate::{Decode, Pass, guards};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SeatId(pub(crate) u64);
 
+pub(crate) const OVERLOADED: &str = "the game sends more than the link can carry";
+
 /// How long a goodbye is repeated.
 const LINGER: Duration = Duration::from_secs(1);
 
@@ -42,8 +44,6 @@ pub(crate) enum Stage {
 
 pub(crate) struct Playing {
     pub frame: Frame,
-    /// How many of the world's outgoing events came before the player did.
-    pub past_events: usize,
     pub bytes: Allowance,
     pub last_snapshot: u64,
     pub last_load_report: Duration,
@@ -211,6 +211,9 @@ impl Seat {
                         self.end("this client sent commands too fast");
                     }
                 }
+                (ClientMessage::Heard(count), Stage::Playing(_) | Stage::Reloading(_), Some(guest)) => {
+                    guest.events.confirm(count)
+                }
                 (message, ..) => self.hear_last(&message)?,
             }
         }
@@ -233,7 +236,7 @@ impl Seat {
         let since = |then: Duration| now.saturating_sub(then);
         match self.stage {
             Stage::Playing(_) if self.connection.backlog() > guards::BACKLOG => {
-                self.end("the game sends more than the link can carry");
+                self.end(OVERLOADED);
             }
             _ if self.is_local => {}
             Stage::Greeting if since(self.opened) > guards::HANDSHAKE => self.cut(),

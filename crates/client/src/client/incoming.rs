@@ -32,6 +32,7 @@ impl Client {
             match ServerMessage::read(&message)? {
                 ServerMessage::Goodbye(reason) => {
                     self.world.net.stamps.queued(MessageKind::Goodbye, now);
+                    self.handle_last_events(now);
                     self.end(reason);
                     self.goodbye = Goodbye::None;
                 }
@@ -50,6 +51,7 @@ impl Client {
                     (self.status, self.outdated_at) = (Status::Outdated, Some(now));
                 }
                 ServerMessage::Move(address) => {
+                    self.handle_last_events(now);
                     (self.status, self.destination) = (Status::Lost, Some(address.to_owned()));
                     self.moved_at.get_or_insert(now);
                 }
@@ -64,6 +66,19 @@ impl Client {
             self.layers.decode.read(payload, connection.newest_received())?;
         }
         Ok(())
+    }
+
+    /// No tick will follow on this connection, so its events get one now.
+    fn handle_last_events(&mut self, now: Duration) {
+        self.absorb(now);
+        if self.is_playing() {
+            self.layers.simulate.run_local(
+                &mut self.world,
+                &mut self.rules,
+                &std::mem::take(&mut self.events),
+            );
+            self.empty_outbox();
+        }
     }
 
     /// A player who is back keeps their local entities. For a new one the scene starts.
@@ -85,7 +100,12 @@ impl Client {
         if !is_back {
             (self.scene, self.events) = (None, Vec::new());
         }
-        self.layers.simulate.reset();
+        if is_back {
+            self.layers.simulate.resume()
+        } else {
+            self.layers.simulate.reset()
+        }
+        self.heard.restart(welcome.events, is_back);
         self.layers.display.reset();
         self.commands.restart(welcome.resumed);
         self.session = Some(Session::new(now, welcome, world.tick_rate(), round_trip));
@@ -110,6 +130,7 @@ impl Client {
         session.has_resources |= changes
             .iter()
             .any(|change| matches!(change, Change::Appear(state) if state.id == EntityId::RESOURCES));
+        self.heard.count(self.world.schema(), events);
         let net = &mut self.world.net;
         net.snapshots += reports.len() as u64;
         net.stamps.received(MessageKind::Snapshot, now);

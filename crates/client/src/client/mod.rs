@@ -14,6 +14,7 @@ use gaggle_protocol::{ClientMessage, Connection, Identity, ServerMessage, Snapsh
 use gaggle_world::{EntityId, Event, MessageKind, Rules, Stopwatch, Value, World};
 
 use crate::commands::Commands;
+use crate::heard::HeardEvents;
 use crate::session::Session;
 use crate::sounds::Sounds;
 use crate::stats::Overlay;
@@ -62,6 +63,7 @@ pub struct Client {
     connection: Option<Connection>,
     session: Option<Session>,
     commands: Commands,
+    heard: HeardEvents,
     goodbye: Goodbye,
     snapshot: Snapshot,
     /// The number of the scene that has started here.
@@ -113,6 +115,7 @@ impl Client {
             connection: None,
             session: None,
             commands: Commands::new(),
+            heard: HeardEvents::default(),
             goodbye: Goodbye::None,
             snapshot: Snapshot::default(),
             scene: None,

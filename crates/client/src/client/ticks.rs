@@ -120,6 +120,7 @@ impl Client {
     fn send(&mut self, now: Duration, connection: &mut Connection, with_input: bool) {
         let mut payload = Vec::new();
         if let Some(session) = &self.session {
+            self.heard.tell(connection);
             self.commands.flush(now, connection, &mut self.world.net);
             if with_input {
                 self.layers.encode.input(&session.input, &mut payload);

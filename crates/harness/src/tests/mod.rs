@@ -12,6 +12,7 @@ mod overlays;
 mod physics;
 mod prediction;
 mod recordings;
+mod reliable_events;
 mod reloads;
 mod replication;
 mod saves;
@@ -20,6 +21,7 @@ mod secrets;
 mod soak;
 mod tasks;
 mod ui;
+mod visibility;
 
 use std::cell::RefCell;
 use std::rc::Rc;

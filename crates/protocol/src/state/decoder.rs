@@ -64,6 +64,8 @@ struct Known {
 }
 
 struct WaitingEvent {
+    /// Of the payload that brought it.
+    tick: u64,
     awaited: Vec<(EntityId, u64)>,
     delivery: Delivery,
 }
@@ -170,7 +172,7 @@ impl StateDecoder {
         let has_arrived =
             |&(id, at): &(EntityId, u64)| self.known.get(&id).is_some_and(|known| known.tick >= at);
         let is_ready = |waiting: &mut WaitingEvent| {
-            waiting.awaited.iter().all(has_arrived) || waiting.delivery.tick + Self::EVENT_PATIENCE < tick
+            waiting.awaited.iter().all(has_arrived) || waiting.tick + Self::EVENT_PATIENCE < tick
         };
         while let Some(waiting) = self.events.pop_front_if(is_ready) {
             self.snapshot.events.push(waiting.delivery);
@@ -332,7 +334,7 @@ impl StateDecoder {
             .map(|_| Ok((EntityId(reader.counter()? as i64), tick - reader.below(tick + 1)?)));
         let awaited = awaited.collect::<Result<_, _>>()?;
         let delivery = Delivery { event: read_event(reader, &self.schema)?, tick: tick - age, foreseen_from };
-        self.events.push_back(WaitingEvent { awaited, delivery });
+        self.events.push_back(WaitingEvent { tick, awaited, delivery });
         if self.events.len() > Self::MOST_WAITING_EVENTS {
             return Err(Malformed("too many events wait for their entities"));
         }

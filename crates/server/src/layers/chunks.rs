@@ -1,16 +1,13 @@
-//! Which changed tiles a player sees: the chunks that reach into their view, of the layers that they see.
+//! Which changed tiles a player sees: the chunks that reach into their view.
 
 use gaggle_catalog::{Area, CHUNK_SIDE, Span};
 use gaggle_protocol::Frame;
 use gaggle_world::{Slot, World};
 
-use crate::audience::forced;
-
 /// `view` is `None` where everything is in it.
 pub(super) fn frame_chunks(world: &World, layers: &[Slot], view: Option<Area>, frame: &mut Frame) {
-    let player = frame.player();
     let seen = || {
-        layers.iter().filter(|&&layer| forced(world, layer, player) != Some(false)).filter_map(|&layer| {
+        layers.iter().filter_map(|&layer| {
             let cells = view.map_or(Some(Span::ALL), |view| world.cells_in_view(layer, view))?;
             let (first, last) = (cells.first & !(CHUNK_SIDE - 1), cells.last | (CHUNK_SIDE - 1));
             Some((world.id(layer), Span { first, last }))

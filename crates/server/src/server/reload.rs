@@ -32,6 +32,8 @@ impl Server {
         let (old, migration) = (self.world.schema(), Migration::new(self.world.schema(), world.schema()));
         for guest in self.roster.guests.values_mut() {
             guest.commands = guest.commands.iter().filter_map(|command| migration.event(command)).collect();
+            guest.events.migrate(&migration);
+            guest.frame_while_away = None;
         }
         for seat in self.seats.values_mut() {
             if let Stage::Playing(_) | Stage::Admitted { .. } = seat.stage {

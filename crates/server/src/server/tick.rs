@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use gaggle_protocol::{Allowance, Frame, Report, ServerMessage, Welcome};
 use gaggle_world::builtin::{ASK_PAUSE, ASK_SAVE, KICK, SEND_TO};
-use gaggle_world::{EventId, FromValue, MessageKind, Value};
+use gaggle_world::{EntityId, Event, EventId, FromValue, MessageKind, Value};
 
 use super::Server;
 use crate::roster::{Guest, Presence};
-use crate::seat::{Playing, Seat, Stage};
+use crate::seat::{OVERLOADED, Playing, Seat, Stage};
 use crate::{Arrivals, Join, LayerTimes, Leave, Outgoing, PlayerInput};
 
 /// One player's commands that the rules get in a second. More wait, so that a flood costs others nothing.
@@ -43,19 +43,21 @@ impl Server {
         self.world.tick += 1;
         let arrivals = arrive(self);
         spent.validate = lap();
-        self.simulate(&arrivals);
+        let transfers = self.simulate(&arrivals);
         self.arrivals = Some(arrivals);
         spent.simulate = lap();
         let tick_rate = self.world.tick_rate();
         let has_snapshot = self
             .pace
-            .take_snapshot(f64::from(self.settings.snapshot_rate.min(tick_rate)) / f64::from(tick_rate));
+            .take_snapshot(f64::from(self.settings.snapshot_rate.min(tick_rate)) / f64::from(tick_rate))
+            || !transfers.is_empty();
         if has_snapshot {
             self.frame_players();
             spent.frame = lap();
             self.encode();
             spent.encode = lap();
         }
+        transfers.iter().for_each(|request| self.dismiss(request));
         if self.sheds_load {
             self.pace.note(spent, has_snapshot);
         }
@@ -108,7 +110,7 @@ impl Server {
                 }
             }
             let seat = if let Presence::Seated(id) = guest.presence { self.seats.get_mut(&id) } else { None };
-            // One that the world has not waited for at a reload misses events, as one does whose link is lost.
+            // One that the world has not waited for at a reload is as one whose link is lost.
             let is_connected = seat.as_ref().is_some_and(|seat| !matches!(seat.stage, Stage::Reloading(_)));
             if std::mem::replace(&mut guest.is_connected, is_connected) != is_connected {
                 arrivals.connections.push((player, is_connected));
@@ -121,7 +123,9 @@ impl Server {
             let has_left = guest.commands.is_empty()
                 && match guest.presence {
                     Presence::Seated(_) => false,
-                    Presence::Away(since) => self.now >= since + self.settings.grace,
+                    Presence::Away(since) => {
+                        self.now >= since + self.settings.grace || guest.events.is_too_long()
+                    }
                     Presence::Leaving => true,
                 };
             if has_left {
@@ -153,43 +157,54 @@ impl Server {
         arrivals
     }
 
-    fn simulate(&mut self, arrivals: &Arrivals) {
+    /// Returns the requests to send players on that are to wait for a snapshot, so that those get their last events first.
+    fn simulate(&mut self, arrivals: &Arrivals) -> Vec<Event> {
         let past_events = self.world.outbox.iter().filter(|event| !REQUESTS.contains(&event.kind)).count();
         let joined = self.layers.simulate.tick(&mut self.world, &mut self.rules, &mut self.keeper, arrivals);
         self.see_off_spectators();
         for (player, guest) in
             joined.into_iter().zip(self.roster.guests.values_mut().filter(|guest| guest.player.is_none()))
         {
-            guest.player = Some(player);
+            (guest.player, guest.past_events) = (Some(player), past_events);
             if !matches!(guest.presence, Presence::Seated(id) if self.seats.get(&id).is_some_and(|seat| seat.is_local))
             {
                 tracing::info!("{:?} has joined as entity {player}", guest.name);
             }
         }
+        let mut transfers = Vec::new();
         for request in
             Vec::from_iter(self.world.outbox.extract_if(.., |event| REQUESTS.contains(&event.kind)))
         {
             match (request.kind, &request.fields[0]) {
                 (ASK_SAVE, Value::Text(name)) => self.saving.requests.push((name.clone(), request.entity(1))),
+                (SEND_TO, _) if request.entity(0).is_some_and(|player| self.is_playing(player)) => {
+                    transfers.push(request)
+                }
                 _ => self.dismiss(&request),
             }
         }
-        self.welcome(past_events);
+        self.welcome();
+        transfers
     }
 
-    fn welcome(&mut self, past_events: usize) {
+    fn is_playing(&mut self, player: EntityId) -> bool {
+        let Some(Guest { presence: Presence::Seated(seat), .. }) = self.roster.of_player(player) else {
+            return false;
+        };
+        self.seats.get(seat).is_some_and(|seat| matches!(seat.stage, Stage::Playing(_)))
+    }
+
+    fn welcome(&mut self) {
         for seat in self.seats.values_mut() {
             let (&Stage::Admitted { is_back }, Some(guest)) = (&seat.stage, seat.guest) else { continue };
-            let Some((guest, Some(player))) =
-                self.roster.guests.get(&guest).map(|guest| (guest, guest.player))
-            else {
-                continue;
-            };
+            let Some(guest) = self.roster.guests.get_mut(&guest) else { continue };
+            let Some(player) = guest.player else { continue };
             let slot = self.world.slot(player).expect("a player lives until they leave");
 
             let (tick, public_key, resumed) =
                 (self.world.tick, self.world.keys.public, is_back.then_some(guest.commands_received));
-            let welcome = Welcome { player, tick, resumed, public_key };
+            let welcome = Welcome { player, tick, resumed, events: guest.events.restart(), public_key };
+            guest.frame_while_away = None;
             seat.connection.send_message(&ServerMessage::Welcome(welcome).to_bytes());
             self.peers.iter().for_each(|message| _ = seat.connection.send_message(message));
             seat.connection.send(&[]);
@@ -198,7 +213,6 @@ impl Server {
             let (frame, bytes) = (Frame::new(player, slot), Allowance::new(rate, rate));
             seat.stage = Stage::Playing(Box::new(Playing {
                 frame,
-                past_events,
                 bytes,
                 last_snapshot: 0,
                 last_load_report: Duration::ZERO,
@@ -212,15 +226,29 @@ impl Server {
         }
         self.audiences.gather(&mut self.world);
         self.layers.frame.prepare(&mut self.world);
-        for seat in self.seats.values_mut() {
-            let Stage::Playing(playing) = &mut seat.stage else { continue };
-            self.layers.frame.frame(&self.world, &mut playing.frame);
-            self.audiences.complete(
-                &self.world,
-                self.layers.frame.as_ref(),
-                &mut playing.frame,
-                std::mem::take(&mut playing.past_events),
-            );
+        let Self { world, layers, audiences, roster, seats, .. } = self;
+        let mut fill = |guest: &mut Guest, frame: &mut Frame, is_listening| {
+            layers.frame.frame(world, frame);
+            audiences.complete(world, layers.frame.as_ref(), frame, std::mem::take(&mut guest.past_events));
+            guest.events.exchange(world.schema(), &mut frame.events, is_listening);
+        };
+        for guest in roster.guests.values_mut() {
+            let mut seat = match guest.presence {
+                Presence::Seated(id) => seats.get_mut(&id),
+                Presence::Away(_) => None,
+                Presence::Leaving => continue,
+            };
+            if let Some(Stage::Playing(playing)) = seat.as_mut().map(|seat| &mut seat.stage) {
+                fill(guest, &mut playing.frame, true);
+            } else if let Some((player, slot)) = guest.player.and_then(|id| Some((id, world.slot(id)?))) {
+                let mut frame = guest.frame_while_away.take().unwrap_or_else(|| Frame::new(player, slot));
+                fill(guest, &mut frame, false);
+                frame.advance();
+                guest.frame_while_away = Some(frame);
+            }
+            if let Some(seat) = seat.filter(|_| guest.events.is_too_long()) {
+                seat.end(OVERLOADED);
+            }
         }
     }
 

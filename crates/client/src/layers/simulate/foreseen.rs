@@ -31,7 +31,11 @@ struct Handled {
 }
 
 #[derive(Default)]
-pub(super) struct Foreseen(VecDeque<Handled>);
+pub(super) struct Foreseen {
+    handled: VecDeque<Handled>,
+    /// Those of earlier connections whose copy had not come. It may be as late as the link was down.
+    unconfirmed: VecDeque<Emission>,
+}
 
 impl Foreseen {
     /// Seconds for which an event is remembered: longer than the server's copy can take.
@@ -41,8 +45,10 @@ impl Foreseen {
     /// Returns whether the event is new.
     pub fn predicted(&mut self, emission: Emission, tick_rate: u32) -> bool {
         let distance = |handled: &&mut Handled| handled.emission.tick.abs_diff(emission.tick);
-        let twins =
-            self.0.iter_mut().filter(|handled| !handled.is_predicted && handled.emission.is_like(emission));
+        let twins = self
+            .handled
+            .iter_mut()
+            .filter(|handled| !handled.is_predicted && handled.emission.is_like(emission));
         let twin =
             twins.filter(|twin| distance(twin) <= u64::from(tick_rate / 10).max(2)).min_by_key(distance);
         let is_new =
@@ -55,8 +61,14 @@ impl Foreseen {
     pub fn confirmed(&mut self, emission: Emission, tick_rate: u32) -> bool {
         let (late, early) = (TIMEOUT.as_secs() * u64::from(tick_rate), u64::from(tick_rate / 10).max(2));
         let reach = emission.tick.saturating_sub(late)..=emission.tick + early;
-        let twins =
-            self.0.iter_mut().filter(|handled| !handled.is_confirmed && handled.emission.is_like(emission));
+        let earlier = self.unconfirmed.iter().position(|it| it.is_like(emission) && reach.contains(&it.tick));
+        if earlier.and_then(|at| self.unconfirmed.remove(at)).is_some() {
+            return false;
+        }
+        let twins = self
+            .handled
+            .iter_mut()
+            .filter(|handled| !handled.is_confirmed && handled.emission.is_like(emission));
         // Failing one of the very tick, the oldest: both sides keep their order.
         let twin = twins
             .filter(|twin| reach.contains(&twin.emission.tick))
@@ -66,9 +78,21 @@ impl Foreseen {
         is_new && self.add(Handled { emission, is_predicted: false, is_confirmed: true }, tick_rate)
     }
 
+    /// For a new connection of the same player.
+    pub fn resumed(mut self) -> Self {
+        self.unconfirmed.extend(self.handled.drain(..).filter(|it| !it.is_confirmed).map(|it| it.emission));
+        self.unconfirmed.drain(..self.unconfirmed.len().saturating_sub(Self::CAPACITY));
+        self
+    }
+
+    /// The clock has gone back.
+    pub fn forget(&mut self) {
+        self.handled.clear();
+    }
+
     /// The prediction was right at `verified`, and is run again from `confirmed`.
     pub fn roll_back(&mut self, verified: u64, confirmed: u64) {
-        for Handled { emission, is_predicted, is_confirmed } in &mut self.0 {
+        for Handled { emission, is_predicted, is_confirmed } in &mut self.handled {
             let is_settled = emission.tick <= verified || emission.tick <= confirmed && *is_confirmed;
             *is_predicted = is_settled && (*is_predicted || *is_confirmed);
         }
@@ -76,12 +100,12 @@ impl Foreseen {
 
     fn add(&mut self, handled: Handled, tick_rate: u32) -> bool {
         let forgotten = handled.emission.tick.saturating_sub(Self::MEMORY * u64::from(tick_rate));
-        while self.0.len() >= Self::CAPACITY
-            || self.0.front().is_some_and(|oldest| oldest.emission.tick < forgotten)
+        while self.handled.len() >= Self::CAPACITY
+            || self.handled.front().is_some_and(|oldest| oldest.emission.tick < forgotten)
         {
-            self.0.pop_front();
+            self.handled.pop_front();
         }
-        self.0.push_back(handled);
+        self.handled.push_back(handled);
         true
     }
 }

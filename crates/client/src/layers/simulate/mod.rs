@@ -37,6 +37,11 @@ pub trait Simulate {
 
     /// The connection is new, and the server's entities are gone.
     fn reset(&mut self) {}
+
+    /// Likewise, but the player is the same. Events that have been taken must still be handled, and those that were missed will come.
+    fn resume(&mut self) {
+        self.reset();
+    }
 }
 
 struct PastTick {
@@ -160,10 +165,15 @@ impl Simulate for Simulation {
 
     fn forget_ticks(&mut self) {
         self.history.clear();
-        self.foreseen = Foreseen::default();
+        self.foreseen.forget();
     }
 
     fn reset(&mut self) {
         *self = Self::default();
+    }
+
+    fn resume(&mut self) {
+        let Self { events, foreseen, .. } = std::mem::take(self);
+        (self.events, self.foreseen) = (events, foreseen.resumed());
     }
 }
