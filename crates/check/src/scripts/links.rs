@@ -6,6 +6,7 @@ use gaggle_project::{Diagnostic, Severity};
 use gaggle_world::did_you_mean;
 use luau_syntax::location::Location;
 
+use super::respawns::Routine;
 use super::source::Source;
 use gaggle_world::Folder;
 
@@ -17,6 +18,7 @@ pub struct Links<'a> {
     pub declared_tasks: Vec<String>,
     pub may_declare_any_task: bool,
     pub used_tasks: Vec<(String, Location)>,
+    pub routines: Vec<Routine<'a>>,
 }
 
 type ByPath<'a, T> = BTreeMap<&'a str, T>;

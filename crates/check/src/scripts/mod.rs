@@ -7,6 +7,7 @@ mod functions;
 mod links;
 mod outline;
 mod passes;
+mod respawns;
 mod source;
 mod syntax;
 mod types;
@@ -16,6 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use analysis::is_analysing;
 use analysis::{Analysis, Files};
 use gaggle_project::{Diagnostic, Project, Severity};
+use gaggle_saves::Plan;
 pub use passes::{Implied, MissingField, is_slip};
 use source::Source;
 
@@ -38,7 +40,7 @@ pub fn check(project: &Project) -> Findings {
             Err(diagnostic) => findings.diagnostics.push(*diagnostic),
         }
     }
-    let mut links = BTreeMap::new();
+    let (mut links, plan) = (BTreeMap::new(), Plan::of(&project.schema));
     for folder in Folder::ALL {
         let own = Vec::from_iter(sources.values().filter(|it| Folder::of(&it.file.path) == Some(folder)));
         if own.is_empty() {
@@ -64,11 +66,17 @@ pub fn check(project: &Project) -> Findings {
                 analysis = None;
                 continue;
             };
-            let surroundings =
-                passes::Surroundings { project, folder, definitions: &definitions, paths: &paths };
+            let surroundings = passes::Surroundings {
+                project,
+                plan: &plan,
+                folder,
+                definitions: &definitions,
+                paths: &paths,
+            };
             links.insert(path, passes::run(surroundings, source, &model, &mut findings));
         }
     }
     findings.diagnostics.extend(links::check(&paths, &links, &sources));
+    findings.diagnostics.extend(respawns::check(&links, &sources));
     findings
 }

@@ -5,6 +5,7 @@ mod fix;
 mod games;
 mod mistakes;
 mod odd_scripts;
+mod respawns;
 mod sound_scripts;
 
 use std::sync::Arc;

@@ -11,6 +11,7 @@ mod luau;
 mod members;
 mod operators;
 mod presence;
+mod routines;
 mod state;
 mod values;
 mod widgets;
@@ -19,6 +20,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use gaggle_project::{Project, Severity};
+use gaggle_saves::Plan;
 use gaggle_world::Schema;
 pub use implied::{Implied, MissingField, is_slip};
 use luau_analysis::SemanticModel;
@@ -41,6 +43,7 @@ const MOST: usize = 100;
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a, 'game> {
     pub project: &'a Project,
+    pub plan: &'a Plan,
     pub folder: Folder,
     pub definitions: &'a Definitions,
     pub paths: &'a BTreeSet<&'game str>,
@@ -64,7 +67,7 @@ struct Script<'a, 'ast> {
 }
 
 pub fn run<'game>(
-    Surroundings { project, folder, definitions, paths }: Surroundings<'_, 'game>,
+    Surroundings { project, plan, folder, definitions, paths }: Surroundings<'_, 'game>,
     source: &Source,
     model: &SemanticModel,
     findings: &mut Findings,
@@ -76,7 +79,7 @@ pub fn run<'game>(
     let (functions, (found, missing)) = (Functions::of(&outline), Default::default());
     let script =
         Script { schema: &project.schema, folder, source, outline, functions, types, found, missing };
-    let links = script.links(paths);
+    let links = Links { routines: script.routines(plan, paths), ..script.links(paths) };
     // The more exact a pass is, the earlier it comes: a later one says nothing about the same place.
     script.check_globals();
     script.check_members();
