@@ -11,7 +11,7 @@ use gaggle_world::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::{SLACK_MS, raise};
+use crate::{SLACK_MS, is_flooded, raise};
 
 /// Plays a tag from its start, even if it is playing, and then `next` unless that is empty.
 pub fn play(call: &mut Call, id: EntityId, tag: &str, next: &str) -> Result<(), Fault> {
@@ -97,26 +97,31 @@ impl Reel {
 }
 
 #[derive(Default)]
-struct Reels(FxHashMap<(u32, Arc<str>), Option<Rc<Reel>>>);
+struct Reels {
+    known: FxHashMap<(u32, Arc<str>), Option<Rc<Reel>>>,
+    warnings: usize,
+}
 
 impl Reels {
     /// A script can make up tags without end.
     const MOST: usize = 10_000;
+    const MOST_WARNINGS: usize = 100;
 
     fn get(&mut self, world: &World, slot: Slot, tag: &Arc<str>) -> Option<Rc<Reel>> {
         let key = (world.field(slot, SPRITE_IMAGE)?, tag.clone());
-        if let Some(known) = self.0.get(&key) {
+        if let Some(known) = self.known.get(&key) {
             return known.clone();
         }
-        let (has_room, reel) = (self.0.len() < Self::MOST, Reel::of(world.schema(), key.0, tag));
-        if let Some(why) = reel.as_ref().err().filter(|_| has_room) {
+        let (has_room, reel) = (self.known.len() < Self::MOST, Reel::of(world.schema(), key.0, tag));
+        if let Some(why) = reel.as_ref().err().filter(|_| self.warnings < Self::MOST_WARNINGS) {
+            self.warnings += 1;
             tracing::warn!(
                 "{} cannot be animated: {why}",
                 world.schema().class(world.class(slot)).describe()
             );
         }
         let reel = reel.ok().flatten().map(Rc::new);
-        self.0.extend(has_room.then(|| (key, reel.clone())));
+        self.known.extend(has_room.then(|| (key, reel.clone())));
         reel
     }
 }
@@ -173,6 +178,9 @@ fn raise_frame_events(world: &mut World, slot: Slot, frame: u32) {
         _ => None,
     });
     for name in Vec::<Arc<str>>::from_iter(names) {
+        if is_flooded(world, slot, "misses animation events, because too many are due in one tick") {
+            return;
+        }
         raise(world, ANIMATION_EVENT, slot, &name, Side::Shared);
     }
 }

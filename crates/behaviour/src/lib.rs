@@ -10,7 +10,7 @@ pub mod tweens;
 
 use gaggle_world::agenda::{Agenda, Subscription};
 use gaggle_world::builtin::*;
-use gaggle_world::{ComponentId, Event, EventId, Fault, Query, Role, Rule, Side, Slot, World};
+use gaggle_world::{ComponentId, Event, EventId, Fault, Query, Role, Rule, Side, Slot, World, limits};
 
 /// Sums of a tick's length fall a hair short of the times that they stand for.
 const SLACK_MS: f64 = 1e-3;
@@ -55,15 +55,22 @@ pub fn after_scripts(role: Role) -> Vec<Rule> {
 fn advance(world: &mut World, agenda: Agenda, side: Side) {
     timers::fire(world, agenda, side);
     tweens::advance(world, agenda, side);
-    let ended = Vec::from_iter(
-        agenda
-            .read::<Subscription>(world)
-            .filter(|it| it.source.is_none_or(|source| world.slot(source).is_none())),
-    );
     // In prediction, a source may merely be out of view.
-    if !ended.is_empty() && !world.is_predicting() {
-        agenda.remove(world, |it: &Subscription| ended.contains(it));
+    let holds =
+        |world: &World, it: &Subscription| it.source.is_some_and(|source| world.slot(source).is_some());
+    if !world.is_predicting() && agenda.read(world).any(|it| !holds(world, &it)) {
+        let kept = Vec::from_iter(agenda.read(world).filter(|it| holds(world, it)));
+        agenda.write(world, kept);
     }
+}
+
+/// Whether this system has raised so many events that it must raise no more in this tick. If so, that is reported.
+fn is_flooded(world: &mut World, slot: Slot, problem: &str) -> bool {
+    let is_flooded = world.events_waiting() >= limits::EVENTS_WAITING;
+    if is_flooded {
+        world.report(slot, problem);
+    }
+    is_flooded
 }
 
 /// The display has made the particles by now, which outlive their emitter.

@@ -31,6 +31,9 @@ pub fn step(call: &mut Call, id: EntityId, field: FieldId) -> Result<Option<Stan
         return Ok(Some(Standing::In { state: to, ms: (now - last.since_ms).max(0.0) }));
     }
     call.state.charge(agenda.cost::<Entered>(world))?;
+    if last.is_none() {
+        call.charge_for_memory(0)?;
+    }
     agenda.replace(call.unchecked(), Entered { field: key, state: to, since_ms: now }, is_its)?;
     Ok(Some(Standing::Changed { from: last.map(|last| last.state), to }))
 }

@@ -4,7 +4,7 @@ use gaggle_world::agenda::{Agenda, Timer};
 use gaggle_world::builtin::TIMER_FIRED;
 use gaggle_world::{Call, EntityId, Fault, Side, World};
 
-use crate::{SLACK_MS, check_duration, raise};
+use crate::{SLACK_MS, check_duration, is_flooded, raise};
 
 /// Starts it anew if it is running.
 pub fn start(call: &mut Call, id: EntityId, name: &str, ms: f64, repeats: bool) -> Result<(), Fault> {
@@ -49,6 +49,7 @@ pub(crate) fn fire(world: &mut World, agenda: Agenda, side: Side) {
     let is_due = |timer: &Timer| timer.due_ms <= now + SLACK_MS;
     if !agenda.read(world).any(|timer| is_due(&timer))
         || world.is_paused() && !world.ignores_pause(agenda.slot)
+        || is_flooded(world, agenda.slot, "has timers that are late, because too many are due in one tick")
     {
         return;
     }

@@ -14,6 +14,7 @@ mod outlines;
 mod paths;
 mod queries;
 mod surroundings;
+mod work;
 
 use gaggle_world::builtin::{BODY, COLLIDER, MOVER, TRANSFORM};
 use gaggle_world::{Query, Role, Rule, Side, World};

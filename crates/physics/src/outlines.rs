@@ -9,6 +9,7 @@ use glam::{DVec2, Vec2};
 
 use crate::colliders::with_colliders;
 use crate::geometry::Convex;
+use crate::work::Work;
 
 const MOST: usize = 4096;
 /// Of a whole circle.
@@ -22,10 +23,10 @@ pub struct Outline {
 }
 
 pub fn outlines(world: &mut World, area: Area) -> Vec<Outline> {
-    let mut outlines = Vec::new();
+    let (mut outlines, work) = (Vec::new(), Work::up_to(i64::MAX));
     with_colliders(world, |colliders, world| {
-        colliders.each_near(area, |collider| {
-            _ = collider.each_piece(world, area, |piece, is_one_way| {
+        _ = colliders.each_near(area, None, &work, |collider| {
+            _ = collider.each_piece(world, area, &work, |piece, is_one_way| {
                 outlines.push(Outline {
                     points: points(piece),
                     is_sensor: collider.traits.is_sensor,

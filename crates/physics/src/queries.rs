@@ -9,6 +9,10 @@ use crate::contacts::touches;
 use crate::fields::rounded;
 use crate::geometry::{Convex, MOST_DISTANCE, Pose, SLOP, Shape, ShapeKind};
 use crate::surroundings::Surroundings;
+use crate::work::Work;
+
+/// It bounds the memory of one query, however large its rule's budget is.
+const MOST_WORK: i64 = 20_000_000;
 
 /// Which colliders a query finds.
 #[derive(Clone, Debug, Default)]
@@ -126,10 +130,12 @@ fn search<R>(
         };
         let own = (&pieces[..], Pose::new(DVec2::ZERO, rotation.into()));
         let (pieces, pose) = me.map_or(own, |me| (me.form.pieces(), me.pose));
-        let mut around = Surroundings::new((world, colliders), pieces, pose, &counts);
-        (around.slop, around.most_work) = (if probe.is_some() { SLOP } else { 0.0 }, state.steps.get());
+        // The work counts more than the price does, such as each further try of an obstacle.
+        let work = Work::up_to(state.steps.get().saturating_mul(8).min(MOST_WORK));
+        let mut around = Surroundings::new((world, colliders), pieces, pose, None, &counts, &work);
+        around.slop = if probe.is_some() { SLOP } else { 0.0 };
         let found = look(&mut around, me);
-        state.charge(around.work).map(|()| found)
+        state.charge(if work.has_given_up() { i64::MAX } else { around.price }).map(|()| found)
     })
 }
 

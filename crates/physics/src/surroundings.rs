@@ -7,8 +7,9 @@ use gaggle_world::{EntityId, World};
 use glam::{DVec2, Vec2};
 use smallvec::SmallVec;
 
-use crate::colliders::{Collider, Colliders};
-use crate::geometry::{Convex, Gap, Pose, SLOP, Sweep, area_between, area_of};
+use crate::colliders::{Collider, Colliders, Traits};
+use crate::geometry::{Convex, Gap, Pose, SLOP, Sweep, area_between, area_of, shifted};
+use crate::work::Work;
 
 pub(crate) struct Obstacle<'a> {
     pub of: &'a Collider,
@@ -39,6 +40,7 @@ pub(crate) struct Impact<'a> {
 pub(crate) struct Surroundings<'a> {
     world: &'a World,
     colliders: &'a Colliders,
+    viewer: Option<Traits>,
     counts: &'a dyn Fn(&Collider) -> bool,
     /// Turned, and at the origin.
     pieces: SmallVec<[Convex; 1]>,
@@ -47,76 +49,95 @@ pub(crate) struct Surroundings<'a> {
     covered: Option<Area>,
     obstacles: Vec<Obstacle<'a>>,
     pub slop: f64,
-    /// The steps that it has cost, and those after which a cast gives up.
-    pub work: i64,
-    pub most_work: i64,
+    /// Once this has given up, what is found is not to be used.
+    work: &'a Work,
+    /// What a rule is charged.
+    pub price: i64,
 }
 
 impl<'a> Surroundings<'a> {
     /// A long cast looks around anew after each stretch of this many pixels.
     const STRETCH: f64 = 64.0;
-    const MOST_OBSTACLES: usize = 16_384;
-    /// Far beyond the fastest mover in the densest map. Only absurd sizes reach it.
-    const MOST_WORK: i64 = 1_000_000;
-    const STEPS_TO_LOOK: i64 = 40;
-    const STEPS_PER_CORNER: i64 = 5;
+    /// Of one tile layer.
+    const MOST_TILES: usize = 16_384;
+    const STEPS_TO_LOOK: usize = 40;
+    const STEPS_PER_CORNER: usize = 5;
+    const STEPS_TO_TRY: usize = 3;
 
-    /// `counts` picks the colliders that matter.
+    /// `counts` picks the colliders that matter, of those that the `viewer` notices.
     pub fn new(
         (world, colliders): (&'a World, &'a Colliders),
         pieces: &[Convex],
         pose: Pose,
+        viewer: Option<Traits>,
         counts: &'a dyn Fn(&Collider) -> bool,
+        work: &'a Work,
     ) -> Self {
         let pieces = SmallVec::from_iter(pieces.iter().map(|piece| piece.placed(pose.at(DVec2::ZERO))));
         let (extent, obstacles) = (area_of(pieces.iter().cloned()), Vec::new());
-        let (covered, slop, work, most_work) = (None, SLOP, 0, Self::MOST_WORK);
-        Self { world, colliders, counts, pieces, extent, covered, obstacles, slop, work, most_work }
+        let (covered, slop, price) = (None, SLOP, 0);
+        Self { world, colliders, viewer, counts, pieces, extent, covered, obstacles, slop, work, price }
     }
 
     /// At least the obstacles that reach into these positions, or have just passed through them.
     pub fn cover(&mut self, positions: Area) -> &[Obstacle<'a>] {
         if self.covered.is_none_or(|covered| covered.union(positions) != covered) && !self.pieces.is_empty() {
             self.covered = Some(positions);
-            let area = Area { min: positions.min + self.extent.min, max: positions.max + self.extent.max };
-            self.gather(area.grown(Vec2::ONE));
+            _ = self.gather(positions);
+        }
+        if self.work.add(Self::STEPS_TO_TRY * self.obstacles.len()).is_break() {
+            self.obstacles.clear();
         }
         &self.obstacles
     }
 
-    fn gather(&mut self, area: Area) {
-        let Self { world, counts, pieces, obstacles, work, .. } = self;
+    fn gather(&mut self, positions: Area) -> ControlFlow<()> {
+        let Self { world, counts, pieces, obstacles, work, price, .. } = self;
+        let passed_by = |own: Area| Area { min: positions.min + own.min, max: positions.max + own.max };
+        let area = passed_by(self.extent).grown(Vec2::ONE);
         let mut near: SmallVec<[&Collider; 8]> = SmallVec::new();
-        *work += Self::STEPS_TO_LOOK;
-        self.colliders.each_near(area, |collider| {
+        *price += Self::STEPS_TO_LOOK as i64;
+        work.add(Self::STEPS_TO_LOOK)?;
+        self.colliders.each_near(area, self.viewer, work, |collider| {
             // The server has never heard of a client's own entities.
             let is_private = collider.id.is_local() && !world.is_predicted(collider.slot);
-            *work += 1;
+            *price += 1;
             if !(is_private && world.is_predicting()) && counts(collider) {
                 near.push(collider);
             }
-        });
+        })?;
         // Predicted spawns come last, as they will on the server.
         near.sort_unstable_by_key(|collider| collider.id.0 as u64);
         obstacles.clear();
-        let _ = near.into_iter().try_for_each(|of| {
-            of.each_piece(world, area, |piece, is_one_way| {
-                for outline in pieces.iter().map(|moving| piece.obstacle_to(moving)) {
-                    *work += Self::STEPS_PER_CORNER * outline.corners.len() as i64;
+        for of in near {
+            let mut count = 0;
+            _ = of.each_piece(world, area, work, |piece, is_one_way| {
+                // Of many pieces, few are near any one of another's.
+                let reach = (pieces.len() > 1).then(|| {
+                    let reach = piece.area().grown(Vec2::splat(4.0));
+                    reach.union(shifted(reach, -of.shift()))
+                });
+                work.add(pieces.len())?;
+                for moving in
+                    pieces.iter().filter(|it| reach.is_none_or(|reach| reach.touches(passed_by(it.area()))))
+                {
+                    let outline = piece.obstacle_to(moving);
+                    let steps = Self::STEPS_PER_CORNER * outline.corners.len();
+                    *price += steps as i64;
                     obstacles.push(Obstacle {
                         of,
                         area: outline.area().grown(Vec2::ONE),
                         outline,
                         is_one_way,
                     });
+                    work.add(steps.max(Self::STEPS_TO_LOOK))?;
                 }
-                if obstacles.len() < Self::MOST_OBSTACLES {
-                    ControlFlow::Continue(())
-                } else {
-                    ControlFlow::Break(())
-                }
-            })
-        });
+                count += 1;
+                if count < Self::MOST_TILES { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            });
+            work.add(0)?;
+        }
+        ControlFlow::Continue(())
     }
 
     /// The obstacles within about a pixel of a position, collider by collider.
@@ -135,7 +156,7 @@ impl<'a> Surroundings<'a> {
     ) -> Option<Impact<'a>> {
         let (length, slop) = (Some(motion.length()).filter(|&length| length > 1e-9)?, self.slop);
         let (direction, mut done) = (motion / length, 0.0);
-        while done < length && self.work <= self.most_work {
+        while done < length && !self.work.has_given_up() {
             let end = length.min(done + Self::STRETCH);
             let stretch = area_between(from + direction * done, from + direction * end);
             let near = self.cover(stretch).iter().filter(|obstacle| obstacle.area.touches(stretch));

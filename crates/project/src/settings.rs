@@ -2,7 +2,7 @@
 
 use gaggle_assets::Loading;
 use gaggle_present::Action;
-use gaggle_world::{Budget, ClassId};
+use gaggle_world::{Budget, ClassId, Limits};
 use glam::Vec2;
 
 use crate::classes::find_class;
@@ -14,6 +14,8 @@ use crate::report::Report;
 const MAX_TICK_RATE: u32 = 240;
 const MAX_WINDOW_SIDE: u32 = 8192;
 const MAX_SCRIPT_MEMORY_MIB: u32 = 2048;
+const MAX_MEMORY_MIB: u32 = 65_536;
+const MAX_CONTACTS: u32 = 100_000_000;
 
 /// The tables of settings with their keys. `[input]`, `[physics]` and `[buses]` have readers of their own.
 const SECTIONS: [(&str, &[&str]); 7] = [
@@ -23,7 +25,7 @@ const SECTIONS: [(&str, &[&str]); 7] = [
     ("network", &["view", "snapshot_rate", "max_players", "bytes_per_second", "grace_ms", "idle_ms"]),
     ("saves", &["name", "scenes", "interval_ms"]),
     ("accounts", &["audience", "issuer", "guests"]),
-    ("limits", &["steps", "script_memory_mib"]),
+    ("limits", &["steps", "script_memory_mib", "memory_mib", "contacts"]),
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +54,7 @@ pub struct Settings {
     pub accounts: Option<Accounts>,
     pub budget: Budget,
     pub script_memory_bytes: usize,
+    pub limits: Limits,
     /// As written, which is also the order of [`gaggle_world::Schema::actions`].
     pub actions: Vec<Action>,
 }
@@ -104,6 +107,13 @@ impl Settings {
         let steps = get("limits", "steps").and_then(|node| node.whole_number(1..=u32::MAX));
         let memory = get("limits", "script_memory_mib");
         let memory_mib = memory.and_then(|node| node.whole_number(1..=MAX_SCRIPT_MEMORY_MIB)).unwrap_or(256);
+        let mut limits = Limits::default();
+        if let Some(mib) = get("limits", "memory_mib").and_then(|node| node.whole_number(1..=MAX_MEMORY_MIB))
+        {
+            limits.memory_bytes = (mib as usize).saturating_mul(1 << 20);
+        }
+        let contacts = get("limits", "contacts").and_then(|node| node.whole_number(1000..=MAX_CONTACTS));
+        limits.contacts = contacts.unwrap_or(limits.contacts);
         let player = get("game", "player").and_then(|node| find_class(node, &layout.classes));
         let snapshot_rate = get("network", "snapshot_rate").and_then(|node| snapshot_rate(node, tick_rate));
         Self {
@@ -128,6 +138,7 @@ impl Settings {
             accounts: root.and_then(|root| root.get("accounts")).and_then(accounts),
             budget: steps.map_or_else(Budget::default, |steps| Budget { steps: steps.into() }),
             script_memory_bytes: (memory_mib as usize) << 20,
+            limits,
             actions: root.and_then(|root| root.get("input")).map(read_actions).unwrap_or_default(),
         }
     }

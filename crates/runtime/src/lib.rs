@@ -15,10 +15,13 @@ use gaggle_protocol::Identity;
 use gaggle_script::{LoadError, Options, Scripts};
 use gaggle_server::{Server, ServerSettings};
 use gaggle_world::builtin::LENS_SIZE;
-use gaggle_world::{FieldId, RandomKey, RandomKeys, Role, Rules, Slot, Value, World};
+use gaggle_world::{FieldId, Limits, RandomKey, RandomKeys, Role, Rules, Slot, Value, World};
 use glam::UVec2;
 pub use recording::{Playback, Recorder, Recording};
 pub use still::{Arrangement, Still};
+
+/// The most that a stranger's game may ask for.
+const DISTRUSTED_LIMITS: Limits = Limits { memory_bytes: 2 << 30, contacts: 2_000_000 };
 
 /// A loaded game, from which any number of servers and clients can be made, on any thread.
 #[derive(Clone)]
@@ -64,6 +67,9 @@ impl Game {
         let options = &mut self.scripts.options;
         options.budget.steps = options.budget.steps.min(MOST_STEPS);
         options.memory_bytes = options.memory_bytes.min(MOST_MEMORY);
+        let limits = &mut self.project.settings.limits;
+        limits.memory_bytes = limits.memory_bytes.min(DISTRUSTED_LIMITS.memory_bytes);
+        limits.contacts = limits.contacts.min(DISTRUSTED_LIMITS.contacts);
         self
     }
 
@@ -124,6 +130,7 @@ impl Game {
     fn world(&self, role: Role, keys: RandomKeys) -> Result<(World, Rules), Diagnostics> {
         let (mut world, mut rules) = (self.empty_world(role), Rules::default());
         (world.keys, rules.budget) = (keys, self.scripts.options.budget);
+        world.limits = self.project.settings.limits;
         rules.extend(gaggle_physics::first_systems(role));
         rules.extend(gaggle_behaviour::before_scripts(role));
         rules.extend(self.scripts.rules(&world).map_err(|error| self.diagnose(&error))?);

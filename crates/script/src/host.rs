@@ -8,7 +8,7 @@ use gaggle_world::{Call, CallState, Fault, FieldId, Schema, Side, Trigger};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::TestStage;
-use crate::api::{Hooks, Wait};
+use crate::api::{Hooks, Printed, Wait};
 use crate::handle::Realm;
 use crate::names::Names;
 use crate::vm::{Ref, Stack};
@@ -58,6 +58,7 @@ pub(crate) struct Host {
     pub loading: RefCell<Vec<String>>,
     pub declarations: RefCell<Vec<Declaration>>,
     pub missing_assets: RefCell<FxHashSet<String>>,
+    pub printed: Printed,
 }
 
 impl Host {
@@ -80,6 +81,7 @@ impl Host {
             loading,
             declarations,
             missing_assets,
+            printed: Printed::default(),
         }
     }
 }

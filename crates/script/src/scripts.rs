@@ -117,7 +117,7 @@ impl Scripts {
 
     fn new_vm(&self) -> Rc<Vm> {
         let host = Host::new(self.schema.clone(), self.sources.clone());
-        let vm = Vm::new(host, self.options.memory_bytes);
+        let vm = Vm::new(host, self.options.memory_bytes, self.options.budget);
         api::install(vm.stack(), &self.data);
         Rc::new(vm)
     }
@@ -168,7 +168,8 @@ impl Body for ScriptBody {
     }
 
     fn sweep(&mut self, world: &mut World, state: &CallState, slots: &[Slot], is_stale: bool) -> usize {
-        self.lowered.as_mut().map_or(0, |lowered| lowered.sweep(world, state, slots, is_stale))
+        let Ok(lowered) = &mut self.lowered else { return 0 };
+        lowered.sweep(world, state, self.vm.watchdog(), slots, is_stale)
     }
 
     fn why_not_lowered(&self) -> Option<&str> {

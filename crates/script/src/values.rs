@@ -7,6 +7,8 @@ use glam::Vec2;
 use crate::handle::{Handle, Realm};
 use crate::vm::{Kind, Stack};
 
+const MOST_LIST_BYTES: usize = 128 << 20;
+
 /// Lists and records are pushed as frozen copies.
 #[inline]
 pub(crate) fn push_value(stack: Stack, realm: Realm, ty: &Type, value: &Value) {
@@ -68,6 +70,8 @@ pub(crate) fn install_records(stack: Stack) {
                 && stack.kind(other) == Kind::Table
                 && stack.each_pair(own, has_pair).is_ok()
         };
+        // `table.find` compares a whole list in one step.
+        stack.charge(gaggle_world::cost::FIELD as usize)?;
         let are_equal = is_within(1, 2) && is_within(2, 1);
         stack.push_bool(are_equal);
         Ok(1)
@@ -198,11 +202,17 @@ fn read_list(stack: Stack, table: i32, element: &Type) -> Result<Value, String> 
             .map(drop)
             .ok_or_else(ragged)
     })?;
+    // The elements may all be one long string, of which each becomes a copy.
+    let mut weight = 0;
     let items = (1..=len).map(|position| {
         let index = stack.push_element(table, position);
         let item =
             if stack.kind(index) == Kind::Nil { Err(ragged()) } else { read_value(stack, index, element) };
         stack.truncate(index - 1);
+        weight += item.as_ref().map_or(0, Value::weight);
+        if weight > MOST_LIST_BYTES {
+            return Err(format!("holds at most {} MiB", MOST_LIST_BYTES >> 20));
+        }
         item.map_err(|why| format!("element {position} {why}"))
     });
     items.collect::<Result<_, _>>().map(Value::Items)

@@ -51,10 +51,14 @@ pub(crate) struct Recent {
 }
 
 impl Recent {
-    pub fn start_tick(&mut self, tick: u64) {
-        if std::mem::replace(&mut self.tick, tick) != tick {
+    /// Returns whether it is a new one.
+    pub fn start_tick(&mut self, tick: u64) -> bool {
+        let is_new = std::mem::replace(&mut self.tick, tick) != tick;
+        if is_new {
             std::mem::swap(&mut self.last_tick, &mut self.this_tick);
             self.this_tick.clear();
+            self.this_tick.shrink_to(2 * self.last_tick.len() + 1024);
         }
+        is_new
     }
 }

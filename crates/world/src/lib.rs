@@ -32,7 +32,7 @@ pub use query::Query;
 pub use random::{Draws, RandomKey, RandomKeys};
 pub use rules::{
     Area, Body, Budget, Call, CallState, Fault, FaultHandler, Folder, Rule, RuleError, RuleStats, Rules,
-    Side, Stopwatch, Trigger, cost, log_rule_error, resolve_require,
+    Side, Stopwatch, Timing, Trigger, cost, log_rule_error, resolve_require,
 };
 pub use schema::{
     ActionKind, Audience, Bounds, ChoiceKind, Choices, Class, Component, EventType, Field, NumberType,
@@ -42,7 +42,7 @@ pub use sets::{ComponentSet, SlotBits, SlotSet};
 pub use suggest::{did_you_mean, nearest_name};
 pub use table::Cells;
 pub use value::{Color, FromValue, Value, cell};
-pub use world::{Casting, Likeness, Readable, Reshaping, Role, Watch, World};
+pub use world::{Casting, Growth, Likeness, Limits, Readable, Reshaping, Role, Watch, World};
 
 /// Whether writes are checked and can be undone. They always are, but in the build that measures their cost.
 pub const CHECKS: bool = option_env!("GAGGLE_UNCHECKED_BUILD").is_none();

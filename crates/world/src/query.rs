@@ -68,20 +68,25 @@ impl Matches {
 pub(crate) struct QueryCache {
     all: Vec<Matches>,
     by_query: FxHashMap<Query, usize>,
+    /// The matches of all together.
+    total: usize,
 }
 
 impl QueryCache {
     /// Every cached query taxes every spawn, so a script that makes up queries must not add them for ever.
     const CAPACITY: usize = 1024;
+    /// Nor may they take more memory than the world does.
+    const MOST_MATCHES: usize = 32_000_000;
 
     pub fn get(&mut self, query: &Query, scan: impl FnOnce() -> Vec<Slot>) -> &mut Matches {
         if let Some(&index) = self.by_query.get(query) {
             return &mut self.all[index];
         }
-        if self.all.len() == Self::CAPACITY {
+        if self.all.len() == Self::CAPACITY || self.total > Self::MOST_MATCHES {
             *self = Self::default();
         }
         let entered = scan();
+        self.total += entered.len();
         self.by_query.insert(*query, self.all.len());
         let (query, count, list) = (*query, entered.len(), Arc::default());
         let mut members = SlotBits::default();
@@ -94,6 +99,9 @@ impl QueryCache {
 
     /// Notes that an entity's components changed. `None` stands for an entity that is not alive.
     pub fn update(&mut self, slot: Slot, before: Option<ComponentSet>, after: Option<ComponentSet>) {
+        if self.total > Self::MOST_MATCHES {
+            *self = Self::default();
+        }
         for matches in &mut self.all {
             let [was, is] = [before, after].map(|set| set.is_some_and(|set| matches.query.matches(set)));
             if was == is {
@@ -103,9 +111,11 @@ impl QueryCache {
             matches.members.set(slot, is);
             if was {
                 matches.count -= 1;
+                self.total -= 1;
                 continue;
             }
             matches.count += 1;
+            self.total += 1;
             // A list that no one asks for must not grow for ever. Slots recur, so this bounds it.
             if matches.entered.len() == matches.entered.capacity()
                 && matches.entered.len() > 2 * matches.count + 64

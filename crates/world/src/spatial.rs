@@ -62,6 +62,10 @@ impl Grid {
     fn remove(&mut self, slot: Slot, place: Place) {
         let cell = &mut self.cells[place.cell as usize];
         cell.entries.swap_remove(place.entry as usize);
+        // A crowd that passes through would leave its room behind in every cell.
+        if cell.entries.capacity() > 4 * cell.entries.len() + 64 {
+            cell.entries.shrink_to(2 * cell.entries.len());
+        }
         self.places[slot.index()] = None;
         self.len -= 1;
         if let Some((swapped, _)) = cell.entries.get(place.entry as usize) {
@@ -98,10 +102,13 @@ impl Grid {
         (u64::from(low.0.abs_diff(high.0)) + 1).saturating_mul(u64::from(low.1.abs_diff(high.1)) + 1)
     }
 
-    /// Visits what is inside the rectangle, edges included, in no particular order.
+    /// Visits what is inside the rectangle, edges included, in no particular order. Returns the steps that it takes
+    /// to look through crowded cells.
     #[inline]
-    pub fn each_within(&self, min: Vec2, max: Vec2, mut visit: impl FnMut(Slot, Vec2)) {
+    pub fn each_within(&self, min: Vec2, max: Vec2, mut visit: impl FnMut(Slot, Vec2)) -> u64 {
+        let mut steps = 0;
         let mut scan = |cell: &Cell| {
+            steps += cell.entries.len() as u64 / 1024 * 64;
             // Testing a run of entries first leaves no branch that the processor must guess.
             for entries in cell.entries.chunks(32) {
                 let is_inside =
@@ -118,7 +125,8 @@ impl Grid {
             }
         };
         if Self::span(min, max) > self.cells.len() as u64 {
-            return self.cells.iter().for_each(scan);
+            self.cells.iter().for_each(scan);
+            return steps;
         }
         let (low, high) = (key_of(min), key_of(max));
         for y in low.1..=high.1 {
@@ -128,5 +136,6 @@ impl Grid {
                 }
             }
         }
+        steps
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::value::VALUE_BYTES;
 use crate::{Component, Slot, Type, Value};
 
 const NO_ROW: u32 = u32::MAX;
@@ -20,6 +21,8 @@ pub(crate) struct Table {
     columns: Vec<Column>,
     /// The weight of the out-of-line values.
     pub weight: usize,
+    /// What a row takes besides.
+    pub row_bytes: usize,
 }
 
 impl Table {
@@ -27,7 +30,9 @@ impl Table {
         let column =
             |ty: &Type| if ty.is_inline() { Column::Inline(vec![]) } else { Column::OutOfLine(vec![]) };
         let columns = component.fields.iter().map(|field| column(&field.ty)).collect();
-        Self { row_of: Vec::new(), free_rows: Vec::new(), rows: 0, columns, weight: 0 }
+        let cells = component.fields.iter().map(|field| if field.ty.is_inline() { 8 } else { VALUE_BYTES });
+        let row_bytes = 8 + cells.sum::<usize>();
+        Self { row_of: Vec::new(), free_rows: Vec::new(), rows: 0, columns, weight: 0, row_bytes }
     }
 
     #[inline]

@@ -41,6 +41,9 @@ impl fmt::Display for Color {
     }
 }
 
+/// The size of a [`Value`] on a 64-bit machine.
+pub(crate) const VALUE_BYTES: usize = 24;
+
 /// Values compare bit for bit, because that is what replication and the world's hash must tell apart.
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -89,7 +92,7 @@ impl Value {
     pub fn weight(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),
-            Self::Items(items) => items.iter().map(|item| size_of::<Self>() + item.weight()).sum(),
+            Self::Items(items) => items.iter().map(|item| VALUE_BYTES + item.weight()).sum(),
             _ => 0,
         }
     }

@@ -13,6 +13,7 @@ mod features;
 #[cfg(unix)]
 mod manual;
 mod online;
+mod printing;
 #[cfg(unix)]
 mod processes;
 mod reference;

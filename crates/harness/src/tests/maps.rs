@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gaggle_assets::Memory;
 use gaggle_present::Form;
 use gaggle_runtime::Game;
-use gaggle_world::builtin::CHUNK;
+use gaggle_world::builtin::{CHUNK, TILEMAP};
 use gaggle_world::{Query, Schema};
 
 use super::{game, passes};
@@ -183,6 +183,44 @@ fn a_hidden_layer_keeps_its_changes_secret_and_takes_them_with_it() {
             assert_eq!(harness.difference(0), None);
         }
     }
+}
+
+#[test]
+fn a_chunk_whose_tiles_are_the_maps_own_again_is_freed() {
+    let server = "each_tick('dig', function()
+                      local ground = world.tilemap('Ground')
+                      if time.tick == 1 then tiles.set(ground, vec2(0, 0), 3) tiles.set(ground, vec2(-1, 0), 3) end
+                      if time.tick == 30 then tiles.set(ground, vec2(-1, 0), 0) end
+                      if time.tick == 31 then tiles.set(ground, vec2(0, 0), 1) error('undone') end
+                      if time.tick == 50 then tiles.set(ground, vec2(0, 0), 1) end
+                      if time.tick == 70 then tiles.set(ground, vec2(0, 0), 2) end
+                  end)";
+    let game = game(&with_map(&[("server/it.luau", server)]));
+    let mut harness = Harness::new(game.server().unwrap(), 0);
+    super::collect_errors(&mut harness.server.rules);
+    harness.join(game.client("Ann").unwrap()).unwrap();
+    for (count, tile) in [(2, 3), (1, 3), (0, 1), (1, 2)] {
+        harness.run(20);
+        for world in [&mut harness.server.world, &mut harness.guests[0].client.world] {
+            let ground = world.matching(&Query::with([TILEMAP]))[0];
+            assert_eq!((chunks(world), world.tile(ground, [0, 0].into()).number()), (count, tile));
+        }
+        assert_eq!(harness.difference(0), None);
+    }
+}
+
+#[test]
+fn a_tile_that_is_put_back_is_saved_as_the_maps_own() {
+    passes(
+        &with_map(&[]),
+        "local function leave_and_return() for _, scene in { 'next', 'main' } do world.change_scene(scene) t.step(2) end end
+         tiles.set(world.tilemap('Ground'), vec2(0, 0), 3)
+         leave_and_return()
+         assert(tiles.get(world.tilemap('Ground'), vec2(0, 0)) == 3)
+         tiles.set(world.tilemap('Ground'), vec2(0, 0), 1)
+         leave_and_return()
+         assert(tiles.get(world.tilemap('Ground'), vec2(0, 0)) == 1)",
+    );
 }
 
 #[test]

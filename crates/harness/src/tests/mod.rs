@@ -7,6 +7,7 @@ mod hooks;
 mod limits;
 mod lowering;
 mod maps;
+mod memory;
 mod online;
 mod overlays;
 mod physics;

@@ -130,6 +130,26 @@ fn the_first_tick_that_differs_is_named() {
     assert_eq!(replay(&bytes, &game.project.source).unwrap().difference, Some([123, 122]));
 }
 
+#[test]
+fn in_a_recording_of_format_1_empty_chunks_are_kept_and_so_ids_come_out_alike() {
+    let blink = "each_tick('blink', function()
+                     tiles.set(world.tilemap('cave') or world.spawn('cave'), vec2(0, 0), time.tick // 3 % 2)
+                 end)";
+    let cave = "Transform = {}\nTilemap = { source = 'a.png', name = 'cave' }";
+    let game = game(&[("server/it.luau", blink), ("classes/cave.toml", cave)]);
+    let (mut recorder, mut server) =
+        (Recorder::new(&game, "", "main", Default::default()), game.server().unwrap());
+    server.world.keeps_empty_chunks = true;
+    for _ in 0..20 {
+        server.tick(Duration::ZERO);
+        recorder.note(&mut server);
+    }
+    let mut bytes = recorder.bytes;
+    assert!(replay(&bytes, &game.project.source).unwrap().difference.is_some());
+    bytes["Gaggle recording ".len()] = b'1';
+    assert_eq!(replay(&bytes, &game.project.source).unwrap().difference, None);
+}
+
 /// What a release has written must replay in every later one. A new format gets a new file, and this one stays.
 #[test]
 fn a_recording_of_format_1_verifies() {

@@ -11,6 +11,7 @@ use rapier2d::prelude::{
 use crate::colliders::{Collider, Colliders, Driver};
 use crate::geometry::{Convex, Pose};
 use crate::surroundings::Surroundings;
+use crate::work::Work;
 
 pub(super) fn user_data(id: EntityId, is_one_way: bool) -> u128 {
     u128::from(id.0 as u64) | u128::from(is_one_way) << 64
@@ -76,9 +77,11 @@ impl Hooks<'_> {
     /// Whether a contact is with a corner of scenery, from a side that the scenery next to it covers. A body that slides
     /// from one to the other would trip on that.
     fn is_seam(&self, [scenery, body]: [&Collider; 2], point: DVec2, normal: DVec2) -> bool {
+        let (viewer, work) = (Some(body.traits), Work::up_to(1_000_000));
         let nearest = |counts: &dyn Fn(&Collider) -> bool, at: DVec2| {
             let (probe, pose) = ([Convex::new([DVec2::ZERO], 0.0)], Pose::new(at, 0.0));
-            let mut around = Surroundings::new((self.world, self.colliders), &probe, pose, counts);
+            let mut around =
+                Surroundings::new((self.world, self.colliders), &probe, pose, viewer, counts, &work);
             around.gaps(at).map(|(_, gap)| gap.width).fold(f64::INFINITY, f64::min)
         };
         let is_other = |it: &Collider| {

@@ -27,6 +27,7 @@ use crate::fields::Fields;
 const PIXELS_PER_METRE: f32 = 32.0;
 /// A mover weighs on a body as if it had at most this many times its mass, since more would shake it.
 const MOST_WEIGHT: f64 = 4.0;
+const TOO_MANY_EDGES: &str = "has too many edges of tiles near bodies, so some of those fall through it; raise `contacts` under [limits]";
 
 struct Bodies {
     rapier: PhysicsWorld,
@@ -40,6 +41,7 @@ struct Bodies {
 
 pub(crate) fn step(world: &mut World, _: &[Slot]) {
     let brushes = with_colliders(world, |colliders, world| {
+        colliders.thin_crowds(world);
         world.with_cache(|bodies: &mut Option<Bodies>, world| {
             bodies.get_or_insert_with(|| Bodies::new(world)).step(world, colliders)
         })
@@ -61,7 +63,7 @@ impl Bodies {
         Self { rapier, watches, twins, ids, joints, riders }
     }
 
-    fn step(&mut self, world: &mut World, colliders: &Colliders) -> Vec<Brush> {
+    fn step(&mut self, world: &mut World, colliders: &mut Colliders) -> Vec<Brush> {
         let changed = self.update_twins(world, colliders);
         self.joints.update(world, &mut self.rapier, &self.twins);
         self.weigh_riders(world, colliders, &changed);
@@ -97,8 +99,11 @@ impl Bodies {
     }
 
     /// In id order, since rapier's results depend on the order in which it is told things. Returns whose twins have changed.
-    fn update_twins(&mut self, world: &mut World, colliders: &Colliders) -> BTreeSet<EntityId> {
+    fn update_twins(&mut self, world: &mut World, colliders: &mut Colliders) -> BTreeSet<EntityId> {
         let mut changed = BTreeSet::new();
+        while let Some(slot) = colliders.switched.pop() {
+            changed.insert(world.id(slot));
+        }
         for watch in self.watches {
             world.drain_watch(watch, |world, slot| {
                 changed.extend([world.id(slot)].iter().chain(self.ids.get(&slot)))
@@ -151,9 +156,10 @@ impl Bodies {
         }
     }
 
-    fn update_terrain(&mut self, world: &World, colliders: &Colliders, moving: &BTreeSet<EntityId>) {
+    fn update_terrain(&mut self, world: &mut World, colliders: &Colliders, moving: &BTreeSet<EntityId>) {
         let mut layers = Vec::from_iter(colliders.tile_layers());
         layers.sort_unstable_by_key(|layer| layer.id);
+        let mut edges_left = 2 * world.limits.contacts as usize;
         for layer in layers {
             let Some(mut terrain) = self.twins.get_mut(&layer.id).map(|twin| twin.terrain.take()) else {
                 continue;
@@ -163,17 +169,20 @@ impl Bodies {
                 let travel = self.rapier.bodies[twin.handle].linvel().length() * world.dt() as f32;
                 Some(collider.area.grown(Vec2::splat(PIXELS_PER_METRE + 2.0 * travel)))
             };
-            let is_stale = terrain.as_ref().is_none_or(|terrain| terrain.revision != layer.revision);
+            let is_stale = terrain.as_ref().is_none_or(|terrain| terrain.is_stale(world, layer));
             let areas: Vec<_> = match is_stale || layer.has_moved() || moving.contains(&layer.id) {
                 true => self.twins.values().filter_map(reach).collect(),
                 false => moving.iter().filter_map(|id| reach(self.twins.get(id)?)).collect(),
             };
-            let mut terrain =
-                terrain.take_if(|_| !is_stale).unwrap_or_else(|| terrain::Terrain::new(layer.revision));
+            let mut terrain = terrain.take_if(|_| !is_stale).unwrap_or_else(|| terrain::Terrain::new(layer));
             let twin = self.twins.get_mut(&layer.id).expect("its terrain was just taken");
-            if terrain.extend_over(world, layer, &areas) || is_stale {
+            if terrain.extend_over(world, layer, &areas, edges_left) || is_stale {
                 twin.set_shapes(Some(layer), terrain.shapes(), &mut self.rapier);
             }
+            if is_stale && terrain.is_full {
+                world.report(layer.slot, TOO_MANY_EDGES);
+            }
+            edges_left = edges_left.saturating_sub(terrain.edges);
             twin.terrain = Some(terrain);
         }
     }

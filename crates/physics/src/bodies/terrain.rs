@@ -19,7 +19,12 @@ const LINE: usize = 1;
 const ONE_WAY: usize = 2;
 
 pub(super) struct Terrain {
-    pub revision: u64,
+    revision: u64,
+    /// Until this tick it is kept even if it is full.
+    kept_until: u64,
+    pub edges: usize,
+    /// Whether it lacks a chunk for want of room.
+    pub is_full: bool,
     chunks: BTreeMap<ChunkKey, [Vec<Edge>; 3]>,
 }
 
@@ -27,12 +32,23 @@ impl Terrain {
     /// Of the chunks under a huge body, only so many count.
     const MOST_CHUNKS: usize = 256;
 
-    pub fn new(revision: u64) -> Self {
-        Self { revision, chunks: BTreeMap::new() }
+    pub fn new(layer: &Collider) -> Self {
+        Self { revision: layer.revision, kept_until: 0, edges: 0, is_full: false, chunks: BTreeMap::new() }
+    }
+
+    /// One that has filled up is begun anew, which drops the chunks that bodies have left.
+    pub fn is_stale(&self, world: &World, layer: &Collider) -> bool {
+        self.revision != layer.revision || self.is_full && world.tick >= self.kept_until
     }
 
     /// Returns whether that has added anything.
-    pub fn extend_over(&mut self, world: &World, layer: &Collider, areas: &[Area]) -> bool {
+    pub fn extend_over(
+        &mut self,
+        world: &World,
+        layer: &Collider,
+        areas: &[Area],
+        most_edges: usize,
+    ) -> bool {
         let (Form::Tiles(tiles), known) = (&layer.form, self.chunks.len()) else { return false };
         for cells in areas.iter().map(|&area| tiles.cells_in(layer.pose, area)) {
             let [first, last] = [cells.first, cells.last].map(|cell| locate(cell).0);
@@ -40,10 +56,20 @@ impl Terrain {
                 Span::between(ivec2(first.1, first.0), ivec2(last.1, last.0)).cells().take(Self::MOST_CHUNKS)
             {
                 let key = (chunk.y, chunk.x);
-                if !self.chunks.contains_key(&key) {
-                    self.chunks.extend(read_chunk(world, layer, tiles, key).map(|edges| (key, edges)));
+                if self.chunks.contains_key(&key) {
+                    continue;
+                }
+                if self.edges >= most_edges {
+                    self.is_full = true;
+                } else if let Some(edges) = read_chunk(world, layer, tiles, key) {
+                    self.edges += edges.iter().map(Vec::len).sum::<usize>();
+                    self.chunks.insert(key, edges);
                 }
             }
+        }
+        // Beginning it anew would not help until the bodies have moved.
+        if self.is_full && known == 0 && self.kept_until == 0 {
+            self.kept_until = world.tick + 10 * u64::from(world.tick_rate());
         }
         self.chunks.len() > known
     }

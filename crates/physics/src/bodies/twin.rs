@@ -48,6 +48,9 @@ impl<'a> Wanted<'a> {
         let (pose, number) = (read_pose(world, slot, driver), |field| fields.number(field) as f32);
         let is_free = driver == Driver::Body && world.has(slot, TRANSFORM);
         let is_solid = collider.is_some_and(|collider| !collider.traits.is_sensor);
+        if is_solid && collider.is_some_and(|collider| collider.traits.is_left_out) {
+            return None;
+        }
         let is_dynamic = fields.choice(BODY_KIND) == DYNAMIC && !collider.is_some_and(Collider::is_tiles);
         let kind = if is_dynamic { RigidBodyType::Dynamic } else { RigidBodyType::KinematicVelocityBased };
         // Of two frictions the lesser counts, so on plain scenery a body has its own.

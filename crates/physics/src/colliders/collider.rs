@@ -10,6 +10,7 @@ use glam::{DVec2, Vec2};
 use super::Tiles;
 use crate::fields::Fields;
 use crate::geometry::{Convex, MOST_DISTANCE, Pose, Shape, ShapeKind, area_of, shifted};
+use crate::work::Work;
 
 /// What moves a collider.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +29,8 @@ pub(crate) struct Traits {
     pub ignores: u32,
     pub is_sensor: bool,
     pub is_one_way: bool,
+    /// Whether it is left out, as one too many in a crowd. Only queries find it then.
+    pub is_left_out: bool,
 }
 
 pub(crate) enum Form {
@@ -69,12 +72,22 @@ impl Traits {
             ignores: ignored.iter().cloned().filter_map(u32::from_value).fold(0, |all, it| all | bit(it)),
             is_sensor: fields.flag(COLLIDER_SENSOR),
             is_one_way: fields.flag(COLLIDER_ONE_WAY),
+            is_left_out: false,
         }
     }
 
     /// Whether it gets `Touched` and `Parted`.
     pub fn reports(self) -> bool {
         self.is_sensor || self.driver != Driver::Rules
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.layer & other.ignores == 0 && other.layer & self.ignores == 0
+    }
+
+    /// Whether it can be stopped by the other, or have a contact with it.
+    pub fn notices(self, other: Self) -> bool {
+        !other.is_left_out && self.meets(other) && (self.reports() || other.reports())
     }
 }
 
@@ -136,8 +149,7 @@ pub(crate) fn read_pose(world: &World, slot: Slot, driver: Driver) -> Pose {
 impl Collider {
     /// Whether the two take any notice of each other.
     pub fn meets(&self, other: &Self) -> bool {
-        let (ours, theirs) = (self.traits, other.traits);
-        self.id != other.id && ours.layer & theirs.ignores == 0 && theirs.layer & ours.ignores == 0
+        self.id != other.id && self.traits.meets(other.traits)
     }
 
     pub fn is_tiles(&self) -> bool {
@@ -178,10 +190,12 @@ impl Collider {
         &self,
         world: &World,
         area: Area,
+        work: &Work,
         mut visit: impl FnMut(&Convex, bool) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let area = area.union(shifted(area, self.shift()));
         let mut visit_all = |pieces: &[Convex], pose: Pose, is_one_way: bool| {
+            work.add(1 + pieces.len())?;
             let mut near = pieces.iter().map(|it| it.placed(pose)).filter(|it| it.area().touches(area));
             near.try_for_each(|piece| visit(&piece, is_one_way && !self.traits.is_sensor))
         };

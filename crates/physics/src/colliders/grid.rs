@@ -1,13 +1,19 @@
 //! Finds what may be in an area. Each collider is in one cell, of the finest grid whose cells are as large as it is.
 
+use std::ops::{ControlFlow, Range};
+
 use gaggle_catalog::{Area, Span};
 use gaggle_world::Slot;
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
+use super::Traits;
+
+pub(super) const ALL_LEVELS: Range<usize> = 0..usize::MAX;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Place {
-    level: usize,
+    pub level: usize,
     cell: IVec2,
 }
 
@@ -28,36 +34,73 @@ fn cell_at(point: Vec2, level: usize) -> IVec2 {
     (point / side(level)).floor().as_ivec2()
 }
 
+/// The colliders of one cell that have the same traits. A crowd that is of no interest is passed over as one.
+struct Group {
+    traits: Traits,
+    slots: Vec<Slot>,
+}
+
 #[derive(Default)]
 pub(super) struct Grid {
-    levels: Vec<FxHashMap<IVec2, Vec<Slot>>>,
+    levels: Vec<FxHashMap<IVec2, Vec<Group>>>,
+    /// By slot: where it is in its group.
+    indexes: Vec<u32>,
 }
 
 impl Grid {
-    pub fn insert(&mut self, slot: Slot, Place { level, cell }: Place) {
+    pub fn insert(&mut self, slot: Slot, Place { level, cell }: Place, traits: Traits) {
         self.levels.resize_with(self.levels.len().max(level + 1), FxHashMap::default);
-        self.levels[level].entry(cell).or_default().push(slot);
+        self.indexes.resize(self.indexes.len().max(slot.index() + 1), 0);
+        let groups = self.levels[level].entry(cell).or_default();
+        let group = match groups.iter().position(|group| group.traits == traits) {
+            Some(at) => &mut groups[at],
+            None => groups.push_mut(Group { traits, slots: Vec::new() }),
+        };
+        self.indexes[slot.index()] = group.slots.len() as u32;
+        group.slots.push(slot);
     }
 
-    pub fn remove(&mut self, slot: Slot, Place { level, cell }: Place) {
-        let slots = self.levels[level].get_mut(&cell).expect("it was inserted there");
-        slots.retain(|&other| other != slot);
+    pub fn remove(&mut self, slot: Slot, Place { level, cell }: Place, traits: Traits) {
+        let groups = self.levels[level].get_mut(&cell).expect("it was inserted there");
+        let at = groups.iter().position(|group| group.traits == traits).expect("it was inserted there");
+        let (slots, index) = (&mut groups[at].slots, self.indexes[slot.index()]);
+        slots.swap_remove(index as usize);
+        if let Some(moved) = slots.get(index as usize) {
+            self.indexes[moved.index()] = index;
+        }
+        // A crowd that passes through would leave its room behind in every cell.
+        if slots.capacity() > 4 * slots.len() + 64 {
+            slots.shrink_to(2 * slots.len());
+        }
         if slots.is_empty() {
+            groups.swap_remove(at);
+        }
+        if groups.is_empty() {
             self.levels[level].remove(&cell);
         }
     }
 
-    /// In no particular order.
-    pub fn each_near(&self, area: Area, mut visit: impl FnMut(Slot)) {
-        for (level, cells) in self.levels.iter().enumerate().filter(|(_, cells)| !cells.is_empty()) {
+    /// Visits the groups of these levels, in no particular order.
+    pub fn each_near(
+        &self,
+        area: Area,
+        levels: Range<usize>,
+        visit: &mut dyn FnMut(Traits, &[Slot]) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        for (level, cells) in self.levels.iter().enumerate() {
+            if cells.is_empty() || !levels.contains(&level) {
+                continue;
+            }
             let reach = area.grown(Vec2::splat(side(level) / 2.0 + 1.0));
             let span = Span::between(cell_at(reach.min, level), cell_at(reach.max, level));
+            let mut visit =
+                |groups: &Vec<Group>| groups.iter().try_for_each(|it| visit(it.traits, &it.slots));
             if (span.last.as_vec2() - span.first.as_vec2() + 1.0).element_product() > cells.len() as f32 {
-                let within = cells.iter().filter(|&(&cell, _)| span.contains(cell));
-                within.flat_map(|(_, slots)| slots).copied().for_each(&mut visit);
+                cells.iter().filter(|&(&cell, _)| span.contains(cell)).try_for_each(|(_, it)| visit(it))?;
             } else {
-                span.cells().filter_map(|cell| cells.get(&cell)).flatten().copied().for_each(&mut visit);
+                span.cells().filter_map(|cell| cells.get(&cell)).try_for_each(visit)?;
             }
         }
+        ControlFlow::Continue(())
     }
 }

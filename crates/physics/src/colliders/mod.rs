@@ -1,18 +1,23 @@
 //! All of a world's colliders, kept up to date by watching what changes.
 
 mod collider;
+mod crowds;
 mod grid;
 mod tiles;
 
+use std::ops::ControlFlow;
+
 pub(crate) use collider::{Collider, Driver, Form, Traits, read_pose};
+use crowds::Crowds;
 use gaggle_catalog::{Area, CHUNK_CELLS, Span, cell_of};
 use gaggle_world::builtin::*;
 use gaggle_world::{EntityId, Role, Slot, SlotSet, Watch, World};
 use glam::Vec2;
-use grid::{Grid, Place};
+use grid::{ALL_LEVELS, Grid, Place};
 pub(crate) use tiles::Tiles;
 
 use crate::fields::Fields;
+use crate::work::Work;
 
 /// Lends the colliders as they are at this moment.
 pub(crate) fn with_colliders<R>(
@@ -39,12 +44,26 @@ struct Entry {
     place: Option<Place>,
 }
 
+/// What decides where the grid has a collider.
+type Filing = (Option<Place>, Traits);
+
+impl Entry {
+    fn filing(&self) -> Filing {
+        (self.place, self.collider.traits)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Colliders {
     watches: Option<(Watch, Option<Watch>)>,
     by_slot: Vec<Option<Box<Entry>>>,
     grid: Grid,
+    /// Without those that are left out.
     tile_layers: Vec<Slot>,
+    count: usize,
+    crowds: Crowds,
+    /// Those that have been left out or let back in, for the bodies to take.
+    pub switched: SlotSet,
     /// Those whose `was` is not their pose.
     unsettled: SlotSet,
     revisions: u64,
@@ -64,12 +83,69 @@ impl Colliders {
         self.tile_layers.iter().filter_map(|&slot| self.get(slot))
     }
 
-    /// The tile layers, and the shapes that are in an area or have just been through it, in no particular order.
-    pub fn each_near<'a>(&'a self, area: Area, mut visit: impl FnMut(&'a Collider)) {
-        self.grid.each_near(area, |slot| {
-            self.get(slot).filter(|it| it.swept_area().touches(area)).into_iter().for_each(&mut visit);
-        });
-        self.tile_layers().for_each(visit);
+    /// The tile layers, and the shapes that are in an area or have just been through it, in no particular order. With a `viewer`,
+    /// only those that it [notices](Traits::notices).
+    pub fn each_near<'a>(
+        &'a self,
+        area: Area,
+        viewer: Option<Traits>,
+        work: &Work,
+        mut visit: impl FnMut(&'a Collider),
+    ) -> ControlFlow<()> {
+        const STEPS_PER_LAYER: usize = 10;
+        let is_noticed = |traits| viewer.is_none_or(|viewer| viewer.notices(traits));
+        self.grid.each_near(area, ALL_LEVELS, &mut |traits, slots| {
+            let slots = if is_noticed(traits) { slots } else { &[] };
+            work.add(1 + slots.len())?;
+            let near = slots.iter().filter_map(|&slot| self.get(slot));
+            near.filter(|it| it.swept_area().touches(area)).for_each(&mut visit);
+            ControlFlow::Continue(())
+        })?;
+        self.tile_layers().filter(|layer| is_noticed(layer.traits)).for_each(visit);
+        work.add(STEPS_PER_LAYER * self.tile_layers.len())
+    }
+
+    /// Leaves out what is too much, of the crowds as they now are. Each system does this first.
+    pub fn thin_crowds(&mut self, world: &mut World) {
+        let mut crowds = std::mem::take(&mut self.crowds);
+        crowds.update(world, self);
+        self.crowds = crowds;
+    }
+
+    fn leave_out(&mut self, world: &World, slot: Slot, is_left_out: bool) {
+        let entry = self.by_slot[slot.index()].as_mut().expect("it has a collider");
+        let before = entry.filing();
+        entry.collider.traits.is_left_out = is_left_out;
+        let after = entry.filing();
+        self.refile(slot, Some(before), Some(after));
+        if world.role() == Role::Server {
+            self.switched.insert(slot);
+            self.news.stirred.insert(slot);
+            self.news.has_layer_changed |= after.0.is_none();
+        }
+    }
+
+    /// How large it is, as the grid has it.
+    fn level_of(&self, slot: Slot) -> usize {
+        self.by_slot[slot.index()].as_ref().and_then(|entry| entry.place).map_or(0, |place| place.level)
+    }
+
+    fn refile(&mut self, slot: Slot, before: Option<Filing>, after: Option<Filing>) {
+        match before {
+            Some((Some(place), traits)) => self.grid.remove(slot, place, traits),
+            Some((None, _)) => {
+                if let Some(at) = self.tile_layers.iter().rposition(|&layer| layer == slot) {
+                    self.tile_layers.swap_remove(at);
+                }
+            }
+            None => self.count += 1,
+        }
+        match after {
+            Some((Some(place), traits)) => self.grid.insert(slot, place, traits),
+            Some((None, traits)) if traits.is_left_out => {}
+            Some((None, _)) => self.tile_layers.push(slot),
+            None => self.count -= 1,
+        }
     }
 
     /// Movers have now seen every move so far.
@@ -99,23 +175,17 @@ impl Colliders {
         self.by_slot.resize_with(self.by_slot.len().max(slot.index() + 1), || None);
         let old = self.by_slot[slot.index()].take();
         let before = old.as_ref().map(|it| (it.collider.id, it.collider.revision, it.collider.pose));
-        let was_at = old.as_ref().map(|it| it.place);
+        let was_at = old.as_ref().map(|it| it.filing());
         let new = self.renewed(world, slot, old.filter(|old| old.collider.id == world.id(slot)));
         let after = new.as_ref().map(|it| (it.collider.id, it.collider.revision, it.collider.pose));
-        let is_at = new.as_ref().map(|it| it.place);
+        let is_at = new.as_ref().map(|it| it.filing());
         self.by_slot[slot.index()] = new;
 
         if was_at != is_at {
-            match was_at {
-                Some(Some(place)) => self.grid.remove(slot, place),
-                Some(None) => self.tile_layers.retain(|&layer| layer != slot),
-                None => {}
-            }
-            match is_at {
-                Some(Some(place)) => self.grid.insert(slot, place),
-                Some(None) => self.tile_layers.push(slot),
-                None => {}
-            }
+            self.refile(slot, was_at, is_at);
+        }
+        if was_at != is_at || before != after {
+            self.crowds.due.insert(slot);
         }
         if before != after {
             self.unsettled.insert(slot);
@@ -123,7 +193,7 @@ impl Colliders {
         if world.role() == Role::Server {
             let id_of = |(id, ..): (EntityId, _, _)| id;
             self.news.gone.extend(before.map(id_of).filter(|&id| Some(id) != after.map(id_of)));
-            self.news.has_layer_changed |= before != after && is_at == Some(None);
+            self.news.has_layer_changed |= before != after && matches!(is_at, Some((None, _)));
             if before != after || world.reshaped().contains(slot) {
                 self.news.stirred.insert(slot);
             }
@@ -135,7 +205,8 @@ impl Colliders {
         if !world.is_alive(slot) || !world.has(slot, COLLIDER) {
             return None;
         }
-        let traits = Traits::read(world, slot);
+        let is_left_out = old.as_ref().is_some_and(|old| old.collider.traits.is_left_out);
+        let traits = Traits { is_left_out, ..Traits::read(world, slot) };
         let pose = read_pose(world, slot, traits.driver);
         let form = Form::read(world, slot, old.as_ref().map(|old| &old.collider.form))?;
         let is_revised = form.is_some() || old.as_ref().is_some_and(|old| old.collider.traits != traits);
@@ -172,6 +243,11 @@ impl Colliders {
         *revision = self.revisions;
         let key = (fields.number(CHUNK_ROW) as i32, fields.number(CHUNK_COLUMN) as i32);
         let area = tiles.area_of(*pose, Span::between(cell_of(key, 0), cell_of(key, CHUNK_CELLS - 1)));
-        self.grid.each_near(area.grown(Vec2::ONE), |slot| self.news.stirred.insert(slot));
+        _ = self.grid.each_near(area.grown(Vec2::ONE), ALL_LEVELS, &mut |traits, slots| {
+            if !traits.is_left_out {
+                slots.iter().for_each(|&slot| self.news.stirred.insert(slot));
+            }
+            ControlFlow::Continue(())
+        });
     }
 }

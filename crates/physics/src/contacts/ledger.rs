@@ -8,6 +8,7 @@ use gaggle_world::{EntityId, Slot, Value, World, limits};
 use super::{After, Brush, Changes, contacts_of};
 use crate::colliders::{Colliders, Driver};
 use crate::fields::Fields;
+use crate::work::Budget;
 
 #[derive(Default)]
 pub(super) struct Ledger {
@@ -42,16 +43,22 @@ impl Ledger {
         for id in news.gone.into_iter().filter(|&id| colliders.find(world, id).is_none()) {
             changes.compare(id, &Vec::from_iter(self.touching(id)), &[]);
         }
+        let (mut budget, mut put_off) = (Budget::new(world), Vec::new());
         for collider in stirred.into_iter().filter(|collider| !collider.is_tiles()) {
+            let Some(now) = contacts_of(world, colliders, collider, &mut budget) else {
+                put_off.push(collider.slot);
+                continue;
+            };
             before.clear();
             before.extend(self.touching(collider.id));
-            changes.compare(collider.id, &before, &contacts_of(world, colliders, collider));
+            changes.compare(collider.id, &before, &now);
             // A change of class empties the field.
             let listed = if collider.traits.reports() { before.len() } else { 0 };
             if Fields(world, collider.slot).list(COLLIDER_TOUCHING).len() != listed {
                 stale.insert(collider.id);
             }
         }
+        put_off.into_iter().for_each(|slot| colliders.news.stirred.insert(slot));
         changes.add_brushes(brushes.into_iter().filter(|&(id, other, _)| !self.pairs.contains(&(id, other))));
         if after == After::Bodies {
             put_off_partings(world, colliders, &mut changes);

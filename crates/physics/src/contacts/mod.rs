@@ -13,10 +13,14 @@ use ledger::Ledger;
 use crate::colliders::{Collider, Colliders, Driver, with_colliders};
 use crate::geometry::{Gap, SLOP};
 use crate::surroundings::{Obstacle, Surroundings, is_top};
+use crate::work::Budget;
 
 /// How near two solids must be to touch. Rapier leaves more room than a mover does.
 const MARGIN: f64 = 0.1;
 const BODY_MARGIN: f64 = 0.5;
+
+const TOO_MUCH_AROUND: &str = "overlaps too many colliders or tiles, so its contacts are not kept up. Make it smaller, have it ignore \
+    their layer, or raise `contacts` under [limits]";
 
 /// An entity, what it has run into since the last report, and that one's normal. They may be apart again.
 pub(crate) type Brush = (EntityId, EntityId, DVec2);
@@ -40,7 +44,7 @@ pub(crate) fn note_brushes(world: &mut World, brushes: Vec<Brush>) {
 pub(crate) fn recall(world: &mut World, slots: &[Slot]) {
     if world.is_predicting() {
         with_contacts(world, |contacts, colliders, world| {
-            contacts.predicted = survey(world, colliders, slots, |_, _| {});
+            contacts.predicted = survey(world, colliders, slots, &contacts.predicted, |_, _| {});
         });
     }
 }
@@ -62,7 +66,7 @@ pub(crate) fn report(world: &mut World, slots: &[Slot], after: After) {
             let mut changes = Changes::default();
             let known = if world.is_predicting() { &mut contacts.predicted } else { &mut contacts.local };
             let before = |id| known.get(&id).map_or(&[][..], Vec::as_slice);
-            let now = survey(world, colliders, slots, |id, now| changes.compare(id, before(id), now));
+            let now = survey(world, colliders, slots, known, |id, now| changes.compare(id, before(id), now));
             changes.add_brushes(brushes.into_iter().filter(|(id, other, _)| !before(*id).contains(other)));
             // What a pause leaves out still touches what it did.
             if world.is_paused() {
@@ -77,28 +81,50 @@ pub(crate) fn report(world: &mut World, slots: &[Slot], after: After) {
 }
 
 fn with_contacts(world: &mut World, use_them: impl FnOnce(&mut Contacts, &mut Colliders, &mut World)) {
-    with_colliders(world, |colliders, world| world.with_cache(|it, world| use_them(it, colliders, world)));
+    with_colliders(world, |colliders, world| {
+        colliders.thin_crowds(world);
+        world.with_cache(|it, world| use_them(it, colliders, world));
+    });
 }
 
+/// One whose contacts cannot be found keeps those that are `known`.
 fn survey(
-    world: &World,
+    world: &mut World,
     colliders: &Colliders,
     slots: &[Slot],
+    known: &Touching,
     mut visit: impl FnMut(EntityId, &[(EntityId, Gap)]),
 ) -> Touching {
+    let mut budget = Budget::new(world);
     let touching = slots.iter().filter_map(|&slot| colliders.get(slot)).map(|collider| {
-        let now = contacts_of(world, colliders, collider);
+        let Some(now) = contacts_of(world, colliders, collider, &mut budget) else {
+            return (collider.id, known.get(&collider.id).cloned().unwrap_or_default());
+        };
         visit(collider.id, &now);
         (collider.id, now.into_iter().map(|(other, _)| other).collect())
     });
     touching.collect()
 }
 
-/// In id order. A tile layer has none: its contacts are found from the other side.
-fn contacts_of(world: &World, colliders: &Colliders, me: &Collider) -> Vec<(EntityId, Gap)> {
-    let matters = |other: &Collider| me.meets(other) && (me.traits.reports() || other.traits.reports());
-    Surroundings::new((world, colliders), me.form.pieces(), me.pose, &matters)
-        .neighbours(me.pose.position, |obstacle, gap| touches(me, obstacle, gap))
+/// In id order, or `None` for want of steps. A tile layer has none: its contacts are found from the other side.
+fn contacts_of(
+    world: &mut World,
+    colliders: &Colliders,
+    me: &Collider,
+    budget: &mut Budget,
+) -> Option<Vec<(EntityId, Gap)>> {
+    if me.traits.is_left_out {
+        return Some(Vec::new());
+    }
+    let is_another = |other: &Collider| other.id != me.id;
+    let found = budget.spend(|work| {
+        Surroundings::new((world, colliders), me.form.pieces(), me.pose, Some(me.traits), &is_another, work)
+            .neighbours(me.pose.position, |obstacle, gap| touches(me, obstacle, gap))
+    });
+    if found.is_none() {
+        world.report(me.slot, TOO_MUCH_AROUND);
+    }
+    found
 }
 
 /// A sensor must overlap, so that one sunk flush into the floor is not set off. A one-way is touched only by what is on it.

@@ -13,6 +13,10 @@ use crate::colliders::{Collider, Colliders, Driver, with_colliders};
 use crate::contacts::note_brushes;
 use crate::fields::{Fields, rounded, write};
 use crate::surroundings::{Impact, Surroundings};
+use crate::work::{Budget, Work};
+
+const TOO_MUCH_IN_THE_WAY: &str = "has too many colliders or tiles in its way, so it does not move. Make it smaller or slower, have it \
+    ignore their layer, or raise `contacts` under [limits]";
 
 /// What a tick has made of one mover.
 #[derive(Default)]
@@ -32,11 +36,18 @@ struct Outcome {
 pub(crate) fn move_all(world: &mut World, slots: &[Slot]) {
     let (gravity, mut brushes) = (crate::gravity(world).as_dvec2(), Vec::new());
     with_colliders(world, |colliders, world| {
+        colliders.thin_crowds(world);
+        let mut budget = Budget::new(world);
         // Those that others can stand on go first, so that their riders keep up.
         for blocks in [true, false] {
             for &slot in slots {
                 if Fields(world, slot).flag(MOVER_BLOCKS) == blocks {
-                    let (id, outcome) = (world.id(slot), move_one(world, colliders, slot, gravity));
+                    let Some(outcome) = budget.spend(|work| move_one(world, colliders, slot, gravity, work))
+                    else {
+                        world.report(slot, TOO_MUCH_IN_THE_WAY);
+                        continue;
+                    };
+                    let id = world.id(slot);
                     outcome.store(world, slot);
                     brushes.extend(outcome.brushed.into_iter().map(|(other, normal)| (id, other, normal)));
                     if blocks {
@@ -49,7 +60,7 @@ pub(crate) fn move_all(world: &mut World, slots: &[Slot]) {
     note_brushes(world, brushes);
 }
 
-fn move_one(world: &World, colliders: &Colliders, slot: Slot, gravity: DVec2) -> Outcome {
+fn move_one(world: &World, colliders: &Colliders, slot: Slot, gravity: DVec2, work: &Work) -> Outcome {
     let (fields, dt) = (Fields(world, slot), world.dt());
     let pull = gravity * fields.number(MOVER_GRAVITY_SCALE);
     let velocity = fields.vec2(MOVER_VELOCITY).as_dvec2() + pull * dt;
@@ -60,7 +71,8 @@ fn move_one(world: &World, colliders: &Colliders, slot: Slot, gravity: DVec2) ->
     };
 
     let stops_it = |other: &Collider| me.meets(other) && stops(world, me, other);
-    let around = Surroundings::new((world, colliders), me.form.pieces(), me.pose, &stops_it);
+    let around =
+        Surroundings::new((world, colliders), me.form.pieces(), me.pose, Some(me.traits), &stops_it, work);
     let mut motion = Motion::new(around, Gait::read(fields, gravity), start, velocity, dt);
     let was_on_floor = fields.flag(MOVER_ON_FLOOR) && pull != DVec2::ZERO;
     let floor = fields.entity(MOVER_FLOOR).filter(|_| was_on_floor).and_then(|it| colliders.find(world, it));
@@ -79,10 +91,12 @@ fn move_one(world: &World, colliders: &Colliders, slot: Slot, gravity: DVec2) ->
         wall: motion.wall.map(|wall| wall.normal),
         is_on_ceiling: motion.ceiling.is_some(),
         is_crushed,
-        brushed: motion.impacts.iter().map(|impact| (impact.with.id, impact.normal)).collect(),
-        shoved: None,
+        ..Outcome::default()
     };
-    outcome.brushed.extend(passed_through(world, colliders, me, &motion.path));
+    if !me.traits.is_left_out {
+        outcome.brushed.extend(motion.impacts.iter().map(|impact| (impact.with.id, impact.normal)));
+        outcome.brushed.extend(passed_through(world, colliders, me, &motion.path, work));
+    }
     if let Some(impact) = motion.wall.or(motion.ceiling) {
         outcome.shove(fields, impact, velocity);
     }
@@ -100,17 +114,28 @@ fn passed_through(
     colliders: &Colliders,
     me: &Collider,
     path: &[DVec2],
+    work: &Work,
 ) -> Vec<(EntityId, DVec2)> {
     const MOST: usize = 256;
+    /// For the four events that it leads to.
+    const BRUSH_STEPS: usize = 200;
     let (mut found, legs) = (Vec::new(), || path.windows(2).map(|ends| (ends[0], ends[1] - ends[0])));
     if legs().map(|(_, leg)| leg.length()).sum::<f64>() > f64::from(me.area.size().min_element()) / 2.0 {
         let lets_it_pass = |other: &Collider| me.meets(other) && !stops(world, me, other);
-        let mut around = Surroundings::new((world, colliders), me.form.pieces(), me.pose, &lets_it_pass);
+        let mut around = Surroundings::new(
+            (world, colliders),
+            me.form.pieces(),
+            me.pose,
+            Some(me.traits),
+            &lets_it_pass,
+            work,
+        );
         for (from, leg) in legs() {
             while found.len() < MOST
                 && let Some(impact) =
                     around.cast(from, leg, &|it, _| found.iter().all(|&(id, _)| id != it.of.id))
             {
+                _ = work.add(BRUSH_STEPS + found.len() * found.len() / 4);
                 found.push((impact.with.id, impact.normal));
             }
         }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use gaggle_assets::Memory;
 use gaggle_present::{AxesSource, Bindings, ButtonSource, Key, MouseButton, Stick};
-use gaggle_world::{ActionKind, Budget, ClassId};
+use gaggle_world::{ActionKind, Budget, ClassId, Limits};
 use glam::Vec2;
 
 use super::{check, game, load, messages, show};
@@ -27,6 +27,7 @@ fn an_empty_game_has_defaults() {
         accounts: None,
         budget: Budget::default(),
         script_memory_bytes: 256 << 20,
+        limits: Limits { memory_bytes: 512 << 20, contacts: 200_000 },
         actions: Vec::new(),
     };
     assert_eq!(load("").settings, defaults);
@@ -40,7 +41,7 @@ fn every_setting_is_read() {
         game = { title = 'Héros', scene = 'z', player = 'hero', tick_rate = 120 }
         window.size = [640, 360]
         network = { view = [800.5, 600], snapshot_rate = 20, max_players = 8, bytes_per_second = 9000, grace_ms = 0 }
-        limits = { steps = 1_000, script_memory_mib = 8 }
+        limits = { steps = 1_000, script_memory_mib = 8, memory_mib = 64, contacts = 5000 }
 == classes/coin.toml
 == classes/hero.toml
 == scenes/z.toml",
@@ -62,6 +63,7 @@ fn every_setting_is_read() {
         accounts: None,
         budget: Budget { steps: 1000 },
         script_memory_bytes: 8 << 20,
+        limits: Limits { memory_bytes: 64 << 20, contacts: 5000 },
         actions: Vec::new(),
     };
     assert_eq!(project.settings, expected);

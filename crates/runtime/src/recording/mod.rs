@@ -1,7 +1,7 @@
 //! Recordings: a game's text, its key, and all that entered each tick.
 //!
 //! ```text
-//! file   = "Gaggle recording 1\n"  header  game  (tick | game)*
+//! file   = "Gaggle recording 2\n"  header  game  (tick | game)*
 //! each of those is a postcard value behind its length, which is four bytes, the lowest first
 //! ```
 //!
@@ -21,7 +21,9 @@ pub use recorder::Recorder;
 use serde::{Deserialize, Serialize};
 
 const MAGIC: &str = "Gaggle recording ";
-const FORMAT: &str = "1\n";
+const FORMAT: &str = "2\n";
+/// It is laid out alike. Its world had no limits on memory and contacts, and kept empty chunks, so it gave out other ids.
+const FORMAT_1: &str = "1\n";
 
 #[derive(Serialize, Deserialize)]
 struct Header {

@@ -12,11 +12,12 @@ use gaggle_world::{EntityId, Event, FaultHandler, Field, RandomKey, Value, limit
 
 use super::versions::load;
 use super::*;
-use crate::Game;
+use crate::{DISTRUSTED_LIMITS, Game};
 
 const DAMAGED: &str = "the recording is damaged";
 
 pub struct Recording {
+    is_format_1: bool,
     header: Header,
     records: Vec<Record>,
     /// At its end, from where it is cut off or damaged.
@@ -28,7 +29,9 @@ impl Recording {
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let rest = bytes.strip_prefix(MAGIC.as_bytes()).ok_or("this is not a recording of Gaggle's")?;
         let refusal = if rest.len() < FORMAT.len() { DAMAGED } else { "this recording needs a newer Gaggle" };
-        let mut rest = rest.strip_prefix(FORMAT.as_bytes()).ok_or(refusal)?;
+        let is_format_1 = rest.starts_with(FORMAT_1.as_bytes());
+        let mut rest =
+            rest.strip_prefix(if is_format_1 { FORMAT_1 } else { FORMAT }.as_bytes()).ok_or(refusal)?;
         let mut parts = std::iter::from_fn(|| {
             let (length, after) = rest.split_first_chunk()?;
             let (part, after) = after.split_at_checked(u32::from_le_bytes(*length) as usize)?;
@@ -48,7 +51,16 @@ impl Recording {
         // After a loss of power, a file's end may be zeros.
         let unread_bytes =
             unread.unwrap_or(rest).iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        Ok(Self { header, records, unread_bytes })
+        Ok(Self { is_format_1, header, records, unread_bytes })
+    }
+
+    /// One that runs the game as it was run then.
+    fn server_of(&self, game: &Game) -> Result<Server, String> {
+        let mut server = game.server().map_err(|mistakes| mistakes.to_string())?;
+        if self.is_format_1 {
+            (server.world.limits, server.world.keeps_empty_chunks) = (DISTRUSTED_LIMITS, true);
+        }
+        Ok(server)
     }
 
     /// Whether a file that starts so is one, of any format.
@@ -107,7 +119,7 @@ impl Playback {
             let values = decoded(std::slice::from_ref(game.project.schema.field(field)), bytes)?;
             game.presets.extend(values.into_iter().map(|value| (field, value)));
         }
-        let mut server = game.server().map_err(|mistakes| mistakes.to_string())?;
+        let mut server = recording.server_of(&game)?;
         (server.rules.on_error, server.sheds_load) = (on_error, false);
         server.open(&short(room), parts.clone()).map_err(|_| DAMAGED)?;
         server.start();
@@ -143,7 +155,7 @@ impl Playback {
             Record::Game(version) => {
                 self.game = Game { key: self.game.key, ..load(version, &mut self.files, &self.folder)? };
                 self.doubts.extend(doubt_art(&self.game, version));
-                self.server.reload(self.game.server().map_err(|mistakes| mistakes.to_string())?);
+                self.server.reload(recording.server_of(&self.game)?);
                 (self.reloads, self.inputs) = (self.reloads + 1, Vec::new());
             }
             Record::Tick(tick) => {

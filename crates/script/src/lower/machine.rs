@@ -9,6 +9,7 @@ use multiversion::multiversion;
 
 use super::program::{Op, Program, Reg, Search, SearchKind, Stored};
 use super::registers::{LANES, Register, Registers};
+use crate::vm::Watchdog;
 
 /// A register's value for no entity. Any other is a slot's index.
 pub(super) const NOBODY: f64 = -1.0;
@@ -49,6 +50,7 @@ pub(super) struct Machine {
 struct Batch<'a> {
     world: &'a mut World,
     state: &'a CallState,
+    watchdog: &'a Watchdog,
     /// It may shrink while the program runs.
     slots: &'a [Slot],
 }
@@ -67,7 +69,14 @@ impl Machine {
 
     /// Returns for how many of the first `slots` the registers now hold results, which is none if the rule's
     /// budget has run out. Unless `is_stale`, what is the same for all entities is as it was.
-    pub fn run(&mut self, world: &mut World, state: &CallState, slots: &[Slot], is_stale: bool) -> usize {
+    pub fn run(
+        &mut self,
+        world: &mut World,
+        state: &CallState,
+        watchdog: &Watchdog,
+        slots: &[Slot],
+        is_stale: bool,
+    ) -> usize {
         let mark = |hazards: &mut Hazards, is_in: bool| {
             slots
                 .iter()
@@ -78,12 +87,15 @@ impl Machine {
             self.hazards.lanes.resize(world.slot_count(), 0);
             mark(&mut self.hazards, true);
         }
-        let mut batch = Batch { world, state, slots };
+        let mut batch = Batch { world, state, watchdog, slots };
+        watchdog.enter(state, slots.len());
         run_ops(self, &mut batch, is_stale);
         if self.program.looks_at_others {
             self.cut_at_arrivals(&mut batch);
             mark(&mut self.hazards, false);
         }
+        watchdog.step(state);
+        watchdog.leave(state);
         if state.steps.get() < 0 { 0 } else { batch.slots.len() }
     }
 
@@ -218,6 +230,7 @@ fn run_ops(machine: &mut Machine, batch: &mut Batch, is_stale: bool) {
                 .filter(|&&is_active| is_active != 0.0)
                 .count();
             machine.registers.carry(&machine.program.ops[first_carry..body], first_carry, batch.slots.len());
+            batch.watchdog.step(batch.state);
             if active > 0 && batch.state.charge(active as i64).is_ok() {
                 at = body;
             }

@@ -7,6 +7,7 @@ use multiversion::multiversion;
 use super::machine::Machine;
 use super::program::{Program, Stored};
 use super::registers::{LANES, Register};
+use crate::vm::Watchdog;
 
 pub(crate) struct Lowered {
     machine: Machine,
@@ -40,7 +41,14 @@ impl Lowered {
     }
 
     /// See [`gaggle_world::Body::sweep`].
-    pub fn sweep(&mut self, world: &mut World, state: &CallState, slots: &[Slot], is_stale: bool) -> usize {
+    pub fn sweep(
+        &mut self,
+        world: &mut World,
+        state: &CallState,
+        watchdog: &Watchdog,
+        slots: &[Slot],
+        is_stale: bool,
+    ) -> usize {
         if slots.len() >= self.left {
             // A tick that starts in the VM may have disturbed its list before the first sweep.
             (self.batch, self.is_disturbed) = ((0, 0), state.has_called());
@@ -58,7 +66,7 @@ impl Lowered {
                 Some(lane) => lane,
                 None => {
                     self.width = used.map_or(self.width, |used| (2 * used + 4).min(LANES));
-                    self.compute(world, state, rest);
+                    self.compute(world, state, watchdog, rest);
                     0
                 }
             };
@@ -77,9 +85,10 @@ impl Lowered {
         slots.len() - rest.len()
     }
 
-    fn compute(&mut self, world: &mut World, state: &CallState, rest: &[Slot]) {
+    fn compute(&mut self, world: &mut World, state: &CallState, watchdog: &Watchdog, rest: &[Slot]) {
         let is_stale = std::mem::take(&mut self.is_stale);
-        let slots = &rest[..self.machine.run(world, state, &rest[..rest.len().min(self.width)], is_stale)];
+        let tried = &rest[..rest.len().min(self.width)];
+        let slots = &rest[..self.machine.run(world, state, watchdog, tried, is_stale)];
         let Machine { program, registers, .. } = &self.machine;
         self.batch = (rest.len(), slots.len());
         self.bails[..slots.len()].copy_from_slice(&registers.get(program.bail)[..slots.len()]);

@@ -35,12 +35,14 @@ impl Coroutine {
         let (main, shared) = (self.vm.stack(), self.vm.stack().shared());
         shared.task.set(Some(self.thread));
         shared.protected_depth.update(|depth| depth + 1);
-        // SAFETY: both threads are live. Luau catches the coroutine's errors, and refuses one that a script has ended.
-        let status =
-            self.vm.metering(state, stage, || unsafe { ffi::lua_resume_(self.thread, main.state, 0) });
+        let mut status = ffi::LUA_OK;
+        let is_ok = self.vm.metering(state, stage, || {
+            // SAFETY: both threads are live. Luau catches the coroutine's errors, and refuses one that a script has ended.
+            status = unsafe { ffi::lua_resume_(self.thread, main.state, 0) };
+            status == ffi::LUA_OK || status == ffi::LUA_YIELD
+        });
         shared.protected_depth.update(|depth| depth - 1);
         shared.task.set(None);
-        let is_ok = status == ffi::LUA_OK || status == ffi::LUA_YIELD;
         if is_ok && state.steps.get() >= 0 {
             self.stack().truncate(0);
             return Ok((status == ffi::LUA_YIELD).then_some(self));

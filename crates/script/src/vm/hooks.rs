@@ -66,7 +66,7 @@ pub(super) unsafe extern "C-unwind" fn interrupt(state: *mut ffi::lua_State, gc_
     // No error may be raised from inside the collector.
     let Some(call) = stack.shared().metered().filter(|_| gc_state < 0) else { return };
     call.steps.set(call.steps.get().saturating_sub(1));
-    stack.shared().watchdog.step(&call.steps);
+    stack.shared().watchdog.step(call);
     if call.steps.get() < 0 {
         stack.raise(CallState::overrun(), 0);
     }

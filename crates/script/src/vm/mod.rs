@@ -16,11 +16,12 @@ use std::cell::{Cell, RefCell};
 use std::ptr::{self, NonNull};
 
 pub(crate) use coroutine::Coroutine;
-use gaggle_world::{CallState, Fault};
+use gaggle_world::{Budget, CallState, Fault};
 use mlua_sys as ffi;
 pub(crate) use stack::{Kind, Ref, Stack, Tag};
 #[cfg(target_family = "wasm")]
 pub(crate) use wasm::holding;
+pub(crate) use watchdog::Watchdog;
 
 use crate::host::{Host, Stage};
 
@@ -36,7 +37,7 @@ struct Shared {
     /// Limits are enforced only under a protected call, where an error has somewhere to go.
     protected_depth: Cell<u32>,
     is_out_of_memory: Cell<bool>,
-    watchdog: watchdog::Watchdog,
+    watchdog: Watchdog,
     /// The call stack of the error that is on its way up.
     trace: RefCell<Vec<String>>,
     /// The thread of the task that is running.
@@ -50,10 +51,10 @@ pub(crate) struct Vm {
 }
 
 impl Vm {
-    pub fn new(host: Host, memory_limit: usize) -> Self {
+    pub fn new(host: Host, memory_limit: usize, budget: Budget) -> Self {
         #[cfg(target_family = "wasm")]
         wasm::prepare();
-        let (state, stage, memory, protected_depth, is_out_of_memory, watchdog, trace) = Default::default();
+        let (state, stage, memory, protected_depth, is_out_of_memory, trace) = Default::default();
         let shared = Shared {
             host,
             state,
@@ -62,7 +63,7 @@ impl Vm {
             memory_limit,
             protected_depth,
             is_out_of_memory,
-            watchdog,
+            watchdog: Watchdog::new(budget),
             trace,
             task: Cell::new(None),
         };
@@ -112,17 +113,28 @@ impl Vm {
         result
     }
 
-    /// `run` must catch Luau's errors.
+    pub fn watchdog(&self) -> &Watchdog {
+        &self.stack().shared().watchdog
+    }
+
+    /// `run` must catch Luau's errors, and say whether there was none.
     #[inline]
-    fn metering<T>(&self, state: &CallState, stage: &mut Stage, run: impl FnOnce() -> T) -> T {
+    fn metering(&self, state: &CallState, stage: &mut Stage, run: impl FnOnce() -> bool) -> bool {
         let shared = self.stack().shared();
         let outer_state = shared.state.replace(Some(state.into()));
         let outer_stage = shared.stage.replace(Some(NonNull::from(stage).cast()));
-        shared.watchdog.reset();
-        let result = run();
+        shared.watchdog.enter(state, 1);
+        let is_ok = run();
+        if !is_ok {
+            shared.watchdog.excuse_error(state);
+        }
+        if !is_ok || !state.timing.is_followed {
+            shared.watchdog.check(state);
+        }
+        shared.watchdog.leave(state);
         shared.state.set(outer_state);
         shared.stage.set(outer_stage);
-        result
+        is_ok
     }
 
     #[cold]

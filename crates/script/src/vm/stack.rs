@@ -91,7 +91,7 @@ impl<'vm> Stack<'vm> {
 
     /// The time from the watchdog's last check to its next is not charged.
     pub fn excuse_time(self) {
-        self.shared.watchdog.reset();
+        self.with_state(|state| state.timing.started.set(None));
     }
 
     /// Lends the running call's state.
@@ -160,6 +160,13 @@ impl<'vm> Stack<'vm> {
     #[inline]
     pub fn number(self, index: i32) -> Option<f64> {
         (self.kind(index) == Kind::Number).then(|| unsafe { ffi::lua_tonumber(self.state, index) })
+    }
+
+    /// As Luau's library reads it, which takes a string of digits too.
+    pub fn coerced_number(self, index: i32) -> Option<f64> {
+        let mut is_number = 0;
+        let number = unsafe { ffi::lua_tonumberx(self.state, index, &mut is_number) };
+        (is_number != 0).then_some(number)
     }
 
     #[inline]

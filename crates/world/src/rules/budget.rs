@@ -36,12 +36,23 @@ impl Budget {
     pub fn one_off_steps(self) -> i64 {
         self.steps.saturating_mul(40)
     }
+
+    /// The budget of a rule whose turn comes when the others have spent so many steps in this tick. Without this, each
+    /// further slow rule would make a tick longer by a whole budget.
+    pub(super) fn after(self, spent: i64) -> Self {
+        let is_short = spent / 10 >= self.steps.max(Self::default().steps);
+        if is_short { Self { steps: self.steps / 100 } } else { self }
+    }
 }
 
 /// One rule's spending.
 #[derive(Default)]
 pub(super) struct Account {
     pub left: i64,
+    /// Whether it has the steps for building a scene, which do not count against the other rules.
+    pub is_one_off: bool,
+    /// What it has spent since its rules last asked.
+    pub spent: i64,
     /// Ticks for which a single call gets only a tenth of the budget. Without this, an endless loop
     /// would burn a whole budget in every tick.
     probation: u32,
@@ -69,6 +80,18 @@ impl Account {
         if is_another && self.left < 0 && self.forgiven < Self::MOST_FORGIVEN {
             (self.left, self.forgiven) = (budget.steps / 10, self.forgiven + 1);
         }
+    }
+
+    /// Leaves no more than the budget, which has shrunk.
+    pub fn limit_to(&mut self, budget: Budget) {
+        if !self.is_one_off {
+            self.left = self.left.min(budget.steps);
+        }
+    }
+
+    pub fn spend(&mut self, steps: i64) {
+        self.left -= steps;
+        self.spent += if self.is_one_off { 0 } else { steps };
     }
 
     pub fn allowance(&self, budget: Budget) -> i64 {

@@ -1,6 +1,7 @@
 //! What one call of a rule may do to the world. Luau and Rust rules pass the same checks.
 
 use std::cell::Cell;
+use std::time::Duration;
 
 use glam::Vec2;
 
@@ -8,9 +9,22 @@ use super::{Side, cost};
 use crate::agenda::Agenda;
 use crate::builtin::{CHUNK, INPUT, PLAYER, POSITION, TRANSFORM};
 use crate::{
-    ClassId, ComponentId, Draws, EntityId, Event, Fault, FieldId, FromValue, RandomKey, Role, Schema, SeenBy,
-    Slot, Type, Value, World, limits,
+    ClassId, ComponentId, ComponentSet, Draws, EntityId, Event, Fault, FieldId, FromValue, Growth, RandomKey,
+    Role, Schema, SeenBy, Slot, Type, Value, World, limits,
 };
+
+/// What a body that measures its time keeps from one call to the next, while its rule goes through its entities.
+#[derive(Default)]
+pub struct Timing {
+    /// When the stretch that is being timed began, if one has.
+    pub started: Cell<Option<Duration>>,
+    /// The steps that it has been charged.
+    pub steps: Cell<i64>,
+    /// How many more times it will go on before the clock is read.
+    pub countdown: Cell<u32>,
+    /// Whether another call comes straight after this one.
+    pub is_followed: bool,
+}
 
 /// Who is calling, and what the call has used up.
 pub struct CallState {
@@ -28,6 +42,7 @@ pub struct CallState {
     pub(super) emitted: Cell<u64>,
     /// Steps left. Below zero, the call has overrun and cannot succeed.
     pub steps: Cell<i64>,
+    pub timing: Timing,
     /// Whether the call changed anything but its own entity.
     pub(super) reached_out: Cell<bool>,
 }
@@ -44,6 +59,7 @@ impl CallState {
             draws: Cell::new(Draws::new(key, 0, 0)),
             emitted: Cell::new(0),
             steps: Cell::new(steps),
+            timing: Timing::default(),
             reached_out: Cell::new(false),
         }
     }
@@ -184,7 +200,9 @@ impl<'a> Call<'a> {
         let value = declared.admit(value.into()).map_err(refused)?;
         self.state.charge(cost::FIELD)?;
         if !declared.ty.is_inline() {
-            self.charge_for_memory(value.weight())?;
+            self.charge_for_value(slot, field, value.weight())?;
+        } else if self.world.has_long_undo_log() {
+            self.world.check_memory(0, Growth::Transient)?;
         }
         if declared.seen_by == SeenBy::Client || self.may_change(id, slot)? {
             self.state.reached_out.update(|reached| reached || self.subject() != Some(id));
@@ -228,6 +246,7 @@ impl<'a> Call<'a> {
         self.state.charge(cost::RESHAPE)?;
         self.check_room()?;
         let declared = self.schema().class(class);
+        self.charge_for_rows(declared.components())?;
         if declared.components().contains(PLAYER) {
             return Err(Fault::new(format!(
                 "class `{}` has Player, which only joining gives",
@@ -261,6 +280,9 @@ impl<'a> Call<'a> {
 
     pub fn add(&mut self, id: EntityId, component: ComponentId) -> Result<(), Fault> {
         self.check_optional(id, component)?;
+        if !self.world.has(self.slot(id)?, component) {
+            self.charge_for_rows(ComponentSet::from_iter([component]))?;
+        }
         self.change_component(id, component, |world, slot| {
             if !world.has(slot, component) {
                 world.add(slot, component);
@@ -286,20 +308,44 @@ impl<'a> Call<'a> {
                 declared.name
             )));
         }
+        self.charge_for_rows(declared.components())?;
         self.reshape(id, |world, slot| world.change_class(slot, class))
     }
 
     pub fn check_room(&self) -> Result<(), Fault> {
         let refusal = || Fault::new(format!("a world holds at most {} entities", limits::ENTITIES));
-        (self.world.population() < limits::ENTITIES).then_some(()).ok_or_else(refusal)
+        (self.world.population() < limits::ENTITIES).then_some(()).ok_or_else(refusal)?;
+        self.world.check_memory(0, Growth::Lasting)
     }
 
+    /// For strings and lists that are to be added to the world.
     pub fn charge_for_memory(&self, bytes: usize) -> Result<(), Fault> {
-        if bytes > 0 && self.world.out_of_line_bytes() + bytes > limits::OUT_OF_LINE_BYTES {
+        self.world.check_memory(bytes, Growth::Lasting)?;
+        let is_over = |held: usize| held + bytes > limits::OUT_OF_LINE_BYTES;
+        if is_over(self.world.memory_bytes()) && is_over(self.world.out_of_line_bytes()) {
             let most = limits::OUT_OF_LINE_BYTES >> 20;
             return Err(Fault::new(format!("a world holds at most {most} MiB of strings and lists")));
         }
         self.state.charge((bytes / cost::BYTES_PER_STEP) as i64)
+    }
+
+    /// A full world still takes a value that is no larger than the one that it replaces.
+    fn charge_for_value(&self, slot: Slot, field: FieldId, bytes: usize) -> Result<(), Fault> {
+        let is_no_larger = || self.world.value(slot, field).is_some_and(|old| bytes <= old.weight());
+        match self.charge_for_memory(bytes) {
+            Err(_) if is_no_larger() => {
+                self.world.check_memory(0, Growth::Transient)?;
+                self.state.charge((bytes / cost::BYTES_PER_STEP) as i64)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// [`cost::RESHAPE`] pays for the rows of an ordinary entity.
+    fn charge_for_rows(&self, components: ComponentSet) -> Result<(), Fault> {
+        let bytes = self.world.row_bytes(components);
+        self.world.check_memory(bytes, Growth::Lasting)?;
+        self.state.charge(((bytes / cost::BYTES_PER_STEP) as i64 - 2 * cost::RESHAPE).max(0))
     }
 
     /// What is a client's own, it may add to the server's entities too.
@@ -326,6 +372,9 @@ impl<'a> Call<'a> {
         let slot = self.slot(id)?;
         if id == EntityId::RESOURCES {
             return Err(Fault::new("the world's resources are not an entity"));
+        }
+        if self.world.has_long_undo_log() {
+            self.world.check_memory(0, Growth::Transient)?;
         }
         if self.may_change(id, slot)? {
             self.state.reached_out.update(|reached| reached || self.subject() != Some(id));

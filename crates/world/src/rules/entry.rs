@@ -81,16 +81,19 @@ impl Entry {
         let is_one_off =
             matches!(self.rule.trigger, Trigger::On(SCENE_STARTED) | Trigger::Default(SCENE_STARTED))
                 || is_scene_new && matches!(self.rule.trigger, Trigger::Added(_));
+        self.account.is_one_off = is_one_off;
         self.account.left = if is_one_off { budget.one_off_steps() } else { budget.steps };
     }
 
+    /// Returns the steps that it has spent.
     pub fn run(
         &mut self,
         world: &mut World,
         occasion: Occasion,
         budget: Budget,
         on_error: &mut FaultHandler,
-    ) {
+    ) -> i64 {
+        self.account.limit_to(budget);
         let mut state = CallState::new(self.rule.side, self.key(world), 0);
         state.dt = world.dt();
         match occasion {
@@ -106,6 +109,14 @@ impl Entry {
                 self.call(world, &state, serial, budget, on_error);
             }
         }
+        if !world.faults.is_empty() {
+            for (_, fault) in std::mem::take(&mut world.faults) {
+                if self.seen.is_new(&fault) {
+                    self.report(fault, on_error);
+                }
+            }
+        }
+        std::mem::take(&mut self.account.spent)
     }
 
     fn run_each(
@@ -133,14 +144,14 @@ impl Entry {
             unpaused = rest.iter().copied().filter(|&slot| world.ignores_pause(slot)).collect();
             rest = &unpaused;
         }
-        let mut is_stale = true;
+        let (mut is_stale, is_lowered) = (true, self.rule.body.why_not_lowered().is_none());
         while self.account.left >= 0 {
             // A sweep knows nothing of who sits out.
             let sweeps = !self.failing.is_crowded();
             state.steps.set(self.account.left);
             let swept = if sweeps { self.rule.body.sweep(world, state, rest, is_stale) } else { 0 };
             // With nothing left, the next call overruns and says so.
-            self.account.left = state.steps.get().max(0);
+            self.account.spend(self.account.left - state.steps.get().max(0));
             self.stats.calls += swept as u64;
             self.stats.lowered_calls += swept as u64;
             let Some((&slot, after)) = rest[swept..].split_first() else { break };
@@ -149,6 +160,7 @@ impl Entry {
             let (id, failures) = (world.id(slot), self.stats.failures);
             if world.matches(slot, query) && !self.failing.sits_out(id, world.tick) {
                 state.subject = Some((id, slot));
+                state.timing.is_followed = !rest.is_empty() && !is_lowered;
                 self.call(world, state, id.0, budget, on_error);
                 self.failing.note(id, self.stats.failures > failures);
             }
@@ -178,10 +190,12 @@ impl Entry {
             state.charge(cost::CALL)
         });
         self.stats.calls += 1;
-        self.account.left -= allowance - state.steps.get().max(0);
+        self.account.spend(allowance - state.steps.get().max(0));
         if let Err(fault) = result {
             self.rule.body.failed(world);
             self.fail(fault, state.steps.get() < 0, world.tick_rate(), on_error);
+            // Undoing and reporting are not the next call's time.
+            state.timing.started.set(None);
         }
     }
 
@@ -189,7 +203,7 @@ impl Entry {
     pub fn fail(&mut self, mut fault: Fault, is_overrun: bool, tick_rate: u32, on_error: &mut FaultHandler) {
         self.stats.failures += 1;
         self.stats.overruns += u64::from(is_overrun);
-        self.account.left -= cost::FAILURE;
+        self.account.spend(cost::FAILURE);
         fault.place.get_or_insert_with(|| self.rule.place.clone());
         let is_new = if is_overrun {
             self.account.overrun(tick_rate);
@@ -199,14 +213,18 @@ impl Entry {
             self.seen.is_new(&fault)
         };
         if is_new {
-            let rule = match self.rule.trigger {
-                Trigger::Each(_) | Trigger::System(_) | Trigger::Tick | Trigger::Frame => {
-                    format!("rule \"{}\"", self.rule.name)
-                }
-                _ => self.rule.name.clone(),
-            };
-            on_error(&RuleError { rule, fault });
+            self.report(fault, on_error);
         }
+    }
+
+    fn report(&self, fault: Fault, on_error: &mut FaultHandler) {
+        let rule = match self.rule.trigger {
+            Trigger::Each(_) | Trigger::System(_) | Trigger::Tick | Trigger::Frame => {
+                format!("rule \"{}\"", self.rule.name)
+            }
+            _ => self.rule.name.clone(),
+        };
+        on_error(&RuleError { rule, fault });
     }
 
     fn key(&mut self, world: &World) -> RandomKey {

@@ -87,11 +87,13 @@ pub(super) struct SeenFaults {
 impl SeenFaults {
     /// A line that words each failure differently, say with a name, still falls silent after these.
     const WORDINGS_PER_PLACE: usize = 4;
+    /// A script can make up its errors' places too.
+    const PLACES: usize = 64;
 
     pub fn is_new(&mut self, fault: &Fault) -> bool {
         let wording = fault.wording();
         let is_known = |seen: &Vec<u64>| seen.len() == Self::WORDINGS_PER_PLACE || seen.contains(&wording);
-        if self.by_place.get(&fault.place).is_some_and(is_known) {
+        if self.by_place.get(&fault.place).map_or(self.by_place.len() == Self::PLACES, is_known) {
             return false;
         }
         self.by_place.entry(fault.place.clone()).or_default().push(wording);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Call, Side, cost};
 use crate::builtin::KICK;
-use crate::{Audience, EntityId, Event, EventId, Fault, Origin, Value, limits};
+use crate::{Audience, EntityId, Event, EventId, Fault, Growth, Origin, Value, limits};
 
 impl Call<'_> {
     /// Emits an event to its declared audience, or else to the players in `to`.
@@ -122,6 +122,7 @@ impl Call<'_> {
         }
         let weight: usize = values.iter().map(Value::weight).sum();
         self.state.charge(cost::EVENT + (weight / cost::BYTES_PER_STEP) as i64)?;
+        self.world.check_memory(weight, Growth::Transient)?;
         let admitted = fields.iter().zip(values).map(|(field, value)| {
             field.admit(value).map_err(|why| Fault::new(format!("{name}.{} {why}", field.name)))
         });

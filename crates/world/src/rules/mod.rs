@@ -17,7 +17,7 @@ mod tiles;
 use std::time::Duration;
 
 pub use budget::{Budget, cost};
-pub use call::{Call, CallState};
+pub use call::{Call, CallState, Timing};
 use entry::{Entry, Occasion};
 pub use fault::{Fault, FaultHandler, RuleError, log_rule_error};
 pub use folder::{Folder, resolve_require};
@@ -54,6 +54,8 @@ pub struct Rules {
     pub stopwatch: Option<Stopwatch>,
     /// Tells a tick's events, and its frames, apart for their random draws.
     serial: i64,
+    /// The steps of all rules in this tick, frame or predicted tick.
+    spent: i64,
     /// The components that have a hook for being added or removed, and those that went before theirs could run.
     hooked: ComponentSet,
     unannounced: FxHashSet<(EntityId, ComponentId)>,
@@ -68,6 +70,7 @@ impl Default for Rules {
             on_error,
             stopwatch: None,
             serial: 0,
+            spent: 0,
             hooked: ComponentSet::EMPTY,
             unannounced: FxHashSet::default(),
         }
@@ -108,10 +111,10 @@ impl Rules {
 
     /// Renews the budgets, and handles what was raised since the last tick.
     pub fn start_tick(&mut self, world: &mut World) {
-        self.serial = 0;
+        (self.serial, self.spent) = (0, 0);
         self.attend(world);
         self.unannounced.clear();
-        world.recent.start_tick(world.tick);
+        world.start_tick_of_events();
         let (arrivals, is_scene_new) = (world.take_arrivals(), world.scene_tick() == 0);
         self.entries.iter_mut().for_each(|entry| entry.start_tick(self.budget, is_scene_new));
         arrivals.iter().for_each(|event| self.handle(world, event, 0, false));
@@ -133,6 +136,7 @@ impl Rules {
         if is_paused && world.role() == Role::Server {
             return;
         }
+        world.free_empty_chunks();
         for index in 0..self.entries.len() {
             let rule = &self.entries[index].rule;
             let occasion = match rule.trigger {
@@ -154,6 +158,7 @@ impl Rules {
         let waiting = (std::mem::take(&mut world.events), std::mem::take(&mut world.outbox));
         let shared = self.entries.partition_point(|entry| entry.rule.side == Side::Shared);
         self.entries[..shared].iter_mut().for_each(|entry| entry.renew(self.budget, false));
+        let spent = std::mem::take(&mut self.spent);
         world.is_predicting = true;
         for index in 0..if world.is_paused() { 0 } else { shared } {
             let query = match self.entries[index].rule.trigger {
@@ -164,7 +169,7 @@ impl Rules {
             self.run(index, world, Occasion::Each(query));
             self.handle_raised(world);
         }
-        world.is_predicting = false;
+        (world.is_predicting, self.spent) = (false, spent);
         world.events = waiting.0;
         std::mem::replace(&mut world.outbox, waiting.1)
     }
@@ -176,6 +181,7 @@ impl Rules {
 
     /// Runs the rules of a drawn frame, `dt` seconds after the last.
     pub fn run_frame(&mut self, world: &mut World, dt: f64) {
+        self.spent = 0;
         for index in 0..self.entries.len() {
             if self.entries[index].rule.trigger == Trigger::Frame {
                 self.serial += 1;
@@ -190,7 +196,7 @@ impl Rules {
         let entry = &mut self.entries[index];
         let started = self.stopwatch.map(|now| now());
         world.lifecycle.is_in_rule = true;
-        entry.run(world, occasion, self.budget, &mut self.on_error);
+        self.spent += entry.run(world, occasion, self.budget.after(self.spent), &mut self.on_error);
         world.lifecycle.is_in_rule = false;
         if let Some((now, started)) = self.stopwatch.zip(started) {
             entry.add_time(now() - started);

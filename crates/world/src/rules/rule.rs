@@ -94,7 +94,7 @@ impl Rule {
     }
 
     /// A part of the engine that runs every tick, outside any transaction or budget, from when the query's components are first
-    /// used. It gets the matches in id order. For `Side::Shared` on a client it runs twice, as any such rule does: for what is
+    /// used. It gets the matches in id order, bounds its own work, and tells of a game's mistake through [`World::report`]. For `Side::Shared` on a client it runs twice, as any such rule does: for what is
     /// predicted, and then for what is local.
     #[track_caller]
     pub fn system(

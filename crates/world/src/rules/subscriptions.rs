@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
+
 use super::{Call, Side};
 use crate::agenda::{Agenda, ENTITY_AGENDAS, Subscription};
 use crate::{ComponentSet, EntityId, Event, EventId, Fault, Slot, Watch, World};
@@ -30,6 +32,7 @@ impl Call<'_> {
             return Ok(());
         }
         if subscribes && self.is_alive(source) {
+            self.charge_for_memory(0)?;
             return agenda.replace(self.world, wanted.clone(), |old| *old == wanted);
         }
         agenda.remove(self.world, |old: &Subscription| *old == wanted);
@@ -37,13 +40,16 @@ impl Call<'_> {
     }
 }
 
-/// Who may be subscribed to what. The agendas have the last word.
+/// Source, event and subscriber.
+type Subscribed = (EntityId, EventId, EntityId);
+
+/// Who is subscribed to what, as the agendas have it.
 #[derive(Default)]
 pub(super) struct Subscribers {
     watches: Option<[Watch; ENTITY_AGENDAS.len()]>,
-    /// Source, event and subscriber.
-    entries: BTreeSet<(EntityId, EventId, EntityId)>,
-    sweep_at: usize,
+    /// An id may come back in another slot, before the old slot's entries are taken out.
+    entries: BTreeSet<(Subscribed, Slot)>,
+    by_slot: FxHashMap<Slot, Vec<Subscribed>>,
 }
 
 impl Subscribers {
@@ -51,24 +57,28 @@ impl Subscribers {
     pub fn of(&mut self, world: &mut World, event: &Event) -> Vec<EntityId> {
         let about = world.schema().event(event.kind).about();
         let Some(source) = about.and_then(|field| event.entity(field)) else { return Vec::new() };
-        let watches = self
+        let watches = *self
             .watches
             .get_or_insert_with(|| ENTITY_AGENDAS.map(|it| world.watch(it, ComponentSet::from_iter([it]))));
-        for &mut watch in watches {
-            world.drain_watch(watch, |world, slot| {
-                self.entries
-                    .extend(subscriptions(world, slot).map(|(source, kind)| (source, kind, world.id(slot))));
-            });
+        for watch in watches {
+            world.drain_watch(watch, |world, slot| self.refresh(world, slot));
         }
-        let holds = |&(source, kind, id): &(EntityId, EventId, EntityId)| {
-            world.slot(id).is_some_and(|slot| subscriptions(world, slot).any(|it| it == (source, kind)))
-        };
-        if self.entries.len() > self.sweep_at {
-            self.entries.retain(holds);
-            self.sweep_at = 2 * self.entries.len() + 64;
+        let [first, last] =
+            [i64::MIN, i64::MAX].map(|id| ((source, event.kind, EntityId(id)), Slot::RESOURCES));
+        self.entries.range(first..=last).map(|&((.., subscriber), _)| subscriber).collect()
+    }
+
+    fn refresh(&mut self, world: &World, slot: Slot) {
+        for old in self.by_slot.remove(&slot).unwrap_or_default() {
+            self.entries.remove(&(old, slot));
         }
-        let [first, last] = [i64::MIN, i64::MAX].map(|id| (source, event.kind, EntityId(id)));
-        self.entries.range(first..=last).filter(|entry| holds(entry)).map(|entry| entry.2).collect()
+        if world.is_alive(slot) {
+            for (source, kind) in subscriptions(world, slot) {
+                let entry = (source, kind, world.id(slot));
+                self.entries.insert((entry, slot));
+                self.by_slot.entry(slot).or_default().push(entry);
+            }
+        }
     }
 }
 

@@ -5,7 +5,8 @@ use glam::{IVec2, Vec2};
 
 use super::{Call, Side, cost};
 use crate::builtin::{NEXT_TO_LOAD, SCENE_NEXT, TILEMAP, TILEMAP_NAME};
-use crate::{EntityId, Fault, Query, Slot, Value, did_you_mean};
+use crate::value::VALUE_BYTES;
+use crate::{EntityId, Fault, Growth, Query, Slot, did_you_mean};
 
 impl Call<'_> {
     /// Of several layers with one name, the oldest. A client may not have heard of it yet, so that is no error there.
@@ -67,7 +68,9 @@ impl Call<'_> {
             self.state.charge(cost::TILE)?;
             if self.world.lacks_chunk(slot, cell) && self.world.tile(slot, cell) != tile {
                 self.check_room()?;
-                self.charge_for_memory(CHUNK_CELLS * size_of::<Value>())?;
+                self.charge_for_memory(CHUNK_CELLS * VALUE_BYTES)?;
+            } else if self.world.has_long_undo_log() {
+                self.world.check_memory(0, Growth::Transient)?;
             }
             self.world.set_tile(slot, cell, tile);
         }

@@ -31,6 +31,8 @@ pub mod limits {
     pub const COMMAND_BYTES: usize = 32 << 10;
     /// Events emitted by the handlers of events, and so on.
     pub const EVENT_CHAIN: u32 = 100;
+    /// Events that wait for their handlers, beyond which timers and animations wait too.
+    pub const EVENTS_WAITING: usize = 250_000;
     /// Commands that a client has sent and the server does not have yet.
     pub const COMMANDS_WAITING: usize = 10_000;
     /// How far back a server rule can see the world as a player saw it.

@@ -5,6 +5,7 @@ mod hash;
 mod inherit;
 mod lifecycle;
 mod likeness;
+mod memory;
 mod past;
 mod restage;
 mod scene;
@@ -23,6 +24,8 @@ use glam::Vec2;
 use lifecycle::Lifecycle;
 pub use lifecycle::Reshaping;
 pub use likeness::{Likeness, Readable};
+use memory::Memory;
+pub use memory::{Growth, Limits};
 use past::Past;
 use rustc_hash::FxHashMap;
 pub use scene::Casting;
@@ -35,8 +38,8 @@ use crate::query::QueryCache;
 use crate::spatial::Grid;
 use crate::table::Table;
 use crate::{
-    Cells, ClassId, ComponentId, ComponentSet, EntityId, Event, FieldId, FromValue, Net, Origin, RandomKeys,
-    Schema, Slot, SlotBits, SlotSet, Value, cell,
+    Cells, ClassId, ComponentId, ComponentSet, EntityId, Event, Fault, FieldId, FromValue, Net, Origin,
+    RandomKeys, Schema, Slot, SlotBits, SlotSet, Value, cell,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +69,9 @@ pub struct World {
     /// The ticks that the world has run.
     pub tick: u64,
     pub keys: RandomKeys,
+    pub limits: Limits,
+    /// For replaying a recording whose entities got their ids without chunks being freed.
+    pub keeps_empty_chunks: bool,
     /// On a client, its own player.
     pub me: Option<EntityId>,
     pub net: Net,
@@ -81,6 +87,9 @@ pub struct World {
     tables: Vec<Table>,
     shelves: BTreeMap<EntityId, Shelf>,
     slots: FxHashMap<EntityId, Slot>,
+    /// Those that have ended since the last `forget_changes`.
+    dead: FxHashMap<EntityId, Slot>,
+    memory: Memory,
     next_id: EntityId,
     free_slots: Vec<Slot>,
     /// What each of the scene's placements has made.
@@ -90,6 +99,8 @@ pub struct World {
     pub(crate) events: Vec<Event>,
     /// Handled, and bound for the other side or the display.
     pub outbox: Vec<Event>,
+    /// What the running system has to report.
+    pub(crate) faults: Vec<(ClassId, Fault)>,
 
     undo: Vec<Undo>,
     in_transaction: bool,
@@ -121,6 +132,8 @@ impl World {
             tick_rate,
             tick: 0,
             keys: RandomKeys::default(),
+            limits: Limits::default(),
+            keeps_empty_chunks: false,
             me: None,
             net: Net::default(),
             progress: None,
@@ -137,11 +150,14 @@ impl World {
             tables: schema.components().map(|(_, component)| Table::new(component)).collect(),
             shelves: BTreeMap::new(),
             slots: FxHashMap::default(),
+            dead: FxHashMap::default(),
+            memory: Memory::default(),
             next_id: if role == Role::Server { EntityId(1) } else { EntityId::FIRST_LOCAL },
             free_slots: Vec::new(),
             placed: Vec::new(),
             events: Vec::new(),
             outbox: Vec::new(),
+            faults: Vec::new(),
             undo: Vec::new(),
             in_transaction: false,
             first_new_id: EntityId::RESOURCES,
@@ -198,7 +214,7 @@ impl World {
 
     /// Also finds an entity that ended since the last `forget_changes`.
     pub fn last_slot(&self, id: EntityId) -> Option<Slot> {
-        self.slot(id).or_else(|| self.reshaped.as_slice().iter().copied().rfind(|&slot| self.id(slot) == id))
+        self.slot(id).or_else(|| self.dead.get(&id).copied())
     }
 
     /// Whether the rules that run now decide the entity's values.
@@ -336,12 +352,19 @@ impl World {
         if old == value {
             return;
         }
+        let before = table.weight;
         table.write(field.index.into(), row, value);
+        let after = table.weight;
         self.note_write(slot, field);
+        let is_logged = self.logs_writes_to(slot);
         if let Value::Text(_) | Value::Items(_) = old {
             self.note_uncopied(slot);
+            self.memory.lasting = self.memory.lasting + after - before;
+            self.memory.undo += if is_logged { old.weight() } else { 0 };
         }
-        self.log(Undo::Wrote { slot, field, old });
+        if is_logged {
+            self.log(Undo::Wrote { slot, field, old });
+        }
     }
 
     /// Stores admitted cells for many entities at once, outside any transaction.
@@ -367,8 +390,33 @@ impl World {
 
     /// Queues an event, whose fields hold their values, for the handlers.
     pub fn raise(&mut self, event: Event) {
+        self.memory.events[0] += memory::event_bytes(&event);
         self.events.push(event);
         self.log(Undo::Raised);
+    }
+
+    /// How many have been raised and not yet handled.
+    pub fn events_waiting(&self) -> usize {
+        self.events.len()
+    }
+
+    /// For a system: has a mistake of the game's reported as a rule's error is. It names the entity's class and place, and
+    /// `problem` goes on from there.
+    #[cold]
+    pub fn report(&mut self, slot: Slot, problem: &str) {
+        // An error is logged only once, so one for each class is enough.
+        if self.faults.iter().any(|&(class, _)| class == self.class(slot)) {
+            return;
+        }
+        let class = self.schema.class(self.class(slot));
+        let position = self.position(slot).map(|at| format!(" at ({:.0}, {:.0})", at.x, at.y));
+        let (position, scene) = (position.unwrap_or_default(), self.scene_name());
+        let place = match &*class.name {
+            "" => format!("scenes/{scene}.toml"),
+            name => format!("classes/{name}.toml"),
+        };
+        let message = format!("{}{position} in the scene `{scene}` {problem}", class.describe());
+        self.faults.push((self.class(slot), Fault { place: Some(place), ..Fault::new(message) }));
     }
 
     /// For an event that the engine raises for an entity, alike on the server and in prediction. `salt` tells its events apart.
@@ -403,21 +451,25 @@ impl World {
     /// Starts a new round of changes. The dead kept their slots and values until now.
     pub fn forget_changes(&mut self) {
         assert!(!self.in_transaction, "an undo may need the dead");
-        for &slot in self.reshaped.as_slice().iter().rev() {
+        while let Some(slot) = self.reshaped.pop() {
             let header = &mut self.headers[slot.index()];
             if header.is_alive {
                 continue;
             }
             for component in std::mem::take(&mut header.components).iter() {
-                let table = &mut self.tables[usize::from(component.0)];
-                let row = table.unlink(slot);
-                table.free(row);
+                let row = self.table_mut(component).unlink(slot);
+                self.free_row(component, row);
             }
             self.free_slots.push(slot);
         }
         self.changed.clear();
         self.displaced.clear();
-        self.reshaped.clear();
+        if !self.dead.is_empty() {
+            let count = self.dead.len();
+            self.dead.clear();
+            // Clearing costs its capacity.
+            self.dead.shrink_to(4 * count + 64);
+        }
     }
 
     /// Roughly the bytes in all strings, records and lists.

@@ -85,13 +85,13 @@ impl World {
         }
         self.index_moves();
         let (mut work, members) = (cells, &cached(&mut self.queries, &self.headers, query).members);
-        self.grid.each_within(min, max, |slot, position| {
+        let crowds = self.grid.each_within(min, max, |slot, position| {
             work += 1;
             if members.contains(slot) {
                 measure(slot, position);
             }
         });
-        work
+        work + crowds
     }
 }
 

@@ -1,5 +1,6 @@
 //! Spawning, despawning, and changing what an entity is.
 
+use super::memory::shelf_bytes;
 use super::undo::Undo;
 use super::{Header, Shelf, World};
 use crate::builtin::{ADDED, CHUNK, INPUT, PLAYER, REMOVED, TILEMAP, VISIBILITY};
@@ -80,7 +81,7 @@ impl World {
             if self.in_transaction {
                 self.log(Undo::Unlinked { slot, component, row });
             } else {
-                self.table_mut(component).free(row);
+                self.free_row(component, row);
             }
             self.edit_header(slot, |header| header.components.remove(component));
         }
@@ -162,19 +163,22 @@ impl World {
     fn shelve(&mut self, id: EntityId, shelf: Vec<(FieldId, Value)>) {
         if !shelf.is_empty() || self.shelves.contains_key(&id) {
             let old = self.swap_shelf(id, shelf);
+            self.memory.undo += if self.in_transaction { shelf_bytes(&old) } else { 0 };
             self.log(Undo::Shelved(id, old));
         }
     }
 
     pub(super) fn swap_shelf(&mut self, id: EntityId, shelf: Shelf) -> Shelf {
-        if shelf.is_empty() { self.shelves.remove(&id) } else { self.shelves.insert(id, shelf) }
-            .unwrap_or_default()
+        self.memory.lasting += shelf_bytes(&shelf);
+        let old = if shelf.is_empty() { self.shelves.remove(&id) } else { self.shelves.insert(id, shelf) };
+        let old = old.unwrap_or_default();
+        self.memory.lasting -= shelf_bytes(&old);
+        old
     }
 
     fn link_new_row(&mut self, slot: Slot, class: ClassId, component: ComponentId) {
-        let table = &mut self.tables[usize::from(component.0)];
-        let row = table.allocate(self.schema.initial(class, component));
-        table.link(slot, row);
+        let row = self.allocate_row(class, component);
+        self.table_mut(component).link(slot, row);
     }
 
     fn edit_header(&mut self, slot: Slot, edit: impl FnOnce(&mut Header)) {
@@ -195,6 +199,7 @@ impl World {
             assert!(self.slots.insert(id, slot).is_none(), "entity {id} exists already");
         } else if old.is_alive && !new.is_alive {
             self.slots.remove(&id);
+            self.dead.insert(id, slot);
         }
         if new.is_alive && new.is_predicted {
             self.predicted.insert(id.0 as u64, slot);

@@ -12,13 +12,15 @@ use rustc_hash::FxHashMap;
 use super::World;
 use super::undo::Undo;
 use crate::builtin::*;
-use crate::{ClassId, EntityId, FieldId, FromValue, Readable, Role, Slot, Value, cost};
+use crate::{ClassId, EntityId, FieldId, FromValue, Readable, Role, Slot, SlotSet, Value, cost};
 
 #[derive(Default)]
 pub(super) struct ChunkIndex {
     by_place: BTreeMap<(EntityId, ChunkKey), Slot>,
     places: FxHashMap<Slot, (EntityId, ChunkKey)>,
     revision: u64,
+    /// Those that may hold no change.
+    maybe_empty: SlotSet,
 }
 
 /// A chunk's element is 0 where the layer's own tile holds, and else one more than the tile.
@@ -107,6 +109,24 @@ impl World {
         };
         let element = if tile == own { 0 } else { tile.0.saturating_add(1) };
         self.store_element(chunk, CHUNK_TILES, index, f64::from(element).into());
+        if element == 0 {
+            self.chunks.maybe_empty.insert(chunk);
+        }
+    }
+
+    /// Ends the chunks in which every cell has the layer's own tile again. It is for before the systems run, so that they still
+    /// learn of the chunk's last change.
+    pub(crate) fn free_empty_chunks(&mut self) {
+        while let Some(chunk) = self.chunks.maybe_empty.pop() {
+            let is_ours = self.role == Role::Server || self.id(chunk).is_local();
+            if is_ours
+                && !self.keeps_empty_chunks
+                && self.chunks.places.contains_key(&chunk)
+                && self.elements(chunk, CHUNK_TILES).iter().all(|element| changed_tile(element).is_none())
+            {
+                self.despawn(chunk);
+            }
+        }
     }
 
     fn add_chunk(&mut self, layer: EntityId, (row, column): ChunkKey) -> Slot {
@@ -127,8 +147,7 @@ impl World {
         };
         self.note_write(slot, field);
         self.note_uncopied(slot);
-        // An undo removes a new entity whole, and a map made from nothing would fill the log.
-        if self.id(slot) < self.first_new_id {
+        if self.logs_writes_to(slot) {
             self.log(Undo::WroteElement { slot, field, index, old });
         }
     }
@@ -187,6 +206,8 @@ impl World {
         index.places.extend(place.map(|place| (slot, place)));
         index.by_place.extend(place.map(|place| (place, slot)));
         index.revision += 1;
+        // A reload may bring an empty one.
+        index.maybe_empty.insert(slot);
     }
 }
 

@@ -1,7 +1,11 @@
 //! Transactions: changes take effect at once, and a log can take them back.
 
+use super::memory::event_bytes;
 use super::{Header, Shelf, World};
 use crate::{ComponentId, EntityId, FieldId, Slot, Value};
+
+/// The log keeps room for so many between calls.
+const KEPT_ENTRIES: usize = 1 << 18;
 
 pub(super) enum Undo {
     Wrote {
@@ -39,14 +43,21 @@ impl World {
         self.in_transaction = false;
         while let Some(entry) = self.undo.pop() {
             match entry {
-                Undo::Unlinked { component, row, .. } if result.is_ok() => {
-                    self.table_mut(component).free(row)
-                }
+                Undo::Unlinked { component, row, .. } if result.is_ok() => self.free_row(component, row),
                 _ if result.is_ok() => {}
                 entry => self.revert(entry),
             }
         }
+        self.memory.undo = 0;
+        self.undo.shrink_to(KEPT_ENTRIES);
         result
+    }
+
+    /// An undo removes a new entity whole, and a world that is made in one call would fill the log.
+    #[inline]
+    pub(super) fn logs_writes_to(&self, slot: Slot) -> bool {
+        let new_ids = self.first_new_id..self.next_id;
+        self.in_transaction && (new_ids.is_empty() || !new_ids.contains(&self.id(slot)))
     }
 
     #[inline]
@@ -60,7 +71,7 @@ impl World {
         match entry {
             Undo::Wrote { slot, field, old } => self.store(slot, field, old),
             Undo::WroteElement { slot, field, index, old } => self.store_element(slot, field, index, old),
-            Undo::Raised => drop(self.events.pop()),
+            Undo::Raised => self.memory.events[0] -= self.events.pop().as_ref().map_or(0, event_bytes),
             Undo::TookId => self.next_id.0 -= 1,
             Undo::Inserted(slot) => {
                 self.set_header(slot, Header { is_alive: false, ..self.headers[slot.index()] })
@@ -68,7 +79,7 @@ impl World {
             Undo::Reshaped(slot, header) => self.set_header(slot, header),
             Undo::Linked(slot, component) => {
                 let row = self.table_mut(component).unlink(slot);
-                self.table_mut(component).free(row);
+                self.free_row(component, row);
             }
             Undo::Unlinked { slot, component, row } => self.table_mut(component).link(slot, row),
             Undo::Shelved(id, shelf) => drop(self.swap_shelf(id, shelf)),

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod contacts;
+mod crowds;
 mod joints;
 mod movers;
 mod online;

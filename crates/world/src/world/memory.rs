@@ -1,0 +1,126 @@
+//! What a world holds, in bytes. It is worked out from the schema, so that a limit falls alike on every machine.
+
+use super::World;
+use crate::builtin::{BODY, COLLIDER, JOINT};
+use crate::value::VALUE_BYTES;
+use crate::{ClassId, ComponentId, ComponentSet, Event, Fault};
+
+/// An entity's header, and its share of the indexes here and in a server.
+const ENTITY_BYTES: usize = 256;
+/// An entity's recent positions, in a world that keeps them.
+const TRAIL_BYTES: usize = 512;
+const EVENT_BYTES: usize = 256;
+const UNDO_BYTES: usize = 64;
+
+/// How much a game may put into one world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub memory_bytes: usize,
+    /// The overlaps that all crowds of colliders may have together.
+    pub contacts: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { memory_bytes: 512 << 20, contacts: 200_000 }
+    }
+}
+
+/// What is to be added to a world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Growth {
+    /// It stays: an entity, a component, or a longer string or list.
+    Lasting,
+    /// It goes within a tick or two: an event, or what an undo needs. An eighth of the memory is kept for this, so that the
+    /// rules of a full world can still run, and make room.
+    Transient,
+}
+
+#[derive(Default)]
+pub(super) struct Memory {
+    /// Entities with their values, and the dead until they are forgotten.
+    pub lasting: usize,
+    /// The old strings and lists in the undo log.
+    pub undo: usize,
+    /// The events of this tick, and those of the last, which rules can still ask for.
+    pub events: [usize; 2],
+}
+
+impl World {
+    #[inline]
+    pub fn memory_bytes(&self) -> usize {
+        let Memory { lasting, undo, events: [this_tick, last_tick] } = self.memory;
+        let entities = self.ids.len() - self.free_slots.len();
+        let each = if self.keeps_past() { ENTITY_BYTES + TRAIL_BYTES } else { ENTITY_BYTES };
+        entities * each + lasting + self.undo.len() * UNDO_BYTES + undo + this_tick + last_tick
+    }
+
+    /// Fails unless there is room for so many more bytes.
+    #[inline]
+    pub fn check_memory(&self, bytes: usize, growth: Growth) -> Result<(), Fault> {
+        let limit = self.limits.memory_bytes;
+        let most = if growth == Growth::Lasting { limit - limit / 8 } else { limit };
+        if self.memory_bytes() + bytes <= most { Ok(()) } else { Err(self.out_of_memory()) }
+    }
+
+    #[cold]
+    fn out_of_memory(&self) -> Fault {
+        Fault::new(format!(
+            "the room is at its limit of {} MiB of memory, with {} entities; despawn what is not needed, or raise \
+             `memory_mib` under [limits]",
+            self.limits.memory_bytes >> 20,
+            self.population()
+        ))
+    }
+
+    /// What a new row of each of these components takes, without its strings and lists.
+    #[inline]
+    pub(crate) fn row_bytes(&self, components: ComponentSet) -> usize {
+        components.iter().map(|component| self.table(component).row_bytes).sum()
+    }
+
+    /// Whether the running call has changed so much that its undo log counts.
+    #[inline]
+    pub(crate) fn has_long_undo_log(&self) -> bool {
+        self.undo.len() >= 1 << 12
+    }
+
+    pub(crate) fn start_tick_of_events(&mut self) {
+        if self.recent.start_tick(self.tick) {
+            self.memory.events = [self.events.iter().map(event_bytes).sum(), self.memory.events[0]];
+        }
+    }
+
+    pub(super) fn allocate_row(&mut self, class: ClassId, component: ComponentId) -> u32 {
+        let table = &mut self.tables[usize::from(component.0)];
+        let before = table.weight;
+        let row = table.allocate(self.schema.initial(class, component));
+        self.memory.lasting += table.row_bytes + physics_bytes(component) + table.weight - before;
+        row
+    }
+
+    pub(super) fn free_row(&mut self, component: ComponentId, row: u32) {
+        let table = &mut self.tables[usize::from(component.0)];
+        let before = table.weight;
+        table.free(row);
+        self.memory.lasting -= table.row_bytes + physics_bytes(component) + before - table.weight;
+    }
+}
+
+/// What physics builds for each entity that has the component.
+fn physics_bytes(component: ComponentId) -> usize {
+    match component {
+        COLLIDER => 1024,
+        BODY | JOINT => 2048,
+        _ => 0,
+    }
+}
+
+pub(super) fn event_bytes(event: &Event) -> usize {
+    let fields: usize = event.fields.iter().map(|value| VALUE_BYTES + value.weight()).sum();
+    EVENT_BYTES + fields + event.to.as_ref().map_or(0, |players| 16 * players.len())
+}
+
+pub(super) fn shelf_bytes(shelf: &super::Shelf) -> usize {
+    shelf.iter().map(|(_, value)| 2 * VALUE_BYTES + value.weight()).sum()
+}
