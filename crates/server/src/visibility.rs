@@ -106,11 +106,7 @@ fn restricts(world: &World, slot: Slot) -> bool {
 /// The ancestry of each child that has a link. It visits each entity once, however long the chains are.
 fn inherit(world: &World, children: &[Slot], dead: &[Slot]) -> FxHashMap<Slot, Ancestry> {
     // A child may outlive its parent by a snapshot, and events may be about children that have gone.
-    let dead_by_id = FxHashMap::from_iter(dead.iter().map(|&slot| (world.id(slot), slot)));
-    let parent_of = |slot| {
-        let parent = world.field::<Option<EntityId>>(slot, PARENT_ENTITY)??;
-        world.slot(parent).or_else(|| dead_by_id.get(&parent).copied())
-    };
+    let parent_of = |slot| world.last_slot(world.field::<Option<EntityId>>(slot, PARENT_ENTITY)??);
     let mut known = FxHashMap::<Slot, Ancestry>::default();
     let mut path = Vec::new();
     for &child in children.iter().chain(dead) {

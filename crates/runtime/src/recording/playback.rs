@@ -12,7 +12,7 @@ use gaggle_world::{EntityId, Event, FaultHandler, Field, RandomKey, Value, limit
 
 use super::versions::load;
 use super::*;
-use crate::Game;
+use crate::{DISTRUSTED_LIMITS, Game};
 
 const DAMAGED: &str = "the recording is damaged";
 
@@ -52,6 +52,15 @@ impl Recording {
         let unread_bytes =
             unread.unwrap_or(rest).iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
         Ok(Self { is_format_1, header, records, unread_bytes })
+    }
+
+    /// One that runs the game as it was run then.
+    fn server_of(&self, game: &Game) -> Result<Server, String> {
+        let mut server = game.server().map_err(|mistakes| mistakes.to_string())?;
+        if self.is_format_1 {
+            (server.world.limits, server.world.replays_format_1) = (DISTRUSTED_LIMITS, true);
+        }
+        Ok(server)
     }
 
     /// Whether a file that starts so is one, of any format.
@@ -110,9 +119,8 @@ impl Playback {
             let values = decoded(std::slice::from_ref(game.project.schema.field(field)), bytes)?;
             game.presets.extend(values.into_iter().map(|value| (field, value)));
         }
-        let mut server = game.server().map_err(|mistakes| mistakes.to_string())?;
+        let mut server = recording.server_of(&game)?;
         (server.rules.on_error, server.sheds_load) = (on_error, false);
-        server.world.replays_format_1 = recording.is_format_1;
         server.open(&short(room), parts.clone()).map_err(|_| DAMAGED)?;
         server.start();
         let other_engine = (engine != env!("CARGO_PKG_VERSION"))
@@ -147,7 +155,7 @@ impl Playback {
             Record::Game(version) => {
                 self.game = Game { key: self.game.key, ..load(version, &mut self.files, &self.folder)? };
                 self.doubts.extend(doubt_art(&self.game, version));
-                self.server.reload(self.game.server().map_err(|mistakes| mistakes.to_string())?);
+                self.server.reload(recording.server_of(&self.game)?);
                 (self.reloads, self.inputs) = (self.reloads + 1, Vec::new());
             }
             Record::Tick(tick) => {

@@ -21,7 +21,6 @@ impl World {
         (self.tick, self.keys, self.me, self.next_id) = (old.tick, old.keys, old.me, old.next_id);
         (self.net, self.lifecycle.scene) = (old.net.clone(), old.lifecycle.scene);
         self.net.mispredicted = None;
-        self.replays_format_1 = old.replays_format_1;
 
         self.inherit_values(&migration, old, Slot::RESOURCES, Slot::RESOURCES, None);
         let placements = old.schema.find_scene(&old.scene_name()).map_or(&[][..], |scene| &scene.entities);
