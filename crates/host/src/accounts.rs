@@ -1,48 +1,14 @@
 //! Checks the tokens with which players show whose account they are.
 
 use gaggle_project::Accounts;
+use jsonwebtoken::Validation;
 use jsonwebtoken::errors::ErrorKind;
-use jsonwebtoken::jwk::JwkSet;
-use jsonwebtoken::{DecodingKey, Validation};
 use serde::Deserialize;
 
+use crate::TokenKeys;
 use crate::clock::wall_clock;
 
-/// Of a shared secret. A shorter one can be guessed from a single token.
-const LEAST_SECRET_BYTES: usize = 32;
 const MOST_SUBJECT_CHARS: usize = 200;
-
-/// What may have signed a token.
-#[derive(Clone)]
-pub struct TokenKeys(Vec<DecodingKey>);
-
-impl TokenKeys {
-    /// An error is a sentence.
-    pub fn from_secret(secret: &str) -> Result<Self, String> {
-        if secret.len() < LEAST_SECRET_BYTES {
-            return Err(format!("a secret for tokens needs at least {LEAST_SECRET_BYTES} bytes"));
-        }
-        DecodingKey::from_secret(secret.as_bytes())
-            .map(|key| Self(vec![key]))
-            .map_err(|cause| cause.to_string())
-    }
-
-    /// A public key in PEM, or a JWK set.
-    pub fn from_public(text: &str) -> Result<Self, String> {
-        let text = text.trim_start_matches('\u{feff}');
-        let of_set = serde_json::from_str::<JwkSet>(text)
-            .into_iter()
-            .flat_map(|set| set.keys)
-            .filter_map(|key| DecodingKey::from_jwk(&key).ok());
-        let readers = [DecodingKey::from_rsa_pem, DecodingKey::from_ec_pem, DecodingKey::from_ed_pem];
-        let keys =
-            Vec::from_iter(of_set.chain(readers.into_iter().filter_map(|read| read(text.as_bytes()).ok())));
-        match keys.is_empty() || text.contains("PRIVATE KEY") {
-            true => Err("it must be a public key in PEM, or a JWK set".into()),
-            false => Ok(Self(keys)),
-        }
-    }
-}
 
 #[derive(Deserialize)]
 struct Claims {
@@ -71,7 +37,7 @@ impl TokenKeys {
             };
         }
         let mut why = "it is not signed by this game's key";
-        for key in &self.0 {
+        for key in self.current().iter() {
             // The key decides the kind of signature, never the token.
             let mut validation = Validation::new_for_family(key.family());
             validation.set_audience(&[&accounts.audience]);

@@ -11,6 +11,9 @@ use tempfile::NamedTempFile;
 
 use crate::StartError;
 
+/// Twice the largest game.
+const MOST_CACHED_BYTES: u64 = 2 << 30;
+
 #[derive(Clone, Debug)]
 pub struct Home {
     pub data: PathBuf,
@@ -23,27 +26,29 @@ impl Home {
         Ok(Self { data: folders.data_dir().join("gaggle"), cache: folders.cache_dir().join("gaggle") })
     }
 
-    /// A game's file in one of the data folders. The title may be a stranger's, so only its plain letters go into the name.
-    pub fn file_of(&self, folder: &str, title: &str, extension: &str) -> PathBuf {
+    /// A game's file in one of the data folders. Its identity may be a stranger's text, so only its plain letters go into the name.
+    pub fn file_of(&self, folder: &str, identity: &str, extension: &str) -> PathBuf {
         let plain =
-            String::from_iter(title.chars().filter(char::is_ascii_alphanumeric).take(32)).to_lowercase();
+            String::from_iter(identity.chars().filter(char::is_ascii_alphanumeric).take(32)).to_lowercase();
         self.data
             .join(folder)
-            .join(format!("{plain}-{}.{extension}", &blake3::hash(title.as_bytes()).to_hex()[..16]))
+            .join(format!("{plain}-{}.{extension}", &blake3::hash(identity.as_bytes()).to_hex()[..16]))
     }
 
     pub(crate) fn open_cache(&self) -> Result<Cache, StartError> {
-        Cache::open(self.cache.join("files")).map_err(at(&self.cache))
+        let folder = self.cache.join("files");
+        prune(&folder, MOST_CACHED_BYTES);
+        Cache::open(folder).map_err(at(&self.cache))
     }
 
     pub(crate) fn server_key(&self) -> Result<String, StartError> {
         self.keep("server.key", new_server_key)
     }
 
-    /// Each title has its own, so that the link to one game does not open the next.
-    pub(crate) fn link_secret(&self, title: &str) -> Result<Secret, StartError> {
+    /// Each game has its own, so that the link to one game does not open the next.
+    pub(crate) fn link_secret(&self, identity: &str) -> Result<Secret, StartError> {
         let mut secret = [0; 16];
-        self.keyed("link.secret")?.update(title.as_bytes()).finalize_xof().fill(&mut secret);
+        self.keyed("link.secret")?.update(identity.as_bytes()).finalize_xof().fill(&mut secret);
         Ok(Secret(secret))
     }
 
@@ -103,6 +108,28 @@ impl Home {
     }
 }
 
+/// Deletes the files that were used longest ago, until the rest fit. A game that still wants one downloads it again.
+fn prune(folder: &Path, most_bytes: u64) {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if let Ok(metadata) = entry.metadata() {
+            files.push((
+                metadata.accessed().ok().max(metadata.modified().ok()),
+                metadata.len(),
+                entry.path(),
+            ));
+        }
+    }
+    files.sort();
+    let mut kept_bytes = 0;
+    for (_, bytes, path) in files.into_iter().rev() {
+        kept_bytes += bytes;
+        if kept_bytes > most_bytes {
+            fs::remove_file(path).ok();
+        }
+    }
+}
+
 fn at(path: &Path) -> impl FnOnce(io::Error) -> StartError + use<> {
     let path = path.to_owned();
     |cause| StartError::File { path, cause }
@@ -141,6 +168,21 @@ mod tests {
         }
         let secret = |title| home(&folders[0]).link_secret(title).unwrap().0;
         assert!(secret("Geese") == secret("Geese") && secret("Geese") != secret("Arena"));
+    }
+
+    #[test]
+    fn the_downloads_that_were_used_longest_ago_make_way() {
+        let folder = tempfile::tempdir().unwrap();
+        let day = |number: u64| std::time::UNIX_EPOCH + std::time::Duration::from_secs(number * 86_400);
+        for (name, written, read) in [("old", 1, 1), ("read again", 1, 4), ("newer", 2, 2), ("newest", 3, 3)]
+        {
+            let mut file = File::create(folder.path().join(name)).unwrap();
+            file.write_all(&[0; 10]).unwrap();
+            file.set_times(fs::FileTimes::new().set_modified(day(written)).set_accessed(day(read))).unwrap();
+        }
+        prune(folder.path(), 29);
+        let is_kept = |name| folder.path().join(name).exists();
+        assert_eq!(["old", "read again", "newer", "newest"].map(is_kept), [false, true, false, true]);
     }
 
     #[test]

@@ -12,8 +12,8 @@ use gaggle_transport::StatusPort;
 
 use crate::clock::stopwatch;
 
-/// A server whose door has stood still for this long is not healthy.
-const STALL: Duration = Duration::from_secs(5);
+/// A server is not healthy if its door, or any of its rooms, has stood still for this long.
+pub(crate) const STALL: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Number(AtomicU64);
@@ -46,6 +46,7 @@ pub struct Metrics {
     pub rooms: Number,
     pub players: Number,
     pub(crate) unsaved_rooms: Number,
+    pub(crate) stalled_rooms: Number,
     pub(crate) joins: Number,
     pub(crate) redirects: Number,
     pub(crate) lost_rooms: Number,
@@ -62,7 +63,7 @@ pub struct Metrics {
 impl Metrics {
     /// A store that is away does not count: a restart would lose what is waiting for it.
     pub(crate) fn is_alive(&self) -> bool {
-        stopwatch() < Duration::from_nanos(self.last_stir.get()) + STALL
+        self.stalled_rooms.get() == 0 && stopwatch() < Duration::from_nanos(self.last_stir.get()) + STALL
     }
 
     /// Serves `/healthz` and `/metrics`.
@@ -83,6 +84,7 @@ impl Metrics {
             ("rooms", &self.rooms, "Rooms that are open"),
             ("players", &self.players, "Players in them, and those who are waited for"),
             ("unsaved_rooms", &self.unsaved_rooms, "Rooms whose checkpoint is failing or overdue"),
+            ("stalled_rooms", &self.stalled_rooms, "Rooms that have not finished a tick for five seconds"),
             ("joins_total", &self.joins, "Players who have entered a room"),
             ("redirects_total", &self.redirects, "Players who were sent to another server"),
             ("lost_rooms_total", &self.lost_rooms, "Rooms that were stopped because their lease was gone"),

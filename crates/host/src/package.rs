@@ -20,6 +20,7 @@ pub(crate) struct Label {
     pub gaggle: String,
     /// The export's other files.
     pub beside: Vec<String>,
+    pub id: Option<String>,
     pub title: String,
     pub window_size: [u32; 2],
     pub server: Option<String>,
@@ -37,6 +38,8 @@ impl Label {
 }
 
 pub struct Package {
+    /// The game's id or, with none, its title.
+    pub identity: String,
     pub title: String,
     pub window_size: [u32; 2],
     pub contents: Contents,
@@ -59,7 +62,7 @@ impl Package {
         let damaged = || failed(io::Error::other("it is damaged; get a new copy of the game"));
         let bytes = fs::read(file).map_err(failed)?;
         let (line, pack) = bytes.split_at(bytes.iter().position(|&it| it == b'\n').ok_or_else(damaged)? + 1);
-        let Label { gaggle, title, window_size, server, hash, .. } =
+        let Label { gaggle, id, title, window_size, server, hash, .. } =
             serde_json::from_slice(line).map_err(|_| damaged())?;
         if gaggle != VERSION {
             let why = format!("it was exported by Gaggle {gaggle}, and this program is Gaggle {VERSION}");
@@ -75,7 +78,7 @@ impl Package {
                 Contents::Game(Game::load_compiled(Arc::new(files))?.into())
             }
         };
-        Ok(Self { title, window_size, contents })
+        Ok(Self { identity: id.unwrap_or_else(|| title.clone()), title, window_size, contents })
     }
 }
 

@@ -1,17 +1,17 @@
 //! Opens a game's store, and makes sure that the two fit.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
-use gaggle_project::Settings;
 use gaggle_runtime::Game;
 use gaggle_saves::Plan;
 use gaggle_store::{Access, Location, Store, StoreError};
 
+use crate::StartError;
 use crate::room::Status;
-use crate::{Home, StartError};
 
 const FLUSH_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -20,18 +20,15 @@ const FLUSH_PATIENCE: Duration = Duration::from_secs(10);
 pub enum SavesAt {
     /// This file, if the game saves anything.
     Default(PathBuf),
+    /// A throwaway copy of this file, which another process may have open.
+    CopyOf(PathBuf),
     Chosen(Location),
 }
 
 impl SavesAt {
-    /// `name` is the game's.
-    pub fn home(home: &Home, name: &str) -> Self {
-        Self::Default(home.file_of("saves", name, "sqlite"))
-    }
-
     pub fn location(&self) -> Location {
         match self {
-            Self::Default(path) => Location::File(path.clone()),
+            Self::Default(path) | Self::CopyOf(path) => Location::File(path.clone()),
             Self::Chosen(location) => location.clone(),
         }
     }
@@ -41,32 +38,32 @@ pub struct Saves {
     pub(crate) store: Store,
     pub(crate) lease: Duration,
     rooms: Mutex<Vec<Weak<Status>>>,
+    /// One is made at most, so that an author's many reloads do not each copy the whole store.
+    has_backup: AtomicBool,
     at: SavesAt,
 }
 
 impl Saves {
     pub const LEASE: Duration = Duration::from_secs(10);
 
-    /// What a game's saves go by: the name that it gives them, its title, or else its folder.
-    pub fn name_of(game: &Game, folder: &Path) -> String {
-        let title = Some(game.project.settings.title.clone()).filter(|title| title != Settings::UNTITLED);
-        let folder = || folder.canonicalize().unwrap_or_default().to_string_lossy().into_owned();
-        Plan::of(&game.project.schema).settings.name.or(title).unwrap_or_else(folder)
-    }
-
     /// It fails, having changed nothing, unless the game can load all that is saved.
     pub fn open(game: &Game, name: &str, at: SavesAt, lease: Duration) -> Result<Self, StartError> {
         let is_needless =
-            matches!(at, SavesAt::Default(_)) && !Plan::of(&game.project.schema).saves_anything();
+            !matches!(at, SavesAt::Chosen(_)) && !Plan::of(&game.project.schema).saves_anything();
         let location = if is_needless { Location::Memory } else { at.location() };
         let failed = |cause| StartError::Saves { place: location.to_string(), cause };
+        let store = match &at {
+            SavesAt::CopyOf(path) if !is_needless => copy_in_memory(path),
+            _ => Store::open(location.clone(), Access::Write, lease),
+        };
         let saves = Self {
-            store: Store::open(location.clone(), Access::Write, lease).map_err(failed)?,
+            store: store.map_err(failed)?,
             lease,
             rooms: Mutex::default(),
+            has_backup: AtomicBool::default(),
             at,
         };
-        if !matches!(location, Location::Memory) {
+        if !matches!(saves.store.location(), Location::Memory) {
             tracing::info!("the saves are in {location}");
         }
         let owner = if saves.store.is_shared() {
@@ -75,7 +72,7 @@ impl Saves {
             name.into()
         };
         if owner != name {
-            let advice = "each game needs a database of its own; if this is that game, put that under `[saves]` as its `name`";
+            let advice = "each game needs a database of its own; if this is that game, put that under `[game]` as its `id`, or under `[saves]` as its `name`";
             return Err(failed(StoreError::Refused(format!("they are those of {owner:?}, and {advice}"))));
         }
         saves.adopt(game).map(|()| saves)
@@ -106,12 +103,14 @@ impl Saves {
             }
             self.flush()?;
             store.verify(&|text| plan.verify(text))?;
-            let backup = store.migrate(old.as_deref(), &shape, &|room| {
+            let backs_up = !self.has_backup.load(Relaxed) && !matches!(store.location(), Location::Memory);
+            let backup = store.migrate(old.as_deref(), &shape, backs_up, &|room| {
                 plan.rename_room(old.as_deref().unwrap_or(&shape), room)
             })?;
-            backup.inspect(|number| {
-                tracing::info!("what the game saves has changed, so backup {number} has been made")
-            });
+            if let Some(number) = backup {
+                tracing::info!("what the game saves has changed, so backup {number} has been made");
+                self.has_backup.store(true, Relaxed);
+            }
             Ok(())
         };
         adopt().map_err(|cause| self.failure(cause))
@@ -144,4 +143,13 @@ impl Saves {
     pub(crate) fn failure(&self, cause: StoreError) -> StartError {
         StartError::Saves { place: self.at.location().to_string(), cause }
     }
+}
+
+/// It takes no lock, so a server can be running on the file, or start on it later.
+fn copy_in_memory(path: &Path) -> Result<Store, StoreError> {
+    let copy = Store::open(Location::Memory, Access::Write, Saves::LEASE)?;
+    if path.exists() {
+        copy.import(&Store::open(Location::File(path.into()), Access::Read, Saves::LEASE)?.export(None)?)?;
+    }
+    Ok(copy)
 }

@@ -15,7 +15,7 @@ use gaggle_session::{MemoryLine, Party};
 
 use crate::clock::{Clock, stopwatch, wall_clock};
 use crate::crew::Crew;
-use crate::hall::{Hall, HallThread};
+use crate::hall::{Hall, HallThread, Stopper};
 use crate::local::Local;
 use crate::remote::{Fetching, LANES};
 use crate::room::{FAREWELL, SHUT_DOWN};
@@ -53,7 +53,8 @@ pub struct Session {
     now: Duration,
     first_frame: Option<Duration>,
     settings: Option<SettingsFile>,
-    has_ended: bool,
+    /// Once it has ended, whether all has been saved.
+    is_saved: Option<bool>,
 }
 
 impl Session {
@@ -110,9 +111,14 @@ impl Session {
             || self.party.clients().any(|client| matches!(client.ended(), Some(SHUT_DOWN | Client::LEFT)))
     }
 
-    /// Restores what the user last chose in the settings of the game with this title, and saves what they choose now.
-    pub fn keep_settings(&mut self, home: &Home, title: &str) {
-        self.settings.insert(SettingsFile::of(home, title)).restore(&mut self.party);
+    /// Of its server, if that has a thread in this process.
+    pub fn stopper(&self) -> Option<Stopper> {
+        if let Backend::Thread(hall) = &self.backend { Some(hall.stopper()) } else { None }
+    }
+
+    /// Restores what the user last chose in the settings of the game with this identity, and saves what they choose now.
+    pub fn keep_settings(&mut self, home: &Home, identity: &str) {
+        self.settings.insert(SettingsFile::of(home, identity)).restore(&mut self.party);
     }
 
     fn with_own_server(
@@ -175,7 +181,7 @@ impl Session {
             now,
             first_frame,
             settings,
-            has_ended: false,
+            is_saved: None,
         };
         while !session.party.is_playing() {
             let step = if matches!(session.backend, Backend::InStep(_)) { tick } else { POLL };
@@ -216,8 +222,10 @@ impl Session {
 
     /// Says goodbye, and whether all that this process had to save has been saved.
     pub fn end(&mut self) -> bool {
-        match &mut self.backend {
-            _ if std::mem::replace(&mut self.has_ended, true) => true,
+        if let Some(is_saved) = self.is_saved {
+            return is_saved;
+        }
+        let is_saved = match &mut self.backend {
             Backend::Remote { .. } => {
                 self.leave();
                 true
@@ -227,7 +235,8 @@ impl Session {
                 hall.stop(self.now, Duration::ZERO);
                 (1..).find_map(|step| hall.advance(self.now + step * POLL)).unwrap_or_default()
             }
-        }
+        };
+        *self.is_saved.insert(is_saved)
     }
 
     fn leave(&mut self) {
@@ -286,6 +295,10 @@ impl Play for Session {
 
     fn supply(&self) -> Arc<dyn Supply> {
         self.party.supply()
+    }
+
+    fn shut_down(&mut self) {
+        self.end();
     }
 }
 

@@ -16,8 +16,8 @@ pub(crate) struct SettingsFile {
 }
 
 impl SettingsFile {
-    pub fn of(home: &Home, title: &str) -> Self {
-        Self { path: home.file_of("settings", title, "json") }
+    pub fn of(home: &Home, identity: &str) -> Self {
+        Self { path: home.file_of("settings", &identity.replace(char::is_control, " "), "json") }
     }
 
     pub fn restore(&self, party: &mut Party) {

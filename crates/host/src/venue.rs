@@ -92,7 +92,7 @@ impl Venue {
             Some(saves) => saves.store.agree_on(name, &own).map_err(|cause| saves.failure(cause)),
             None => Ok(own),
         };
-        let (title, mut site) = (&game.project.settings.title, Site::default());
+        let (identity, mut site) = (game.project.settings.identity(), Site::default());
         let (game_hash, resources) = site.publish(&game.project)?;
         let certificates = match &certificate {
             Some([chain, key]) => Certificates::from_files(chain, key)?,
@@ -103,7 +103,7 @@ impl Venue {
             certificate.is_none() && public_url.as_ref().is_some_and(|url| url.scheme() == "https");
         let pin = certificates.pin().filter(|_| !is_proxied);
         let secret = (!is_open).then(|| -> Result<_, StartError> {
-            Ok(Secret::from_text(&agreed("link secret", home.link_secret(title)?.to_text())?)
+            Ok(Secret::from_text(&agreed("link secret", home.link_secret(identity)?.to_text())?)
                 .ok_or(LinkError::Damaged("secret"))?)
         });
         let secret = secret.transpose()?;

@@ -44,4 +44,7 @@ pub trait Play {
 
     /// Where the images and fonts that the views name come from.
     fn supply(&self) -> Arc<dyn Supply>;
+
+    /// The window is closing, and the process may end before its main loop returns. This waits for the last save.
+    fn shut_down(&mut self) {}
 }

@@ -107,7 +107,7 @@ impl Settings {
         let player = get("game", "player").and_then(|node| find_class(node, &layout.classes));
         let snapshot_rate = get("network", "snapshot_rate").and_then(|node| snapshot_rate(node, tick_rate));
         Self {
-            id: get("game", "id").and_then(Node::text).map(str::to_owned),
+            id: get("game", "id").and_then(id),
             title: get("game", "title").and_then(Node::text).unwrap_or(Self::UNTITLED).to_owned(),
             scene: scene.unwrap_or_default().to_owned(),
             player: player.unwrap_or(ClassId::EMPTY),
@@ -150,6 +150,13 @@ fn report_wrong_key(entry: &Node, valid: &[&str]) {
     match SECTIONS.iter().find(|(_, keys)| keys.contains(&entry.key())) {
         Some((section, _)) => entry.key_error(format_args!("`{}` belongs under `[{section}]`", entry.key())),
         None => entry.unknown_key(valid),
+    }
+}
+
+fn id(node: &Node) -> Option<String> {
+    match node.text()? {
+        id if id.trim().is_empty() => node.refuse("must not be empty: the game's saves are filed under it"),
+        id => Some(id.to_owned()),
     }
 }
 

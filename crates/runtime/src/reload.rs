@@ -19,6 +19,7 @@ impl Game {
         let [saves, new_saves] = [self, &next].map(|game| Plan::of(&game.project.schema).settings);
         let fixed = [
             ("migrations", saves.migrations != new_saves.migrations),
+            ("id", old.id != new.id),
             ("[saves] name", saves.name != new_saves.name),
             ("[saves] scenes", saves.scenes != new_saves.scenes),
             ("[accounts]", old.accounts != new.accounts),

@@ -16,7 +16,7 @@ pub use layers::{
 };
 pub use pace::LayerTimes;
 pub use roster::MAX_NAME_CHARS;
-pub use roster::{Bans, plain_name};
+pub use roster::{Bans, Kick, plain_name};
 pub use seat::SeatId;
-pub use server::{Checkpoint, SaveRequest, Server};
+pub use server::{BANNED, Checkpoint, SaveRequest, Server};
 pub use settings::{ServerSettings, guards};

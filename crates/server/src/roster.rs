@@ -57,6 +57,13 @@ impl Guest {
     }
 }
 
+/// A player whom a rule has kicked or banned.
+pub struct Kick {
+    pub id: Arc<str>,
+    /// For a ban, their id and any address that it covers.
+    pub banned: Vec<String>,
+}
+
 /// Its clones are the same list, for the rooms of one process to share.
 #[derive(Clone, Default)]
 pub struct Bans(Arc<Mutex<Banned>>);
@@ -72,11 +79,14 @@ impl Bans {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn add(&self, guest: &Guest) {
+    /// Gives the id and the address that it has added.
+    pub(crate) fn add(&self, guest: &Guest) -> Vec<String> {
         let mut banned = self.lock();
         banned.guests.insert(guest.pass.id.clone());
         // Everyone behind a tunnel or a proxy on this machine comes from loopback.
-        banned.addresses.extend(guest.address.filter(|address| !address.to_canonical().is_loopback()));
+        let address = guest.address.filter(|address| !address.to_canonical().is_loopback());
+        banned.addresses.extend(address);
+        [guest.pass.id.to_string()].into_iter().chain(address.map(|it| it.to_string())).collect()
     }
 
     pub(crate) fn cover(&self, id: &str, address: Option<IpAddr>) -> bool {

@@ -5,18 +5,20 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use gaggle_present::Notice;
 use gaggle_project::{Diagnostic, Severity};
 use gaggle_world::{FaultHandler, RuleError, log_rule_error};
+use tracing::Span;
 
+/// An error travels with the span that names its room.
 #[derive(Clone)]
-pub struct Reporter(Sender<RuleError>);
+pub struct Reporter(Sender<(RuleError, Span)>);
 
 impl Reporter {
     pub fn into_handler(self) -> FaultHandler {
-        Box::new(move |error| drop(self.0.send(error.clone())))
+        Box::new(move |error| drop(self.0.send((error.clone(), Span::current()))))
     }
 }
 
 pub(crate) struct Notices {
-    reports: Receiver<RuleError>,
+    reports: Receiver<(RuleError, Span)>,
     errors: Vec<RuleError>,
     /// What is wrong with the files, and then the errors.
     pub list: Vec<Notice>,
@@ -53,9 +55,9 @@ impl Notices {
 
     /// Several players' clients may each report the same error.
     pub fn collect(&mut self) {
-        for error in self.reports.try_iter() {
+        for (error, span) in self.reports.try_iter() {
             if !self.errors.iter().any(|known| known.is_like(&error)) {
-                log_rule_error(&error);
+                span.in_scope(|| log_rule_error(&error));
                 self.list
                     .push(Notice { headline: error.fault.to_string(), details: error.details().collect() });
                 self.errors.push(error);

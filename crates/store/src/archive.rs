@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::backups::{back_up, shape_setting};
 use crate::checkpoint::put_part;
-use crate::database::{Database, Purpose, Row};
+use crate::database::{Purpose, Row};
 use crate::store::FORMAT;
 use crate::{Store, StoreError};
 
@@ -32,12 +33,6 @@ pub struct SavedPlayer {
     pub code: String,
     pub came_from: String,
     pub data: Json,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Backup {
-    pub number: i64,
-    pub age_ms: i64,
 }
 
 impl Default for Dump {
@@ -81,12 +76,13 @@ impl Store {
         Ok(())
     }
 
-    /// Backs the saves up, renames their rooms, and gives them the new shape. Returns the backup's number, unless there was nothing to back up
-    /// or another process has done all this. It fails while other servers are running, which would not understand them.
+    /// Backs the saves up if asked to, renames their rooms, and gives them the new shape. Returns the backup's number, unless there was nothing
+    /// to back up or another process has done all this. It fails while other servers are running, which would not understand them.
     pub fn migrate(
         &self,
         old: Option<&str>,
         new: &str,
+        backs_up: bool,
         rename_room: &dyn Fn(&str) -> String,
     ) -> Result<Option<i64>, StoreError> {
         self.transact(Purpose::Lobby, |database| {
@@ -97,7 +93,7 @@ impl Store {
                 return Err(StoreError::Refused("this version changes what is saved, so the fleet's other servers have to be stopped first".into()));
             }
             database.run("DELETE FROM gaggle_leases WHERE holder <> $1", &[&self.id])?;
-            let backup = back_up(database)?;
+            let backup = if backs_up { back_up(database)? } else { None };
             let rooms = database.run("SELECT room FROM gaggle_parts UNION SELECT room FROM gaggle_players UNION SELECT came_from FROM gaggle_players", &[])?;
             for (from, to) in rooms.iter().map(|row| (row.text(0), rename_room(row.text(0)))).filter(|(from, to)| from != to) {
                 if database.first("SELECT name FROM gaggle_parts WHERE room = $1 LIMIT 1", &[&to])?.is_some() {
@@ -111,13 +107,10 @@ impl Store {
         })
     }
 
-    pub fn backups(&self) -> Result<Vec<Backup>, StoreError> {
-        let sql = "SELECT number, NOW_MS - min(made_at) FROM gaggle_backups GROUP BY number ORDER BY number";
-        Ok(self
-            .with(|database| database.run(sql, &[]))?
-            .iter()
-            .map(|row| Backup { number: row.number(0), age_ms: row.number(1) })
-            .collect())
+    /// Whether no room and no player is saved.
+    pub fn is_empty(&self) -> Result<bool, StoreError> {
+        let sql = "SELECT name FROM gaggle_parts UNION ALL SELECT name FROM gaggle_players WHERE data <> '' LIMIT 1";
+        Ok(self.with(|database| database.first(sql, &[]))?.is_none())
     }
 
     /// The saves as they are at one moment, or a backup of them.
@@ -132,7 +125,7 @@ impl Store {
         if let Some(number) = backup.filter(|_| rows.is_empty()) {
             return Err(StoreError::Refused(format!("there is no backup {number}")));
         }
-        let shape = backup.map_or_else(|| "shape".into(), |number| format!("shape of backup {number}"));
+        let shape = backup.map_or_else(|| "shape".into(), shape_setting);
         let mut dump = Dump { shape: self.with(|database| database.setting(&shape))?, ..Dump::default() };
         rows.iter().for_each(|row| add(&mut dump, row));
         Ok(dump)
@@ -184,20 +177,4 @@ fn add(dump: &mut Dump, row: &Row) {
     } else {
         dump.players.insert(id, SavedPlayer { name, room, code, came_from, data });
     }
-}
-
-/// It is one statement, and so sees one moment.
-fn back_up(database: &mut Database) -> Result<Option<i64>, StoreError> {
-    let number =
-        database.run("SELECT coalesce(max(number), 0) + 1 FROM gaggle_backups", &[])?.remove(0).number(0);
-    let sql = "INSERT INTO gaggle_backups SELECT CAST($1 AS BIGINT), NOW_MS, '', name, room, '', '', data FROM gaggle_parts
-        UNION ALL SELECT $1, NOW_MS, id, name, room, code, came_from, data FROM gaggle_players WHERE data <> ''";
-    database.run(sql, &[&number])?;
-    database
-        .setting("shape")?
-        .iter()
-        .try_for_each(|shape| database.set(&format!("shape of backup {number}"), shape))?;
-    Ok(database
-        .first("SELECT number FROM gaggle_backups WHERE number = $1 LIMIT 1", &[&number])?
-        .map(|_| number))
 }

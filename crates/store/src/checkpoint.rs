@@ -1,62 +1,80 @@
 //! Writes a room and its players, all or nothing.
 
-use std::sync::Arc;
-
 use crate::database::{Database, Purpose};
-use crate::{Store, StoreError};
-
-#[derive(Clone, Debug, Default)]
-pub struct Batch {
-    pub room: String,
-    pub fence: i64,
-    /// Counts from 1 under one fence, so that a batch is written once, however often it is tried.
-    pub serial: i64,
-    /// `None` is a part that is gone.
-    pub parts: Vec<(String, Option<Arc<str>>)>,
-    /// Id, fence and data.
-    pub players: Vec<(Arc<str>, i64, Arc<str>)>,
-    pub departures: Vec<Departure>,
-}
-
-/// A player whom the room lets go.
-#[derive(Clone, Debug)]
-pub struct Departure {
-    pub id: Arc<str>,
-    pub fence: i64,
-    pub destination: Option<Arc<str>>,
-}
+use crate::{Departure, Exit, Journal, Store, StoreError};
 
 impl Store {
-    /// It is durable once this returns.
-    pub fn write(&self, batch: &Batch) -> Result<(), StoreError> {
-        self.transact(Purpose::Write, |database| {
+    /// Writes all of the journal that the store lacks, which is durable once this returns. Gives the number of checkpoints
+    /// that the store had confirmed and then lost, as it does when a standby takes over that lags.
+    ///
+    /// Those are written again only if the store still has the lease of every player in them. Otherwise a player may have
+    /// brought something from a room whose own checkpoints are lost for good, and the write is refused as fenced.
+    pub fn write(&self, journal: &mut Journal) -> Result<i64, StoreError> {
+        if journal.confirmed == journal.serial {
+            return Ok(0);
+        }
+        let room = &journal.room;
+        let stored = self.transact(Purpose::Write, |database| {
             // This also locks the lease, so that no one takes the room until the transaction ends.
-            let sql = "UPDATE gaggle_leases SET fence = fence WHERE room = $1 AND fence = $2 RETURNING serial";
-            if database.first(sql, &[&batch.room, &batch.fence])?.ok_or(StoreError::Fenced)?.number(0) >= batch.serial {
-                return Ok(());
-            }
-            database.run("UPDATE gaggle_leases SET serial = $2 WHERE room = $1", &[&batch.room, &batch.serial])?;
+            let sql = "UPDATE gaggle_leases SET fence = fence WHERE room = $1 AND fence = $2 AND holder = $3 RETURNING serial";
+            let stored = database.first(sql, &[room, &journal.fence, &self.id])?.ok_or(StoreError::Fenced)?.number(0);
+            let batch = journal.since(stored).ok_or(StoreError::Fenced)?;
+            database.run("UPDATE gaggle_leases SET serial = $2 WHERE room = $1", &[room, &journal.serial])?;
             for (name, data) in &batch.parts {
                 match data {
-                    Some(data) => put_part(database, &batch.room, name, data)?,
-                    None => drop(database.run("DELETE FROM gaggle_parts WHERE room = $1 AND name = $2", &[&batch.room, name])?),
+                    Some(data) => put_part(database, room, name, data)?,
+                    None => drop(database.run("DELETE FROM gaggle_parts WHERE room = $1 AND name = $2", &[room, name])?),
                 }
             }
             for (id, fence, data) in &batch.players {
                 let sql = "UPDATE gaggle_players SET data = $3, came_from = '', is_sent = 0, seen_at = NOW_MS WHERE id = $1 AND fence = $2 RETURNING id";
                 database.first(sql, &[&&**id, fence, &&**data])?.ok_or(StoreError::Fenced)?;
             }
-            batch.departures.iter().try_for_each(|departure| release(database, &batch.room, departure))
-        })
+            for departure in &batch.departures {
+                self.release(database, room, departure)?;
+            }
+            Ok(stored)
+        })?;
+        let lost = (journal.confirmed - stored).max(0);
+        journal.confirm(self.is_shared());
+        Ok(lost)
     }
 
     /// Gives up a room, and any players that it still has.
     pub fn close_room(&self, room: &str, fence: i64) -> Result<(), StoreError> {
-        self.with(|database| {
-            database
-                .run("DELETE FROM gaggle_leases WHERE room = $1 AND fence = $2", &[&room, &fence])
-                .map(drop)
+        self.transact(Purpose::Write, |database| {
+            database.run("DELETE FROM gaggle_leases WHERE room = $1 AND fence = $2", &[&room, &fence])?;
+            let unsaved = "DELETE FROM gaggle_players WHERE lease = $1 AND data = '' AND is_sent = 0";
+            database.run(unsaved, &[&fence]).map(drop)
         })
+    }
+
+    fn release(&self, database: &mut Database, room: &str, departure: &Departure) -> Result<(), StoreError> {
+        let (id, fence) = (&*departure.id, &departure.fence);
+        // One who has nothing saved leaves no trace.
+        let unsaved = "DELETE FROM gaggle_players WHERE id = $1 AND fence = $2 AND data = ''";
+        let moved = "UPDATE gaggle_players SET lease = 0, fence = 0, seen_at = NOW_MS, is_sent = $3, room = $4, came_from = $5
+            WHERE id = $1 AND fence = $2";
+        match &departure.exit {
+            Exit::Left => {
+                database.run(unsaved, &[&id, fence])?;
+                let sql = "UPDATE gaggle_players SET lease = 0, fence = 0, seen_at = NOW_MS WHERE id = $1 AND fence = $2";
+                database.run(sql, &[&id, fence])?;
+            }
+            Exit::SentTo(destination) => {
+                database.run(moved, &[&id, fence, &1_i64, &&**destination, &room])?;
+            }
+            Exit::Kicked(banned) => {
+                database.run(unsaved, &[&id, fence])?;
+                // With no room to return to, they start where a new player does.
+                database.run(moved, &[&id, fence, &0_i64, &"", &room])?;
+                for subject in banned {
+                    let sql = "INSERT INTO gaggle_bans VALUES ($1, $2) ON CONFLICT DO NOTHING";
+                    database.run(sql, &[subject, &self.id])?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -70,26 +88,6 @@ pub(crate) fn put_part(
         .run(
             "INSERT INTO gaggle_parts VALUES ($1, $2, $3) ON CONFLICT (room, name) DO UPDATE SET data = $3",
             &[&room, &name, &data],
-        )
-        .map(drop)
-}
-
-fn release(
-    database: &mut Database,
-    room: &str,
-    Departure { id, fence, destination }: &Departure,
-) -> Result<(), StoreError> {
-    let id = &**id;
-    if let Some(destination) = destination.as_deref() {
-        let sql = "UPDATE gaggle_players SET lease = 0, fence = 0, seen_at = NOW_MS, is_sent = 1, room = $3, came_from = $4 WHERE id = $1 AND fence = $2";
-        return database.run(sql, &[&id, fence, &destination, &room]).map(drop);
-    }
-    // One who has nothing saved leaves no trace.
-    database.run("DELETE FROM gaggle_players WHERE id = $1 AND fence = $2 AND data = ''", &[&id, fence])?;
-    database
-        .run(
-            "UPDATE gaggle_players SET lease = 0, fence = 0, seen_at = NOW_MS WHERE id = $1 AND fence = $2",
-            &[&id, fence],
         )
         .map(drop)
 }

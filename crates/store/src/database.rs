@@ -52,7 +52,10 @@ impl Database {
             path.map_or_else(rusqlite::Connection::open_in_memory, rusqlite::Connection::open)?;
         connection.busy_timeout(PATIENCE)?;
         connection.set_prepared_statement_cache_capacity(64);
-        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")?;
+        // On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore the first two.
+        connection.execute_batch(
+            "PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",
+        )?;
         Ok(Self::Sqlite(connection))
     }
 
@@ -180,5 +183,17 @@ impl Database {
             &[&name, &value],
         )
         .map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sqlite_is_told_to_flush_each_commit_through_the_drives_cache() {
+        let mut database = Database::sqlite(None).unwrap();
+        let pragmas = ["PRAGMA fullfsync", "PRAGMA checkpoint_fullfsync", "PRAGMA synchronous"];
+        assert_eq!(pragmas.map(|sql| database.run(sql, &[]).unwrap()[0].number(0)), [1, 1, 2]);
     }
 }

@@ -1,5 +1,7 @@
 //! The servers that share a PostgreSQL. Only the database's clock counts.
 
+use std::time::Duration;
+
 use crate::database::{Database, Purpose};
 use crate::{Store, StoreError};
 
@@ -16,8 +18,15 @@ pub struct Member {
 pub struct Pulse {
     /// The addresses of the others that take players.
     pub peers: Vec<String>,
-    /// Rooms of this server's, each with a player who has logged in elsewhere.
-    pub wanted: Vec<(String, String)>,
+    pub wanted: Vec<Wanted>,
+}
+
+/// A player who has logged in elsewhere, and the lease of this server's room that has them.
+#[derive(Debug)]
+pub struct Wanted {
+    pub id: String,
+    pub room: String,
+    pub room_fence: i64,
 }
 
 impl Store {
@@ -26,10 +35,10 @@ impl Store {
         self.with_spare(|database| {
             self.renew(database, member)?;
             let peers = "SELECT address FROM gaggle_servers WHERE id <> $1 AND address <> '' AND most_rooms > 0 AND expires > NOW_MS ORDER BY id LIMIT 16";
-            let wanted = "SELECT l.room, p.id FROM gaggle_leases l JOIN gaggle_players p ON p.lease = l.fence WHERE l.holder = $1 AND p.is_wanted = 1";
+            let wanted = "SELECT p.id, l.room, l.fence FROM gaggle_leases l JOIN gaggle_players p ON p.lease = l.fence WHERE l.holder = $1 AND p.is_wanted = 1";
             Ok(Pulse {
                 peers: database.run(peers, &[&self.id])?.iter().map(|row| row.text(0).into()).collect(),
-                wanted: database.run(wanted, &[&self.id])?.iter().map(|row| (row.text(0).into(), row.text(1).into())).collect(),
+                wanted: database.run(wanted, &[&self.id])?.iter().map(|row| Wanted { id: row.text(0).into(), room: row.text(1).into(), room_fence: row.number(2) }).collect(),
             })
         })
     }
@@ -38,6 +47,7 @@ impl Store {
     pub fn retire(&self) -> Result<(), StoreError> {
         self.transact(Purpose::Write, |database| {
             database.run("DELETE FROM gaggle_leases WHERE holder = $1", &[&self.id])?;
+            database.run("DELETE FROM gaggle_bans WHERE holder = $1", &[&self.id])?;
             database.run("DELETE FROM gaggle_servers WHERE id = $1", &[&self.id]).map(drop)
         })
     }
@@ -63,4 +73,16 @@ impl Store {
         }
         Ok(())
     }
+}
+
+/// Gives every server a lease's time to renew, if this is the first connection since a standby was promoted or the database crashed.
+/// The postmaster's start tells of neither, but both empty an unlogged table.
+pub(crate) fn extend_leases_after_recovery(
+    database: &mut Database,
+    lease: Duration,
+) -> Result<(), StoreError> {
+    database.batch("CREATE UNLOGGED TABLE IF NOT EXISTS gaggle_recovery (is_seen BIGINT PRIMARY KEY)")?;
+    let sql = "WITH noticed AS (INSERT INTO gaggle_recovery VALUES (1) ON CONFLICT DO NOTHING RETURNING is_seen)
+        UPDATE gaggle_servers SET expires = greatest(expires, NOW_MS + $1) WHERE EXISTS (SELECT 1 FROM noticed)";
+    database.run(sql, &[&(lease.as_millis() as i64)]).map(drop)
 }

@@ -4,18 +4,21 @@
 //! whose fence is not the current one is refused. Every call waits for the database, and can be tried again after any failure.
 
 mod archive;
+mod backups;
 mod checkpoint;
 mod database;
 mod error;
 mod fleet;
+mod journal;
 mod lobby;
 mod location;
 mod store;
 
-pub use archive::{Backup, Dump, SavedPlayer};
-pub use checkpoint::{Batch, Departure};
+pub use archive::{Dump, SavedPlayer};
+pub use backups::Backup;
 pub use error::StoreError;
-pub use fleet::{Member, Pulse};
+pub use fleet::{Member, Pulse, Wanted};
+pub use journal::{Batch, Departure, Exit, Journal};
 pub use lobby::{Admission, Opening, Request, Route};
 pub use location::Location;
 pub use store::{Access, Store};

@@ -13,6 +13,8 @@ const LATE_TOKEN_MS: i64 = 180_000;
 pub struct Request {
     pub id: String,
     pub name: String,
+    /// Empty if it is not known.
+    pub address: String,
     /// Empty for any room with space.
     pub code: String,
     /// The same for as long as one client keeps connecting.
@@ -27,6 +29,8 @@ pub struct Request {
     pub most_rooms: usize,
     /// The rooms that this process runs, with their fences.
     pub running: HashMap<String, i64>,
+    /// How many of those are empty and can close, or are closing.
+    pub empty_rooms: usize,
 }
 
 #[derive(Debug)]
@@ -36,8 +40,11 @@ pub enum Route {
     Elsewhere(String),
     /// Ask again soon. This room has the player, and is to let them go.
     Wait(Option<String>),
+    /// Ask again once an empty room has closed.
+    MakeSpace,
     /// A sentence for the player.
     Refused(String),
+    Banned,
 }
 
 #[derive(Debug)]
@@ -49,6 +56,8 @@ pub struct Admission {
     pub fence: i64,
     /// The room had them already.
     pub is_back: bool,
+    /// The room is not a public one, and they get in only because they gave its code.
+    pub is_by_code: bool,
     pub saved: Option<Arc<str>>,
     pub came_from: String,
 }
@@ -79,6 +88,10 @@ impl Store {
     pub fn route(&self, request: &Request) -> Result<Route, StoreError> {
         self.transact(Purpose::Lobby, |database| {
             self.bury_the_dead(database)?;
+            let sql = "SELECT subject FROM gaggle_bans WHERE subject IN ($1, $2) AND (holder = $3 OR holder IN (SELECT id FROM gaggle_servers))";
+            if database.first(sql, &[&request.id, &request.address, &self.id])?.is_some() {
+                return Ok(Route::Banned);
+            }
             let mut leases = leases(database)?;
             // Those that this process has lost track of are as good as free.
             leases.retain(|room, lease| lease.holder != self.id || request.running.get(room) == Some(&lease.fence));
@@ -102,7 +115,7 @@ impl Store {
                 (Some(room), Some((row, lease))) if lease.holder == self.id => {
                     database.run("UPDATE gaggle_players SET login = $2 WHERE id = $1", &[&request.id, &request.login])?;
                     let (room, room_fence, fence, (opening, saved, came_from)) = (room.into(), lease.fence, row.number(4), Default::default());
-                    return Ok(Route::Here(Admission { room, room_fence, opening, fence, is_back: true, saved, came_from }));
+                    return Ok(Route::Here(Admission { room, room_fence, opening, fence, is_back: true, is_by_code: false, saved, came_from }));
                 }
                 (Some(room), _) if !room.is_empty() && (is_owed || has_space(room)) => room.to_owned(),
                 _ => match request.choices().find(|room| has_space(room)) {
@@ -116,8 +129,12 @@ impl Store {
             match (lease, peer) {
                 (Some(lease), _) if lease.holder != self.id => address_of(database, &lease.holder),
                 (_, Some(peer)) => Ok(Route::Elsewhere(peer)),
-                (None, _) if is_busy && !is_owed && !is_where_play_led && room != request.first_room => Ok(Route::Refused("the server is full: it can open no more rooms".into())),
-                _ => self.admit(database, request, room, lease.map(|it| it.fence)).map(Route::Here),
+                (None, _) if is_busy && !is_owed && !is_where_play_led && room != request.first_room => self.find_space(database, request),
+                _ => {
+                    let is_by_code = room == request.code && !is_owed && !request.is_public(&room);
+                    let admission = self.admit(database, request, room, lease.map(|it| it.fence))?;
+                    Ok(Route::Here(Admission { is_by_code, ..admission }))
+                }
             }
         })
     }
@@ -149,6 +166,7 @@ impl Store {
             opening,
             fence,
             is_back: false,
+            is_by_code: false,
             saved,
             came_from: row.text(1).into(),
         })
@@ -167,6 +185,19 @@ impl Store {
         })
     }
 
+    /// For a new room, when every server has as many as it may.
+    fn find_space(&self, database: &mut Database, request: &Request) -> Result<Route, StoreError> {
+        if request.running.len() - request.empty_rooms < request.most_rooms {
+            return Ok(Route::MakeSpace);
+        }
+        let sql = "SELECT s.address FROM gaggle_servers s WHERE s.id <> $1 AND s.address <> '' AND s.expires > NOW_MS AND s.most_rooms >
+            (SELECT count(*) FROM gaggle_leases l WHERE l.holder = s.id AND EXISTS (SELECT 1 FROM gaggle_players p WHERE p.lease = l.fence))";
+        Ok(match database.first(sql, &[&self.id])? {
+            Some(row) => Route::Elsewhere(row.text(0).into()),
+            None => Route::Refused("the server is full: it can open no more rooms".into()),
+        })
+    }
+
     /// The address of another server that can open a room.
     fn least_busy(&self, database: &mut Database) -> Result<Option<String>, StoreError> {
         let sql = "SELECT s.address FROM gaggle_servers s LEFT JOIN gaggle_leases l ON l.holder = s.id WHERE s.id <> $1 AND s.address <> '' AND s.expires > NOW_MS
@@ -176,13 +207,16 @@ impl Store {
 }
 
 impl Request {
+    fn is_public(&self, room: &str) -> bool {
+        room.strip_prefix(&self.first_room).is_some_and(|rest| {
+            rest.is_empty() || rest.strip_prefix('-').is_some_and(|it| it.parse::<u32>().is_ok())
+        })
+    }
+
     /// Any other room that a script has sent a player to was for that visit only.
     fn may_return_to(&self, room: &str) -> bool {
-        let is_public = room.strip_prefix(&self.first_room).is_some_and(|rest| {
-            rest.is_empty() || rest.strip_prefix('-').is_some_and(|it| it.parse::<u32>().is_ok())
-        });
         room == self.code
-            || is_public && self.code.is_empty()
+            || self.is_public(room) && self.code.is_empty()
             || room != self.first_room && self.zones.iter().any(|zone| room.split('/').next() == Some(zone))
     }
 
@@ -222,6 +256,11 @@ fn address_of(database: &mut Database, server: &str) -> Result<Route, StoreError
     })
 }
 
+/// The step is random, since a standby that takes over may count on from before fences that are in use.
 fn next_fence(database: &mut Database) -> Result<i64, StoreError> {
-    Ok(database.run("UPDATE gaggle_fences SET last = last + 1 RETURNING last", &[])?.remove(0).number(0))
+    let step = 1 + i64::from(getrandom::u32().expect("the system gives random numbers") >> 4);
+    Ok(database
+        .run("UPDATE gaggle_fences SET last = last + $1 RETURNING last", &[&step])?
+        .remove(0)
+        .number(0))
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use postgres::config::{Host, SslMode};
+use postgres::config::{Host, SslMode, TargetSessionAttrs};
 
 #[derive(Clone)]
 pub enum Location {
@@ -52,6 +52,10 @@ fn read_url(url: &str) -> Result<postgres::Config, String> {
         } else {
             SslMode::Disable
         });
+    }
+    // Of a primary and its standbys, only one takes writes.
+    if config.get_hosts().len() > 1 && !url.contains("target_session_attrs=") {
+        config.target_session_attrs(TargetSessionAttrs::ReadWrite);
     }
     Ok(config)
 }

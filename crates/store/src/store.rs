@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use crate::backups::DAY_MS;
 use crate::database::{Database, Purpose};
+use crate::fleet::extend_leases_after_recovery;
 use crate::{Location, StoreError};
 
 pub(crate) const FORMAT: u32 = 1;
@@ -25,6 +27,7 @@ pub struct Store {
     pub(crate) id: String,
     /// How long the others wait for a process that has gone silent.
     pub(crate) lease: Duration,
+    access: Access,
     pool: Mutex<Pool>,
     returned: Condvar,
 }
@@ -50,11 +53,12 @@ impl Store {
             Location::Postgres(config) => (Database::postgres(config, lease)?, None),
         };
         let purpose = if access == Access::Read { Purpose::Read } else { Purpose::Lobby };
-        database.transact(purpose, |database| prepare(database, access))?;
+        database.transact(purpose, |database| prepare(database, access, lease))?;
         let id = format!("{:016x}", getrandom::u64().expect("the system gives random numbers"));
         Ok(Self {
             id,
             lease,
+            access,
             pool: Pool { location, idle: vec![database], lent: 0, _lock: lock }.into(),
             returned: Condvar::new(),
         })
@@ -123,7 +127,7 @@ impl Store {
         pool.lent += 1;
         drop(pool);
         let database = match (idle, location) {
-            (None, Location::Postgres(config)) => Database::postgres(&config, self.lease),
+            (None, Location::Postgres(config)) => self.reconnect(&config),
             (idle, _) => Ok(idle.expect("SQLite's one connection always comes back")),
         };
         let (outcome, database) = match database {
@@ -140,6 +144,15 @@ impl Store {
         drop((pool, broken));
         self.returned.notify_all();
         outcome
+    }
+
+    /// The database that answers may not be the one that did before.
+    fn reconnect(&self, config: &postgres::Config) -> Result<Database, StoreError> {
+        let mut database = Database::postgres(config, self.lease)?;
+        if self.access == Access::Write {
+            extend_leases_after_recovery(&mut database, self.lease)?;
+        }
+        Ok(database)
     }
 
     fn pool(&self) -> MutexGuard<'_, Pool> {
@@ -167,7 +180,7 @@ fn lock(path: &Path) -> Result<(PathBuf, File), StoreError> {
     }
 }
 
-fn prepare(database: &mut Database, access: Access) -> Result<(), StoreError> {
+fn prepare(database: &mut Database, access: Access, lease: Duration) -> Result<(), StoreError> {
     database
         .batch("CREATE TABLE IF NOT EXISTS gaggle_settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)")?;
     match database.setting("format")? {
@@ -181,9 +194,21 @@ fn prepare(database: &mut Database, access: Access) -> Result<(), StoreError> {
             )));
         }
     }
-    // Whoever had the file before is gone, or it could not have been locked.
-    if access == Access::Write && !database.is_shared() {
+    if access == Access::Read {
+        return Ok(());
+    }
+    // A ban lasts as long as the server that holds it, so this table is no part of the format.
+    database.batch(
+        "CREATE TABLE IF NOT EXISTS gaggle_bans (subject TEXT NOT NULL, holder TEXT NOT NULL, PRIMARY KEY (subject, holder))",
+    )?;
+    if database.is_shared() {
+        extend_leases_after_recovery(database, lease)?;
+    } else {
+        // Whoever had the file before is gone, or it could not have been locked.
         database.batch("DELETE FROM gaggle_leases")?;
     }
-    Ok(())
+    database.batch("DELETE FROM gaggle_bans WHERE holder NOT IN (SELECT id FROM gaggle_servers)")?;
+    // These have nothing saved, and never arrived where they were sent, or never came back after a crash.
+    let abandoned = "DELETE FROM gaggle_players WHERE data = '' AND seen_at < NOW_MS - $1 AND lease NOT IN (SELECT fence FROM gaggle_leases)";
+    database.run(abandoned, &[&DAY_MS]).map(drop)
 }

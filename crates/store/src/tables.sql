@@ -6,7 +6,7 @@ CREATE TABLE gaggle_players (
   id TEXT PRIMARY KEY,
   name TEXT NOT NULL DEFAULT '',
   data TEXT NOT NULL DEFAULT '',
-  -- The one that they are in, were last in, or have been sent to.
+  -- The one that they are in, were last in, or have been sent to. Empty after a kick.
   room TEXT NOT NULL DEFAULT '',
   -- Kept until they are saved in that room.
   came_from TEXT NOT NULL DEFAULT '',

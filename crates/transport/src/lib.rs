@@ -15,6 +15,7 @@ mod resource;
 mod status_port;
 #[cfg(test)]
 mod tests;
+mod watched_files;
 mod websocket;
 
 pub use connection::{Connection, Ending, Packet, Transport};
@@ -25,3 +26,4 @@ pub use network::is_network_thread;
 pub use resource::Resource;
 pub use status_port::StatusPort;
 pub use url::Url;
+pub use watched_files::WatchedFiles;

@@ -8,11 +8,15 @@ mod game;
 #[path = "../cli/hosting.rs"]
 mod hosting;
 #[path = "../cli/keeping.rs"]
+#[expect(dead_code, reason = "`run` and `host` use the rest")]
 mod keeping;
 #[path = "../cli/process.rs"]
 mod process;
 #[path = "../cli/serve.rs"]
 mod serve;
+#[path = "../cli/signals.rs"]
+#[expect(dead_code, reason = "the commands that play use the rest")]
+mod signals;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -49,6 +53,7 @@ struct Exported {
 
 fn main() -> ExitCode {
     process::abort_on_bugs(|| false);
+    signals::survive_file_size_limit();
     let outcome = match Package::beside_this_program() {
         Some(package) => serve_exported(&package),
         None => {
@@ -70,6 +75,6 @@ fn serve_exported(file: &Path) -> Result<(), Failure> {
         )));
     };
     // There is nothing to reload, but left uncaught the signal would end the server unsaved.
-    process::reload_on_signal();
+    signals::reload_on_signal();
     serve::serve(world.apply(*game, None)?, &serving, |game, lease| saves.tools(game, file, lease))
 }

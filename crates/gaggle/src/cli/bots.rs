@@ -7,7 +7,8 @@ use gaggle::host::{BotsReport, Home, run_bots};
 
 use super::Failure;
 use super::join::ServerArguments;
-use super::process::{allow_many_sockets, say, stop_on_signals};
+use super::process::{allow_many_sockets, say};
+use super::signals::stop_on_signals;
 
 #[derive(clap::Args)]
 pub struct Arguments {

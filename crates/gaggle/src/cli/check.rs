@@ -7,12 +7,14 @@ use std::{fs, io};
 
 use gaggle::assets::Folder;
 use gaggle::check::{self, NewField};
-use gaggle::project::{Diagnostic, Diagnostics, Project, SCHEMA_FILE, Severity};
+use gaggle::project::{Diagnostic, Diagnostics, GAME_FILE, Project, SCHEMA_FILE, Settings, Severity};
+use gaggle::saves::Plan;
 use serde_json::json;
 
 use super::Failure;
 use super::checker::{findings, with_checker};
 use super::completion_files::{read_if_there, write_files};
+use super::new::set_in_game_table;
 use super::process::say;
 
 #[derive(clap::Args)]
@@ -20,7 +22,7 @@ pub struct Arguments {
     /// The game's folder
     #[arg(default_value = ".")]
     dir: PathBuf,
-    /// Declare in schema.toml the fields that scripts use and it lacks
+    /// Declare in schema.toml the fields that scripts use and it lacks, and give a game that saves an id
     #[arg(long)]
     fix: bool,
     /// Print one line of JSON
@@ -49,6 +51,12 @@ pub fn run(Arguments { dir, fix, json, read_only }: &Arguments) -> Result<(), Fa
         declared.extend(fields);
         project = load(dir)?;
     }
+    if *fix
+        && let Ok(loaded) = &project
+        && pin_id(dir, loaded)?
+    {
+        project = load(dir)?;
+    }
     let found = match project {
         Ok(project) => {
             if !read_only {
@@ -69,6 +77,25 @@ pub fn run(Arguments { dir, fix, json, read_only }: &Arguments) -> Result<(), Fa
 /// The inner error is the game's.
 pub fn load(dir: &Path) -> Result<Result<Project, Diagnostics>, Failure> {
     Ok(Project::load(Arc::new(Folder::open(dir).map_err(Failure::fault)?)))
+}
+
+/// Makes the title that a game's saves go by its id, so that nothing moves now or when the title changes. Says whether it has.
+fn pin_id(dir: &Path, project: &Project) -> Result<bool, Failure> {
+    let (settings, plan) = (&project.settings, Plan::of(&project.schema));
+    let has_title = settings.title != Settings::UNTITLED && !settings.title.trim().is_empty();
+    if settings.id.is_some() || plan.settings.name.is_some() || !has_title || !plan.saves_anything() {
+        return Ok(false);
+    }
+    set_in_game_table(dir, "id", settings.title.clone()).map_err(|error| {
+        Failure::fault(format_args!("cannot change {}: {error}", dir.join(GAME_FILE).display()))
+    })?;
+    let title = &settings.title;
+    writeln!(
+        io::stderr(),
+        "note: {GAME_FILE} now has `id = {title:?}`, under which its saves outlast a new title"
+    )
+    .ok();
+    Ok(true)
 }
 
 fn declare_fields(dir: &Path, project: &Project) -> Result<Vec<NewField>, Failure> {

@@ -35,6 +35,10 @@ impl GameArguments {
     pub fn load(&self, default_seed: Option<u64>) -> Result<Game, Failure> {
         self.world.apply(load(&self.dir)?, default_seed)
     }
+
+    pub fn sets_values(&self) -> bool {
+        !self.world.set.is_empty()
+    }
 }
 
 impl WorldArguments {

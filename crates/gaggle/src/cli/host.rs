@@ -8,7 +8,7 @@ use gaggle::transport::local_network_address;
 use super::Failure;
 use super::game::GameArguments;
 use super::hosting::{HostingArguments, listen};
-use super::keeping::KeepingArguments;
+use super::keeping::{KeepingArguments, Throwaway};
 use super::process::say;
 use super::screen::{Screen, ScreenArguments};
 
@@ -31,7 +31,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.screen.check()?;
     let game = arguments.game.load(None)?;
     let hosting = arguments.hosting.hosting(own_address)?;
-    let tools = arguments.keeping.tools(&game, &arguments.game.dir, Saves::LEASE)?;
+    // Guests expect their progress to last, so only a run that ends by itself is taken for an experiment.
+    let tools = if arguments.screen.has_last_frame() {
+        arguments.keeping.tools_or_copy(&game, &arguments.game.dir, Throwaway::For("--frames"))?
+    } else {
+        arguments.keeping.tools(&game, &arguments.game.dir, Saves::LEASE)?
+    };
     let venue = listen(&game, hosting, &tools)?;
     let (link, screen) = (venue.link.clone(), Screen::new(&arguments.screen, &game, 1));
     let session = Session::host(game, &arguments.name, venue, super::run::for_an_author(tools))?;

@@ -45,14 +45,7 @@ impl HostingArguments {
             return Err(Failure::Usage("with --cert, --public-url must start with https://".into()));
         }
         let token_keys = match (&self.token_key, std::env::var(TOKEN_SECRET)) {
-            (Some(path), _) => {
-                let keys = std::fs::read_to_string(path)
-                    .map_err(|cause| cause.to_string())
-                    .and_then(|text| TokenKeys::from_public(&text));
-                Some(
-                    keys.map_err(|why| Failure::fault(format_args!("cannot use {}: {why}", path.display())))?,
-                )
-            }
+            (Some(path), _) => Some(TokenKeys::from_file(path).map_err(Failure::fault)?),
             (None, Ok(secret)) => Some(
                 TokenKeys::from_secret(&secret)
                     .map_err(|why| Failure::Usage(format!("{TOKEN_SECRET}: {why}")))?,

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle::Game;
-use gaggle::host::{Home, Saves, SavesAt, Tools};
+use gaggle::host::{Home, Saves, SavesAt, StartError, Tools, default_save_file, save_name};
+use gaggle::saves::Plan;
+use gaggle::store::StoreError;
 
 use super::Failure;
 
@@ -18,24 +20,32 @@ pub struct SavesArgument {
 }
 
 impl SavesArgument {
-    /// With the name that the game's saves go by.
-    pub fn place(&self, game: &Game, dir: &Path) -> Result<(SavesAt, String), Failure> {
-        let name = Saves::name_of(game, dir);
-        let at = match &self.saves {
+    pub fn place(&self, game: &Game, dir: &Path) -> Result<SavesAt, Failure> {
+        Ok(match &self.saves {
             Some(text) => {
                 SavesAt::Chosen(text.parse().map_err(|why| Failure::Usage(format!("--saves: {why}")))?)
             }
-            None => SavesAt::home(&Home::of_user()?, &name),
-        };
-        Ok((at, name))
+            None => SavesAt::Default(default_save_file(&Home::of_user()?, game, dir)?),
+        })
     }
 
     /// Opens the saves, and adds no other tool.
     pub fn tools(&self, game: &Game, dir: &Path, lease: Duration) -> Result<Tools, Failure> {
-        let (at, name) = self.place(game, dir)?;
-        let saves = Some(Arc::new(Saves::open(game, &name, at, lease)?));
-        Ok(Tools { folder: dir.into(), saves, ..Tools::default() })
+        Ok(open(game, dir, self.place(game, dir)?, lease)?)
     }
+}
+
+fn open(game: &Game, dir: &Path, at: SavesAt, lease: Duration) -> Result<Tools, StartError> {
+    let saves = Some(Arc::new(Saves::open(game, &save_name(game, dir), at, lease)?));
+    Ok(Tools { folder: dir.into(), saves, ..Tools::default() })
+}
+
+/// When a game plays on a throwaway copy of its own saves. Those that `--saves` names are never copied.
+#[derive(Clone, Copy)]
+pub enum Throwaway {
+    /// Because it was given this option.
+    For(&'static str),
+    IfInUse,
 }
 
 #[derive(clap::Args)]
@@ -51,5 +61,30 @@ impl KeepingArguments {
     /// Opens the saves.
     pub fn tools(&self, game: &Game, dir: &Path, lease: Duration) -> Result<Tools, Failure> {
         Ok(Tools { record: self.record.clone(), ..self.saves.tools(game, dir, lease)? })
+    }
+
+    /// Opens the saves, or a copy of them.
+    pub fn tools_or_copy(&self, game: &Game, dir: &Path, throwaway: Throwaway) -> Result<Tools, Failure> {
+        let open = |at| Ok(Tools { record: self.record.clone(), ..open(game, dir, at, Saves::LEASE)? });
+        let file = match self.saves.place(game, dir)? {
+            SavesAt::Default(file) => file,
+            chosen => return open(chosen).map_err(StartError::into),
+        };
+        let reason = match throwaway {
+            Throwaway::For(option) => format!("{option} is given without --saves"),
+            Throwaway::IfInUse => match open(SavesAt::Default(file.clone())) {
+                Err(StartError::Saves { cause: StoreError::InUse, .. }) => {
+                    "another process has them open".into()
+                }
+                opened => return Ok(opened?),
+            },
+        };
+        if Plan::of(&game.project.schema).saves_anything() {
+            tracing::info!(
+                "this run plays on a throwaway copy of the saves in {}, since {reason}",
+                file.display()
+            );
+        }
+        Ok(open(SavesAt::CopyOf(file))?)
     }
 }

@@ -24,6 +24,7 @@ mod run;
 mod saves;
 mod screen;
 mod serve;
+mod signals;
 mod test;
 
 use std::process::ExitCode;
@@ -80,6 +81,7 @@ enum Command {
 
 pub fn main() -> ExitCode {
     process::abort_on_bugs(gaggle::check::is_analysing);
+    signals::survive_file_size_limit();
     if let Some(package) = Package::beside_this_program() {
         return desktop::run(&package).map_or_else(Failure::report, |()| ExitCode::SUCCESS);
     }

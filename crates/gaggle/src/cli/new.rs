@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use gaggle::host::{Home, new_game_id};
 use gaggle::project::GAME_FILE;
 use gaggle::world::Constant;
 use gaggle_splice::Edit;
@@ -51,9 +52,16 @@ fn create(dir: &Path, template: &Dir) -> io::Result<()> {
 
     let name =
         dir.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
-    let (file, title) =
-        (dir.join(GAME_FILE), Edit::Set(gaggle_splice::Path::of(["game", "title"]), Constant::Text(name)));
-    fs::write(&file, gaggle_splice::apply(&fs::read_to_string(&file)?, [title]).expect("a template is TOML"))
+    set_in_game_table(dir, "title", name)?;
+    set_in_game_table(dir, "id", new_game_id(Home::of_user().ok().as_ref(), dir))
+}
+
+/// Sets a key under `[game]` in game.toml, and leaves the rest of the file as it is.
+pub fn set_in_game_table(dir: &Path, key: &str, value: String) -> io::Result<()> {
+    let file = dir.join(GAME_FILE);
+    let edit = Edit::Set(gaggle_splice::Path::of(["game", key]), Constant::Text(value));
+    let text = gaggle_splice::apply(&fs::read_to_string(&file)?, [edit]);
+    fs::write(&file, text.ok_or_else(|| io::Error::other("it is not TOML"))?)
 }
 
 fn copy(from: &Dir, to: &Path) -> io::Result<()> {

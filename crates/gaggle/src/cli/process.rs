@@ -1,14 +1,11 @@
-//! What is set up once for the whole process: logs, results, signals, and the end of a run that meets a bug.
+//! What is set up once for the whole process: logs, results, and the end of a run that meets a bug.
 
 use std::backtrace::Backtrace;
 use std::fmt::Display;
 use std::io::{IsTerminal, Write, stderr, stdout};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use gaggle::assets::is_reading_a_sound;
 use gaggle::transport::{is_network_thread, limits};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -36,23 +33,6 @@ pub fn abort_on_bugs(is_analysing: fn() -> bool) {
         .ok();
         std::process::abort();
     }));
-}
-
-/// SIGTERM and Ctrl-C set the flag. A second Ctrl-C does not wait for the goodbyes.
-pub fn stop_on_signals(stops: &Arc<AtomicBool>) {
-    let registered = signal_hook::flag::register_conditional_default(SIGINT, stops.clone())
-        .and_then(|_| signal_hook::flag::register(SIGINT, stops.clone()))
-        .and_then(|_| signal_hook::flag::register(SIGTERM, stops.clone()));
-    registered.expect("these signals can be caught");
-}
-
-/// SIGHUP sets the flag, where there is such a signal.
-pub fn reload_on_signal() -> Arc<AtomicBool> {
-    let asked = Arc::<AtomicBool>::default();
-    #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGHUP, asked.clone())
-        .expect("this signal can be caught");
-    asked
 }
 
 /// The usual limit of 1,024 open files is too low for a full server.

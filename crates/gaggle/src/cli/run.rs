@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use gaggle::host::{Home, Pacing, Saves, Session, Tools};
+use gaggle::host::{Home, Pacing, Session, Tools};
 use gaggle::player::MOST_SEATS;
 use gaggle::protocol::Conditions;
 
 use super::Failure;
 use super::checker::findings_apart;
 use super::game::GameArguments;
-use super::keeping::KeepingArguments;
+use super::keeping::{KeepingArguments, Throwaway};
 use super::screen::{Screen, ScreenArguments};
 
 /// With much more, joining would all but never end.
@@ -46,7 +46,14 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let pacing = if arguments.screen.is_unwatched() { Pacing::InStep } else { Pacing::RealTime };
     let latency = Duration::from_millis(arguments.latency_ms.into());
     let conditions = Conditions { latency, loss: arguments.loss, ..Conditions::default() };
-    let tools = arguments.keeping.tools(&game, &arguments.game.dir, Saves::LEASE)?;
+    let throwaway = if arguments.game.sets_values() {
+        Throwaway::For("--set")
+    } else if arguments.screen.has_last_frame() {
+        Throwaway::For("--frames")
+    } else {
+        Throwaway::IfInUse
+    };
+    let tools = arguments.keeping.tools_or_copy(&game, &arguments.game.dir, throwaway)?;
     let tools = Tools { has_inspector: true, ..for_an_author(tools) };
     if pacing == Pacing::RealTime {
         return screen.play(Session::alone(game, players, pacing, conditions, tools)?);

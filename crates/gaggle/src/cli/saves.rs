@@ -65,7 +65,7 @@ pub fn run(Arguments { command }: &Arguments) -> Result<(), Failure> {
     | Command::Import { whose, .. }
     | Command::Reset { whose, .. }) = command;
     let game = super::game::load(&whose.dir)?;
-    let location = whose.saves.place(&game, &whose.dir)?.0.location();
+    let location = whose.saves.place(&game, &whose.dir)?.location();
     let failed = |cause| Failure::from(StartError::Saves { place: location.to_string(), cause });
     let is_missing = matches!(&location, Location::File(path) if !path.exists());
     let open = |access| Store::open(location.clone(), access, Saves::LEASE).map_err(failed);

@@ -9,7 +9,7 @@ use gaggle::player::{Options, PlayError, play_headless, play_in_window};
 use gaggle::present::Play;
 
 use super::Failure;
-use super::process::stop_on_signals;
+use super::signals::{save_at_exit, stop_on_signals_or_hangup};
 
 #[derive(clap::Args)]
 pub struct ScreenArguments {
@@ -40,6 +40,10 @@ impl ScreenArguments {
         self.headless
     }
 
+    pub fn has_last_frame(&self) -> bool {
+        self.frames.is_some()
+    }
+
     /// Whether no one watches, so that a game with no other players need not follow the wall clock.
     pub fn is_unwatched(&self) -> bool {
         self.headless && self.frames.is_some()
@@ -48,6 +52,8 @@ impl ScreenArguments {
 
 pub struct Screen {
     pub options: Options,
+    /// What the player's settings are filed under.
+    identity: String,
     /// The length of a frame, if there is no display to set it.
     headless_frame: Option<Duration>,
 }
@@ -57,6 +63,7 @@ impl Screen {
         let settings = &game.project.settings;
         let mut screen = Self::plain(arguments, &settings.title, settings.window_size, settings.tick_rate);
         (screen.options.actions, screen.options.seats) = (settings.actions.clone(), seats);
+        screen.identity = settings.identity().into();
         tracing::info!("Gaggle {} plays {}", env!("CARGO_PKG_VERSION"), screen.options.title);
         screen
     }
@@ -73,7 +80,11 @@ impl Screen {
             frames: arguments.frames,
             screenshot: arguments.screenshot.clone(),
         };
-        Self { options, headless_frame: arguments.headless.then(|| Duration::from_secs(1) / tick_rate) }
+        Self {
+            options,
+            identity: title.into(),
+            headless_frame: arguments.headless.then(|| Duration::from_secs(1) / tick_rate),
+        }
     }
 
     pub fn show(&self, game: &mut dyn Play) -> Result<(), PlayError> {
@@ -86,13 +97,14 @@ impl Screen {
     pub fn keep_settings(&self, session: &mut Session) {
         match Home::of_user() {
             _ if self.headless_frame.is_some() => {}
-            Ok(home) => session.keep_settings(&home, &self.options.title),
+            Ok(home) => session.keep_settings(&home, &self.identity),
             Err(cause) => tracing::warn!("the settings will not be remembered: {cause}"),
         }
     }
 
     pub fn play(&self, mut session: Session) -> Result<(), Failure> {
-        stop_on_signals(&session.stops);
+        stop_on_signals_or_hangup(&session.stops);
+        save_at_exit(&session);
         self.keep_settings(&mut session);
         match self.show(&mut session) {
             Err(PlayError::Game(reason)) if session.has_ended_well() => tracing::info!("{reason}"),

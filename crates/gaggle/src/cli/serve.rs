@@ -13,7 +13,8 @@ use super::Failure;
 use super::game::GameArguments;
 use super::hosting::{DEFAULT_PORT, HostingArguments, listen};
 use super::keeping::KeepingArguments;
-use super::process::{reload_on_signal, say, stop_on_signals};
+use super::process::say;
+use super::signals::{reload_on_signal, stop_on_signals};
 
 const SIGNAL_POLL: Duration = Duration::from_millis(20);
 

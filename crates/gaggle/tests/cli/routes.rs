@@ -45,6 +45,20 @@ fn an_open_link_has_a_pin_and_no_secret() {
 }
 
 #[test]
+fn a_renewed_certificate_is_used_once_both_of_its_files_are_there() {
+    let (machine, renewed) = (Machine::new(), Machine::new());
+    machine.certify();
+    renewed.certify();
+    let server = machine.serve(&["--cert", "cert.pem", "--key", "key.pem"]);
+    for (file, client) in [("cert.pem", &machine), ("key.pem", &renewed)] {
+        fs::copy(renewed.path(file), machine.path(file)).unwrap();
+        for transport in ["quic", "websocket"] {
+            client.bots(&server.link, &["--count", "1", "--transport", transport]);
+        }
+    }
+}
+
+#[test]
 fn a_certificate_is_checked_against_the_systems_roots() {
     let (machine, stranger) = (Machine::new(), Machine::new());
     machine.certify();

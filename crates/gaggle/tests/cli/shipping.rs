@@ -99,6 +99,17 @@ fn the_desktop_export_plays_alone_saves_and_is_no_engine() {
 }
 
 #[test]
+fn an_export_is_known_by_its_games_id() {
+    let machine = Machine::new();
+    edit(machine.path("game/game.toml"), |it| it.replace("title = ", "id = 'lasting'\ntitle = "));
+    for options in [&[][..], &["--server", "https://localhost/"]] {
+        let package =
+            gaggle::host::Package::open(&Export::of(&machine, "desktop", options).file("game.gaggle"));
+        assert_eq!(package.unwrap().identity, "lasting");
+    }
+}
+
+#[test]
 fn the_desktop_export_logs_one_off_happenings_only_when_asked() {
     let export = saving_game("desktop");
     // A backend that is missing is such a happening.

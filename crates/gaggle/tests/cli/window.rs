@@ -136,6 +136,62 @@ fn the_settings_show_the_players_layout_and_are_remembered() {
     window.logs("moves with ZQSD");
 }
 
+/// The files are as Gaggle 0.1.0 named and wrote them.
+#[test]
+fn the_settings_that_the_first_release_kept_are_found_by_the_title_or_the_id() {
+    const SETTINGS: &str = r#"{"fullscreen":false,"controls":[{"move.up":["q"]}],"volumes":{}}"#;
+    let desktop = Desktop::start();
+    for (lines, title, file) in [
+        ("game.title = 'Form'", "Form", "form-3160dcac519b9212.json"),
+        ("game.title = 'Better'\ngame.id = 'Form'", "Better", "form-3160dcac519b9212.json"),
+        ("game.title = 'Form'\nsaves.name = 'Other'", "Form", "form-3160dcac519b9212.json"),
+        ("", "Gaggle", "gaggle-17e87bc95f2c0cb2.json"),
+    ] {
+        let game = form();
+        edit(game.path().join("game.toml"), |it| it.replace("game.title = 'Form'", lines));
+        let folder = game.path().join(".data/gaggle/settings");
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join(file), SETTINGS).unwrap();
+        desktop.open(game.path(), title).logs("moves with QASD");
+    }
+}
+
+#[test]
+fn a_window_that_closes_takes_the_last_save_before_its_loop_returns() {
+    let desktop = Desktop::start();
+    let game = art::game(&[
+        ("game.toml", "game.title = 'Brief'\nwindow.size = [64, 64]"),
+        ("server/it.luau", "on.PlayerLeft(function() print('the room closes') end)"),
+    ]);
+    let mut run = command(game.path(), &["run", "--frames", "3"]);
+    let outcome = finish(run.env("DISPLAY", &desktop.display));
+    let closes = outcome.stderr.find("the room closes").expect(&outcome.stderr);
+    assert!(
+        outcome.status == 0 && outcome.stderr[closes..].contains("the window has closed"),
+        "{}",
+        outcome.stderr
+    );
+}
+
+#[test]
+fn a_logout_that_ends_the_display_takes_the_last_save() {
+    let desktop = Desktop::start();
+    let game = art::game(&[
+        ("game.toml", "game.title = 'Brief'\nwindow.size = [64, 64]\nsaves.interval_ms = 600000"),
+        ("schema.toml", "[resources.Door]\nleaves = { type = 'u8', saved = true }"),
+        ("server/it.luau", "on.PlayerLeft(function() world.Door.leaves += 1 end)"),
+        ("client/it.luau", "each_frame('it', function() print('playing') end)"),
+    ]);
+    let mut run = command(game.path(), &["run"]);
+    run.env("DISPLAY", &desktop.display);
+    let mut run = Process::start(run);
+    run.wait_for("playing");
+    drop(desktop);
+    run.exit_status();
+    let saved = gaggle(game.path(), &["saves", "export"]).stdout;
+    assert!(saved.contains("\"Door.leaves\": 1"), "{saved}{}", run.log());
+}
+
 impl Desktop {
     fn double_click(&self, export: &Export) -> Process {
         let mut command = export.command(&["--bind", "127.0.0.1:0"]);

@@ -79,6 +79,7 @@ pub fn export_native(
         _ => (None, whole(game)?),
     };
     let label = Label {
+        id: game.project.settings.id.clone(),
         title: title.into(),
         window_size: game.project.settings.window_size,
         server,

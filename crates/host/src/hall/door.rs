@@ -1,17 +1,19 @@
 //! From a connection to its room: who it is, and where the store says that it belongs.
 
+use std::collections::HashSet;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use gaggle_saves::Plan;
-use gaggle_server::{Doorstep, Pass, plain_name};
+use gaggle_server::{BANNED, Doorstep, Pass, plain_name};
 use gaggle_store::{Admission, Request, Route, StoreError};
 use gaggle_world::builtin::FIRST_ROOM;
 
 use super::Hall;
 use crate::link::Link;
-use crate::room::{Closing, Order, SHUT_DOWN};
+use crate::room::{Closing, Occupancy, Order, SHUT_DOWN};
 
 /// Before the store is asked again about one who has to wait, and after it has failed.
 pub(super) const SOON: Duration = Duration::from_millis(30);
@@ -22,6 +24,11 @@ const MOST_CODE_CHARS: usize = 32;
 pub(crate) struct Visitor {
     pub doorstep: Doorstep,
     pub link: Link,
+    /// See [`Admission::is_by_code`].
+    pub is_by_code: bool,
+    address: Option<IpAddr>,
+    /// They wait for an empty room to close.
+    needs_space: bool,
     arrived: Duration,
     /// Once their hello has been checked, with the name that their account gives.
     request: Option<(Request, Option<String>)>,
@@ -29,10 +36,13 @@ pub(crate) struct Visitor {
 }
 
 impl Visitor {
-    pub(super) fn new(link: Link, address: Option<std::net::IpAddr>, now: Duration) -> Self {
+    pub(super) fn new(link: Link, address: Option<IpAddr>, now: Duration) -> Self {
         Self {
             doorstep: Doorstep::new(now, address, link.is_local()),
             link,
+            is_by_code: false,
+            address,
+            needs_space: false,
             arrived: now,
             request: None,
             not_before: now,
@@ -80,7 +90,10 @@ impl Hall {
     }
 
     /// An error is a sentence for them.
-    fn identify(&self, Visitor { doorstep, .. }: &Visitor) -> Result<(Request, Option<String>), String> {
+    fn identify(
+        &self,
+        Visitor { doorstep, address, .. }: &Visitor,
+    ) -> Result<(Request, Option<String>), String> {
         let (identity, project) = (doorstep.identity().ok_or_else(String::new)?, &self.version.game.project);
         if !doorstep.is_local()
             && !self.common.saves.store.is_shared()
@@ -115,6 +128,7 @@ impl Hall {
                 || Pass::of_guest(identity, doorstep.is_local()).id.to_string(),
                 |account| account.id,
             ),
+            address: address.map(|it| it.to_string()).unwrap_or_default(),
             code,
             zones: project.schema.scenes().iter().map(|scene| scene.name.clone()).collect(),
             first_room: FIRST_ROOM.into(),
@@ -136,8 +150,10 @@ impl Hall {
                 .filter_map(|(&number, it)| Some((it.not_before, number, &it.request.as_ref()?.0)));
             let Some((_, visitor, request)) = waiting.min_by_key(|&(since, ..)| since) else { return false };
             let running = self.rooms.iter().map(|(name, room)| (name.clone(), room.status.fence)).collect();
+            let empty_rooms =
+                self.rooms.values().filter(|room| room.occupancy() != Occupancy::Needed).count();
             let (request, saves) = (
-                Request { running, most_rooms: self.member().most_rooms, ..request.clone() },
+                Request { running, empty_rooms, most_rooms: self.member().most_rooms, ..request.clone() },
                 self.common.saves.clone(),
             );
             self.inquiry = Some(Inquiry {
@@ -156,6 +172,7 @@ impl Hall {
             return true;
         };
         visitor.not_before = now + SOON;
+        visitor.needs_space = matches!(answer, Ok(Route::MakeSpace));
         let visitor = match answer {
             Ok(Route::Here(admission)) => self.usher(visitor, id, admission),
             Ok(Route::Elsewhere(address)) => {
@@ -167,6 +184,14 @@ impl Hall {
                 visitor.doorstep.refuse(&why);
                 Some(visitor)
             }
+            Ok(Route::Banned) => {
+                visitor.doorstep.refuse(BANNED);
+                Some(visitor)
+            }
+            Ok(Route::MakeSpace) => {
+                self.make_space(&visitor);
+                Some(visitor)
+            }
             Ok(Route::Wait(room)) => {
                 room.and_then(|room| self.rooms.get(&room))
                     .inspect(|room| room.order(Order::Evict(id.to_string())));
@@ -176,6 +201,25 @@ impl Hall {
         };
         self.visitors.extend(visitor.map(|visitor| (number, visitor)));
         true
+    }
+
+    /// Closes as many empty rooms as this visitor and the others who wait need. Those that have been empty for longest go
+    /// first, and the first public room last.
+    fn make_space(&self, visitor: &Visitor) {
+        let waiting = self.visitors.values().chain([visitor]).filter(|it| it.needs_space);
+        let codes: HashSet<_> = waiting.filter_map(|it| Some(&it.request.as_ref()?.0.code)).collect();
+        let staying = self.rooms.values().filter(|room| room.occupancy() != Occupancy::Closing).count();
+        let mut empty = Vec::new();
+        for (name, room) in &self.rooms {
+            if let Occupancy::EmptySince(since) = room.occupancy() {
+                empty.push(((name == FIRST_ROOM, since), room));
+            }
+        }
+        empty.sort_by_key(|&(order, _)| order);
+        let excess = (staying + codes.len()).saturating_sub(self.policy.most_rooms);
+        for (_, room) in empty.into_iter().take(excess) {
+            room.order(Order::CloseIfEmpty);
+        }
     }
 
     /// Gives back one who has to go on waiting.
@@ -192,7 +236,8 @@ impl Hall {
             self.abandon(Route::Here(admission), id);
             return Some(visitor);
         }
-        let Admission { room, room_fence, opening, fence, is_back, saved, came_from } = admission;
+        let Admission { room, room_fence, opening, fence, is_back, is_by_code, saved, came_from } = admission;
+        visitor.is_by_code = is_by_code;
         let pass = Pass {
             id,
             name: visitor.request.as_ref().and_then(|(_, name)| name.clone()),

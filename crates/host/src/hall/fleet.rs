@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use gaggle_store::{Member, Pulse, StoreError};
+use gaggle_store::{Member, Pulse, StoreError, Wanted};
 
 use super::Hall;
 use crate::room::Order;
@@ -57,8 +57,17 @@ impl Hall {
         (self.fleet.beat, self.fleet.has_answered_since_stop) = (None, true);
         self.note_store(outcome.as_ref().err(), now);
         let Ok(Pulse { peers, wanted }) = outcome else { return };
-        for (room, id) in wanted {
-            self.rooms.get(&room).inspect(|room| room.order(Order::Evict(id)));
+        for Wanted { id, room, room_fence } in wanted {
+            match self.rooms.get(&room).filter(|it| it.status.fence == room_fence) {
+                Some(room) => room.order(Order::Evict(id)),
+                // The answer that the door waits for may be this very lease.
+                None if self.inquiry.is_some() => {}
+                // The room has closed, and the store has not heard of that, or has lost it.
+                None => {
+                    let saves = self.common.saves.clone();
+                    self.common.crew.run(move || saves.store.close_room(&room, room_fence));
+                }
+            }
         }
         if peers != self.fleet.peers {
             let addresses: Arc<str> =

@@ -4,6 +4,7 @@ mod door;
 mod fleet;
 mod thread;
 mod version;
+mod watchdog;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -23,13 +24,14 @@ use gaggle_world::builtin::FIRST_ROOM;
 use self::door::Inquiry;
 pub(crate) use self::door::Visitor;
 use self::fleet::Fleet;
-pub use self::thread::HallThread;
+pub use self::thread::{HallThread, Stopper};
 pub(crate) use self::version::Version;
+use self::watchdog::Watchdog;
 use crate::clock::{Clock, stopwatch};
 use crate::crew::Crew;
 use crate::inspector::Probe;
 use crate::link::Link;
-use crate::room::{Charter, Closing, Order, Room, Status};
+use crate::room::{Charter, Closing, Occupancy, Order, Room, Status};
 use crate::venue::Policy;
 use crate::watcher::{News, Watcher};
 use crate::{Metrics, Saves, StartError, Tools, Venue};
@@ -80,9 +82,14 @@ impl Common {
 struct RoomHandle {
     status: Arc<Status>,
     orders: Sender<Order>,
+    watchdog: Watchdog,
 }
 
 impl RoomHandle {
+    fn occupancy(&self) -> Occupancy {
+        if self.watchdog.is_stalled() { Occupancy::Needed } else { *self.status.occupancy() }
+    }
+
     /// A room that is over drops any visitor, whose client then connects again.
     fn order(&self, order: Order) {
         self.orders.send(order).ok();
@@ -207,7 +214,10 @@ impl Hall {
     ) -> Receiver<Result<(), StartError>> {
         let ((order, orders), (report, started), status) =
             (channel(), channel(), Arc::new(Status::new(name, fence)));
-        let (handle, is_heard) = (RoomHandle { status: status.clone(), orders: order }, first.is_none());
+        let (handle, is_heard) = (
+            RoomHandle { status: status.clone(), orders: order, watchdog: Watchdog::default() },
+            first.is_none(),
+        );
         self.fleet
             .addresses
             .clone()
@@ -251,7 +261,14 @@ impl Hall {
         self.in_step.iter_mut().for_each(|room| while room.advance(now) {});
         self.in_step.retain(|room| !room.is_over());
 
+        if self.common.crew.has_threads() {
+            for room in self.rooms.values_mut() {
+                room.watchdog.watch(&room.status, &self.common, now);
+            }
+        }
+
         let metrics = &self.common.metrics;
+        metrics.stalled_rooms.set(self.rooms.values().filter(|room| room.watchdog.is_stalled()).count());
         metrics.rooms.set(self.rooms.len());
         metrics.players.set(self.rooms.values().map(|room| room.status.players().len()).sum());
         metrics
@@ -259,7 +276,7 @@ impl Hall {
             .set(self.rooms.values().filter(|room| room.status.is_unsaved.load(Relaxed)).count());
         self.last_occupied = if metrics.players.get() > 0 { now } else { self.last_occupied };
         metrics.last_stir.raise_time(stopwatch());
-        if self.closing.is_none() || !self.rooms.is_empty() {
+        if self.closing.is_none() || self.awaits_rooms() {
             self.beat(now);
         }
         self.wind_down(now)
@@ -293,6 +310,11 @@ impl Hall {
         self.closes_at.is_some()
     }
 
+    /// Whether any room may still write to the store.
+    fn awaits_rooms(&self) -> bool {
+        self.rooms.values().any(|room| !room.watchdog.has_given_up())
+    }
+
     fn wind_down(&mut self, now: Duration) -> Option<bool> {
         let closes_at = self.closes_at?;
         if self.closing.is_none()
@@ -305,7 +327,7 @@ impl Hall {
             return None;
         }
         self.closing?;
-        if self.rooms.is_empty() && self.retirement.is_none() && self.fleet.is_quiet() {
+        if !self.awaits_rooms() && self.retirement.is_none() && self.fleet.is_quiet() {
             let saves = self.common.saves.clone();
             self.retirement = Some(self.common.crew.run(move || saves.store.retire()));
         }

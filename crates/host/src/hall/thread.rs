@@ -1,7 +1,7 @@
 //! A hall on a thread of its own.
 
-use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -18,8 +18,26 @@ const IDLE_POLL: Duration = Duration::from_millis(10);
 /// Dropping this saves the rooms, tells their players, and stops it.
 pub struct HallThread {
     pub metrics: Arc<Metrics>,
-    stop: Sender<Duration>,
+    stopper: Stopper,
     thread: Option<JoinHandle<bool>>,
+}
+
+/// Stops a hall from where its owner cannot be reached.
+#[derive(Clone)]
+pub struct Stopper {
+    stop: Sender<Duration>,
+    /// The hall's thread holds it.
+    running: Weak<()>,
+}
+
+impl Stopper {
+    /// Returns once the rooms are saved, or the hall has given up.
+    pub fn stop(&self) {
+        self.stop.send(Duration::ZERO).ok();
+        while self.running.strong_count() > 0 {
+            thread::sleep(BUSY_POLL);
+        }
+    }
 }
 
 impl HallThread {
@@ -35,7 +53,10 @@ impl HallThread {
         neighbours: Option<Neighbours>,
     ) -> Result<Self, StartError> {
         let ((stop, stops), (report, started)) = (channel(), channel());
+        let running = Arc::new(());
+        let stopper = Stopper { stop, running: Arc::downgrade(&running) };
         let run = move || {
+            let _running = running;
             let hall = Crew::with_threads()
                 .map_err(StartError::Thread)
                 .and_then(|crew| Hall::open(game, venue, tools, neighbours, crew));
@@ -57,14 +78,18 @@ impl HallThread {
             .map_err(StartError::Thread)?;
         Ok(Self {
             metrics: started.recv().expect("the thread reports before it ends")?,
-            stop,
+            stopper,
             thread: Some(thread),
         })
     }
 
+    pub(crate) fn stopper(&self) -> Stopper {
+        self.stopper.clone()
+    }
+
     /// Opens no more rooms, and gives players up to `drain` to leave by themselves. Says whether all has been saved.
     pub fn stop(&mut self, drain: Duration) -> bool {
-        self.stop.send(drain).ok();
+        self.stopper.stop.send(drain).ok();
         self.thread.take().is_none_or(|thread| thread.join().unwrap_or_default())
     }
 }

@@ -1,12 +1,12 @@
 //! One world with its server, its links and its checkpoints, from when it is leased until it is given up.
 
 mod saver;
+mod status;
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::atomic::AtomicBool;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::Receiver;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -16,8 +16,11 @@ use gaggle_server::{Pass, SeatId, Server};
 use gaggle_store::StoreError;
 use gaggle_world::RandomKey;
 use gaggle_world::builtin::FIRST_ROOM;
+use tracing::Span;
 
+pub(crate) use self::saver::RETRY;
 use self::saver::{Progress, Saver};
+pub(crate) use self::status::{Occupancy, Status};
 use crate::StartError;
 use crate::clock::stopwatch;
 use crate::hall::{Common, Version, Visitor};
@@ -25,6 +28,7 @@ use crate::link::Link;
 use crate::tape::Tape;
 
 pub(crate) const SHUT_DOWN: &str = "the server has shut down";
+const KICKED: &str = "you were kicked from this room, and cannot join it again while it is open";
 /// How long a goodbye is repeated.
 pub(crate) const FAREWELL: Duration = Duration::from_secs(1);
 
@@ -38,6 +42,8 @@ pub(crate) enum Order {
     Disown(Arc<str>, i64),
     Peers(Arc<str>),
     Close(Closing),
+    /// Another room needs its place.
+    CloseIfEmpty,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,29 +54,6 @@ pub(crate) enum Closing {
     HandOver,
     /// Likewise, but its lease is gone, and so is all since its last checkpoint.
     Lost,
-}
-
-/// What a room and the hall both know.
-#[derive(Default)]
-pub(crate) struct Status {
-    pub name: String,
-    pub fence: i64,
-    /// The fences of those who are leased to it, by their ids.
-    players: Mutex<HashMap<Arc<str>, i64>>,
-    pub is_unsaved: AtomicBool,
-    pub is_over: AtomicBool,
-    /// Set to ask for a checkpoint, and cleared once one that was taken since is durable.
-    pub is_flushing: AtomicBool,
-}
-
-impl Status {
-    pub fn new(name: &str, fence: i64) -> Self {
-        Self { name: name.into(), fence, ..Self::default() }
-    }
-
-    pub fn players(&self) -> MutexGuard<'_, HashMap<Arc<str>, i64>> {
-        self.players.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 /// All that a room is made from. A VM cannot move, so this goes to the thread in its place.
@@ -107,6 +90,10 @@ pub(crate) struct Room {
     saver: Saver,
     tape: Option<Tape>,
     stage: Stage,
+    /// Its code no longer lets these players in.
+    kicked: HashSet<Arc<str>>,
+    /// Names the room in all that it logs.
+    span: Span,
 }
 
 impl Room {
@@ -114,6 +101,8 @@ impl Room {
     pub fn open(
         Charter { common, status, version, parts, orders, number }: Charter,
     ) -> Result<Self, StartError> {
+        let span = tracing::error_span!("room", name = status.name);
+        let _entered = span.clone().entered();
         let game = version.game.for_room(number);
         let make = || {
             let mut server = version.server(&game)?;
@@ -157,6 +146,8 @@ impl Room {
             saver,
             tape,
             stage,
+            kicked: HashSet::new(),
+            span,
         })
     }
 
@@ -177,6 +168,8 @@ impl Room {
 
     /// Runs a tick if one is due, and says whether one was.
     pub fn advance(&mut self, now: Duration) -> bool {
+        let _entered = self.span.clone().entered();
+        self.status.heartbeats.fetch_add(1, Relaxed);
         while let Ok(order) = self.orders.try_recv() {
             self.obey(order);
         }
@@ -209,8 +202,13 @@ impl Room {
         server.drain_closed(|seat, reason| {
             self.links.remove(&seat).into_iter().for_each(|link| link.close(reason))
         });
+        for kick in server.kicks.drain(..) {
+            self.kicked.insert(kick.id.clone());
+            self.saver.note_kick(kick);
+        }
         self.write_tape(Some(now));
         self.save(now);
+        *self.status.occupancy() = self.occupancy();
         self.common.metrics.ticks.count();
         self.common.metrics.tick_time.add_time(stopwatch() - start);
         true
@@ -224,16 +222,45 @@ impl Room {
             Order::Disown(id, fence) => self.saver.disown(id, fence),
             Order::Peers(addresses) => self.server.tell_of_peers(&addresses),
             Order::Close(closing) => self.close(closing),
+            Order::CloseIfEmpty => {
+                if let Occupancy::EmptySince(_) = self.occupancy() {
+                    tracing::debug!("the room is empty, and closes to make space");
+                    self.close(Closing::HandOver);
+                }
+            }
         }
     }
 
-    fn let_in(&mut self, visitor: Visitor, pass: Pass, fence: i64) {
+    fn occupancy(&self) -> Occupancy {
+        match self.stage {
+            _ if self.status.is_unsaved.load(Relaxed) => Occupancy::Needed,
+            Stage::Open { .. } if self.idle.is_none() || self.server.present().next().is_some() => {
+                Occupancy::Needed
+            }
+            Stage::Open { last_occupied } => Occupancy::EmptySince(last_occupied),
+            _ => Occupancy::Closing,
+        }
+    }
+
+    fn let_in(&mut self, mut visitor: Visitor, pass: Pass, fence: i64) {
+        // A second lease for one who is here means that the store has lost the first, and perhaps what they came with.
+        if !pass.is_back
+            && self.status.players().contains_key(&pass.id)
+            && self.server.keeper.plan.saves_anything()
+        {
+            self.close(Closing::Lost);
+        }
         let is_open = matches!(self.stage, Stage::Open { .. });
-        if !is_open || pass.is_back && self.server.present().all(|id| *id != pass.id) {
+        let is_barred = is_open && visitor.is_by_code && self.kicked.contains(&pass.id);
+        if is_barred {
+            visitor.doorstep.refuse(KICKED);
+        }
+        if !is_open || is_barred || pass.is_back && self.server.present().all(|id| *id != pass.id) {
             is_open.then(|| self.saver.disown(pass.id, fence));
             return self.common.send_back(visitor);
         }
         if !pass.is_back {
+            self.kicked.remove(&pass.id);
             self.status.players().insert(pass.id.clone(), fence);
             self.common.metrics.joins.count();
         }
@@ -319,6 +346,7 @@ impl Room {
 
 impl Drop for Room {
     fn drop(&mut self) {
+        let _entered = self.span.clone().entered();
         self.server.rules.log_failure_counts();
         self.write_tape(None);
         self.status.is_over.store(true, Relaxed);

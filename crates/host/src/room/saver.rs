@@ -7,21 +7,21 @@ use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use gaggle_saves::Changes;
-use gaggle_server::{Checkpoint, Server};
-use gaggle_store::{Batch, Departure, StoreError};
+use gaggle_server::{Checkpoint, Kick, Server};
+use gaggle_store::{Batch, Departure, Exit, Journal, StoreError};
 
 use super::Status;
 use crate::clock::stopwatch;
 use crate::hall::Common;
 use crate::watcher::News;
 
-const RETRY: Duration = Duration::from_secs(1);
+pub(crate) const RETRY: Duration = Duration::from_secs(1);
 /// A write that takes longer is reported.
 const OVERDUE: Duration = Duration::from_secs(10);
 /// Between reports of the same trouble.
 const REMINDER: Duration = Duration::from_secs(60);
 
-type Parcel = Box<(Checkpoint, Batch)>;
+type Parcel = Box<Checkpoint>;
 
 enum Flight {
     Writing(Receiver<(Parcel, Result<(), StoreError>)>),
@@ -39,11 +39,12 @@ pub(super) enum Progress {
 pub(super) struct Saver {
     common: Arc<Common>,
     status: Arc<Status>,
-    serial: i64,
     /// With when it was taken.
     flight: Option<(Flight, Duration)>,
     /// Leases that the store thinks the room has, and that it does not know of.
     strays: Vec<Departure>,
+    /// Those who have been kicked and are still leased to the room, with what their bans cover.
+    kicks: HashMap<Arc<str>, Vec<String>>,
     /// Whether one is to be taken at once.
     pub is_wanted: bool,
     /// Whether the one that is out answers [`Status::is_flushing`].
@@ -56,9 +57,9 @@ impl Saver {
         Self {
             common,
             status,
-            serial: 0,
             flight: None,
             strays: Vec::new(),
+            kicks: HashMap::new(),
             is_wanted: false,
             flushes: false,
             last_report: None,
@@ -68,9 +69,13 @@ impl Saver {
     /// Lets go of a player who is not here.
     pub fn disown(&mut self, id: Arc<str>, fence: i64) {
         if !self.status.players().contains_key(&id) && self.strays.iter().all(|stray| stray.id != id) {
-            self.strays.push(Departure { id, fence, destination: None });
+            self.strays.push(Departure { id, fence, exit: Exit::Left });
         }
         self.is_wanted = true;
+    }
+
+    pub fn note_kick(&mut self, Kick { id, banned }: Kick) {
+        self.kicks.entry(id).or_default().extend(banned);
     }
 
     /// After each tick.
@@ -87,10 +92,10 @@ impl Saver {
             return if self.is_wanted { Progress::Busy } else { Progress::Done };
         };
         let flight = match flight {
-            Flight::Resting { parcel, until } if now >= until => self.write(move || parcel),
+            Flight::Resting { parcel, until } if now >= until => self.write(move |_| parcel),
             Flight::Writing(outcome) => match outcome.try_recv() {
                 Ok((parcel, Ok(()))) => {
-                    server.confirm(parcel.0);
+                    server.confirm(*parcel);
                     self.succeed(now - taken);
                     return if self.is_wanted { Progress::Busy } else { Progress::Done };
                 }
@@ -115,32 +120,33 @@ impl Saver {
         let fences = std::mem::take(&mut *self.status.players());
         let staying =
             HashMap::from_iter(server.present().filter_map(|id| Some((id.clone(), *fences.get(id)?))));
-        let left = fences.iter().filter(|(id, _)| !staying.contains_key(*id));
-        let left = left.map(|(id, &fence)| Departure {
-            id: id.clone(),
-            fence,
-            destination: checkpoint.departures.remove(id).flatten(),
-        });
-        let departures = left.chain(self.strays.drain(..)).collect();
-        (*self.status.players(), self.serial, self.is_wanted) = (staying, self.serial + 1, false);
-        let (room, fence, serial) = (self.status.name.clone(), self.status.fence, self.serial);
-        self.write(move || {
+        let mut departures = Vec::new();
+        for (id, &fence) in fences.iter().filter(|(id, _)| !staying.contains_key(*id)) {
+            let exit = match (self.kicks.remove(id), checkpoint.departures.remove(id).flatten()) {
+                (Some(banned), _) => Exit::Kicked(banned),
+                (None, Some(room)) => Exit::SentTo(room),
+                (None, None) => Exit::Left,
+            };
+            departures.push(Departure { id: id.clone(), fence, exit });
+        }
+        departures.append(&mut self.strays);
+        (*self.status.players(), self.is_wanted) = (staying, false);
+        self.write(move |journal| {
             let Changes { parts, players } = checkpoint.take_changes();
             let players = players
                 .into_iter()
                 .map(|(id, data)| (id.clone(), *fences.get(&id).expect("each player is leased"), data))
                 .collect();
-            Box::new((checkpoint, Batch { room, fence, serial, parts, players, departures }))
+            journal.record(Batch { parts, players, departures });
+            Box::new(checkpoint)
         })
     }
 
-    fn write(&self, make: impl FnOnce() -> Parcel + Send + 'static) -> Flight {
-        let saves = self.common.saves.clone();
+    fn write(&self, make: impl FnOnce(&mut Journal) -> Parcel + Send + 'static) -> Flight {
+        let (saves, status) = (self.common.saves.clone(), self.status.clone());
         Flight::Writing(self.common.crew.run(move || {
-            let mut parcel = make();
-            // It may be large, so it is freed here and not in a tick.
-            let outcome = saves.store.write(&parcel.1).map(|()| parcel.1 = Batch::default());
-            (parcel, outcome)
+            let parcel = make(&mut status.journal());
+            (parcel, status.write_journal(&saves.store))
         }))
     }
 

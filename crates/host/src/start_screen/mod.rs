@@ -92,8 +92,8 @@ impl StartScreen {
     }
 
     /// Restores the name and the link that the user last gave, and keeps those that they give now.
-    pub fn remember_in(&mut self, home: &Home) {
-        self.answers = Answers::kept_in(home.file_of("settings", &self.title, "start.json"));
+    pub fn remember_in(&mut self, home: &Home, identity: &str) {
+        self.answers = Answers::kept_in(home.file_of("settings", identity, "start.json"));
         self.reset();
     }
 
@@ -218,7 +218,7 @@ mod tests {
         let home = Home { data: folder.path().into(), cache: folder.path().into() };
         for (link, last) in [("first", ""), ("second", "first")] {
             let mut screen = StartScreen::new("Geese", [640, 360], Page::Ways);
-            screen.remember_in(&home);
+            screen.remember_in(&home, "geese");
             assert_eq!((screen.name(), screen.link()), ((!last.is_empty()).then_some("Ann"), last));
             screen.suggest_name("Ann ");
             press(&mut screen, &[PadButton::Down, PadButton::Down, PadButton::South]);

@@ -87,6 +87,7 @@ fn wrong_settings() {
         [limit] #! did you mean `limits`?
 == classes/hero.toml",
     );
+    check("== game.toml\ngame.id = ' ' #! `id` must not be empty");
     check("== game.toml\nnetwork.snapshot_rate = 61 #! at most the tick rate of 60\nwindow = 1 #! a table");
 }
 

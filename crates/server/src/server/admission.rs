@@ -10,10 +10,10 @@ use super::Server;
 use crate::Leave;
 use crate::roster::Presence;
 use crate::seat::Stage;
-use crate::{Doorstep, Pass, SeatId};
+use crate::{Doorstep, Kick, Pass, SeatId};
 
 const ELSEWHERE: &str = "you have joined from somewhere else";
-const BANNED: &str = "you are banned from this server";
+pub const BANNED: &str = "you are banned from this server";
 
 impl Server {
     /// A seat for one who has been found this room, however full it is.
@@ -85,7 +85,10 @@ impl Server {
         let Some(guest) = request.entity(0).and_then(|player| self.roster.of_player(player)) else { return };
         let reason = match (request.kind, &request.fields[1..]) {
             (KICK, [Value::Text(reason), Value::Bool(bans)]) => {
-                bans.then(|| self.bans.add(guest));
+                let banned = if *bans { self.bans.add(guest) } else { Vec::new() };
+                if self.saving.has_store {
+                    self.kicks.push(Kick { id: guest.pass.id.clone(), banned });
+                }
                 let verdict = if *bans { BANNED } else { "you were kicked" };
                 Some(if reason.is_empty() { verdict.to_owned() } else { format!("{verdict}: {reason}") })
             }

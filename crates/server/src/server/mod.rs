@@ -15,13 +15,14 @@ use gaggle_saves::Keeper;
 use gaggle_world::builtin::{FIRST_ROOM, ROOM_NAME};
 use gaggle_world::{Rules, Slot, Stopwatch, World};
 
+pub use self::admission::BANNED;
 use self::saving::Saving;
 pub use self::saving::{Checkpoint, SaveRequest};
 use crate::audience::Audiences;
 use crate::pace::Pace;
 use crate::roster::{Presence, Roster};
 use crate::seat::{Seat, Stage};
-use crate::{Arrivals, Bans, LayerTimes, Layers, SeatId, ServerSettings};
+use crate::{Arrivals, Bans, Kick, LayerTimes, Layers, SeatId, ServerSettings};
 
 pub struct Server {
     pub world: World,
@@ -43,6 +44,8 @@ pub struct Server {
     /// Then a client may come from a server with any other version, and is asked to load this one.
     pub is_in_fleet: bool,
     pub bans: Bans,
+    /// Of a room of a store's, until they are taken.
+    pub kicks: Vec<Kick>,
     pub keeper: Keeper,
     saving: Saving,
     /// The message that names them.
@@ -69,6 +72,7 @@ impl Server {
             keeper: Keeper::new(world.schema(), FIRST_ROOM),
             is_in_fleet: false,
             bans: Bans::default(),
+            kicks: Vec::new(),
             saving: Saving::default(),
             peers: None,
             last_snapshot: None,

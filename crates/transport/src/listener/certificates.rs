@@ -12,9 +12,9 @@ use rustls::crypto::ring::sign;
 use rustls::pki_types::pem::{self, PemObject};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
 use rustls::server::{ClientHello, ResolvesServerCert};
-use rustls::sign::{CertifiedKey, SigningKey, SingleCertAndKey};
+use rustls::sign::{CertifiedKey, SigningKey};
 
-use crate::{ListenError, Pin, crypto};
+use crate::{ListenError, Pin, WatchedFiles, crypto};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// How long each certificate is the one in use.
@@ -42,19 +42,11 @@ impl Certificates {
         Ok(Self { resolver: rotation.clone(), rotation: Some(rotation) })
     }
 
-    /// A chain that an authority has signed, and its key, both in PEM.
+    /// A chain that an authority has signed, and its key, both in PEM. Each handshake gets them as they then are.
     pub fn from_files(chain_file: &Path, key_file: &Path) -> Result<Self, ListenError> {
-        let unreadable =
-            |path: &Path, cause: pem::Error| ListenError::Pem { path: path.into(), cause: cause.to_string() };
-        let chain =
-            CertificateDer::pem_file_iter(chain_file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        let chain =
-            chain.and_then(|chain| if chain.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(chain) });
-        let chain = chain.map_err(|cause| unreadable(chain_file, cause))?;
-        let key = PrivateKeyDer::from_pem_file(key_file).map_err(|cause| unreadable(key_file, cause))?;
-        let certified =
-            CertifiedKey::from_der(chain, key, &crypto::provider()).map_err(ListenError::Certificate)?;
-        Ok(Self { resolver: Arc::new(SingleCertAndKey::from(certified)), rotation: None })
+        let files = WatchedFiles::read([chain_file.into(), key_file.into()]);
+        let certified = certify(&files)?;
+        Ok(Self { resolver: Arc::new(Renewable(Mutex::new((files, certified)))), rotation: None })
     }
 
     pub fn pin(&self) -> Option<Pin> {
@@ -73,6 +65,42 @@ impl Certificates {
         config.alpn_protocols = vec![protocol.to_vec()];
         config
     }
+}
+
+/// The files of a chain and its key, and the last pair in them that could be used.
+#[derive(Debug)]
+struct Renewable(Mutex<(WatchedFiles<2>, Arc<CertifiedKey>)>);
+
+impl ResolvesServerCert for Renewable {
+    fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
+        let (files, certified) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if files.refresh() {
+            match certify(files) {
+                Ok(renewed) => {
+                    tracing::info!("the certificate has been renewed");
+                    *certified = renewed;
+                }
+                // Only one of the two files may have been replaced so far.
+                Err(why) => tracing::warn!("the certificate stays as it was: {why}"),
+            }
+        }
+        Some(certified.clone())
+    }
+}
+
+fn certify(files: &WatchedFiles<2>) -> Result<Arc<CertifiedKey>, ListenError> {
+    let [chain, key] = files.contents().map_err(ListenError::Unreadable)?;
+    let [chain_file, key_file] = files.paths();
+    let unreadable =
+        |path: &Path, cause: pem::Error| ListenError::Pem { path: path.into(), cause: cause.to_string() };
+    let chain: Vec<_> = CertificateDer::pem_slice_iter(chain)
+        .collect::<Result<_, _>>()
+        .map_err(|cause| unreadable(chain_file, cause))?;
+    if chain.is_empty() {
+        return Err(unreadable(chain_file, pem::Error::NoItemsFound));
+    }
+    let key = PrivateKeyDer::from_pem_slice(key).map_err(|cause| unreadable(key_file, cause))?;
+    CertifiedKey::from_der(chain, key, &crypto::provider()).map(Arc::new).map_err(ListenError::Certificate)
 }
 
 #[derive(Debug)]

@@ -29,6 +29,8 @@ pub enum ListenError {
     Bind { address: SocketAddr, cause: io::Error },
     #[error("cannot start the network's thread: {0}")]
     Thread(io::Error),
+    #[error("{0}")]
+    Unreadable(String),
     #[error("cannot read {} as PEM: {cause}", path.display())]
     Pem { path: PathBuf, cause: String },
     #[error("the certificate cannot be used with that key: {0}")]

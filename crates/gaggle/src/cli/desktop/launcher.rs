@@ -13,8 +13,9 @@ use gaggle::present::Play;
 use super::Desktop;
 use super::ways::Invitation;
 use crate::cli::Failure;
-use crate::cli::process::{say, stop_on_signals};
+use crate::cli::process::say;
 use crate::cli::screen::{Screen, ScreenArguments};
+use crate::cli::signals::{save_at_exit, stop_on_signals_or_hangup};
 
 const HEADLESS_RATE: u32 = 60;
 /// A game loads on the thread that fetches it, which so needs the stack of a main thread.
@@ -40,7 +41,7 @@ pub fn start(desktop: &Desktop) -> Result<(), Failure> {
     let (package, arguments) = (&desktop.package, &desktop.arguments);
     let first = if desktop.own_server().is_some() { Page::OneServer } else { Page::Ways };
     let mut menu = StartScreen::new(&package.title, package.window_size, first);
-    Home::of_user().iter().for_each(|home| menu.remember_in(home));
+    Home::of_user().iter().for_each(|home| menu.remember_in(home, &package.identity));
     arguments.name.iter().for_each(|name| menu.suggest_name(name));
     let screen = Screen::plain(&arguments.screen, &package.title, menu.size(), HEADLESS_RATE);
     if arguments.screen.is_headless() {
@@ -48,7 +49,7 @@ pub fn start(desktop: &Desktop) -> Result<(), Failure> {
     }
 
     let (menu_options, stops) = (screen.options.clone(), Arc::default());
-    stop_on_signals(&stops);
+    stop_on_signals_or_hangup(&stops);
     let mut launcher = Launcher { desktop, menu, menu_options, stage: Stage::Asking, stops };
     match play_in_turn(&screen.options, &mut launcher) {
         // Any other end of a game leads back to the start screen.
@@ -126,6 +127,7 @@ impl Launcher<'_> {
     fn begin(&mut self, mut session: Session, game: &Game) -> Option<Options> {
         let screen = Screen::new(&self.desktop.arguments.screen, game, 1);
         screen.keep_settings(&mut session);
+        save_at_exit(&session);
         self.stage = Stage::Playing(session.into());
         self.menu.reset();
         Some(screen.options)

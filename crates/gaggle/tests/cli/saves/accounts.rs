@@ -92,3 +92,39 @@ fn a_token_that_runs_out_during_play_still_leads_from_room_to_room() {
     let _mover = bank.join(&server.link, "Mover");
     server.process.wait_for("Goose is in cave");
 }
+
+#[test]
+fn a_jwk_set_is_read_again_when_it_changes_and_its_secrets_must_be_long() {
+    // Each is the base64 of that many bytes of "a", "b" or "c".
+    let [old, new, short] = [
+        ("YWFh".repeat(10) + "YWE", "a".repeat(32)),
+        ("YmJi".repeat(11), "b".repeat(33)),
+        ("Y2Nj".repeat(10) + "Yw", "c".repeat(31)),
+    ];
+    let bank = with_accounts("");
+    let publish = |keys: &[&(String, String)]| {
+        let keys = Vec::from_iter(keys.iter().map(|(encoded, _)| json!({ "kty": "oct", "k": encoded })));
+        fs::write(bank.machine.path("keys.json"), json!({ "keys": keys }).to_string()).unwrap();
+    };
+    publish(&[&old, &short]);
+    let refused = bank.run(&["serve", "game", "--bind", "127.0.0.1:0", "--token-key", "keys.json"]);
+    assert!(refused.status == 1 && refused.stderr.contains("at least 32 bytes"), "{}", refused.stderr);
+
+    publish(&[&old]);
+    let server = bank.serve(&["--token-key", "keys.json"]);
+    let accepted = || {
+        [&old, &new, &short].map(|(_, secret)| {
+            let token =
+                token(Algorithm::HS256, &EncodingKey::from_secret(secret.as_bytes()).unwrap(), json!({}));
+            let joined = bank.join(&format!("{},token={token}", server.link), "Ann");
+            joined.inspect_err(|why| assert!(why.contains("not signed by this game's key"), "{why}")).is_ok()
+        })
+    };
+    assert_eq!(accepted(), [true, false, false]);
+    publish(&[&new, &short]);
+    assert_eq!(accepted(), [false, true, false]);
+    fs::write(bank.machine.path("keys.json"), "{\"keys\": [").unwrap();
+    assert_eq!(accepted(), [false, true, false]);
+    publish(&[]);
+    assert_eq!(accepted(), [false; 3]);
+}

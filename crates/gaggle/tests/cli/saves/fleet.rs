@@ -131,3 +131,28 @@ fn players_follow_a_rolling_update_and_a_migration_waits_for_the_old_servers() {
             .contains("other servers have to be stopped first")
     );
 }
+
+#[test]
+fn a_full_server_sends_a_player_to_one_that_has_an_empty_room() {
+    let bank = Bank::in_postgres();
+    bank.write("game.toml", &format!("{SETTINGS}[network]\nidle_ms = 600000"));
+    let [mut first, mut second] = [(); 2].map(|()| bank.serve(&["--max-rooms", "1"]));
+    let _ann = bank.join(&in_room(&second, "one"), "Ann").unwrap();
+    second.process.wait_for("Ann is in one");
+    let _bo = bank.join(&in_room(&second, "two"), "Bo").unwrap();
+    first.process.wait_for("Bo is in two");
+    assert!(bank.join(&in_room(&second, "three"), "Cy").err().unwrap().contains("no more rooms"));
+}
+
+#[test]
+fn a_ban_holds_on_every_server_until_the_one_that_made_it_stops() {
+    let bank = Bank::in_postgres();
+    let ban = "on.PlayerJoined(function(event) if world.Room.name == 'main' then event.player:ban() end end)";
+    bank.write("server/ban.luau", ban);
+    let [mut first, second] = [(); 2].map(|()| bank.serve(&[]));
+    assert!(bank.join(&first.link, "Mal").map_or_else(|why| why, Player::ending).contains("banned"));
+    first.process.wait_for("Mal is in main");
+    assert!(bank.join(&in_room(&second, "other"), "Mal").err().unwrap().contains("banned"));
+    stop(first);
+    assert!(bank.join(&in_room(&second, "other"), "Mal").is_ok());
+}

@@ -1,10 +1,14 @@
 //! Saves, rooms and fleets, with real servers and real databases.
 
 mod accounts;
+mod failover;
 mod fleet;
 mod operations;
+mod places;
 mod postgres;
 mod rooms;
+#[cfg(target_os = "linux")]
+mod stopping;
 mod stores;
 
 use std::io::{Read, Write};
@@ -106,6 +110,28 @@ impl Bank {
         serde_json::from_str(&self.succeed(&["saves", "export", "game"]).stdout).unwrap()
     }
 
+    fn execute(&self, sql: &str) {
+        match &self.postgres {
+            Some(postgres) => postgres.execute(sql),
+            None => {
+                fs::create_dir_all(self.machine.path("saves")).unwrap();
+                rusqlite::Connection::open(&self.saves).unwrap().execute_batch(sql).unwrap();
+            }
+        }
+    }
+
+    /// `rows` is what follows `FROM`.
+    fn count(&self, rows: &str) -> i64 {
+        let sql = format!("SELECT count(*) FROM {rows}");
+        match &self.postgres {
+            Some(postgres) => postgres.connect().query_one(&sql, &[]).unwrap().get(0),
+            None => rusqlite::Connection::open(&self.saves)
+                .unwrap()
+                .query_one(&sql, [], |row| row.get(0))
+                .unwrap(),
+        }
+    }
+
     /// A client on a thread of this process. `link` may have more in its fragment.
     fn join(&self, link: &str, name: &str) -> Result<Player, String> {
         let home = Home { data: self.machine.path("player"), cache: self.machine.path("cache") };
@@ -147,6 +173,10 @@ impl Drop for Player {
         self.leaves.store(true, Ordering::Relaxed);
         self.thread.take().map(JoinHandle::join);
     }
+}
+
+fn in_room(server: &Server, code: &str) -> String {
+    format!("{},room={code}", server.link)
 }
 
 /// Of a field, over all of an export.

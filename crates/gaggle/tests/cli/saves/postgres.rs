@@ -18,18 +18,32 @@ pub struct Postgres {
 
 impl Postgres {
     pub fn new() -> Self {
+        Self::made_by(
+            "initdb",
+            &["--no-sync", "--auth=trust", "--username=gaggle", "--encoding=UTF8", "--no-locale"],
+        )
+    }
+
+    /// One that follows this one, by asynchronous streaming.
+    pub fn standby(&self) -> Self {
+        let options = [
+            "--pgdata=data",
+            "--write-recovery-conf",
+            "--checkpoint=fast",
+            "--no-sync",
+            "--dbname",
+            &self.url(),
+        ];
+        Self::made_by("pg_basebackup", &options)
+    }
+
+    fn made_by(program: &str, options: &[&str]) -> Self {
         let folder = TempDir::new().unwrap();
         let is_root = folder.path().metadata().unwrap().uid() == 0;
         is_root.then(|| chown(&folder, Some(NOBODY), Some(NOBODY)).unwrap());
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let mut postgres = Self { server: None, folder, port, is_root };
-        let made = finish(postgres.command("initdb").args([
-            "--no-sync",
-            "--auth=trust",
-            "--username=gaggle",
-            "--encoding=UTF8",
-            "--no-locale",
-        ]));
+        let made = finish(postgres.command(program).args(options));
         assert_eq!(made.status, 0, "{}", made.stderr);
         postgres.start();
         postgres
@@ -39,10 +53,42 @@ impl Postgres {
         format!("postgres://gaggle:PASSWORD@127.0.0.1:{}/postgres", self.port)
     }
 
+    /// It leads to whichever of the two takes writes.
+    pub fn url_with(&self, standby: &Self) -> String {
+        self.url().replace("/postgres", &format!(",127.0.0.1:{}/postgres", standby.port))
+    }
+
+    pub fn connect(&self) -> ::postgres::Client {
+        ::postgres::Client::connect(&self.url(), ::postgres::NoTls).unwrap()
+    }
+
+    pub fn execute(&self, sql: &str) {
+        self.connect().batch_execute(sql).unwrap();
+    }
+
+    /// `query` is what follows `SELECT`.
+    pub fn holds(&self, query: &str) -> bool {
+        self.connect().query_one(&format!("SELECT {query}"), &[]).unwrap().get(0)
+    }
+
+    /// Once it has caught up.
+    pub fn stop_following(&self, primary: &Self) {
+        let end: String =
+            primary.connect().query_one("SELECT pg_current_wal_lsn()::text", &[]).unwrap().get(0);
+        wait_until(|| self.holds(&format!("pg_last_wal_replay_lsn() >= '{end}'")));
+        self.execute("ALTER SYSTEM SET primary_conninfo = ''");
+        self.execute("SELECT pg_reload_conf()");
+        wait_until(|| primary.holds("count(*) = 0 FROM pg_stat_replication"));
+    }
+
+    pub fn promote(&self) {
+        assert!(self.holds("pg_promote(true, 180)"));
+    }
+
     pub fn start(&mut self) {
         let mut command = self.command("postgres");
         command.args(["-h", "127.0.0.1", "-k", "", "-p", &self.port.to_string()]);
-        self.server.insert(Process::start(command)).wait_for("ready to accept connections");
+        self.server.insert(Process::start(command)).wait_for("ready to accept");
     }
 
     /// As a crash does.

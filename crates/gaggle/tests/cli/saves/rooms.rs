@@ -2,10 +2,6 @@
 
 use super::*;
 
-fn in_room(server: &Server, code: &str) -> String {
-    format!("{},room={code}", server.link)
-}
-
 #[test]
 fn players_fill_the_public_rooms_or_go_by_a_code() {
     let bank = Bank::in_sqlite();
@@ -120,4 +116,91 @@ fn a_zone_follows_its_scene_and_no_player_is_left_in_a_room_that_leads_nowhere()
     assert!(play().contains("is in lost (main)"));
     bank.write("server/go.luau", "");
     assert!(play().contains("is in main (main) from <lost>"));
+}
+
+/// A player is sent from the first scene to the zone `cave/den`, and kicked wherever they have come to by their second visit.
+const KICK: &str = "on.PlayerJoined(function(event) local player = event.player
+    if player.Player.name == 'Mal' and player.Purse.turns == 1 and world.Room.name == 'main' then player:send_to('cave/den') end
+    if player.Player.name == 'Mal' and player.Purse.turns == 2 then DISMISS end end)";
+
+#[test]
+fn a_kicked_player_is_not_put_back_in_their_zone() {
+    let own_room = "player:send_to(world.Room.name) player:kick()";
+    for dismissal in ["player:kick()", "player:ban()", own_room] {
+        let bank = Bank::in_sqlite();
+        bank.write("server/kick.luau", &KICK.replace("DISMISS", dismissal));
+        let mut server = bank.serve(&[]);
+        let first = bank.join(&server.link, "Mal");
+        server.process.wait_for("Mal is in cave/den");
+        if dismissal.contains("ban") {
+            stop(server);
+            server = bank.serve(&[]);
+        }
+        // One who was sent on as well comes back by themselves.
+        let _again = if dismissal == own_room { first } else { bank.join(&server.link, "Mal") }.unwrap();
+        let visit = server.process.wait_for("visit 3");
+        assert!(visit.contains("Mal is in main (main) from <cave/den>"), "{dismissal}: {visit}");
+    }
+}
+
+#[test]
+fn a_rooms_code_does_not_undo_a_kick_but_a_public_room_and_a_script_do() {
+    let bank = Bank::in_sqlite();
+    let invite = "on.PlayerJoined(function(event) if world.Room.name == 'gate' then event.player:send_to('club') end end)";
+    bank.write(
+        "server/kick.luau",
+        &(KICK.replace("DISMISS", "player:kick()").replace("== 2", "<= 2") + invite),
+    );
+    let mut server = bank.serve(&[]);
+    let _ann = bank.join(&in_room(&server, "club"), "Ann").unwrap();
+    let ending = |code| bank.join(&in_room(&server, code), "Mal").map_or_else(|why| why, Player::ending);
+    assert!(ending("club").ends_with("you were kicked"));
+    assert!(ending("club").ends_with("cannot join it again while it is open"));
+    assert!(ending("main").ends_with("you were kicked"));
+    let _back = bank.join(&in_room(&server, "main"), "Mal").unwrap();
+    server.process.wait_for("Mal is in main (main) from <>, visit 3");
+    let _invited = bank.join(&in_room(&server, "gate"), "Mal").unwrap();
+    server.process.wait_for("Mal is in club (main) from <gate>, visit 5");
+}
+
+#[test]
+fn empty_rooms_close_to_make_space_and_are_saved() {
+    let bank = Bank::in_sqlite();
+    bank.write("game.toml", &format!("{SETTINGS}[network]\nidle_ms = 600000"));
+    let mut server = bank.serve(&["--max-rooms", "3"]);
+    let ann = bank.join(&in_room(&server, "kept"), "Ann").unwrap();
+    for (code, visit) in [("a", "1 of 1"), ("b", "2 of 1"), ("c", "3 of 1"), ("a", "4 of 2")] {
+        let bo = bank.join(&in_room(&server, code), "Bo").unwrap();
+        assert!(server.process.wait_for(&format!("Bo is in {code} ")).contains(visit));
+        drop(bo);
+        wait_until(|| metric(&server, "players") == 1.0);
+        assert_eq!(metric(&server, "rooms"), 3.0);
+    }
+    assert!(!server.process.log().contains("\"main\"}: the room is empty"), "the first room goes last");
+    let _others = ["x", "y"].map(|code| bank.join(&in_room(&server, code), code).unwrap());
+    assert!(bank.join(&in_room(&server, "z"), "z").err().unwrap().contains("no more rooms"));
+    assert!(ann.is_playing());
+}
+
+#[test]
+fn errors_prints_and_joins_name_their_room() {
+    let bank = Bank::in_sqlite();
+    bank.write(
+        "server/it.luau",
+        "on.SceneStarted(function() print('started') end)
+         on.PlayerJoined(function(event) if world.Room.name == 'main' then event.player:send_to('cave') else error('oops') end end)",
+    );
+    let server = bank.serve(&[]);
+    let _ann = bank.join(&in_room(&server, "geese"), "Ann").unwrap();
+    wait_until(|| server.process.log().contains("has joined"));
+    for text in ["started", "oops", "\"Ann\" has joined"] {
+        let log = server.process.log();
+        assert!(
+            log.lines().any(|line| line.contains(text) && line.contains("room{name=\"geese\"}: ")),
+            "{text}: {log}"
+        );
+    }
+    stop(server);
+    let alone = bank.succeed(&["run", "game", "--headless", "--frames", "20"]).stderr;
+    assert!(alone.contains("ERROR room{name=\"cave\"}: server/it.luau:2: oops"), "{alone}");
 }

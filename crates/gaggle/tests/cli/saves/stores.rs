@@ -18,6 +18,9 @@ on_both_stores! {
     saves_are_listed_exported_reset_and_imported,
     play_goes_on_while_the_store_fails,
     a_store_of_format_1_opens_whole,
+    reloads_make_one_backup_and_old_backups_are_deleted,
+    visits_to_a_game_that_saves_nothing_leave_no_rows,
+    a_room_with_nothing_saved_leaves_no_rows,
 }
 
 fn killing_a_server_loses_no_confirmed_trade_and_no_gold(bank: Bank) {
@@ -137,15 +140,10 @@ fn saves_are_listed_exported_reset_and_imported(bank: Bank) {
     assert_eq!(bank.export(), before);
 }
 
-/// PostgreSQL is stopped. For SQLite, the server may write no file, as on a full disk.
+/// PostgreSQL is stopped. For SQLite, the server may write no file, as on a full disk, and gets SIGXFSZ when it tries.
 fn play_goes_on_while_the_store_fails(mut bank: Bank) {
     bank.write("server/tick.luau", "each_tick('it', function() if time.tick % 10 == 0 then world.Bank.turns += 1 print('ticking') world.save(`durable {time.tick}`) end end)");
-    let (inner, mut command) = (
-        bank.command(&["serve", "game", "--bind", "127.0.0.1:0", "--saves", &bank.saves]),
-        bank.machine.confine(Command::new("sh")),
-    );
-    command.args(["-c", "trap '' XFSZ; exec \"$@\"", "sh"]).arg(inner.get_program()).args(inner.get_args());
-    let mut server = Server::start(command);
+    let mut server = bank.serve(&[]);
     let (ann, id) = (bank.join(&server.link, "Ann").unwrap(), server.process.id().to_string());
     let limit =
         |size: &str| assert!(Command::new("prlimit").args(["--pid", &id, size]).status().unwrap().success());
@@ -165,16 +163,73 @@ fn play_goes_on_while_the_store_fails(mut bank: Bank) {
     stop(server);
 }
 
+fn reloads_make_one_backup_and_old_backups_are_deleted(bank: Bank) {
+    let backups = || {
+        let list = bank.succeed(&["saves", "list", "game"]).stdout;
+        Vec::from_iter(
+            list.lines()
+                .filter_map(|line| line.strip_prefix("backup  ")?.split(' ').next()?.parse::<u32>().ok()),
+        )
+    };
+    let mut server = bank.serve(&[]);
+    for count in 1..=3 {
+        let more =
+            String::from_iter((0..count).map(|it| format!("\nfield{it} = {{ type = 'u8', saved = true }}")));
+        bank.write("schema.toml", &format!("{SCHEMA}\n[resources.More]{more}"));
+        server.process.signal("HUP");
+        server.process.wait_for("reloaded");
+    }
+    stop(server);
+    assert_eq!(backups(), [1]);
+
+    bank.succeed(&["saves", "export", "game", "-o", "all.json"]);
+    // The first of a day would be kept for a week.
+    bank.execute("UPDATE gaggle_backups SET made_at = 0");
+    for _ in 0..10 {
+        bank.succeed(&["saves", "import", "all.json", "game"]);
+    }
+    assert_eq!(backups(), Vec::from_iter(2..=11));
+    assert_eq!(bank.count("gaggle_settings WHERE name LIKE 'shape of backup%'"), 10);
+}
+
+/// Each of two players passes through a room with a code and a zone. One then leaves, and the other is there when the server stops.
+fn visit_rooms(bank: &Bank) {
+    let script = "on.PlayerJoined(function(event)
+        if world.scene() == 'main' then event.player:send_to(`cave/{world.Room.name}`) else print('arrived') end end)";
+    bank.write("server/it.luau", script);
+    let mut server = bank.serve(&[]);
+    let [ann, _bo] = ["ann", "bo"].map(|name| bank.join(&in_room(&server, name), name).unwrap());
+    (0..2).for_each(|_| drop(server.process.wait_for("arrived")));
+    drop(ann);
+    stop(server);
+}
+
+fn visits_to_a_game_that_saves_nothing_leave_no_rows(bank: Bank) {
+    bank.write("schema.toml", &SCHEMA.replace(", saved = true", ""));
+    visit_rooms(&bank);
+    let tables = ["gaggle_parts", "gaggle_players", "gaggle_leases", "gaggle_servers"];
+    assert_eq!(tables.map(|table| bank.count(table)), [0; 4]);
+
+    // A crash leaves such rows, and they tell where their players are to go back to.
+    bank.execute(
+        "INSERT INTO gaggle_players (id, seen_at) VALUES ('long ago', 0), ('just now', 9000000000000)",
+    );
+    stop(bank.serve(&[]));
+    assert_eq!([bank.count("gaggle_players"), bank.count("gaggle_players WHERE id = 'just now'")], [1, 1]);
+}
+
+fn a_room_with_nothing_saved_leaves_no_rows(bank: Bank) {
+    bank.write("schema.toml", "[components.Purse]\ngold = { type = 'u32', saved = true }");
+    ["scenes/main.toml", "scenes/cave.toml"].into_iter().for_each(|scene| bank.write(scene, ""));
+    visit_rooms(&bank);
+    assert_eq!(["gaggle_players", "gaggle_leases", "gaggle_parts"].map(|table| bank.count(table)), [2, 0, 0]);
+}
+
 /// What a release has written must open in every later one. A new format gets a new fixture, and this one stays.
 fn a_store_of_format_1_opens_whole(bank: Bank) {
     let (fixture, sql) =
         (repository().join("crates/gaggle/tests/format-1"), include_str!("../../format-1/saves.sql"));
-    if bank.postgres.is_some() {
-        ::postgres::Client::connect(&bank.saves, ::postgres::NoTls).unwrap().batch_execute(sql).unwrap();
-    } else {
-        fs::create_dir_all(bank.machine.path("saves")).unwrap();
-        rusqlite::Connection::open(&bank.saves).unwrap().execute_batch(sql).unwrap();
-    }
+    bank.execute(sql);
     let log = bank.succeed(&["run", fixture.to_str().unwrap(), "--headless", "--frames", "60"]).stderr;
     assert!(log.contains("all is as it was") && !log.contains("ERROR"), "{log}");
 }

@@ -30,6 +30,7 @@ pub fn play_in_turn(options: &Options, programme: &mut dyn Programme) -> Result<
     options.check()?;
     let mut app = App { options, programme, session: None, outcome: Ok(()) };
     let ended = desktop::connect()?.run_app(&mut app);
+    tracing::debug!("the window has closed");
     app.outcome.and(ended.map_err(desktop::window_failed))
 }
 
@@ -89,6 +90,10 @@ impl ApplicationHandler for App<'_> {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(mut session) = self.session.take() {
             self.outcome = session.save_screenshot(self.programme.current());
+        }
+        // After Cmd+Q or a logout, macOS ends the process once this returns. A loop that has failed returns to its caller.
+        if self.outcome.is_ok() {
+            self.programme.current().shut_down();
         }
     }
 }

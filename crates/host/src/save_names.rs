@@ -1,0 +1,181 @@
+//! Which file in the data folder holds a game's saves.
+//!
+//! A game with no id is filed under its title or its folder's path, and both can change. So the data folder has a record of what each
+//! such game was last filed under, and its saves are copied when that changes. They are not moved, since another game may share the old name.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gaggle_project::Settings;
+use gaggle_runtime::Game;
+use gaggle_saves::Plan;
+use gaggle_store::{Access, Location, Store, StoreError};
+use serde::{Deserialize, Serialize};
+
+use crate::{Home, Saves, StartError, replace_privately};
+
+/// The data folder's folder of records.
+const RECORDS: &str = "games";
+
+/// For a game that is being made in this folder. Whichever game was there before leaves it no saves.
+pub fn new_game_id(home: Option<&Home>, folder: &Path) -> String {
+    if let Some(home) = home {
+        fs::remove_file(record_file(home, &full_path(folder))).ok();
+    }
+    format!("{:016x}", getrandom::u64().expect("the system gives random numbers"))
+}
+
+/// What a game's saves go by: the name that it gives them, its id, its title, or else its folder.
+pub fn save_name(game: &Game, folder: &Path) -> String {
+    let settings = &game.project.settings;
+    match Plan::of(&game.project.schema).settings.name.or_else(|| settings.id.clone()) {
+        Some(name) => name,
+        None if settings.title != Settings::UNTITLED => settings.title.clone(),
+        None => full_path(folder),
+    }
+}
+
+/// The game's own file, to which its saves have been copied if it had another name before. For an export, `folder` is its package.
+pub fn default_save_file(home: &Home, game: &Game, folder: &Path) -> Result<PathBuf, StartError> {
+    let plan = Plan::of(&game.project.schema);
+    let mut record = Record::of(game, folder);
+    let file = save_file(home, &record.name);
+    if plan.settings.name.is_some() {
+        return Ok(file);
+    }
+    let records = read_records(home);
+    let last = record.find_last(&records);
+    if let Some(last) = last {
+        record.earlier_names.clone_from(&last.earlier_names);
+    }
+    if let Some(last) = last.filter(|last| last.name != record.name && plan.saves_anything()) {
+        // What is there is then an older state of this very game, unless another has taken the name since.
+        let replaces = last.earlier_names.contains(&record.name)
+            && records.iter().all(|other| other.name != record.name);
+        let old_file = save_file(home, &last.name);
+        match copy_saves(&plan, &old_file, &file, replaces) {
+            Ok(true) => record.earlier_names.push(last.name.clone()),
+            Ok(false) => {}
+            // A server that started before the change still writes there, so a copy would miss what is to come.
+            Err(StoreError::InUse) => return Ok(old_file),
+            Err(cause) => return Err(StartError::Saves { place: old_file.display().to_string(), cause }),
+        }
+    }
+    if last != Some(&record) {
+        // Under an id the saves stay where they are, and another id is another game.
+        let has_id = game.project.settings.id.is_some();
+        if !has_id {
+            record.write(home);
+        }
+        if let Some(last) = last.filter(|last| has_id || last.folder != record.folder) {
+            fs::remove_file(record_file(home, &last.folder)).ok();
+        }
+    }
+    Ok(file)
+}
+
+/// Says whether it has. Saves that are there already stay, unless it `replaces` them, which makes a backup.
+fn copy_saves(plan: &Plan, from: &Path, to: &Path, replaces: bool) -> Result<bool, StoreError> {
+    let open = |path: &Path, access| Store::open(Location::File(path.into()), access, Saves::LEASE);
+    if !from.exists() || !replaces && to.exists() && !open(to, Access::Read)?.is_empty()? {
+        return Ok(false);
+    }
+    // It stays locked until the copy is made.
+    let old = open(from, Access::Write)?;
+    if old.is_empty()? {
+        return Ok(false);
+    }
+    let dump = old.export(None)?;
+    if let Err(why) = dump.verify(&|text| plan.verify(text)) {
+        tracing::warn!(
+            "the game does not start from the saves that its folder had under another name, in {}: {why}",
+            from.display()
+        );
+        return Ok(false);
+    }
+    open(to, Access::Write)?.import(&dump)?;
+    tracing::info!(
+        "the game has a new title, id or folder, so its saves have been copied from {}",
+        from.display()
+    );
+    Ok(true)
+}
+
+/// A game as it was when it last looked for its saves.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Record {
+    folder: String,
+    /// What the file system knows the folder by. A move within one disk keeps it.
+    stamp: Option<String>,
+    /// Of the game's text. A move to another disk keeps this.
+    digest: String,
+    name: String,
+    /// Those from which its saves have been copied.
+    earlier_names: Vec<String>,
+}
+
+impl Record {
+    fn of(game: &Game, folder: &Path) -> Self {
+        let mut digest = blake3::Hasher::new();
+        for (path, bytes) in game.project.originals.iter() {
+            digest.update(path.as_bytes()).update(blake3::hash(bytes).as_bytes());
+        }
+        Self {
+            folder: full_path(folder),
+            stamp: stamp(folder),
+            digest: digest.finalize().to_string(),
+            name: save_name(game, folder),
+            earlier_names: Vec::new(),
+        }
+    }
+
+    /// That of the same folder, or else of the one game that has gone from its folder and is known to be this one.
+    fn find_last<'a>(&self, records: &'a [Self]) -> Option<&'a Self> {
+        if let Some(own) = records.iter().find(|record| record.folder == self.folder) {
+            return Some(own);
+        }
+        let gone = Vec::from_iter(records.iter().filter(|record| !Path::new(&record.folder).exists()));
+        if let Some(moved) = gone.iter().find(|record| record.stamp.is_some() && record.stamp == self.stamp) {
+            return Some(moved);
+        }
+        let mut alike = gone.into_iter().filter(|record| record.digest == self.digest);
+        alike.next().filter(|_| alike.next().is_none())
+    }
+
+    fn write(&self, home: &Home) {
+        let json = serde_json::to_vec(self).expect("it is plain data");
+        if let Err(cause) = replace_privately(&record_file(home, &self.folder), &json) {
+            tracing::debug!(
+                "the game's folder cannot be recorded, so its saves will not follow a new title: {cause}"
+            );
+        }
+    }
+}
+
+/// Those that are damaged are left out.
+fn read_records(home: &Home) -> Vec<Record> {
+    let files = fs::read_dir(home.data.join(RECORDS)).into_iter().flatten().flatten();
+    files.filter_map(|file| serde_json::from_slice(&fs::read(file.path()).ok()?).ok()).collect()
+}
+
+fn stamp(folder: &Path) -> Option<String> {
+    let metadata = fs::metadata(folder).ok()?;
+    let born = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos();
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let inode = 0;
+    Some(format!("{inode}:{born}"))
+}
+
+fn full_path(folder: &Path) -> String {
+    folder.canonicalize().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn save_file(home: &Home, name: &str) -> PathBuf {
+    home.file_of("saves", name, "sqlite")
+}
+
+fn record_file(home: &Home, folder: &str) -> PathBuf {
+    home.file_of(RECORDS, folder, "json")
+}
