@@ -43,7 +43,7 @@ pub use metrics::{Metrics, Number};
 pub use package::{Contents, Package};
 pub use remote::RemoteGame;
 pub use replay::Replay;
-pub use save_names::{default_save_file, new_game_id, save_name};
+pub use save_names::{SaveFile, new_game_id, save_name};
 pub use saves::{Saves, SavesAt};
 pub use session::{Pacing, Session};
 pub use start_screen::{Page, StartScreen, Wish};

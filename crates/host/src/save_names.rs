@@ -35,25 +35,53 @@ pub fn save_name(game: &Game, folder: &Path) -> String {
     }
 }
 
-/// The game's own file, to which its saves have been copied if it had another name before. For an export, `folder` is its package.
-pub fn default_save_file(home: &Home, game: &Game, folder: &Path) -> Result<PathBuf, StartError> {
-    let plan = Plan::of(&game.project.schema);
-    let mut record = Record::of(game, folder);
-    let file = save_file(home, &record.name);
-    if plan.settings.name.is_some() {
-        return Ok(file);
+/// A game's own file in the data folder.
+#[derive(Clone)]
+pub struct SaveFile {
+    pub path: PathBuf,
+    /// A game that saves nothing leaves no trace, so its record waits until a reload makes it save something.
+    unwritten: Option<Box<(Home, Record)>>,
+}
+
+impl SaveFile {
+    /// The game's saves are copied to it if the game had another name before. For an export, `folder` is its package.
+    pub fn of(home: &Home, game: &Game, folder: &Path) -> Result<Self, StartError> {
+        let plan = Plan::of(&game.project.schema);
+        let (record, has_id) = (Record::of(game, folder), game.project.settings.id.is_some());
+        let mut file = Self { path: save_file(home, &record.name), unwritten: None };
+        if plan.settings.name.is_some() {
+            return Ok(file);
+        }
+        if plan.saves_anything() {
+            file.path = follow_name(home, &plan, record, has_id)?;
+        } else if !has_id {
+            file.unwritten = Some(Box::new((home.clone(), record)));
+        }
+        Ok(file)
     }
+
+    /// For a game that has begun to save during play.
+    pub(crate) fn write_record(&self) {
+        if let Some((home, record)) = self.unwritten.as_deref() {
+            record.write(home);
+        }
+    }
+}
+
+/// Brings the game's saves and its record up to date with its name, and gives the file to use.
+fn follow_name(home: &Home, plan: &Plan, mut record: Record, has_id: bool) -> Result<PathBuf, StartError> {
+    let file = save_file(home, &record.name);
     let records = read_records(home);
     let last = record.find_last(&records);
     if let Some(last) = last {
         record.earlier_names.clone_from(&last.earlier_names);
     }
-    if let Some(last) = last.filter(|last| last.name != record.name && plan.saves_anything()) {
+    if let Some(last) = last.filter(|last| last.name != record.name) {
         // What is there is then an older state of this very game, unless another has taken the name since.
         let replaces = last.earlier_names.contains(&record.name)
             && records.iter().all(|other| other.name != record.name);
         let old_file = save_file(home, &last.name);
-        match copy_saves(&plan, &old_file, &file, replaces) {
+        match copy_saves(plan, &old_file, &file, replaces) {
             Ok(true) => record.earlier_names.push(last.name.clone()),
             Ok(false) => {}
             // A server that started before the change still writes there, so a copy would miss what is to come.
@@ -61,15 +89,12 @@ pub fn default_save_file(home: &Home, game: &Game, folder: &Path) -> Result<Path
             Err(cause) => return Err(StartError::Saves { place: old_file.display().to_string(), cause }),
         }
     }
-    if last != Some(&record) {
-        // Under an id the saves stay where they are, and another id is another game.
-        let has_id = game.project.settings.id.is_some();
-        if !has_id {
-            record.write(home);
-        }
-        if let Some(last) = last.filter(|last| has_id || last.folder != record.folder) {
-            fs::remove_file(record_file(home, &last.folder)).ok();
-        }
+    // A game with an id needs no record: its saves stay where they are, and another id is another game.
+    if !has_id && last != Some(&record) {
+        record.write(home);
+    }
+    if let Some(last) = last.filter(|last| has_id || last.folder != record.folder) {
+        fs::remove_file(record_file(home, &last.folder)).ok();
     }
     Ok(file)
 }
@@ -102,7 +127,7 @@ fn copy_saves(plan: &Plan, from: &Path, to: &Path, replaces: bool) -> Result<boo
 }
 
 /// A game as it was when it last looked for its saves.
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Record {
     folder: String,
     /// What the file system knows the folder by. A move within one disk keeps it.

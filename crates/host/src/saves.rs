@@ -10,8 +10,8 @@ use gaggle_runtime::Game;
 use gaggle_saves::Plan;
 use gaggle_store::{Access, Location, Store, StoreError};
 
-use crate::StartError;
 use crate::room::Status;
+use crate::{SaveFile, StartError};
 
 const FLUSH_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -19,7 +19,7 @@ const FLUSH_PATIENCE: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub enum SavesAt {
     /// This file, if the game saves anything.
-    Default(PathBuf),
+    Default(SaveFile),
     /// A throwaway copy of this file, which another process may have open.
     CopyOf(PathBuf),
     Chosen(Location),
@@ -28,7 +28,7 @@ pub enum SavesAt {
 impl SavesAt {
     pub fn location(&self) -> Location {
         match self {
-            Self::Default(path) | Self::CopyOf(path) => Location::File(path.clone()),
+            Self::Default(SaveFile { path, .. }) | Self::CopyOf(path) => Location::File(path.clone()),
             Self::Chosen(location) => location.clone(),
         }
     }
@@ -87,15 +87,16 @@ impl Saves {
     pub(crate) fn adopt(&self, game: &Game) -> Result<(), StartError> {
         let (plan, store) = (Plan::of(&game.project.schema), &self.store);
         let adopt = || {
-            if let (SavesAt::Default(path), Location::Memory, true) =
+            if let (SavesAt::Default(file), Location::Memory, true) =
                 (&self.at, store.location(), plan.saves_anything())
             {
-                if path.exists() {
+                if file.path.exists() {
                     return Err(StoreError::Refused(
                         "there are some from before, so start the game again to load them".into(),
                     ));
                 }
-                store.move_to(path)?;
+                store.move_to(&file.path)?;
+                file.write_record();
             }
             let (old, shape) = (store.shape()?, plan.shape());
             if old.as_ref().is_some_and(|old| !plan.migrates(old)) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle::Game;
-use gaggle::host::{Home, Saves, SavesAt, StartError, Tools, default_save_file, save_name};
+use gaggle::host::{Home, SaveFile, Saves, SavesAt, StartError, Tools, save_name};
 use gaggle::saves::Plan;
 use gaggle::store::StoreError;
 
@@ -25,7 +25,7 @@ impl SavesArgument {
             Some(text) => {
                 SavesAt::Chosen(text.parse().map_err(|why| Failure::Usage(format!("--saves: {why}")))?)
             }
-            None => SavesAt::Default(default_save_file(&Home::of_user()?, game, dir)?),
+            None => SavesAt::Default(SaveFile::of(&Home::of_user()?, game, dir)?),
         })
     }
 
@@ -82,9 +82,9 @@ impl KeepingArguments {
         if Plan::of(&game.project.schema).saves_anything() {
             tracing::info!(
                 "this run plays on a throwaway copy of the saves in {}, since {reason}",
-                file.display()
+                file.path.display()
             );
         }
-        Ok(open(SavesAt::CopyOf(file))?)
+        Ok(open(SavesAt::CopyOf(file.path))?)
     }
 }

@@ -271,6 +271,7 @@ fn a_game_that_gains_its_first_saved_field_during_play_is_saved_from_then_on() {
     server.process.signal("HUP");
     server.process.wait_for("reloaded");
     stop(server);
+    bank.write("game.toml", &SETTINGS.replace("Bank", "A new title"));
     let mut server = bank.machine.serve(&[]);
     let _ann = bank.join(&server.link, "Ann").unwrap();
     server.process.wait_for("visit 2 of 2");
