@@ -9,7 +9,6 @@ use super::Failure;
 use super::game::GameArguments;
 use super::hosting::{HostingArguments, listen};
 use super::keeping::{KeepingArguments, Throwaway};
-use super::process::say;
 use super::screen::{Screen, ScreenArguments};
 
 #[derive(clap::Args)]
@@ -38,10 +37,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         arguments.keeping.tools(&game, &arguments.game.dir, Saves::LEASE)?
     };
     let venue = listen(&game, hosting, &tools)?;
-    let (link, screen) = (venue.link.clone(), Screen::new(&arguments.screen, &game, 1));
+    let (link, screen) = (venue.link.to_string(), Screen::new(&arguments.screen, &game, 1));
     let session = Session::host(game, &arguments.name, venue, super::run::for_an_author(tools))?;
-    say(link);
-    screen.play(session)
+    screen.play_with_link(session, Some(link))
 }
 
 /// Where friends on the local network reach this machine.

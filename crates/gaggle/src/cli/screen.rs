@@ -9,6 +9,7 @@ use gaggle::player::{Options, PlayError, play_headless, play_in_window};
 use gaggle::present::Play;
 
 use super::Failure;
+use super::process::say;
 use super::signals::{save_at_exit, stop_on_signals_or_hangup};
 
 #[derive(clap::Args)]
@@ -102,9 +103,17 @@ impl Screen {
         }
     }
 
-    pub fn play(&self, mut session: Session) -> Result<(), Failure> {
+    pub fn play(&self, session: Session) -> Result<(), Failure> {
+        self.play_with_link(session, None)
+    }
+
+    /// A host's link is printed only once a signal can no longer skip the last save.
+    pub fn play_with_link(&self, mut session: Session, link: Option<String>) -> Result<(), Failure> {
         stop_on_signals_or_hangup(&session.stops);
         save_at_exit(&session);
+        if let Some(link) = link {
+            say(link);
+        }
         self.keep_settings(&mut session);
         match self.show(&mut session) {
             Err(PlayError::Game(reason)) if session.has_ended_well() => tracing::info!("{reason}"),

@@ -14,7 +14,7 @@ use super::game::WorldArguments;
 use super::hosting::HostingArguments;
 use super::join::JoiningArguments;
 use super::keeping::SavesArgument;
-use super::process::{log_to_stderr, say};
+use super::process::log_to_stderr;
 use super::screen::{Screen, ScreenArguments};
 
 #[derive(Parser)]
@@ -97,8 +97,7 @@ pub fn run(file: &Path) -> Result<(), Failure> {
             let invitation = desktop.invite()?;
             let link = invitation.link();
             let session = desktop.host(invitation, name.as_deref())?;
-            say(link);
-            Screen::new(screen, desktop.game()?, 1).play(session)
+            Screen::new(screen, desktop.game()?, 1).play_with_link(session, Some(link))
         }
         (None, ..) if screen.is_headless() && !screen.is_unwatched() => usage(
             "with --headless no one can answer the start screen; name a way to play, as --help lists them",
