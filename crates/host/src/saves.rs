@@ -114,7 +114,7 @@ impl Saves {
             }
             Ok(())
         };
-        adopt().map_err(|cause| self.failure(cause))
+        adopt().and_then(|()| store.upgrade()).map_err(|cause| self.failure(cause))
     }
 
     pub(crate) fn enrol(&self, room: &Arc<Status>) {

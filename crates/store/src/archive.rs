@@ -89,9 +89,7 @@ impl Store {
             if database.setting("shape")?.as_deref() != old {
                 return Ok(None);
             }
-            if database.first("SELECT id FROM gaggle_servers WHERE id <> $1 AND expires > NOW_MS", &[&self.id])?.is_some() {
-                return Err(StoreError::Refused("this version changes what is saved, so the fleet's other servers have to be stopped first".into()));
-            }
+            self.require_no_other_server(database)?;
             database.run("DELETE FROM gaggle_leases WHERE holder <> $1", &[&self.id])?;
             let backup = if backs_up { back_up(database)? } else { None };
             let rooms = database.run("SELECT room FROM gaggle_parts UNION SELECT room FROM gaggle_players UNION SELECT came_from FROM gaggle_players", &[])?;
@@ -105,6 +103,28 @@ impl Store {
             }
             database.set("shape", new).map(|()| backup)
         })
+    }
+
+    /// Marks saves of an earlier format as this one's, before anything is written that an earlier Gaggle would misread.
+    pub fn upgrade(&self) -> Result<(), StoreError> {
+        self.transact(Purpose::Lobby, |database| {
+            if database.setting("format")? == Some(FORMAT.to_string()) {
+                return Ok(());
+            }
+            self.require_no_other_server(database)?;
+            database.set("format", &FORMAT.to_string())
+        })
+    }
+
+    fn require_no_other_server(&self, database: &mut Database) -> Result<(), StoreError> {
+        const WHY: &str =
+            "this version changes what is saved, so the fleet's other servers have to be stopped first";
+        match database
+            .first("SELECT id FROM gaggle_servers WHERE id <> $1 AND expires > NOW_MS", &[&self.id])?
+        {
+            Some(_) => Err(StoreError::Refused(WHY.into())),
+            None => Ok(()),
+        }
     }
 
     /// Whether no room and no player is saved.
@@ -133,7 +153,7 @@ impl Store {
 
     /// Replaces all the saves, after a backup, whose number it gives. It fails while a server is running.
     pub fn import(&self, dump: &Dump) -> Result<Option<i64>, StoreError> {
-        if dump.format != FORMAT {
+        if !(1..=FORMAT).contains(&dump.format) {
             return Err(StoreError::Refused(format!(
                 "the file is in format {}, which needs a newer Gaggle",
                 dump.format
@@ -147,6 +167,7 @@ impl Store {
             database.batch("DELETE FROM gaggle_leases")?;
             let backup = back_up(database)?;
             database.batch("DELETE FROM gaggle_parts; DELETE FROM gaggle_players")?;
+            database.set("format", &FORMAT.to_string())?;
             dump.shape.iter().try_for_each(|shape| database.set("shape", shape))?;
             for (room, parts) in &dump.rooms {
                 parts.iter().try_for_each(|(name, data)| put_part(database, room, name, &text_of(data)))?;

@@ -10,7 +10,8 @@ use crate::database::{Database, Purpose};
 use crate::fleet::extend_leases_after_recovery;
 use crate::{Location, StoreError};
 
-pub(crate) const FORMAT: u32 = 1;
+/// Format 2 has the tables of format 1, and only adds to what their JSON may hold. So each earlier one is read as it is.
+pub(crate) const FORMAT: u32 = 2;
 /// To PostgreSQL, beside one for the heartbeat.
 const MOST_CONNECTIONS: usize = 4;
 
@@ -187,7 +188,7 @@ fn prepare(database: &mut Database, access: Access, lease: Duration) -> Result<(
         None => database
             .batch(include_str!("tables.sql"))
             .and_then(|()| database.set("format", &FORMAT.to_string()))?,
-        Some(format) if format == FORMAT.to_string() => {}
+        Some(format) if format.parse().is_ok_and(|number| (1..=FORMAT).contains(&number)) => {}
         Some(format) => {
             return Err(StoreError::Refused(format!(
                 "they are in format {format:?}, which needs a newer Gaggle"

@@ -1,4 +1,4 @@
--- Format 1. Times are milliseconds since 1970, and a flag is 0 or 1.
+-- Formats 1 and 2. Times are milliseconds since 1970, and a flag is 0 or 1.
 
 CREATE TABLE gaggle_parts (room TEXT NOT NULL, name TEXT NOT NULL, data TEXT NOT NULL, PRIMARY KEY (room, name));
 

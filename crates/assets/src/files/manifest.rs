@@ -6,7 +6,7 @@ use super::path::{is_below, is_ignored};
 use crate::{MAX_FILES, check_path};
 
 /// Changes whenever an older client would misread a manifest or the files that it lists.
-pub const BUNDLE_FORMAT: u32 = 1;
+pub const BUNDLE_FORMAT: u32 = 2;
 pub const MAX_MANIFEST_BYTES: usize = 32 << 20;
 /// The largest file of a bundle.
 pub const MAX_FILE_BYTES: usize = 256 << 20;

@@ -139,7 +139,7 @@ fn in_a_recording_of_format_1_empty_chunks_are_kept_and_so_ids_come_out_alike() 
     let game = game(&[("server/it.luau", blink), ("classes/cave.toml", cave)]);
     let (mut recorder, mut server) =
         (Recorder::new(&game, "", "main", Default::default()), game.server().unwrap());
-    server.world.keeps_empty_chunks = true;
+    server.world.replays_format_1 = true;
     for _ in 0..20 {
         server.tick(Duration::ZERO);
         recorder.note(&mut server);
