@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::backups::{back_up, shape_setting};
 use crate::checkpoint::put_part;
-use crate::database::{Purpose, Row};
+use crate::database::{Database, Purpose, Row};
 use crate::store::FORMAT;
 use crate::{Store, StoreError};
 
