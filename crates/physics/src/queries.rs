@@ -131,7 +131,7 @@ fn search<R>(
         let own = (&pieces[..], Pose::new(DVec2::ZERO, rotation.into()));
         let (pieces, pose) = me.map_or(own, |me| (me.form.pieces(), me.pose));
         // The work counts more than the price does, such as each further try of an obstacle.
-        let work = Work::up_to(state.steps.get().saturating_mul(8).min(MOST_WORK));
+        let work = Work::up_to(state.steps.get().saturating_mul(16).min(MOST_WORK));
         let mut around = Surroundings::new((world, colliders), pieces, pose, None, &counts, &work);
         around.slop = if probe.is_some() { SLOP } else { 0.0 };
         let found = look(&mut around, me);

@@ -62,7 +62,9 @@ impl<'a> Surroundings<'a> {
     const MOST_TILES: usize = 16_384;
     const STEPS_TO_LOOK: usize = 40;
     const STEPS_PER_CORNER: usize = 5;
-    const STEPS_TO_TRY: usize = 3;
+    const STEPS_TO_TRY: usize = 2;
+    /// For an obstacle that is near enough to be measured against.
+    const STEPS_TO_MEASURE: usize = 12;
 
     /// `counts` picks the colliders that matter, of those that the `viewer` notices.
     pub fn new(
@@ -142,9 +144,12 @@ impl<'a> Surroundings<'a> {
 
     /// The obstacles within about a pixel of a position, collider by collider.
     pub fn gaps(&mut self, position: DVec2) -> impl Iterator<Item = (&Obstacle<'a>, Gap)> {
-        let here = area_between(position, position);
+        let (here, work) = (area_between(position, position), self.work);
         let near = self.cover(here).iter().filter(move |obstacle| obstacle.area.touches(here));
-        near.map(move |obstacle| (obstacle, obstacle.outline.gap(position)))
+        near.map(move |obstacle| {
+            _ = work.add(Self::STEPS_TO_MEASURE);
+            (obstacle, obstacle.outline.gap(position))
+        })
     }
 
     /// The first thing in the way, of those that `stops` picks.
@@ -155,12 +160,15 @@ impl<'a> Surroundings<'a> {
         stops: &dyn Fn(&Obstacle, &Sweep) -> bool,
     ) -> Option<Impact<'a>> {
         let (length, slop) = (Some(motion.length()).filter(|&length| length > 1e-9)?, self.slop);
-        let (direction, mut done) = (motion / length, 0.0);
+        let (direction, mut done, work) = (motion / length, 0.0, self.work);
         while done < length && !self.work.has_given_up() {
             let end = length.min(done + Self::STRETCH);
             let stretch = area_between(from + direction * done, from + direction * end);
             let near = self.cover(stretch).iter().filter(|obstacle| obstacle.area.touches(stretch));
-            let sweeps = near.filter_map(|it| Some((it, it.outline.sweep(from, direction, slop)?)));
+            let sweeps = near.filter_map(|it| {
+                _ = work.add(Self::STEPS_TO_MEASURE);
+                Some((it, it.outline.sweep(from, direction, slop)?))
+            });
             let solid = sweeps.filter(|(it, sweep)| {
                 it.holds(sweep.normal) && !(it.is_one_way && sweep.starts_inside) && stops(it, sweep)
             });

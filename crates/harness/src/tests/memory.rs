@@ -96,6 +96,19 @@ fn what_is_undone_or_despawned_gives_all_its_memory_back() {
 }
 
 #[test]
+fn requests_for_a_save_cannot_pile_up() {
+    let script =
+        "each_tick('flood', function() if time.tick == 1 then for _ = 1, 100000 do world.save() end end end)
+                  each_tick('one more', function() world.save() world.Round.count += 1 end)";
+    passes(
+        &[("game.toml", "limits.steps = 20_000_000"), ("server/it.luau", script)],
+        "t.step(3)
+         reported('server/it.luau:2: 100000 calls of world.save are waiting')
+         assert(world.Round.count == 2)",
+    );
+}
+
+#[test]
 fn timers_beyond_what_a_tick_takes_fire_in_the_next() {
     let script = "on.SceneStarted(function() for _ = 1, 26000 do
                       local e = world.spawn('ghost')

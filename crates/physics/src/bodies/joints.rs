@@ -10,12 +10,16 @@ use rapier2d::prelude::{
     GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, PhysicsWorld, Pose, RigidBodyBuilder,
     RigidBodyHandle, RopeJoint, SpringJoint,
 };
+use rustc_hash::FxHashMap;
 
 use super::shapes::to_rapier;
 use super::twin::Twin;
 use crate::colliders::{Driver, read_pose};
 use crate::fields::Fields;
 use crate::geometry::MOST_DISTANCE;
+
+const TOO_MANY_JOINTS: &str =
+    "has too many joints, so the newest of them do not hold; raise `contacts` under [limits]";
 
 /// In the order of the choices of `Joint.kind`.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +90,8 @@ impl Joints {
             }
             holds
         });
+        // Rapier's work grows with the square of one body's joints.
+        let (most, mut counts) = (world.limits.contacts / 400, None);
         for &slot in world.matching(&Query::with([JOINT])).iter() {
             let (id, fields) = (world.id(slot), Fields(world, slot));
             match (self.links.get_mut(&id), Tuning::read(fields)) {
@@ -100,11 +106,27 @@ impl Joints {
                     link.strengthen_motor(rapier);
                 }
                 (None, tuning) => {
-                    let link = self.join(world, rapier, twins, Ends::read(fields), tuning);
-                    self.links.extend(link.map(|link| (id, link)));
+                    let (ends, counts) = (Ends::read(fields), counts.get_or_insert_with(|| self.counts()));
+                    if let Some(full) =
+                        ends.entities().find(|end| counts.get(end).is_some_and(|&it| it >= most))
+                    {
+                        world.report(world.slot(full).unwrap_or(slot), TOO_MANY_JOINTS);
+                    } else if let Some(link) = self.join(world, rapier, twins, ends, tuning) {
+                        ends.entities().for_each(|end| *counts.entry(end).or_default() += 1);
+                        self.links.insert(id, link);
+                    }
                 }
             }
         }
+    }
+
+    /// How many joints hold each entity.
+    fn counts(&self) -> FxHashMap<EntityId, u32> {
+        let mut counts = FxHashMap::default();
+        for end in self.links.values().flat_map(|link| link.ends.entities()) {
+            *counts.entry(end).or_default() += 1;
+        }
+        counts
     }
 
     /// `None` while an end is missing.
@@ -173,6 +195,10 @@ fn move_peg(world: &World, rapier: &mut PhysicsWorld, id: EntityId, peg: RigidBo
 }
 
 impl Ends {
+    fn entities(self) -> impl Iterator<Item = EntityId> {
+        std::iter::once(self.a).chain(self.b)
+    }
+
     fn read(fields: Fields) -> Self {
         let kinds = [Kind::Fixed, Kind::Hinge, Kind::Slider, Kind::Rope, Kind::Spring];
         Self {

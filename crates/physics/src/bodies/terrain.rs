@@ -56,12 +56,12 @@ impl Terrain {
                 Span::between(ivec2(first.1, first.0), ivec2(last.1, last.0)).cells().take(Self::MOST_CHUNKS)
             {
                 let key = (chunk.y, chunk.x);
-                if self.chunks.contains_key(&key) {
+                if self.is_full || self.chunks.contains_key(&key) {
                     continue;
                 }
-                if self.edges >= most_edges {
-                    self.is_full = true;
-                } else if let Some(edges) = read_chunk(world, layer, tiles, key) {
+                let Some(edges) = read_chunk(world, layer, tiles, key) else { continue };
+                self.is_full = self.edges >= most_edges;
+                if !self.is_full {
                     self.edges += edges.iter().map(Vec::len).sum::<usize>();
                     self.chunks.insert(key, edges);
                 }

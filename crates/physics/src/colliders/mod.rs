@@ -42,6 +42,8 @@ struct Entry {
     collider: Collider,
     /// A tile layer is everywhere.
     place: Option<Place>,
+    /// Its area and its revision when its crowd was last looked at.
+    weighed: (Area, u64),
 }
 
 /// What decides where the grid has a collider.
@@ -50,6 +52,17 @@ type Filing = (Option<Place>, Traits);
 impl Entry {
     fn filing(&self) -> Filing {
         (self.place, self.collider.traits)
+    }
+
+    /// Whether it has changed enough to be in another crowd. A small move can bring only a few times as many neighbours.
+    fn needs_weighing(&mut self) -> bool {
+        let (Collider { area, revision, .. }, (was, old_revision)) = (&self.collider, self.weighed);
+        let moved = (area.min - was.min).abs().max((area.max - was.max).abs());
+        let has_changed = *revision != old_revision || moved.cmpgt(area.size() / 4.0).any();
+        if has_changed {
+            self.weighed = (*area, *revision);
+        }
+        has_changed
     }
 }
 
@@ -176,15 +189,16 @@ impl Colliders {
         let old = self.by_slot[slot.index()].take();
         let before = old.as_ref().map(|it| (it.collider.id, it.collider.revision, it.collider.pose));
         let was_at = old.as_ref().map(|it| it.filing());
-        let new = self.renewed(world, slot, old.filter(|old| old.collider.id == world.id(slot)));
+        let mut new = self.renewed(world, slot, old.filter(|old| old.collider.id == world.id(slot)));
         let after = new.as_ref().map(|it| (it.collider.id, it.collider.revision, it.collider.pose));
         let is_at = new.as_ref().map(|it| it.filing());
+        let needs_weighing = new.as_mut().is_some_and(|it| it.needs_weighing());
         self.by_slot[slot.index()] = new;
 
         if was_at != is_at {
             self.refile(slot, was_at, is_at);
         }
-        if was_at != is_at || before != after {
+        if was_at != is_at || needs_weighing {
             self.crowds.due.insert(slot);
         }
         if before != after {
@@ -219,7 +233,7 @@ impl Colliders {
             (None, form) => {
                 let (id, form, area) = (world.id(slot), form?, Area::default());
                 let collider = Collider { id, slot, traits, form, pose, was: None, area, revision: 0 };
-                Box::new(Entry { collider, place: None })
+                Box::new(Entry { collider, place: None, weighed: (area, 0) })
             }
         };
         let collider = &mut entry.collider;

@@ -70,7 +70,10 @@ fn move_one(world: &World, colliders: &Colliders, slot: Slot, gravity: DVec2, wo
         return Outcome { position: start + velocity * dt, velocity, ..Outcome::default() };
     };
 
-    let stops_it = |other: &Collider| me.meets(other) && stops(world, me, other);
+    let stops_it = |other: &Collider| {
+        let is_noticed = !me.traits.is_left_out || other.traits.driver == Driver::Rules;
+        is_noticed && me.meets(other) && stops(world, me, other)
+    };
     let around =
         Surroundings::new((world, colliders), me.form.pieces(), me.pose, Some(me.traits), &stops_it, work);
     let mut motion = Motion::new(around, Gait::read(fields, gravity), start, velocity, dt);

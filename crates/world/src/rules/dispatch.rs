@@ -3,7 +3,7 @@
 use super::entry::Occasion;
 use super::subscriptions::Subscribers;
 use super::{Rules, Side, Trigger};
-use crate::builtin::ADDED;
+use crate::builtin::{ADDED, ASK_SAVE};
 use crate::{Audience, ComponentId, EntityId, Event, Fault, Reshaping, Role, World, limits};
 
 /// An event, and whose handlers are to have it.
@@ -32,6 +32,7 @@ impl Rules {
                     world.lifecycle.note_arrival(event, false);
                 } else if is_only_sent || world.is_predicting || has_audience && world.role() == Role::Server
                 {
+                    world.saves_waiting += usize::from(event.kind == ASK_SAVE);
                     world.outbox.push(event);
                 }
             }

@@ -26,6 +26,7 @@ use rustc_hash::FxHashSet;
 pub use search::Area;
 pub use side::Side;
 
+use crate::builtin::SAVED;
 use crate::{ComponentId, ComponentSet, EntityId, Event, EventId, Role, World};
 
 /// Reads a clock, for those who measure. Nothing simulated depends on it.
@@ -124,6 +125,9 @@ impl Rules {
     /// Handles an event that comes from outside the rules: from the engine, or from the other side.
     pub fn deliver(&mut self, world: &mut World, event: &Event) {
         self.handle_raised(world);
+        if event.kind == SAVED {
+            world.saves_waiting = world.saves_waiting.saturating_sub(1);
+        }
         // On a client, the server has run the shared handlers already.
         self.handle(world, event, 0, world.role() == Role::Server);
         self.handle_raised(world);

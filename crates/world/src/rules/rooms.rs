@@ -2,13 +2,19 @@
 
 use super::{Call, Side};
 use crate::builtin::{ASK_SAVE, FIRST_ROOM, MOST_ROOM_CHARS, SEND_TO};
-use crate::{EntityId, Event, Fault, Scene, Schema};
+use crate::{EntityId, Event, Fault, Scene, Schema, limits};
 
 impl Call<'_> {
     /// Asks for a checkpoint after this tick, and for a `Saved` event once it is durable.
     pub fn save(&mut self, name: &str, entity: Option<EntityId>) -> Result<(), Fault> {
         if self.state.side != Side::Server {
             return Err(Fault::new("only server/ can ask for a save"));
+        }
+        if self.world.saves_waiting >= limits::SAVES_WAITING {
+            let most = limits::SAVES_WAITING;
+            return Err(Fault::new(format!(
+                "{most} calls of world.save are waiting for a checkpoint already"
+            )));
         }
         let fields = self.admit_fields(ASK_SAVE, vec![name.into(), entity.into()])?;
         self.world.raise(Event::new(ASK_SAVE, fields));

@@ -33,6 +33,8 @@ pub mod limits {
     pub const EVENT_CHAIN: u32 = 100;
     /// Events that wait for their handlers, beyond which timers and animations wait too.
     pub const EVENTS_WAITING: usize = 250_000;
+    /// Calls of `world.save` whose `Saved` has not come yet.
+    pub const SAVES_WAITING: usize = 100_000;
     /// Commands that a client has sent and the server does not have yet.
     pub const COMMANDS_WAITING: usize = 10_000;
     /// How far back a server rule can see the world as a player saw it.

@@ -1,7 +1,7 @@
 //! What a world holds, in bytes. It is worked out from the schema, so that a limit falls alike on every machine.
 
 use super::World;
-use crate::builtin::{BODY, COLLIDER, JOINT};
+use crate::builtin::{BODY, COLLIDER, JOINT, MAP_OBJECT};
 use crate::value::VALUE_BYTES;
 use crate::{ClassId, ComponentId, ComponentSet, Event, Fault};
 
@@ -52,7 +52,9 @@ impl World {
         let Memory { lasting, undo, events: [this_tick, last_tick] } = self.memory;
         let entities = self.ids.len() - self.free_slots.len();
         let each = if self.keeps_past() { ENTITY_BYTES + TRAIL_BYTES } else { ENTITY_BYTES };
-        entities * each + lasting + self.undo.len() * UNDO_BYTES + undo + this_tick + last_tick
+        // Physics makes a piece of each point of a polygon, and indexes each contact.
+        let derived = 5 * (self.table(COLLIDER).weight + self.table(MAP_OBJECT).weight);
+        entities * each + lasting + derived + self.undo.len() * UNDO_BYTES + undo + this_tick + last_tick
     }
 
     /// Fails unless there is room for so many more bytes.

@@ -99,6 +99,7 @@ pub struct World {
     pub(crate) events: Vec<Event>,
     /// Handled, and bound for the other side or the display.
     pub outbox: Vec<Event>,
+    pub(crate) saves_waiting: usize,
     /// What the running system has to report.
     pub(crate) faults: Vec<(ClassId, Fault)>,
 
@@ -157,6 +158,7 @@ impl World {
             placed: Vec::new(),
             events: Vec::new(),
             outbox: Vec::new(),
+            saves_waiting: 0,
             faults: Vec::new(),
             undo: Vec::new(),
             in_transaction: false,

@@ -100,8 +100,8 @@ fn a_heap_of_large_colliders_that_lands_on_many_small_ones_is_a_crowd() {
         "for i = 0, 399 do world.spawn('block', vec2(i % 20, i // 20) * 20) end
          t.step(1)
          for _ = 1, 80 do world.spawn('zone', vec2(200, 200)).Collider.size = vec2(500, 500) end
-         t.step(3)
-         reported('class `zone` at (200, 200) in the scene `main` is in too large a crowd')
+         t.step(5)
+         reported('class `zone` at (200, 200) in the scene `main` is in too large a crowd', 'contacts are not kept up')
          assert(world.Round.count == 61 * (60 + 400))",
     );
 }
@@ -154,6 +154,27 @@ fn tile_layers_are_limited_and_so_are_their_edges_near_bodies() {
          for _ = 1, 500 do world.spawn('layer') end
          t.step(1)
          reported('class `layer` at (0, 0) in the scene `main` is in too large a crowd')",
+    );
+}
+
+#[test]
+fn joints_beyond_what_one_entity_may_have_hold_once_others_go() {
+    plays(
+        &[""],
+        &[SMALL_LIMIT],
+        "local hub, balls = world.spawn('block', vec2(0, -500)), {}
+         for i = 1, 13 do
+             balls[i] = world.spawn('ball', vec2(30 * i, 0))
+             balls[i]:add('Joint')
+             balls[i].Joint.b, balls[i].Body.velocity = hub, vec2(0, 60)
+         end
+         t.step(30)
+         reported('class `block` at (0, -500) in the scene `main` has too many joints')
+         near(at(balls[12]), vec2(360, 0), 1)
+         near(at(balls[13]), vec2(390, 30), 1)
+         balls[1]:despawn()
+         t.step(30)
+         near(at(balls[13]), vec2(390, 30), 1)",
     );
 }
 
