@@ -1,6 +1,6 @@
 //! Rigid bodies.
 
-use super::{FLAT, LOG, TOP_DOWN, game_on, plays};
+use super::{FLAT, LOG, TOP_DOWN, free_some_slots, game_on, plays};
 use crate::Harness;
 
 #[test]
@@ -197,14 +197,7 @@ fn a_heap_falls_alike_however_it_is_stored_and_then_costs_no_bytes() {
     let game = game_on(&[&["#          #"; 9][..], &["############"]].concat(), &[HEAP]);
     let [plain, shuffled] = [false, true].map(|shuffles| {
         let mut server = game.server().unwrap();
-        // The same ids either way, but the free slots come in another order.
-        let mut spare = Vec::from_iter((0..40).map(|_| server.world.spawn(gaggle_world::ClassId::EMPTY)));
-        if shuffles {
-            spare.reverse();
-        }
-        server.world.forget_changes();
-        spare.into_iter().for_each(|slot| server.world.despawn(slot));
-        server.world.forget_changes();
+        free_some_slots(&mut server.world, shuffles);
         let mut harness = Harness::new(server, 1);
         harness.run(900);
         harness

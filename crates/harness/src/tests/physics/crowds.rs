@@ -1,6 +1,6 @@
 //! No crowd of colliders can stall a room or take its memory.
 
-use super::{FLAT, TOP_DOWN, game_on, plays};
+use super::{FLAT, TOP_DOWN, free_some_slots, game_on, plays};
 use crate::Harness;
 use crate::tests::collect_errors;
 
@@ -102,7 +102,8 @@ fn a_heap_of_large_colliders_that_lands_on_many_small_ones_is_a_crowd() {
          for _ = 1, 80 do world.spawn('zone', vec2(200, 200)).Collider.size = vec2(500, 500) end
          t.step(5)
          reported('class `zone` at (200, 200) in the scene `main` is in too large a crowd', 'contacts are not kept up')
-         assert(world.Round.count == 61 * (60 + 400))",
+         -- Under so small a limit, each of 480 colliders has 32 overlaps of its own.
+         assert(world.Round.count == 31 * (30 + 400))",
     );
 }
 
@@ -188,13 +189,7 @@ fn who_is_left_out_does_not_depend_on_how_the_world_is_stored() {
     let hashes = [false, true].map(|shuffles| {
         let mut server = game.server().unwrap();
         let errors = collect_errors(&mut server.rules);
-        let mut spare = Vec::from_iter((0..500).map(|_| server.world.spawn(gaggle_world::ClassId::EMPTY)));
-        if shuffles {
-            spare.reverse();
-        }
-        server.world.forget_changes();
-        spare.into_iter().for_each(|slot| server.world.despawn(slot));
-        server.world.forget_changes();
+        free_some_slots(&mut server.world, shuffles);
         let mut harness = Harness::new(server, 1);
         harness.run(40);
         assert!(!errors.borrow().is_empty());

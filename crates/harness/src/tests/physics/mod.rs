@@ -11,6 +11,7 @@ mod queries;
 mod random;
 
 use gaggle_runtime::Game;
+use gaggle_world::{ClassId, World};
 
 use super::{game, passes};
 
@@ -104,6 +105,17 @@ fn game_on(rows: &[&str], files: &[(&str, &str)]) -> Game {
 #[track_caller]
 fn plays(rows: &[&str], files: &[(&str, &str)], body: &str) {
     passes(&files_with(&map(rows), files), &format!("{HELPERS} {body}"));
+}
+
+/// The ids are the same either way, but the free slots come in another order.
+fn free_some_slots(world: &mut World, shuffles: bool) {
+    let mut spare = Vec::from_iter((0..500).map(|_| world.spawn(ClassId::EMPTY)));
+    if shuffles {
+        spare.reverse();
+    }
+    world.forget_changes();
+    spare.into_iter().for_each(|slot| world.despawn(slot));
+    world.forget_changes();
 }
 
 const FLAT: [&str; 5] = ["", "", "", "", "########################################"];
