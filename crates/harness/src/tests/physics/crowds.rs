@@ -1,6 +1,6 @@
 //! No crowd of colliders can stall a room or take its memory.
 
-use super::{FLAT, TOP_DOWN, game_on, plays};
+use super::{FLAT, TOP_DOWN, free_some_slots, game_on, plays};
 use crate::Harness;
 use crate::tests::collect_errors;
 
@@ -100,9 +100,10 @@ fn a_heap_of_large_colliders_that_lands_on_many_small_ones_is_a_crowd() {
         "for i = 0, 399 do world.spawn('block', vec2(i % 20, i // 20) * 20) end
          t.step(1)
          for _ = 1, 80 do world.spawn('zone', vec2(200, 200)).Collider.size = vec2(500, 500) end
-         t.step(3)
-         reported('class `zone` at (200, 200) in the scene `main` is in too large a crowd')
-         assert(world.Round.count == 61 * (60 + 400))",
+         t.step(5)
+         reported('class `zone` at (200, 200) in the scene `main` is in too large a crowd', 'contacts are not kept up')
+         -- Under so small a limit, each of 480 colliders has 32 overlaps of its own.
+         assert(world.Round.count == 31 * (30 + 400))",
     );
 }
 
@@ -158,6 +159,27 @@ fn tile_layers_are_limited_and_so_are_their_edges_near_bodies() {
 }
 
 #[test]
+fn joints_beyond_what_one_entity_may_have_hold_once_others_go() {
+    plays(
+        &[""],
+        &[SMALL_LIMIT],
+        "local hub, balls = world.spawn('block', vec2(0, -500)), {}
+         for i = 1, 13 do
+             balls[i] = world.spawn('ball', vec2(30 * i, 0))
+             balls[i]:add('Joint')
+             balls[i].Joint.b, balls[i].Body.velocity = hub, vec2(0, 60)
+         end
+         t.step(30)
+         reported('class `block` at (0, -500) in the scene `main` has too many joints')
+         near(at(balls[12]), vec2(360, 0), 1)
+         near(at(balls[13]), vec2(390, 30), 1)
+         balls[1]:despawn()
+         t.step(30)
+         near(at(balls[13]), vec2(390, 30), 1)",
+    );
+}
+
+#[test]
 fn who_is_left_out_does_not_depend_on_how_the_world_is_stored() {
     let script = "each_tick('pour', function() for i = 1, 20 do
                       local e = world.spawn(({ 'zone', 'ball', 'walker' })[i % 3 + 1], vec2(math.random(), math.random()) * 30)
@@ -167,13 +189,7 @@ fn who_is_left_out_does_not_depend_on_how_the_world_is_stored() {
     let hashes = [false, true].map(|shuffles| {
         let mut server = game.server().unwrap();
         let errors = collect_errors(&mut server.rules);
-        let mut spare = Vec::from_iter((0..500).map(|_| server.world.spawn(gaggle_world::ClassId::EMPTY)));
-        if shuffles {
-            spare.reverse();
-        }
-        server.world.forget_changes();
-        spare.into_iter().for_each(|slot| server.world.despawn(slot));
-        server.world.forget_changes();
+        free_some_slots(&mut server.world, shuffles);
         let mut harness = Harness::new(server, 1);
         harness.run(40);
         assert!(!errors.borrow().is_empty());
