@@ -112,6 +112,10 @@ impl Layer {
         }
     }
 
+    pub fn clear_tiles(&mut self) {
+        self.tiles.clear();
+    }
+
     pub fn stamp(&mut self, stamp: Stamp) {
         let chunk = locate(self.grid.cell_at(stamp.center)).0;
         self.stamps.entry(chunk).or_default().push(Stamp { order: self.stamp_count, ..stamp });

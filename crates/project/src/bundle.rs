@@ -116,7 +116,7 @@ impl Project {
         catalog
     }
 
-    /// Without the maps' objects, nor any property that sets a field or any message that could quote one.
+    /// Without the maps' objects and hidden tiles, nor any property that sets a field or any message that could quote one.
     fn public_catalog(&self) -> Catalog {
         let mut catalog = self.catalog();
         for entry in catalog.entries_mut() {
@@ -132,6 +132,11 @@ impl Project {
                     }
                 }
                 _ => {}
+            }
+        }
+        for &(asset, index) in self.schema.secret_layers() {
+            if let Kind::Map(map) = &mut catalog.entries_mut()[asset as usize].kind {
+                map.layers[index as usize].clear_tiles();
             }
         }
         catalog

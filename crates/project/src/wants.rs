@@ -1,13 +1,9 @@
 //! The images, fonts and sounds that each scene wants.
 
-use std::iter::successors;
-
 use gaggle_assets::Staging;
 use gaggle_catalog::Wanted;
-use gaggle_world::builtin::{PARENT_ENTITY, TILEMAP_INDEX, TILEMAP_SOURCE};
-use gaggle_world::{
-    ChoiceKind, ClassId, FieldId, Placement, Scene, Schema, SeenBy, Term, Type, Value, limits,
-};
+use gaggle_world::builtin::{TILEMAP_INDEX, TILEMAP_SOURCE};
+use gaggle_world::{ChoiceKind, ClassId, FieldId, Scene, Schema, SeenBy, Term, Type, Value};
 
 use crate::looks::image_of;
 use crate::sound::short_files;
@@ -75,14 +71,7 @@ fn placed(schema: &Schema, scene: &Scene) -> Vec<Want> {
     let mut wants =
         Vec::from_iter(scene.resources.iter().flat_map(|(field, value)| named_by(schema, *field, value)));
     // Its art would tell players that it is there.
-    let parent = |child: &&Placement| match child.value(PARENT_ENTITY)? {
-        Value::Entity(place) => scene.entities.get(place.as_ref()?.0 as usize),
-        _ => None,
-    };
-    let is_hidden = |placement| {
-        successors(Some(placement), parent).take(limits::PARENTS + 1).any(|it| it.starts_hidden(schema))
-    };
-    for placement in scene.entities.iter().filter(|&placement| !is_hidden(placement)) {
+    for placement in scene.entities.iter().filter(|placement| !scene.starts_hidden(placement, schema)) {
         wants.push(Want::Class(placement.class));
         let index = placement.values.iter().find(|(field, _)| *field == TILEMAP_INDEX);
         for (field, value) in &placement.values {

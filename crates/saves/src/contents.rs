@@ -90,7 +90,7 @@ impl Stage {
         };
         let tilesets =
             if self.is_format_1 { Vec::new() } else { World::tileset_labels(describer.world, layer) };
-        Some(Entity { tilesets, ..describer.chunk(id, slot)? })
+        Some(Entity { tilesets, ..describer.chunk(id, slot, layer)? })
     }
 
     /// The numbers of the placed entities that are saved, and that play has removed.

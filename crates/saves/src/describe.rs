@@ -84,8 +84,8 @@ impl Describer<'_> {
     }
 
     /// `None` if it changes no tile.
-    pub fn chunk(self, id: EntityId, slot: Slot) -> Option<Entity> {
-        let changes = World::chunk_changes(self.world, slot);
+    pub fn chunk(self, id: EntityId, slot: Slot, layer: Slot) -> Option<Entity> {
+        let changes = World::edited_tiles(self.world, layer, slot);
         let tiles = Vec::from_iter(changes.into_iter().map(|(cell, tile)| (cell.x, cell.y, tile.0)));
         let owner = self.names.text(layer_of(self.world, slot)?);
         (!tiles.is_empty()).then(|| Entity { id: self.names.number(id), owner, tiles, ..Entity::default() })

@@ -1,7 +1,7 @@
 //! What a game's files hold beside the schema: constant tables and scenes.
 
-use crate::builtin::HIDDEN;
-use crate::{ClassId, Color, ComponentSet, FieldId, Label, Schema, Value};
+use crate::builtin::{HIDDEN, PARENT_ENTITY};
+use crate::{ClassId, Color, ComponentSet, FieldId, Label, Schema, Value, limits};
 
 /// A value of a data table.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,6 +59,16 @@ pub struct Overlay {
 }
 
 impl Scene {
+    /// Whether one of its entities starts hidden, or hangs on one that does.
+    pub fn starts_hidden(&self, placement: &Placement, schema: &Schema) -> bool {
+        let parent = |child: &&Placement| match child.value(PARENT_ENTITY)? {
+            Value::Entity(place) => self.entities.get(place.as_ref()?.0 as usize),
+            _ => None,
+        };
+        let lineage = std::iter::successors(Some(placement), parent);
+        lineage.take(limits::PARENTS + 1).any(|it| it.starts_hidden(schema))
+    }
+
     pub fn empty(name: &str) -> Self {
         Self {
             name: name.to_owned(),

@@ -154,6 +154,14 @@ fn game(files: &[(&str, &str)]) -> Game {
     Game::load(Arc::new(source)).unwrap_or_else(|errors| panic!("{errors}")).with_seed(1)
 }
 
+/// The game as a player who joins has it.
+fn downloaded(whole: &Game) -> Game {
+    let bundle = whole.project.bundle().unwrap();
+    let files = bundle.manifest.entries().iter().zip(&bundle.files);
+    let download = files.fold(Memory::default(), |memory, (entry, bytes)| memory.with(&entry.path, &**bytes));
+    Game::load_compiled(Arc::new(download)).unwrap()
+}
+
 /// Runs `body` as a game's test. In it, `fails(text, f)` asserts an error, and `reported(text, ...)` that
 /// the scripts have had just these errors.
 #[track_caller]

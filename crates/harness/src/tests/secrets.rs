@@ -1,11 +1,6 @@
 //! What a player may not see never reaches their bytes.
 
-use std::sync::Arc;
-
-use gaggle_assets::Memory;
-use gaggle_runtime::Game;
-
-use super::{game, passes};
+use super::{downloaded, game, passes};
 use crate::Harness;
 
 /// Everything here that holds `{secret}` is hidden from Bo. `Round.count` sets the secret's length.
@@ -88,10 +83,7 @@ fn a_player_who_lacks_a_hidden_classs_values_gets_them_with_each_instance() {
         ("classes/gate.toml", "extends = 'door'\nVisibility.hidden = false"),
         ("server/it.luau", script),
     ]);
-    let bundle = whole.project.bundle().unwrap();
-    let files = bundle.manifest.entries().iter().zip(&bundle.files);
-    let download = files.fold(Memory::default(), |memory, (entry, bytes)| memory.with(&entry.path, &**bytes));
-    let public = Game::load_compiled(Arc::new(download)).unwrap();
+    let public = downloaded(&whole);
 
     let mut harness = Harness::new(whole.server().unwrap(), 0);
     let ann = harness.join(public.client("Ann").unwrap()).unwrap();

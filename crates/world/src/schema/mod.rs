@@ -6,6 +6,7 @@ mod field;
 mod vocabulary;
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use builtin::ActionKind;
@@ -159,6 +160,7 @@ pub struct Schema {
     events: Vec<EventType>,
     classes: Vec<Class>,
     scenes: Vec<Scene>,
+    secret_layers: BTreeSet<(u32, u32)>,
     catalog: Arc<Catalog>,
     assets: Arc<Choices>,
     actions: Vec<(ActionKind, FieldId)>,
@@ -178,6 +180,7 @@ impl Schema {
             events: Vec::new(),
             classes: vec![Class::new("")],
             scenes: Vec::new(),
+            secret_layers: BTreeSet::new(),
             assets: Choices::new(ChoiceKind::Asset, catalog.files().map(|(_, entry)| &entry.name)),
             catalog,
             actions: Vec::new(),
@@ -230,7 +233,23 @@ impl Schema {
 
     /// A scene that a rule can change to.
     pub fn add_scene(&mut self, scene: Scene) {
+        for (placement, label) in scene.entities.iter().zip(&scene.labels) {
+            if let Some(&Value::Choice(source)) = placement.value(builtin::TILEMAP_SOURCE)
+                && let Some(&Value::Number(index)) = placement.value(builtin::TILEMAP_INDEX)
+                && label.level.is_some()
+                && !self.catalog.layer(source, index as u32).layer.has_stamps()
+                && scene.starts_hidden(placement, self)
+            {
+                self.secret_layers.insert((source, index as u32));
+            }
+        }
         self.scenes.push(scene);
+    }
+
+    /// The tile layers that a map hides, each as its asset and its index there. Players' downloads lack their tiles.
+    #[inline]
+    pub fn secret_layers(&self) -> &BTreeSet<(u32, u32)> {
+        &self.secret_layers
     }
 
     #[inline]

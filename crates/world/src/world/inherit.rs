@@ -51,24 +51,30 @@ impl World {
             Role::Client => self.restage_overlays(&migration),
         }
         if !self.replays_format_1 {
-            self.renumber_tiles(old);
+            self.carry_tiles_over(old);
         }
         self.record_past();
     }
 
-    /// The tiles that rules have set keep their meaning, though the map's tilesets have changed.
-    fn renumber_tiles(&mut self, old: &World) {
+    /// The tiles that rules have set keep their meaning, though the map's tilesets have changed, and a hidden layer follows its map.
+    fn carry_tiles_over(&mut self, old: &World) {
         for &layer in self.matching(&Query::with([TILEMAP])).iter() {
-            let Some(was) = old.slot(self.id(layer)).filter(|_| self.simulates(layer)) else { continue };
+            let Some(was) = old.slot(self.id(layer)).filter(|_| self.simulates(layer)) else {
+                self.lay_secret_tiles(layer);
+                continue;
+            };
             let renumbering =
                 Renumbering::new(&World::tileset_labels(old, was), &World::tileset_labels(self, layer));
-            if renumbering.changes_nothing() {
+            if renumbering.changes_nothing() && !old.has_secret_tiles(was) && !self.has_secret_tiles(layer) {
                 continue;
             }
+            self.drop_chunks(layer);
+            self.lay_secret_tiles(layer);
             for (_, chunk) in old.chunks_in(old.id(was), Span::ALL) {
-                for (cell, tile) in World::chunk_changes(old, chunk) {
-                    let own = self.tile_layer(layer).map(|it| it.layer.tile(cell)).unwrap_or_default();
-                    self.set_tile(layer, cell, renumbering.tile(tile).unwrap_or(own));
+                for (cell, tile) in World::edited_tiles(old, was, chunk) {
+                    if let Some(tile) = renumbering.tile(tile) {
+                        self.set_tile(layer, cell, tile);
+                    }
                 }
             }
         }

@@ -10,6 +10,7 @@ mod past;
 mod restage;
 mod scene;
 mod search;
+mod secret_tiles;
 mod structure;
 mod tiles;
 mod undo;

@@ -48,7 +48,9 @@ impl World {
             .chain(&scene.resources)
             .for_each(|(field, value)| self.store(Slot::RESOURCES, *field, value.clone()));
         self.placed = (first.0..).take(scene.entities.len()).map(EntityId).collect();
-        self.place_as(scene, cast)
+        let placed = self.place_as(scene, cast);
+        placed.iter().for_each(|&slot| self.lay_secret_tiles(slot));
+        placed
     }
 
     /// What each of the scene's placements has made.

@@ -102,12 +102,13 @@ impl World {
     pub fn set_tile(&mut self, slot: Slot, cell: IVec2, tile: Tile) {
         let Some(own) = self.tile_layer(slot).map(|it| it.layer.tile(cell)) else { return };
         let ((key, index), layer) = (locate(cell), self.id(slot));
+        let is_known = tile == own && (tile == Tile::EMPTY || !self.has_secret_tiles(slot));
         let chunk = match self.chunks.by_place.get(&(layer, key)) {
             Some(&chunk) => chunk,
-            None if tile == own => return,
+            None if is_known => return,
             None => self.add_chunk(layer, key),
         };
-        let element = if tile == own { 0 } else { tile.0.saturating_add(1) };
+        let element = if is_known { 0 } else { tile.0.saturating_add(1) };
         self.store_element(chunk, CHUNK_TILES, index, f64::from(element).into());
         if element == 0 {
             self.chunks.maybe_empty.insert(chunk);

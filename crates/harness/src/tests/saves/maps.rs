@@ -1,6 +1,8 @@
 //! Saved tiles and objects, as their map is edited or replaced.
 
 use super::*;
+use crate::Harness;
+use crate::tests::downloaded;
 
 /// Each tileset has eight tiles, and the second of them has the tileset's name for its class.
 fn map(tilesets: &[&str], cells: &str, objects: &str) -> String {
@@ -20,6 +22,8 @@ fn map(tilesets: &[&str], cells: &str, objects: &str) -> String {
     )
 }
 
+const HIDES: &str =
+    r#"<properties><property name="Visibility.hidden" type="bool" value="true"/></properties>"#;
 const SCENE: (&str, &str) = ("scenes/main.toml", "map = 'm.tmx'");
 const BUILD: &str = "local ground = world.tilemap('ground') tiles.set(ground, vec2(0, 0), 2) tiles.set(ground, vec2(1, 0), 10)";
 const LOOK: &str = "local ground = world.tilemap('ground')
@@ -87,4 +91,38 @@ fn a_new_map_does_not_get_the_old_ones_saves_and_a_renamed_one_does() {
     assert_eq!(visit(&mut shelf.clone(), "n", &old, look), "5 7", "renamed");
     assert_eq!(visit(&mut shelf, "n", &new, look), "1 0", "replaced");
     assert_eq!(visit(&mut shelf, "m", &old, look), "5 7", "put back");
+}
+
+#[test]
+fn a_hidden_layer_saves_only_what_rules_have_changed_and_follows_its_map() {
+    let hidden = |cells| map(&["house"], cells, "").replace("<data", &format!("{HIDES}<data"));
+    let look = "local ground = world.tilemap('ground') say(tiles.get(ground, vec2(0, 0)), tiles.get(ground, vec2(1, 0)))";
+    let (first, second) = (hidden("1,2"), hidden("3,4"));
+    let (first, second) = ([SCENE, ("assets/m.tmx", &*first)], [SCENE, ("assets/m.tmx", &*second)]);
+    let mut shelf = Shelf::default();
+    let dig = "on.SceneStarted(function() tiles.set(world.tilemap('ground'), vec2(0, 0), 0) end)";
+    let mut run = shelf.start(&first, dig).unwrap();
+    run.step(1).save();
+    assert_eq!(run.shelf.clone().visit(&second, look), "0 4");
+    run.server
+        .reload(scripted(&second, &format!("each_tick('look', function() {look} end)")).server().unwrap());
+    assert_eq!(run.step(1).said(), "0 4");
+}
+
+#[test]
+fn a_hidden_layers_tiles_reach_a_player_only_once_it_is_shown() {
+    let text = map(&["house"], "5,6", "").replace("<data", &format!("{HIDES}<data"));
+    let show = "each_tick('show', function() world.tilemap('ground').Visibility.hidden = time.tick < 20 end)";
+    let whole = game(&[SCENE, ("assets/m.tmx", &text), ("server/it.luau", show)]);
+    let public = downloaded(&whole);
+    let asset = public.project.schema.assets().find("m.tmx").unwrap();
+    assert_eq!(public.project.schema.catalog().layer(asset, 0).layer.filled().count(), 0);
+
+    let mut harness = Harness::new(whole.server().unwrap(), 0);
+    let ann = harness.join(public.client("Ann").unwrap()).unwrap();
+    assert_eq!(harness.guests[ann].client.world.population(), 1);
+    harness.run(30);
+    let world = &harness.guests[ann].client.world;
+    let layer = world.slot(EntityId(1)).unwrap();
+    assert_eq!([0, 1].map(|x| world.tile(layer, glam::ivec2(x, 0)).0), [5, 6]);
 }
