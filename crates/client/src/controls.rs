@@ -1,17 +1,46 @@
-//! From the devices' controls to the input of a tick.
+//! From the devices' controls to the input of a tick, and to the presses that the client's own rules see.
 
 use gaggle_present::ActionState;
-use gaggle_protocol::{ActionValue, Sample};
-use gaggle_world::{ActionKind, Schema};
+use gaggle_protocol::{ActionValue, InputReader, PressSeries, Sample};
+use gaggle_world::builtin::INPUT;
+use gaggle_world::{ActionKind, FieldId, Schema, Value, World};
 use glam::Vec2;
 
-/// The server counts a connection's presses from zero, whatever the devices had counted by then.
+/// It outlasts a connection, so that no press is lost with one.
 #[derive(Default)]
-pub(crate) struct Sampler {
+pub(crate) struct Input {
+    series: Option<PressSeries>,
+    /// What the devices had counted when the series began.
     earlier_presses: Option<Vec<u8>>,
+    /// Reads samples as the server will.
+    pub reader: InputReader,
+    /// The local rules skip ticks after a long frame, and frames do not keep step with ticks. So each takes presses at its own pace.
+    pub for_ticks: PressQueue,
+    pub for_frames: PressQueue,
 }
 
-impl Sampler {
+impl Input {
+    /// The series for a connection that was welcomed at `tick`. A new player has pressed nothing yet.
+    pub fn welcome(&mut self, tick: u64, is_back: bool) -> PressSeries {
+        if let Some(series) = self.series.as_mut().filter(|_| is_back) {
+            series.is_resumed = true;
+            return *series;
+        }
+        let series = PressSeries { start: tick, is_resumed: false };
+        *self = Self { series: Some(series), ..Self::default() };
+        series
+    }
+
+    /// Presses are counted by the actions' places, which mean nothing once the actions have changed.
+    pub fn reload(&mut self, old: &Schema, new: &Schema) {
+        let is_same = |((_, one), (_, other)): (&(_, FieldId), &(_, FieldId))| {
+            old.field(*one).name == new.field(*other).name
+        };
+        if old.actions() != new.actions() || !old.actions().iter().zip(new.actions()).all(is_same) {
+            *self = Self::default();
+        }
+    }
+
     /// One value for each of the schema's actions. What `controls` lacks, or gets wrong, is at rest.
     pub fn sample(&mut self, schema: &Schema, controls: &[ActionState]) -> Sample {
         let presses = |control: &ActionState| {
@@ -35,4 +64,44 @@ impl Sampler {
         });
         values.collect()
     }
+
+    /// Queues the presses among a tick's fields of `Input`.
+    pub fn queue_presses(&mut self, schema: &Schema, fields: &[Value]) {
+        for (button, pressed) in pressed_fields(schema).enumerate() {
+            if let Some(Value::Bool(true)) = fields.get(usize::from(pressed.index)) {
+                self.for_ticks.push(button);
+                self.for_frames.push(button);
+            }
+        }
+    }
+}
+
+/// For each button, how many presses some rules have yet to see.
+#[derive(Default)]
+pub(crate) struct PressQueue(Vec<u8>);
+
+impl PressQueue {
+    fn push(&mut self, button: usize) {
+        self.0.resize(self.0.len().max(button + 1), 0);
+        self.0[button] = self.0[button].saturating_add(1);
+    }
+
+    /// Sets each of the player's `_pressed` fields to whether a press was waiting, and takes that press.
+    pub fn show_next(&mut self, world: &mut World) {
+        let player = world.me.and_then(|me| world.slot(me));
+        let Some(player) = player.filter(|&player| world.has(player, INPUT)) else { return };
+        let schema = world.schema().clone();
+        for (button, pressed) in pressed_fields(&schema).enumerate() {
+            let waiting = self.0.get_mut(button).filter(|waiting| **waiting > 0);
+            world.store(player, pressed, waiting.is_some().into());
+            if let Some(waiting) = waiting {
+                *waiting -= 1;
+            }
+        }
+    }
+}
+
+fn pressed_fields(schema: &Schema) -> impl Iterator<Item = FieldId> {
+    let buttons = schema.actions().iter().filter(|(kind, _)| *kind == ActionKind::Button);
+    buttons.map(|(_, down)| INPUT.field(down.index + 1))
 }

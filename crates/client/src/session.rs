@@ -2,16 +2,12 @@
 
 use std::time::Duration;
 
-use gaggle_protocol::{InputClock, InputPacket, InputReader, Snapshot, ViewClock, Welcome};
-
-use crate::controls::Sampler;
+use gaggle_protocol::{InputClock, InputPacket, PressSeries, Snapshot, ViewClock, Welcome};
 
 pub(crate) struct Session {
     pub input_clock: InputClock,
     pub view_clock: ViewClock,
-    pub sampler: Sampler,
     pub input: InputPacket,
-    pub input_reader: InputReader,
     pub has_resources: bool,
     /// Seconds from one update to the next, on average.
     update_interval: f64,
@@ -19,13 +15,17 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub fn new(now: Duration, welcome: &Welcome, tick_rate: u32, round_trip: Duration) -> Self {
+    pub fn new(
+        now: Duration,
+        welcome: &Welcome,
+        tick_rate: u32,
+        round_trip: Duration,
+        series: PressSeries,
+    ) -> Self {
         Self {
             input_clock: InputClock::new(tick_rate, now, welcome.tick, round_trip),
             view_clock: ViewClock::new(tick_rate, now, welcome.tick),
-            sampler: Sampler::default(),
-            input: InputPacket::default(),
-            input_reader: InputReader::default(),
+            input: InputPacket { series, ..InputPacket::default() },
             has_resources: false,
             update_interval: 0.0,
             last_update: now,

@@ -98,7 +98,12 @@ impl Editor {
             if self.theatre.is_playing() { self.theatre.show(ui, work) } else { self.scene.show(ui, work) }
         });
         self.dialogs.show(&context, work);
+        // A save waits for the keys that were pressed with it.
+        let is_save_early =
+            work.wants_saving && self.scene.has_shortcuts_waiting() && !self.theatre.is_playing();
+        work.wants_saving &= !is_save_early;
         work.wind_up(&context);
+        work.wants_saving |= is_save_early;
         self.name_window(&context);
         context.request_repaint_after(IDLE);
         Ok(self.graphics.gpu.check()?)

@@ -1,8 +1,9 @@
 //! A player's input: one sample for each tick, sent again until the server has it.
 //!
 //! ```text
-//! payload = tick  epoch  lag_ms  (interval * 2 + wants_load)  count  (age  action*)*
+//! payload = tick  epoch  series  lag_ms  (interval * 2 + wants_load)  count  (age  action*)*
 //!                                           the samples that differ from the one before, oldest first
+//! series  = start * 2 + is_resumed
 //! action  = x y | down presses              as the schema's actions say
 //! ```
 
@@ -39,10 +40,21 @@ pub struct Wishes {
     pub wants_load: bool,
 }
 
+/// Presses are counted from zero in each series. One outlasts a connection and a reload, so that a press that was on its
+/// way still counts, and counts once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PressSeries {
+    /// The tick of the welcome that it began with.
+    pub start: u64,
+    /// Whether there has been another welcome since.
+    pub is_resumed: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct InputPacket {
     /// Goes up when the client's clock goes back, and voids the ticks that it spoke for before.
     pub epoch: u64,
+    pub series: PressSeries,
     pub wishes: Wishes,
     /// The last tick that the packet speaks for.
     pub tick: u64,
@@ -59,7 +71,7 @@ impl InputPacket {
     /// Adds the sample of the next tick.
     pub fn push(&mut self, tick: u64, sample: &Sample) {
         // A tick, a count, and for each sample an age and at most eight bytes an action.
-        let fit = ((MAX_PAYLOAD - 32) / (8 + 8 * sample.len())).min(32);
+        let fit = ((MAX_PAYLOAD - 40) / (8 + 8 * sample.len())).min(32);
         self.tick = tick;
         if self.samples.back().is_none_or(|(_, last)| last != sample) {
             self.samples.drain(..(self.samples.len() + 1).saturating_sub(fit));
@@ -77,6 +89,7 @@ impl InputPacket {
     pub fn write(&self, out: &mut Vec<u8>) {
         out.uint(self.tick);
         out.uint(self.epoch);
+        out.uint(self.series.start << 1 | u64::from(self.series.is_resumed));
         out.push(self.wishes.lag_ms);
         out.uint(u64::from(self.wishes.snapshot_interval) << 1 | u64::from(self.wishes.wants_load));
         out.uint(self.samples.len() as u64);
@@ -93,8 +106,9 @@ impl InputPacket {
 
     pub fn read(bytes: &[u8], schema: &Schema) -> Result<Self, Malformed> {
         let mut reader = Reader(bytes);
-        let (tick, epoch, lag_ms, flags) =
-            (reader.counter()?, reader.counter()?, reader.byte()?, reader.below(512)?);
+        let (tick, epoch, series) = (reader.counter()?, reader.counter()?, reader.uint()?);
+        let series = PressSeries { start: series >> 1, is_resumed: series & 1 == 1 };
+        let (lag_ms, flags) = (reader.byte()?, reader.below(512)?);
         let wishes = Wishes { lag_ms, snapshot_interval: (flags >> 1) as u8, wants_load: flags & 1 == 1 };
         let mut samples = VecDeque::new();
         for _ in 0..reader.count()? {
@@ -107,17 +121,33 @@ impl InputPacket {
             });
             samples.push_back((tick - age, sample.collect::<Result<_, _>>()?));
         }
-        reader.finish().map(|()| Self { epoch, wishes, tick, samples })
+        reader.finish().map(|()| Self { epoch, series, wishes, tick, samples })
     }
 }
 
 /// Turns successive samples into the fields of `Input`, in the same way on both sides.
 #[derive(Clone, Debug, Default)]
 pub struct InputReader {
+    /// The start of the series that it has counted in.
+    series: Option<u64>,
     counted: Vec<u8>,
 }
 
 impl InputReader {
+    fn follow(&mut self, series: PressSeries, sample: &Sample) {
+        if self.series.replace(series.start) == Some(series.start) {
+            return;
+        }
+        self.counted.clear();
+        // Another client has been this player meanwhile, so there is no telling which presses are new.
+        if series.is_resumed {
+            self.counted.extend(sample.iter().map(|action| match *action {
+                ActionValue::Button { presses, .. } => presses,
+                ActionValue::Vector(_) => 0,
+            }));
+        }
+    }
+
     /// Presses that arrive together take a tick each.
     pub fn read(&mut self, sample: &Sample) -> Vec<Value> {
         self.counted.resize(sample.len(), 0);
@@ -140,11 +170,11 @@ impl InputReader {
 #[derive(Default)]
 pub struct InputQueue {
     epoch: u64,
+    series: PressSeries,
     wishes: Wishes,
     newest: Option<u64>,
     waiting: VecDeque<(u64, Sample)>,
     current: Sample,
-    reader: InputReader,
     /// Ticks since the last packet.
     silence: u32,
 }
@@ -169,7 +199,7 @@ impl InputQueue {
         if packet.epoch < self.epoch || Some(packet.tick) <= self.newest {
             return;
         }
-        (self.wishes, self.silence) = (packet.wishes, 0);
+        (self.series, self.wishes, self.silence) = (packet.series, packet.wishes, 0);
         for (tick, sample) in packet.samples {
             if self.newest.is_none_or(|newest| tick > newest) {
                 if self.waiting.len() == Self::CAPACITY {
@@ -184,13 +214,16 @@ impl InputQueue {
 
     /// The fields of `Input` for a tick, and the player's lag. While a sample is late the one before it
     /// holds, but after a second there are no fields: a player who is cut off does not run on.
-    pub fn take(&mut self, tick: u64, tick_rate: u32) -> (Vec<Value>, u8) {
+    /// `reader` is the player's, and outlasts this connection.
+    pub fn take(&mut self, tick: u64, tick_rate: u32, reader: &mut InputReader) -> (Vec<Value>, u8) {
         while let Some((_, sample)) = self.waiting.pop_front_if(|(due, _)| *due <= tick) {
             self.current = sample;
         }
         self.silence = self.silence.saturating_add(1);
-        let fields =
-            if self.silence > tick_rate.max(4) { Vec::new() } else { self.reader.read(&self.current) };
-        (fields, self.wishes.lag_ms)
+        if self.silence > tick_rate.max(4) || self.current.is_empty() {
+            return (Vec::new(), self.wishes.lag_ms);
+        }
+        reader.follow(self.series, &self.current);
+        (reader.read(&self.current), self.wishes.lag_ms)
     }
 }

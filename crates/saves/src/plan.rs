@@ -88,7 +88,7 @@ impl Plan {
     }
 
     /// Those among these that have a field that the class saves.
-    pub(crate) fn saved_among(&self, class: ClassId, components: ComponentSet) -> ComponentSet {
+    pub fn saved_among(&self, class: ClassId, components: ComponentSet) -> ComponentSet {
         self.classes[class.0 as usize].1.intersection(components)
     }
 

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use gaggle_protocol::Frame;
+use gaggle_protocol::{Frame, InputReader};
 use gaggle_world::{EntityId, Event};
 
 use crate::backlog::EventBacklog;
@@ -43,6 +43,7 @@ pub(crate) struct Guest {
     pub past_events: usize,
     /// What they would see while no client of theirs is playing, which decides the events that are kept for them.
     pub frame_while_away: Option<Frame>,
+    pub input_reader: InputReader,
     /// The number of the scene that they want to stand still, or 0.
     pub pauses: u64,
     /// The room that they have been sent to.
@@ -142,6 +143,7 @@ impl Roster {
             events: EventBacklog::default(),
             past_events: 0,
             frame_while_away: None,
+            input_reader: InputReader::default(),
             pauses,
             destination,
             expelled,

@@ -16,6 +16,9 @@ use crate::{Store, StoreError};
 #[serde(deny_unknown_fields)]
 pub struct Dump {
     pub format: u32,
+    /// What the saves are filed under, in a file that a browser wrote.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub game: Option<String>,
     /// See [`Store::shape`].
     #[serde(default)]
     pub shape: Option<String>,
@@ -37,7 +40,7 @@ pub struct SavedPlayer {
 
 impl Default for Dump {
     fn default() -> Self {
-        Self { format: FORMAT, shape: None, rooms: BTreeMap::new(), players: BTreeMap::new() }
+        Self { format: FORMAT, game: None, shape: None, rooms: BTreeMap::new(), players: BTreeMap::new() }
     }
 }
 

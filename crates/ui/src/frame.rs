@@ -106,7 +106,11 @@ impl Ui {
         std::mem::swap(&mut self.memory, &mut old.memory);
         std::mem::swap(&mut self.pointer, &mut old.pointer);
         std::mem::swap(&mut self.requests, &mut old.requests);
+        std::mem::swap(&mut self.keys, &mut old.keys);
         self.focus = old.focus;
+        // The presses that are waiting need a layout to be played against.
+        self.inbox.waiting = std::mem::take(&mut old.inbox.waiting);
+        self.await_result();
     }
 
     /// A style that is missing is warned of once, at the place where it was first asked for.

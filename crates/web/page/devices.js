@@ -12,6 +12,9 @@ const POINTER_EVENTS = /** @type {const} */ ([
   "pointerleave",
 ]);
 
+/** A pad has no events, and only tells how it is now. So it is read between frames too, which may be far apart. */
+const PAD_READING_MS = 8;
+
 /** A notch of a wheel in pixels, in lines and in pages. */
 const NOTCH = [100, 3, 0.3];
 
@@ -37,6 +40,11 @@ export function listenToDevices(player, signal) {
     if (isDown) player.focus(true);
     // An input method's keys are its own. Some browsers end the composition before its last key is reported.
     if (isDown && (event.isComposing || event.keyCode === 229)) return;
+    // So are those that work the page's own buttons. The game only hears that they are let go.
+    if (event.target instanceof Element && event.target.closest("dialog, #notice")) {
+      if (!isDown) player.key(event.code, false, false);
+      return;
+    }
     const isModified = event.shiftKey || event.ctrlKey || event.altKey || event.metaKey;
     if (isDown && !isModified) player.label(event.code, event.key);
     // The browser keeps its shortcuts, and the keys that the game has no use for.
@@ -79,6 +87,14 @@ export function listenToDevices(player, signal) {
   addEventListener("pointerdown", () => player.focus(true), { signal, capture: true });
   addEventListener("focus", () => player.focus(true), options);
   addEventListener("blur", () => player.focus(false), options);
+
+  let padTimer = 0;
+  const watchPads = () => {
+    padTimer ||= setInterval(readGamepads, PAD_READING_MS, player);
+  };
+  if (padsSeen.size > 0) watchPads();
+  addEventListener("gamepadconnected", watchPads, options);
+  signal.addEventListener("abort", () => clearInterval(padTimer));
 }
 
 const padsSeen = new Set();

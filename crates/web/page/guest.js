@@ -16,10 +16,10 @@ export class Guest {
   /**
    * A portal has all its games on one origin, and one address may serve one game after another.
    * @param {string} place
-   * @param {string} title
+   * @param {string} identity
    */
-  constructor(place, title) {
-    this.#scope = ["gaggle", place, title];
+  constructor(place, identity) {
+    this.#scope = ["gaggle", place, identity];
   }
 
   /** It outlasts a refresh. */

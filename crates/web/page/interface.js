@@ -5,14 +5,21 @@ import { Wish } from "./engine.js";
 /** @typedef {import("./engine.js").Player} Player */
 
 /**
+ * @param {Player} player
+ * @param {import("./guest.js").Guest} guest
+ */
+export function restoreSettings(player, { settings }) {
+  if (settings !== null) player.restoreSettings(settings);
+}
+
+/**
  * Returns what to call after each advance.
  * @param {Player} player
  * @param {import("./guest.js").Guest} guest
  * @param {AbortSignal} signal
  */
 export function serveInterface(player, guest, signal) {
-  const { settings } = guest;
-  if (settings !== null) player.restoreSettings(settings);
+  restoreSettings(player, guest);
 
   const reportScreen = () => player.setFullscreen(Boolean(document.fullscreenElement));
   document.addEventListener("fullscreenchange", reportScreen, { signal });

@@ -9,7 +9,7 @@ const HEARTBEAT_MS = 50;
  * Runs until the game ends, which is always an error.
  * @param {import("./engine.js").Player} player
  * @param {() => number} clock
- * @param {(advance: () => void) => void} step Does what goes with advancing the game, and calls `advance` for that.
+ * @param {() => void} step Advances the game, and does what goes with that.
  * @param {() => void} onPlaying Called once, when the first picture of the game is drawn.
  */
 export async function run(player, clock, step, onPlaying) {
@@ -22,7 +22,7 @@ export async function run(player, clock, step, onPlaying) {
   let lastAdvance = 0;
   let lastFrame = 0;
   const advance = () => {
-    step(() => player.advance(clock()));
+    step();
     lastAdvance = clock();
   };
 

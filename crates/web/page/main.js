@@ -1,14 +1,14 @@
 // From a blank page to play: the engine, the game, a name, and the main loop.
 
+import { Alone } from "./alone.js";
 import { listenToDevices } from "./devices.js";
 import { download, inflate } from "./download.js";
 import startEngine, { Game, Player } from "./engine.js";
 import { Guest, inFragment } from "./guest.js";
-import { serveInterface } from "./interface.js";
+import { restoreSettings, serveInterface } from "./interface.js";
 import { run } from "./loop.js";
 import { Parcels } from "./parcels.js";
 import { followReloads } from "./reloads.js";
-import { openSaves } from "./saves.js";
 import { askName, canvas, offerFullScreen, showFailure, showGame, showProgress } from "./screens.js";
 import { Server } from "./server.js";
 import { Sound } from "./sound.js";
@@ -63,16 +63,17 @@ async function play() {
     server?.fetchAsset(job.hash) ?? parcels.fetch(job.path);
   const startJobs = streamAssets(player, engine, fetchFile, () => sound?.ready);
 
-  const guest = new Guest(server?.base.href ?? here.pathname, game.title);
-  const name = (isReturning() && guest.nameInThisTab) || (await askName(guest.nameInThisTab ?? guest.lastName));
+  const guest = new Guest(server?.base.href ?? here.pathname, game.identity);
+  const alone = server ? null : new Alone(game, player, guest);
+  const suggestion = guest.nameInThisTab ?? (alone ?? guest).lastName;
+  const name = (isReturning() && guest.nameInThisTab) || (await askName(suggestion));
 
   showProgress(server ? "Joining…" : "Starting…");
-  const alone = server ? null : await openSaves(game, player);
+  await alone?.start(name);
   const start = performance.now();
   const clock = () => performance.now() - start;
   const wire = server && new Wire(server, clock);
   if (wire) player.join(name, guest.keyFor(name), inFragment("room") ?? "", guest.takeToken() ?? "", wire);
-  if (alone) player.playAlone(game, name, alone.saves);
 
   const onPlaying = () => {
     guest.rememberName(name);
@@ -86,9 +87,9 @@ async function play() {
     makeTouchControls(next, player);
   };
   const reloadIfDue = server && followReloads(player, server, onReload);
-  const step = (/** @type {() => void} */ advance) => {
+  const advance = () => {
     typing.report();
-    advance();
+    player.advance(clock());
     const commands = player.takeSounds();
     sound?.send(commands);
     reloadIfDue?.();
@@ -98,15 +99,13 @@ async function play() {
     updateTouchControls(player);
     startJobs();
   };
-  // A page that is hidden may be closed with no more warning.
-  const saveNow = () => {
-    if (!alone || !document.hidden) return;
-    alone.saves.hurry();
-    step(() => player.advance(clock()));
-  };
-  document.addEventListener("visibilitychange", saveNow, { signal: stop.signal });
+  const leave = alone?.watch(clock, advance, () => restoreSettings(player, guest), stop.signal);
   try {
-    await run(player, clock, step, onPlaying);
+    await run(player, clock, advance, onPlaying);
+  } catch (end) {
+    // After a crash, the engine's state is not fit to be saved.
+    if (!(end instanceof WebAssembly.RuntimeError)) leave?.();
+    throw end;
   } finally {
     stop.abort();
     wire?.hangUp();

@@ -1,95 +1,159 @@
-// Keeps the saves of a game that is played alone in IndexedDB. The tab that opened them last is the one that may write.
+// The saves of a game that is played alone: the engine has them in memory, and the database gets what changes.
 
+import { Database } from "./database.js";
 import { Saves } from "./engine.js";
+import { hideNotice, showNotice } from "./screens.js";
 
 const RETRY_MS = 1000;
 
-/**
- * @template T
- * @param {IDBRequest<T>} request
- * @returns {Promise<T>}
- */
-function resultOf(request) {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
+const DENIED = "This browser does not let the game keep your progress, so download your save before you leave.";
+const FAILING = "Your progress cannot be saved just now, so download your save before you leave.";
+const TEMPORARY = "This browser may forget your progress when it closes, so download your save before you leave.";
+
+/** Safari, like every browser on iOS, keeps what another site's frame stores only until it quits. */
+function isStorageTemporary() {
+  if (!/AppleWebKit/.test(navigator.userAgent) || /Chrom(e|ium)\//.test(navigator.userAgent)) return false;
+  try {
+    return top?.location.origin !== location.origin;
+  } catch {
+    return true;
+  }
 }
 
-/**
- * Resolves once it is durable. `work` may wait for its own requests, and for nothing else.
- * @template T
- * @param {IDBDatabase} database
- * @param {(store: (name: "saves" | "fence" | "backups") => IDBObjectStore) => Promise<T>} work
- */
-async function transact(database, work) {
-  const transaction = database.transaction(["saves", "fence", "backups"], "readwrite", { durability: "strict" });
-  const done = new Promise((resolve, reject) => {
-    transaction.oncomplete = resolve;
-    transaction.onabort = () => reject(transaction.error);
-  });
-  const result = work((name) => transaction.objectStore(name));
-  result.catch(() => transaction.error ?? transaction.abort());
-  return (await Promise.all([result, done]))[0];
+/** Says whether the browser has promised to keep what is stored. */
+async function askToPersist() {
+  try {
+    return await navigator.storage.persist();
+  } catch {
+    return false;
+  }
 }
 
-/** @param {string} name */
-async function load(name) {
-  const opening = indexedDB.open(`gaggle ${name}`, 1);
-  opening.onupgradeneeded = () => {
-    for (const store of ["saves", "fence", "backups"]) opening.result.createObjectStore(store);
-  };
-  const database = await resultOf(opening);
-  return transact(database, async (store) => {
-    /** @type {number} */
-    const fence = ((await resultOf(store("fence").get(0))) ?? 0) + 1;
-    store("fence").put(fence, 0);
-    const [keys, texts] = await Promise.all([resultOf(store("saves").getAllKeys()), resultOf(store("saves").getAll())]);
-    return { database, fence, json: JSON.stringify(Object.fromEntries(keys.map((key, at) => [key, texts[at]]))) };
-  });
-}
+export class SaveStore {
+  #game;
+  /** @type {Promise<void> | undefined} */
+  #opening;
+  /** There is none where storage is denied. @type {Database | undefined} */
+  #database;
+  /** What the database had, as JSON. */
+  #stored = "{}";
+  /** @type {Saves | undefined} */
+  #saves;
+  #isWriting = false;
+  #isFailing = false;
+  #retry = 0;
 
-/**
- * Gives them, and what to call after each advance, which throws once another tab has taken over.
- * @param {import("./engine.js").Game} game
- * @param {import("./engine.js").Player} player
- */
-export async function openSaves(game, player) {
-  const name = Saves.nameFor(game);
-  const stored = name === undefined ? undefined : await load(name).catch((cause) => player.showTrouble(`${cause}`));
-  const saves = new Saves(game, stored?.json);
-  if (!stored) return { saves, keep: () => {} };
+  /** @param {import("./engine.js").Game} game */
+  constructor(game) {
+    this.#game = game;
+    /** What they are filed under. A game that saves nothing has none. */
+    this.name = Saves.nameFor(game);
+  }
 
-  const { database, fence } = stored;
-  let backup = saves.migrates ? stored.json : undefined;
-  let [isWriting, isFenced] = [false, false];
-  const write = async (/** @type {string} */ json) => {
+  /** Gives the saves to play from. It throws if they do not fit the game. */
+  async start() {
+    await this.#open();
+    if (!this.#saves) {
+      this.#saves = new Saves(this.#game, this.name === undefined ? undefined : this.#stored);
+      if (this.#saves.migrates) this.#database?.backUp(this.#stored);
+    }
+    if (this.#database) {
+      askToPersist().then((isKept) => !isKept && isStorageTemporary() && showNotice(TEMPORARY));
+    } else if (this.name !== undefined) {
+      showNotice(DENIED);
+    }
+    return this.#saves;
+  }
+
+  get isStored() {
+    return this.#database !== undefined;
+  }
+
+  /** Asks for a checkpoint in the next advance. */
+  hurry() {
+    this.#saves?.hurry();
+  }
+
+  /** After each advance. It throws once another tab has taken over. */
+  keep() {
+    if (this.#database?.isReplaced) throw new Error("the game is open in another tab");
+    if (!this.#isWriting && this.#takeChanges()) this.#write();
+  }
+
+  /** Leaves nothing for later, since the page may close. */
+  flush() {
+    if (this.#database?.isReplaced) return;
+    const isChanged = this.#takeChanges();
+    if (isChanged || this.#isWriting) this.#database?.writeJournal();
+    if (isChanged) this.#write();
+  }
+
+  async toFile() {
+    await this.#open();
+    return Saves.toFile(this.#contents(), this.name ?? "");
+  }
+
+  /**
+   * Replaces all with a file's text, after a backup. If it throws, nothing has changed.
+   * @param {string} file
+   * @param {(saves: Saves) => void} play It throws if the game cannot start from them.
+   */
+  async replace(file, play) {
+    const json = Saves.fromFile(this.#game, file, this.name ?? "");
+    const saves = new Saves(this.#game, json);
+    await this.#open();
+    if (this.#database?.isReplaced) throw new Error("the game is open in another tab");
+    play(saves);
+    this.#takeChanges();
+    const old = this.#contents();
+    const deletions = Object.fromEntries(Object.keys(JSON.parse(old)).map((key) => [key, null]));
+    if (old !== "{}") this.#database?.backUp(old);
+    this.#database?.change({ ...deletions, ...JSON.parse(json) });
+    this.#saves = saves;
+    this.#takeChanges();
+    await this.#write();
+  }
+
+  /** It waits until it is needed, since it stops the game in any other tab. */
+  #open() {
+    const open = async () => {
+      if (this.name === undefined) return;
+      ({ database: this.#database, stored: this.#stored } = await Database.open(this.name));
+    };
+    this.#opening ??= open().catch(console.warn);
+    return this.#opening;
+  }
+
+  #contents() {
+    return this.#saves?.contents() ?? this.#stored;
+  }
+
+  /** Says whether there is something to write. */
+  #takeChanges() {
+    const json = this.#saves?.takeWrites();
+    if (json !== undefined) this.#database?.change(JSON.parse(json));
+    return json !== undefined;
+  }
+
+  async #write() {
+    clearTimeout(this.#retry);
+    this.#isWriting = true;
     try {
-      await transact(database, async (store) => {
-        isFenced = (await resultOf(store("fence").get(0))) !== fence;
-        if (isFenced) return;
-        if (backup) store("backups").put(backup, Date.now());
-        for (const [key, text] of Object.entries(JSON.parse(json))) {
-          if (text === null) store("saves").delete(key);
-          else store("saves").put(text, key);
-        }
-      });
+      if (this.#database && !(await this.#database.write())) return;
     } catch (cause) {
-      player.showTrouble(`${cause}`);
-      setTimeout(write, RETRY_MS, json);
+      if (this.#database?.isReplaced) return;
+      if (!this.#isFailing) {
+        console.warn(cause);
+        showNotice(FAILING);
+      }
+      this.#isFailing = true;
+      clearTimeout(this.#retry);
+      this.#retry = setTimeout(() => this.#write(), RETRY_MS);
       return;
     }
-    if (isFenced) return;
-    [backup, isWriting] = [undefined, false];
-    saves.confirm();
-    player.showTrouble();
-  };
-  const keep = () => {
-    if (isFenced) throw new Error("the game is open in another tab");
-    const json = isWriting ? undefined : saves.takeWrites();
-    if (json === undefined) return;
-    isWriting = true;
-    write(json);
-  };
-  return { saves, keep };
+    if (this.#isFailing) hideNotice(FAILING);
+    this.#isWriting = false;
+    this.#isFailing = false;
+    this.#saves?.confirm();
+  }
 }

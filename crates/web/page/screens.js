@@ -34,6 +34,11 @@ export function showProgress(step, totalBytes = 0) {
   };
 }
 
+/** @param {string} name */
+export function suggestName(name) {
+  element("#name", HTMLInputElement).value = name;
+}
+
 /**
  * It is no form, since a sandboxed frame may not submit one.
  * @param {string} suggestion
@@ -41,7 +46,7 @@ export function showProgress(step, totalBytes = 0) {
  */
 export function askName(suggestion) {
   const input = element("#name", HTMLInputElement);
-  input.value = suggestion;
+  suggestName(suggestion);
   show("naming");
   input.focus();
   input.select();
@@ -57,6 +62,25 @@ export function askName(suggestion) {
 export function showGame() {
   show("playing");
   canvas.focus();
+}
+
+/**
+ * Shows it over the game, until the player dismisses it.
+ * @param {string} sentence
+ */
+export function showNotice(sentence) {
+  const notice = element("#notice", HTMLElement);
+  notice.hidden = false;
+  element("#notice p", HTMLElement).textContent = sentence;
+  element("#dismiss", HTMLElement).onclick = () => {
+    notice.hidden = true;
+    canvas.focus();
+  };
+}
+
+/** @param {string} sentence */
+export function hideNotice(sentence) {
+  if (element("#notice p", HTMLElement).textContent === sentence) element("#notice", HTMLElement).hidden = true;
 }
 
 /** @param {unknown} error */

@@ -94,9 +94,10 @@ impl Game {
         Ok(String::from_utf8(self.loaded.project.source.read(PARCEL_INDEX, usize::MAX)?)?)
     }
 
+    /// What its saves, names, keys and settings are filed under.
     #[wasm_bindgen(getter)]
-    pub fn title(&self) -> String {
-        self.loaded.project.settings.title.clone()
+    pub fn identity(&self) -> String {
+        self.loaded.project.settings.identity().to_owned()
     }
 
     #[wasm_bindgen(getter, js_name = hasSound)]

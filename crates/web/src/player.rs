@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use gaggle_assets::{AssetFiles, Manifest};
-use gaggle_player::{Canvas, Monitor};
+use gaggle_player::{Canvas, Mapping, Monitor};
 use gaggle_present::Play;
 use gaggle_protocol::Identity;
 use gaggle_session::{DirectLine, NetworkLine, Party};
@@ -74,18 +74,30 @@ impl Player {
         self.party.loader().next_job().map(|job| Job::new(job, self.files.clone(), find))
     }
 
+    /// A second call starts the game anew. `last_name` is that of whoever played here last, or empty.
     #[wasm_bindgen(js_name = playAlone)]
-    pub fn play_alone(&mut self, game: &Game, name: &str, saves: &Saves) -> Result<(), JsError> {
-        let (game, reporter) = (game.loaded.clone(), self.party.reporter());
+    pub fn play_alone(
+        &mut self,
+        game: &Game,
+        name: &str,
+        last_name: &str,
+        saves: &Saves,
+    ) -> Result<(), JsError> {
+        let number = saves.vault.choose_player(name, last_name);
+        let (own_game, reporter) = (game.loaded.clone(), self.party.reporter());
         let make_server = move |rooms: u64| {
-            let mut server = game.for_room(rooms).server().map_err(|mistakes| mistakes.to_string())?;
+            let mut server = own_game.for_room(rooms).server().map_err(|mistakes| mistakes.to_string())?;
             server.rules.on_error = reporter.clone().into_handler();
             server.stopwatch = Some(stopwatch);
             Ok(server)
         };
         let line =
             DirectLine::new(Box::new(make_server), saves.vault.clone()).map_err(|why| JsError::new(&why))?;
-        let client = self.party.seat(Identity::local(name, 1), line)?;
+        if self.party.clients().next().is_some() {
+            self.party.restart(game.loaded.clone());
+            self.canvas.mapping = Mapping::new(&game.loaded.project.settings.actions, 1);
+        }
+        let client = self.party.seat(Identity::local(name, number), line)?;
         client.timeout = None;
         client.stopwatch = Some(stopwatch);
         self.party.set_wall_clock(wall_clock);
@@ -113,10 +125,11 @@ impl Player {
         Ok(())
     }
 
-    /// Shows why the game cannot be saved, or no longer does.
-    #[wasm_bindgen(js_name = showTrouble)]
-    pub fn show_trouble(&mut self, trouble: Option<String>) {
-        self.party.show_trouble(trouble);
+    /// Ends the game. One that is played alone has its last checkpoint by the time that this returns.
+    pub fn leave(&mut self, now: f64) {
+        self.party.leave();
+        // Its error only says that the player has left.
+        self.party.exchange(from_ms(now), &[]).ok();
     }
 
     /// Whether the server has a new version of the game, which is to be fetched for `reload`.

@@ -15,13 +15,17 @@ pub struct Saves {
     pub migrates: bool,
 }
 
+fn plan_of(game: &Game) -> Plan {
+    Plan::of(&game.loaded.project.schema)
+}
+
 #[wasm_bindgen]
 impl Saves {
     /// `stored` is a JSON object of all that has been written. Without it, nothing is.
     #[wasm_bindgen(constructor)]
     pub fn new(game: &Game, stored: Option<String>) -> Result<Self, JsError> {
         let Some(stored) = stored else { return Ok(Self::default()) };
-        let opened = Vault::open(&stored, &Plan::of(&game.loaded.project.schema));
+        let opened = Vault::open(&stored, &plan_of(game));
         let refusal = |why| JsError::new(&format!("your save cannot be loaded, and is left as it is: {why}"));
         opened.map(|(vault, migrates)| Self { vault, migrates }).map_err(refusal)
     }
@@ -29,8 +33,30 @@ impl Saves {
     /// What a game's saves are filed under, if it has any.
     #[wasm_bindgen(js_name = nameFor)]
     pub fn name_for(game: &Game) -> Option<String> {
-        let plan = Plan::of(&game.loaded.project.schema);
-        plan.saves_anything().then(|| plan.settings.name.unwrap_or_else(|| game.title()))
+        let plan = plan_of(game);
+        plan.saves_anything().then(|| plan.settings.name.unwrap_or_else(|| game.identity()))
+    }
+
+    /// The text of a file that holds what is `stored`.
+    #[wasm_bindgen(js_name = toFile)]
+    pub fn to_file(stored: &str, name: &str) -> Result<String, JsError> {
+        Vault::export(stored, name).map_err(|why| JsError::new(&why))
+    }
+
+    /// What is to be stored for a file's text.
+    #[wasm_bindgen(js_name = fromFile)]
+    pub fn from_file(game: &Game, file: &str, name: &str) -> Result<String, JsError> {
+        Vault::import(file, name, &plan_of(game)).map_err(|why| JsError::new(&why))
+    }
+
+    /// What is stored once all has been written.
+    pub fn contents(&self) -> String {
+        self.vault.to_json()
+    }
+
+    /// Of those who have played.
+    pub fn names(&self) -> Vec<String> {
+        self.vault.names()
     }
 
     #[wasm_bindgen(js_name = takeWrites)]

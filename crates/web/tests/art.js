@@ -60,8 +60,11 @@ test("an export draws its map, and again after the device is lost", async (t) =>
     const control = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
     control.loseContext();
     await lost;
-    setTimeout(() => control.restoreContext(), 200);
-    await new Promise((resolve) => setTimeout(resolve, 300));
+    // A context can be restored only once that event is over.
+    await new Promise(requestAnimationFrame);
+    const restored = new Promise((resolve) => canvas.addEventListener("webglcontextrestored", resolve));
+    control.restoreContext();
+    await restored;
   });
   await seesTheMap(page);
 });

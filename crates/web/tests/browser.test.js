@@ -6,6 +6,8 @@ import "./page.js";
 import "./ui.js";
 import "./exports.js";
 import "./saves.js";
+import "./storage.js";
+import "./presses.js";
 import "./art.js";
 import "./looks.js";
 import "./sound.js";

@@ -62,6 +62,7 @@ impl Client {
             .replace(moment.now)
             .map_or(Duration::ZERO, |last| moment.now.saturating_sub(last));
         let from_tick = self.hud.len();
+        self.input.for_frames.show_next(&mut self.world);
         self.world.forget_changes();
         for ended in self.sounds.pass_time(&self.world, dt) {
             self.rules.deliver(&mut self.world, &ended);

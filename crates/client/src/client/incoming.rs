@@ -108,7 +108,8 @@ impl Client {
         self.heard.restart(welcome.events, is_back);
         self.layers.display.reset();
         self.commands.restart(welcome.resumed);
-        self.session = Some(Session::new(now, welcome, world.tick_rate(), round_trip));
+        let series = self.input.welcome(welcome.tick, is_back);
+        self.session = Some(Session::new(now, welcome, world.tick_rate(), round_trip, series));
     }
 
     /// Validates and merges all that has been decoded. Every update starts with this.

@@ -14,6 +14,7 @@ use gaggle_protocol::{ClientMessage, Connection, Identity, ServerMessage, Snapsh
 use gaggle_world::{EntityId, Event, MessageKind, Rules, Stopwatch, Value, World};
 
 use crate::commands::Commands;
+use crate::controls::Input;
 use crate::heard::HeardEvents;
 use crate::session::Session;
 use crate::sounds::Sounds;
@@ -62,6 +63,7 @@ pub struct Client {
     /// Made at the first update or packet, which tells the time.
     connection: Option<Connection>,
     session: Option<Session>,
+    input: Input,
     commands: Commands,
     heard: HeardEvents,
     goodbye: Goodbye,
@@ -114,6 +116,7 @@ impl Client {
             status: Status::Joining,
             connection: None,
             session: None,
+            input: Input::default(),
             commands: Commands::new(),
             heard: HeardEvents::default(),
             goodbye: Goodbye::None,

@@ -15,15 +15,11 @@ impl Client {
         self.absorb(self.now);
         if self.session.take().is_some() {
             // The last events of the old version are for its own handlers.
-            self.layers.simulate.run_local(
-                &mut self.world,
-                &mut self.rules,
-                &std::mem::take(&mut self.events),
-            );
-            self.empty_outbox();
+            self.run_local();
             self.connection.iter_mut().for_each(|connection| self.commands.hand_over(connection));
         }
         world.inherit(&self.world);
+        self.input.reload(self.world.schema(), world.schema());
         world.with_cache(|ui: &mut Ui, _| self.with_ui(|old| ui.inherit(old)));
         let migration = Migration::new(self.world.schema(), world.schema());
         self.events = self.events.iter().filter_map(|event| migration.event(event)).collect();

@@ -47,7 +47,8 @@ impl Client {
         }
     }
 
-    fn run_local(&mut self) {
+    pub(super) fn run_local(&mut self) {
+        self.input.for_ticks.show_next(&mut self.world);
         self.layers.simulate.run_local(&mut self.world, &mut self.rules, &self.events);
         self.events.clear();
         self.hud.clear();
@@ -77,7 +78,7 @@ impl Client {
             return false;
         }
         (self.status, self.outdated_at, self.moved_at) = (Status::Playing, None, None);
-        let sample = session.sampler.sample(self.world.schema(), controls);
+        let sample = self.input.sample(self.world.schema(), controls);
         for tick in ticks {
             session.input_clock.sent(tick);
             session.input.push(tick, &sample);
@@ -87,7 +88,8 @@ impl Client {
             }
             self.world.tick = tick;
             let input =
-                self.autopilot.as_ref().map_or_else(|| session.input_reader.read(&sample), |it| it(tick));
+                self.autopilot.as_ref().map_or_else(|| self.input.reader.read(&sample), |it| it(tick));
+            self.input.queue_presses(self.world.schema(), &input);
             self.layers.simulate.predict(&mut self.world, &mut self.rules, input);
             if runs_local {
                 self.run_local();

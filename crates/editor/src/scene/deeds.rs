@@ -1,12 +1,14 @@
 //! What can be done to the open scene's entities, as edits of its file.
 
 use egui::Id;
+use gaggle_saves::Plan;
 use gaggle_splice::{Edit, Path};
 use gaggle_world::Constant;
 use glam::Vec2;
 
 use super::gizmo::Piece;
 use crate::stage::Pose;
+use crate::work::identity::{is_saved, new_key};
 use crate::work::{File, FileKind, Work};
 
 pub fn entity(index: usize) -> Path {
@@ -59,6 +61,17 @@ pub fn is_placeable(kind: FileKind) -> bool {
     matches!(kind, FileKind::Class | FileKind::Image | FileKind::Particles | FileKind::Sound | FileKind::Map)
 }
 
+/// A key for each of these that is saved.
+fn keys_for_new(work: &mut Work, entities: &[Constant]) -> Vec<Option<Constant>> {
+    let can_be_saved = work.scene_can_be_saved();
+    let schema = &work.game.project.schema;
+    let plan = Plan::of(schema);
+    let key = |entity| {
+        (can_be_saved && is_saved(entity, &[], &plan, schema)).then(|| Constant::Text(new_key(entity)))
+    };
+    entities.iter().map(key).collect()
+}
+
 /// With no file, it is an entity that has nothing but its place.
 pub fn place(work: &mut Work, file: Option<&File>, position: Vec2) {
     let one = |key: &str, value| Constant::Table(vec![(key.into(), value)]);
@@ -80,6 +93,9 @@ pub fn place(work: &mut Work, file: Option<&File>, position: Vec2) {
             }
         }
     }
+    if let [Some(key)] = &keys_for_new(work, &[Constant::Table(entries.clone())])[..] {
+        entries.insert(usize::from(entries[0].0 == "class"), ("key".into(), key.clone()));
+    }
     let index = work.entity_count();
     if edit(work, "Place", 1, None, vec![Edit::Push(Path::of(["entities"]), Constant::Table(entries))]) {
         work.focus.select([index]);
@@ -98,10 +114,16 @@ pub fn duplicate(work: &mut Work, pieces: &[Piece], shift: Vec2) {
             Pose { position: pose.position + shift, ..pose },
         ))
     });
+    let Some(tree) = work.scene_tree() else { return };
+    let written = Vec::from_iter(originals.iter().filter_map(|&index| entity(index).find(&tree).cloned()));
+    let new_keys = keys_for_new(work, &written);
     let (moves, gesture) = (pose_edits(&Vec::from_iter(moves)), Some(Id::unique(("duplicate", first))));
     if edit(work, "Duplicate", copies.len(), gesture, vec![Edit::Repeat(Path::of(["entities"]), originals)]) {
         // A key names one entity.
-        let keys = copies.clone().map(|index| Edit::Remove(entity(index).key("key")));
+        let keys = copies.clone().zip(new_keys).map(|(index, key)| match key {
+            Some(key) => Edit::Set(entity(index).key("key"), key),
+            None => Edit::Remove(entity(index).key("key")),
+        });
         edit(work, "Duplicate", copies.len(), gesture, moves.into_iter().chain(keys).collect());
         work.focus.select(copies);
     }

@@ -1,14 +1,13 @@
-//! The mouse and the keys in the scene view.
+//! The mouse in the scene view.
 
 use std::collections::BTreeSet;
 
-use egui::{CursorIcon, Id, Key, Modifiers, PointerButton, Response, Ui};
+use egui::{CursorIcon, Key, Modifiers, PointerButton, Response, Ui};
 use gaggle_catalog::Area;
 use glam::Vec2;
 
 use super::gizmo::{Gizmo, Handle, Piece};
 use super::{SceneView, deeds};
-use crate::stage::Pose;
 use crate::work::Work;
 
 pub enum Drag {
@@ -81,17 +80,22 @@ impl SceneView {
                     pieces.iter().filter(is_inside).map(|it| it.index).filter(|it| !kept.contains(it));
                 work.focus.select(kept.iter().copied().chain(inside));
             }
-            (Drag::Change { from, handle, gizmo, pieces }, _) => {
+            (Drag::Change { from, handle, gizmo, pieces: held }, _) => {
                 let grid = self.grid_in_force(ui);
                 let change = |pose| to.map_or(pose, |to| gizmo.dragged(*handle, [*from, to], grid, pose));
-                pieces.iter().for_each(|piece| change(piece.pose).store(self.stage.world(), piece.slot));
+                for piece in held {
+                    // Its slot may be another since the drag began.
+                    if let Ok(at) = pieces.binary_search_by_key(&piece.index, |it| it.index) {
+                        change(piece.pose).store(self.stage.world(), pieces[at].slot);
+                    }
+                }
                 if !response.dragged() {
                     let verb = match handle {
                         Handle::Body(_) => "Move",
                         Handle::Scale(_) => "Scale",
                         Handle::Turn => "Rotate",
                     };
-                    deeds::transform(work, verb, None, pieces, change);
+                    deeds::transform(work, verb, None, held, change);
                     // The world is to be as the file says, whatever has come of that.
                     self.shown = None;
                 }
@@ -118,38 +122,5 @@ impl SceneView {
                 kept: if keys.shift { work.focus.selected.clone() } else { Vec::new() },
             },
         }
-    }
-
-    pub(super) fn obey_keys(&mut self, ui: &Ui, work: &mut Work, pieces: &[Piece]) {
-        let is_taken = ui.memory(|memory| memory.focused().is_some() || memory.top_modal_layer().is_some());
-        if is_taken || ui.ctx().any_popup_open() || self.drag.is_some() {
-            return;
-        }
-        let is_pressed = |modifiers, key| ui.input_mut(|input| input.consume_key(modifiers, key));
-        let stride = if ui.input(|input| input.modifiers.shift) { self.grid } else { 1.0 };
-        let arrows = [
-            (Key::ArrowLeft, Vec2::NEG_X),
-            (Key::ArrowRight, Vec2::X),
-            (Key::ArrowUp, Vec2::NEG_Y),
-            (Key::ArrowDown, Vec2::Y),
-        ];
-        let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as f32;
-        let nudge = arrows.into_iter().map(|(key, way)| way * stride * presses(key)).sum::<Vec2>();
-        if nudge != Vec2::ZERO {
-            let nudged = |pose: Pose| Pose { position: pose.position + nudge, ..pose };
-            deeds::transform(work, "Move", Some(Id::unique("nudge")), &selected(pieces, work), nudged);
-        } else if is_pressed(Modifiers::COMMAND, Key::D) {
-            deeds::duplicate(work, &selected(pieces, work), Vec2::splat(self.grid));
-        } else if work.focus.file.is_none()
-            && [Key::Delete, Key::Backspace].into_iter().any(|key| is_pressed(Modifiers::NONE, key))
-        {
-            deeds::delete(work);
-        } else if is_pressed(Modifiers::COMMAND, Key::A) {
-            let all = 0..work.entity_count();
-            work.focus.select(all);
-        } else if is_pressed(Modifiers::NONE, Key::Escape) {
-            work.focus.select([]);
-        }
-        self.wants_framing |= is_pressed(Modifiers::NONE, Key::F);
     }
 }

@@ -6,8 +6,9 @@ mod hand;
 mod lens;
 mod marks;
 mod outline;
+mod shortcuts;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
 use egui::{Align2, CursorIcon, DragValue, Panel, Response, RichText, Sense, Sides, Ui};
@@ -15,6 +16,7 @@ use gaggle_catalog::Area;
 use gaggle_present::Camera;
 use gaggle_render::RenderError;
 use gaggle_runtime::Game;
+use gaggle_world::Constant;
 use glam::{UVec2, Vec2};
 
 pub use self::deeds::{entity, is_placeable};
@@ -23,6 +25,7 @@ use self::hand::{Drag, selected};
 use self::lens::Lens;
 use self::marks::Marks;
 pub use self::outline::{entity_name, outline};
+use self::shortcuts::Shortcut;
 use crate::stage::{Graphics, Picture, Pose, Set, Stage, framing, keep_moving};
 use crate::theme;
 use crate::work::{File, Work};
@@ -39,11 +42,14 @@ pub struct SceneView {
     /// The version that is on the stage.
     shown: Option<Rc<Game>>,
     scene: Option<File>,
+    /// What that file held when the version went up.
+    tree: Option<Rc<Constant>>,
     pub lens: Lens,
     /// Of the other scenes that have been open.
     cameras: HashMap<File, Camera>,
     wants_framing: bool,
     drag: Option<Drag>,
+    shortcuts: VecDeque<Shortcut>,
     grid: f32,
     snaps: bool,
 }
@@ -58,10 +64,12 @@ impl SceneView {
             picture,
             shown,
             scene,
+            tree: None,
             lens,
             cameras,
             drag,
             wants_framing: false,
+            shortcuts: VecDeque::new(),
             grid: 8.0,
             snaps: true,
         })
@@ -124,11 +132,11 @@ impl SceneView {
         });
     }
 
-    fn follow(&mut self, work: &Work) {
+    fn follow(&mut self, work: &mut Work) {
         let mut is_new = false;
         if self.scene != work.focus.scene {
             self.cameras.extend(self.scene.take().map(|scene| (scene, self.lens.camera)));
-            (self.scene, self.shown) = (work.focus.scene.clone(), None);
+            (self.scene, self.shown, self.drag) = (work.focus.scene.clone(), None, None);
             match self.scene.as_ref().and_then(|scene| self.cameras.get(scene)) {
                 Some(&camera) => self.lens.camera = camera,
                 None => is_new = true,
@@ -137,7 +145,14 @@ impl SceneView {
         if self.shown.as_ref().is_none_or(|shown| !Rc::ptr_eq(shown, &work.game)) {
             let set = self.scene.as_ref().and_then(|scene| Set::of(scene, &work.game.project));
             self.stage.put_up(&work.game, &set.unwrap_or_else(Set::empty));
-            (self.shown, self.drag) = (Some(work.game.clone()), None);
+            self.shown = Some(work.game.clone());
+            // The game is loaded anew at any time, as when the watcher hears of the editor's own save. Only a change to
+            // this scene calls a drag off.
+            let tree = work.scene_tree();
+            if tree != self.tree {
+                self.drag = None;
+            }
+            self.tree = tree;
         }
         if is_new {
             self.frame(&[], work);

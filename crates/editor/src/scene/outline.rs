@@ -17,7 +17,9 @@ pub fn entity_name(entity: &Constant) -> String {
         Some(format!("{component} {}", texts.find(|it| !it.starts_with('#'))?))
     });
     let made_of = || named.or(parts().next().map(|it| it.0.clone())).unwrap_or("entity".into());
-    text("key").or(text("class")).map_or_else(made_of, str::to_owned).replace(char::is_control, " ")
+    // What a key says of its entity's origin is of no use to a reader.
+    let key = text("key").and_then(|key| key.split('@').next()).filter(|key| !key.is_empty());
+    key.or(text("class")).map_or_else(made_of, str::to_owned).replace(char::is_control, " ")
 }
 
 pub fn outline(ui: &mut Ui, work: &mut Work, view: &mut SceneView) {

@@ -72,13 +72,10 @@ fn unsaved_work_survives_a_crash_until_it_is_saved_or_discarded() {
     work.replace("Create", "classes/new.toml", Some(b"[Shape]\n"[..].into()));
     paint(&mut work, "#111111");
     assert!(matches!(Work::open(&game.options(), &Default::default()), Err(EditError::Taken)));
-    // Nothing is written as it goes, so that is as good as a crash. A child of another test may hold the lock for a moment.
+    // Nothing is written as it goes, so that is as good as a crash.
     let reopen = |work| {
         drop(work);
-        std::iter::repeat_with(|| Work::open(&game.options(), &Default::default()))
-            .find(|it| !matches!(it, Err(EditError::Taken)))
-            .unwrap()
-            .unwrap()
+        game.work()
     };
     let mut work = reopen(work);
     assert!(color(&mut work) == "#111111" && work.game.project.schema.find_class("new").is_ok());

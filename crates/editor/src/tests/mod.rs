@@ -2,6 +2,7 @@
 
 mod files;
 mod forms;
+mod identity;
 mod inspector;
 mod scene;
 mod session;

@@ -12,6 +12,14 @@ fn outcome(user: &mut User, game: &Folders) -> String {
     text
 }
 
+fn press_in_one_frame(user: &mut User, keys: &[(Modifiers, Key)]) {
+    for &(modifiers, key) in keys {
+        let press = Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+        user.screen.input_mut().events.push(press);
+    }
+    user.settle();
+}
+
 #[test]
 fn entities_are_moved_turned_and_scaled_by_a_line_each() {
     let game = Folders::with(&[]);
@@ -30,6 +38,28 @@ fn entities_are_moved_turned_and_scaled_by_a_line_each() {
     assert_eq!(outcome(&mut user, &game), SCENE.replace("40] }", "40], scale = [2, 1] }"));
     user.press(Modifiers::SHIFT, Key::ArrowUp);
     assert_eq!(outcome(&mut user, &game), SCENE.replace("[80, 40]", "[80, 32]"));
+}
+
+#[test]
+fn a_drag_outlasts_a_reload_unless_its_scene_has_changed() {
+    let game = Folders::with(&[]);
+    let mut user = User::of(&game);
+    let mut drag_over_reload = |path: &str, text: &str, color, [from, to]: [f32; 2]| {
+        let [from, to] = [from, to].map(|x| user.spot(x, 0.0));
+        user.screen.drag_at(from);
+        user.screen.hover_at(to);
+        user.settle();
+        game.write(path, text);
+        user.wait_until("the change shows", |user| user.shows(color, 80.0, 40.0));
+        user.screen.drop_at(to);
+        user.settle();
+        user.save();
+        game.read("scenes/yard.toml")
+    };
+    let moved = SCENE.replace("[-80, 0]", "[-40, 0]");
+    assert_eq!(drag_over_reload("materials/paint.toml", "color = '#00ff00'", GREEN, [-80.0, -40.0]), moved);
+    let theirs = moved.replace("\"gem\"", "\"hero\"\nShape.size = [32, 32]");
+    assert_eq!(drag_over_reload("scenes/yard.toml", &theirs, HERO, [-40.0, 0.0]), theirs);
 }
 
 #[test]
@@ -103,16 +133,18 @@ fn an_entity_that_keeps_the_game_from_loading_can_be_deleted() {
     let mut user = User::of(&game);
     user.screen.get_by_label("bad 3").click();
     user.settle();
-    // In one frame.
-    let keys = [(Key::Delete, NONE), (Key::S, Modifiers::COMMAND)];
-    let presses = keys.map(|(key, modifiers)| Event::Key {
-        key,
-        physical_key: None,
-        pressed: true,
-        repeat: false,
-        modifiers,
-    });
-    user.screen.input_mut().events.extend(presses);
-    user.settle();
+    press_in_one_frame(&mut user, &[(NONE, Key::Delete), (Modifiers::COMMAND, Key::S)]);
     assert!(game.read("scenes/yard.toml") == SCENE && user.shows(RED, 80.0, 40.0));
+}
+
+#[test]
+fn keys_that_come_in_one_frame_take_effect_in_their_order() {
+    let game = Folders::with(&[("scenes/yard.toml", "[[entities]]\nTransform.position = [0, 0]\n")]);
+    let mut user = User::of(&game);
+    let command = |key| (Modifiers::COMMAND, key);
+    let keys =
+        [command(Key::A), (NONE, Key::ArrowRight), command(Key::D), (NONE, Key::ArrowUp), command(Key::S)];
+    press_in_one_frame(&mut user, &keys);
+    let wanted = "[[entities]]\nTransform.position = [1, 0]\n\n[[entities]]\nTransform.position = [9, 7]\n";
+    assert_eq!(game.read("scenes/yard.toml"), wanted);
 }

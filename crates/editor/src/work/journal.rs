@@ -30,7 +30,14 @@ struct Entry {
 pub struct Journal {
     path: PathBuf,
     /// It ends with the process, however that ends.
-    _lock: File,
+    lock: File,
+}
+
+impl Drop for Journal {
+    /// Closing it would not do: a program that is just being started has a copy of it for a moment.
+    fn drop(&mut self) {
+        self.lock.unlock().ok();
+    }
 }
 
 impl Journal {
@@ -56,7 +63,7 @@ impl Journal {
         }
         drafts.history.gesture = None;
         drafts.reread();
-        Ok(Self { path, _lock: lock })
+        Ok(Self { path, lock })
     }
 
     pub fn write(&self, drafts: &Drafts) -> io::Result<()> {

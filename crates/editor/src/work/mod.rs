@@ -6,6 +6,7 @@ mod drafts;
 mod files;
 mod focus;
 mod history;
+pub mod identity;
 mod journal;
 mod overlay;
 pub mod text_editor;
@@ -233,7 +234,8 @@ impl Work {
     }
 
     /// Says whether it has worked.
-    pub fn edit(&mut self, name: &str, gesture: Option<Id>, path: &str, edits: Vec<Edit>) -> bool {
+    pub fn edit(&mut self, name: &str, gesture: Option<Id>, path: &str, mut edits: Vec<Edit>) -> bool {
+        edits.extend(self.identity_edits(path, &edits));
         let outcome =
             self.drafts.edited(path, edits).and_then(|new| self.drafts.change(name, gesture, path, new));
         self.report(outcome.map(|()| String::new()))

@@ -158,8 +158,6 @@ fn the_inspector_pauses_steps_and_shows_what_is_clicked() {
     author.read("server walk");
 
     author.press(ButtonSource::Key(Key::F5));
-    let start = Instant::now();
-    author.play_until(|_| start.elapsed().as_millis() > 1000);
     let tick: u64 = author.read("paused").split(' ').nth(1).unwrap().parse().unwrap();
     (0..3).for_each(|_| author.press(ButtonSource::Key(Key::F6)));
     author.read(&format!("Tick {} of the scene, paused", tick + 3));

@@ -105,8 +105,7 @@ fn a_text_input_is_clicked_typed_into_and_pasted_into() {
     desktop.run("xdotool", &["mousemove", "100", "50", "click", "1", "type", "one two"]);
     desktop.run("xdotool", &["key", "ctrl+shift+Left", "ctrl+x", "Return"]);
     window.logs("said one .");
-    // The clipboard is read only once the input is seen to have the focus, so the paste is tried until it is.
-    desktop.run("xdotool", &["click", "1", "key", "--delay", "100", "--repeat", "15", "ctrl+a", "ctrl+v"]);
+    desktop.run("xdotool", &["click", "1", "key", "ctrl+a", "ctrl+v"]);
     desktop.run("xdotool", &["key", "BackSpace", "Home", "exclam", "Return"]);
     window.logs("said !tw.");
 }
@@ -204,9 +203,8 @@ impl Desktop {
         process
     }
 
-    /// Slowly enough for the page that a key opens to be there for the next.
     fn press(&self, keys: &str) {
-        self.run("xdotool", &Vec::from_iter(["key", "--delay", "250"].into_iter().chain(keys.split(' '))));
+        self.run("xdotool", &Vec::from_iter(["key"].into_iter().chain(keys.split(' '))));
     }
 }
 
@@ -231,8 +229,7 @@ fn the_editor_opens_a_window_and_what_it_had_not_saved_outlasts_a_kill() {
         editor
     };
     let first = open(" - Gaggle$");
-    desktop.press("ctrl+a");
-    desktop.press("Delete");
+    desktop.press("ctrl+a Delete");
     desktop.run("xdotool", &["search", "--sync", "--name", "^\\* "]);
     drop(first);
 

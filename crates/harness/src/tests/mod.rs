@@ -12,6 +12,7 @@ mod online;
 mod overlays;
 mod physics;
 mod prediction;
+mod presses;
 mod recordings;
 mod reliable_events;
 mod reloads;

@@ -99,7 +99,7 @@ impl Inspector {
         }
         let own = shared.selected.filter(|id| id.is_local()).map(|id| describe(&client.world, Some(id)));
         let (state, fields) =
-            (if shared.is_paused { "paused" } else { "playing" }, own.as_ref().unwrap_or(&shared.fields));
+            (if shared.has_paused { "paused" } else { "playing" }, own.as_ref().unwrap_or(&shared.fields));
         let head = [
             (format!("Tick {} of the scene, {state}", shared.scene_tick), INK),
             ("F4 close  F5 pause  F6 step  click: pick".into(), FAINT),

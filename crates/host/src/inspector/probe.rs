@@ -20,6 +20,8 @@ pub(super) struct Shared {
     /// With none, the resources are shown.
     pub selected: Option<EntityId>,
 
+    /// Whether the server has stood still since `is_paused` was set.
+    pub has_paused: bool,
     pub tick: u64,
     pub scene_tick: u64,
     pub fields: Vec<Line>,
@@ -42,6 +44,7 @@ impl Probe {
     pub fn read(&self, server: &Server) {
         let (mut shared, world) = (self.lock(), &server.world);
         shared.steps = shared.steps.saturating_sub((!server.is_frozen).into());
+        shared.has_paused = shared.is_paused && (shared.has_paused || server.is_frozen);
         if shared.is_open {
             (shared.tick, shared.scene_tick) = (world.tick, world.scene_tick());
             (shared.fields, shared.rules) =

@@ -75,8 +75,11 @@ impl Mapping {
         for (index, seat) in self.seats.iter_mut().enumerate() {
             seat.signals.drain(..).for_each(|signal| game.signal(index, signal));
         }
-        let controls = self.controls(layout, |seat| game.view(seat).camera);
-        game.advance(now, controls)?;
+        let mut controls = self.controls(layout, |seat| game.view(seat).camera).to_vec();
+        for (seat, controls) in self.seats.iter_mut().zip(&mut controls) {
+            seat.taps.show(controls);
+        }
+        game.advance(now, &controls)?;
         for (index, (seat, controls)) in self.seats.iter_mut().zip(&mut self.controls).enumerate() {
             seat.follow(&game.view(index).interface.claims);
             seat.update(controls);
@@ -255,6 +258,7 @@ impl Mapping {
         if self.focused && seat < self.seats.len() {
             edit(&mut self.seats[seat]);
             self.seats[seat].update(&mut self.controls[seat]);
+            self.seats[seat].taps.note(&self.controls[seat]);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod keys;
 mod mapping;
 mod seat;
+mod taps;
 #[cfg(test)]
 mod tests;
 

@@ -5,6 +5,8 @@ use gaggle_present::{
 };
 use glam::Vec2;
 
+use super::taps::Taps;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Device {
     /// The keyboard, the mouse and the touch screen.
@@ -24,6 +26,7 @@ pub struct Seat {
     lean: Option<Nav>,
     /// The actions whose controls on a touch screen have a finger on them, and where a stick is pushed.
     pub touched: Vec<(usize, Vec2)>,
+    pub taps: Taps,
     /// Virtual pixels from the centre of the view.
     pub pointer: Vec2,
 }

@@ -69,12 +69,24 @@ impl Server {
             saving.due_since.get_or_insert(now);
         }
         saving.due_since.take_if(|since| is_quick || now >= *since + PATIENCE)?;
+        self.take_checkpoint_at_once(now)
+    }
+
+    /// However long that takes. There is none while the last one is out.
+    pub fn take_checkpoint_at_once(&mut self, now: Duration) -> Option<Checkpoint> {
+        let Self { saving, world, keeper, .. } = self;
         let mut scribe = saving.scribe.take()?;
         scribe.observe(world, keeper);
         saving.last = Some(now);
         let (departures, departed) =
             (std::mem::take(&mut saving.departures), std::mem::take(&mut keeper.departed));
         Some(Checkpoint { departures, departed, requests: std::mem::take(&mut saving.requests), scribe })
+    }
+
+    /// Lets the next one be taken before this is durable. Its changes must be stored no later than the next one's.
+    pub fn supersede(&mut self, Checkpoint { requests, scribe, .. }: Checkpoint) {
+        self.saving.requests.splice(..0, requests);
+        self.saving.scribe = Some(scribe);
     }
 
     /// The checkpoint is durable.

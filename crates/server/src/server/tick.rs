@@ -115,8 +115,9 @@ impl Server {
             if std::mem::replace(&mut guest.is_connected, is_connected) != is_connected {
                 arrivals.connections.push((player, is_connected));
             }
-            let (mut fields, lag_ms) =
-                seat.map_or_else(Default::default, |seat| seat.inputs.take(world.tick, world.tick_rate()));
+            let (mut fields, lag_ms) = seat.map_or_else(Default::default, |seat| {
+                seat.inputs.take(world.tick, world.tick_rate(), &mut guest.input_reader)
+            });
             validate.input(world, player, &mut fields);
             arrivals.inputs.push(PlayerInput { player, fields, lag_ms });
 

@@ -27,6 +27,10 @@ impl Keys {
     pub fn begin_frame(&mut self) {
         self.unused = Default::default();
     }
+
+    pub fn release(&mut self) {
+        *self = Self { unused: self.unused, asked: self.asked, ..Self::default() };
+    }
 }
 
 impl Ui {

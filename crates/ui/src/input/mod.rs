@@ -122,7 +122,10 @@ impl Ui {
             Signal::Wheel(notches) => self.turn_wheel(notches),
             Signal::Edit(edit) => self.edit(edit),
             // No release will come for what is held.
-            Signal::Window(state) if !state.is_focused => (self.keys, self.pointer) = Default::default(),
+            Signal::Window(state) if !state.is_focused => {
+                self.keys.release();
+                self.pointer = Pointer::default();
+            }
             Signal::Window(_) | Signal::KeyLabel(..) => {}
         }
     }

@@ -19,6 +19,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let modules = PathBuf::from(std::env::args_os().nth(1).ok_or("usage: pack FOLDER_OF_MODULES")?);
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut files = read_folder(&root.join("page"))?;
+    for (name, bytes) in &mut files {
+        if name != PAGE {
+            *bytes = without_comments(str::from_utf8(bytes)?);
+        }
+    }
     let bindings = root.join("bindings");
     let (engine_js, engine) = bind(&modules.join("gaggle_web.wasm"), "engine", &bindings)?;
     let (unpacker_js, unpacker) = bind(&modules.join("gaggle_unpacker.wasm"), "unpacker", &bindings)?;
@@ -54,8 +59,36 @@ fn read_folder(folder: &Path) -> std::io::Result<Files> {
 fn bind(module: &Path, name: &str, folder: &Path) -> Result<(Vec<u8>, Vec<u8>), Box<dyn Error>> {
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name(name).web(true)?.typescript(true).omit_default_module_path(true);
-    bindgen.remove_name_section(true).remove_producers_section(true).generate(folder)?;
-    Ok((fs::read(folder.join(format!("{name}.js")))?, fs::read(folder.join(format!("{name}_bg.wasm")))?))
+    bindgen.generate(folder)?;
+    let script = fs::read_to_string(folder.join(format!("{name}.js")))?;
+    Ok((without_comments(&script), sorted_by_name(&fs::read(folder.join(format!("{name}_bg.wasm")))?)?))
+}
+
+/// Functions of like names have like code, which compresses better side by side. The names themselves are left out.
+fn sorted_by_name(module: &[u8]) -> Result<Vec<u8>, Box<dyn Error>> {
+    let mut config = walrus::ModuleConfig::new();
+    config.generate_name_section(false).generate_producers_section(false);
+    config.function_order(|module, functions| {
+        functions.sort_by_key(|function| &module.funcs.get(function.id()).name);
+    });
+    Ok(config.parse(module)?.emit_wasm())
+}
+
+/// Leaves out indentation, and the comments that have lines to themselves. No string in the page depends on either.
+fn without_comments(script: &str) -> Vec<u8> {
+    let (mut kept, mut is_in_comment) = (String::new(), false);
+    for line in script.lines().map(str::trim) {
+        is_in_comment |= line.starts_with("/*");
+        let mut code = line;
+        if is_in_comment {
+            let Some((_, rest)) = line.split_once("*/") else { continue };
+            (code, is_in_comment) = (rest, false);
+        }
+        if !code.is_empty() && !code.starts_with("//") {
+            kept.extend([code, "\n"]);
+        }
+    }
+    kept.into()
 }
 
 /// The engine's script is large, and a static host may compress nothing. So the page imports this, whose exports are
@@ -92,7 +125,7 @@ fn deflate(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
 /// The page unpacks it, so it is as small from any static host.
 fn compress(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
     let options =
-        LzmaOptions { dict_size: 16 << 20, lc: 4, pb: 0, nice_len: 273, ..LzmaOptions::with_preset(6) };
+        LzmaOptions { dict_size: 16 << 20, lc: 8, pb: 0, nice_len: 273, ..LzmaOptions::with_preset(6) };
     let mut writer = LzmaWriter::new_use_header(Vec::new(), &options, Some(bytes.len() as u64))?;
     writer.write_all(bytes)?;
     writer.finish()

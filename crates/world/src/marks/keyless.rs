@@ -27,6 +27,7 @@ impl Mark {
 
 impl Pairing<'_> {
     pub(super) fn by_evidence(&mut self) {
+        self.join_groups(&unchanged_old, &|at, it| unchanged_new(at, &it.at_origin()?), |_| true);
         // A level that is moved whole puts some entities just where others were, so that is looked for first.
         if !self.is_mostly_unchanged() && self.by_shift() == Shift::Ambiguous {
             return;

@@ -7,6 +7,7 @@ mod guess;
 mod identity;
 mod keyless;
 mod neighbours;
+mod origin;
 mod shift;
 #[cfg(test)]
 mod tests;

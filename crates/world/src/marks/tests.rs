@@ -86,6 +86,10 @@ fn one_change_is_followed_and_two_are_not() {
     assert_eq!(with_second(keyed(old[1].clone())), Some(1));
     assert_eq!(with_second(keyed(chest(9000.0, 9000.0, 1))), None);
 
+    let mut edited = keyed(chest(9000.0, 9000.0, 500));
+    edited.label.key += &old[1].origin();
+    assert_eq!(with_second(edited), Some(1));
+
     let replaced = [old[1].clone(), old[2].clone(), chest(9000.0, 9000.0, 1)];
     assert_eq!(sure(&old, &replaced), [Some(1), Some(2), None]);
     let swapped = [old[0].clone(), chest(200.0, 0.0, 1), chest(100.0, 0.0, 2)];

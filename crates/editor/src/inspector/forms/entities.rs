@@ -12,6 +12,7 @@ use gaggle_world::{ChoiceKind, Choices, ComponentId, Constant, Schema, SeenBy};
 use super::{lineage, name_in, names};
 use crate::inspector::form::*;
 use crate::scene::entity;
+use crate::work::identity::new_key;
 use crate::work::{File, FileKind, Work};
 
 /// The components that a class has, each with the tables that give it its values.
@@ -78,7 +79,11 @@ pub fn placed(tree: &Constant, work: &mut Work) -> Form {
         if tree.get("overlay") == Some(&Constant::Bool(true)) { SeenBy::Server } else { SeenBy::Client };
     let mut form = components(&holders, work, |seen_by| seen_by != unfit);
 
-    let key = Entry::new("key", Kind::Text, text(&format!("entity {}", work.focus.selected[0] + 1)));
+    let mark = (holders.len() == 1 && first.own.get("key").is_none())
+        .then(|| work.scene_marks()?.into_iter().nth(work.focus.selected[0]))
+        .flatten();
+    let key = new_key(first.own) + &mark.map(|mark| mark.origin()).unwrap_or_default();
+    let key = Entry::new("key", Kind::Text, text(&key));
     let entries = [
         Entry::choice("class", names(work, FileKind::Class, None)),
         Some(key).filter(|_| holders.len() == 1),

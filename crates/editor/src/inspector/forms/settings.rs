@@ -8,6 +8,7 @@ use gaggle_world::{Constant, Schema, Term};
 
 use super::{name_in, names};
 use crate::inspector::form::*;
+use crate::work::identity::new_id;
 use crate::work::{FileKind, Work};
 
 pub fn scene(tree: &Constant, schema: &Schema) -> Form {
@@ -37,7 +38,9 @@ pub fn game(tree: &Constant, project: &Project) -> Form {
     let scene =
         Entry::choice("scene", schema.scenes().iter().filter(|it| it.overlay.is_none()).map(|it| &*it.name));
     let player = Entry::choice("player", schema.classes().iter().map(|it| &*it.name)).map(Entry::optional);
-    let game = [Entry::new("title", Kind::Text, text("Gaggle"))].into_iter().chain(scene).chain(player);
+    let id = Entry::new("id", Kind::Text, text(&new_id(settings.identity()))).optional();
+    // The id may appear while the title is typed. A new row above the title would take the keyboard from it.
+    let game = [Entry::new("title", Kind::Text, text("Gaggle")), id].into_iter().chain(scene).chain(player);
     let network = [
         Entry::pair("view", Scale::within(1.0, 1e6), settings.window_size.map(|side| f64::from(side) * 1.5)),
         Entry::number(

@@ -13,10 +13,12 @@ struct Game {
     list: DrawList,
     signals: Vec<(usize, Signal)>,
     requests: Vec<(usize, Request)>,
+    controls: Vec<Controls>,
 }
 
 impl Play for Game {
-    fn advance(&mut self, _: Duration, _: &[Controls]) -> Result<(), String> {
+    fn advance(&mut self, _: Duration, controls: &[Controls]) -> Result<(), String> {
+        self.controls = controls.to_vec();
         Ok(())
     }
 
@@ -47,6 +49,25 @@ fn frame(mapping: &mut Mapping, claims: Claims) -> Vec<(usize, Signal)> {
     game.list.interface.claims = claims;
     mapping.advance(Duration::ZERO, &mut game, &two_views(), false).unwrap();
     game.signals
+}
+
+#[test]
+fn a_tap_between_two_frames_is_held_for_one_and_a_longer_press_is_not_drawn_out() {
+    let input = &mut mapping(1);
+    let frame = |input: &mut Mapping, changes: &[bool]| {
+        for &is_down in changes {
+            input.key(Key::D, is_down);
+            input.pad_button(0, PadButton::South, is_down);
+        }
+        let mut game = Game::default();
+        input.advance(Duration::ZERO, &mut game, &two_views(), false).unwrap();
+        [game.controls[0][0], game.controls[0][1]]
+    };
+    let state = |axes, down, presses| [ActionState::Axes(axes), ActionState::Button { down, presses }];
+    assert_eq!(frame(input, &[true, false, true, false]), state(Vec2::X, true, 2));
+    assert_eq!(frame(input, &[]), state(Vec2::ZERO, false, 2));
+    assert_eq!(frame(input, &[true]), state(Vec2::X, true, 3));
+    assert_eq!(frame(input, &[true, false]), state(Vec2::ZERO, false, 3));
 }
 
 #[test]

@@ -34,8 +34,16 @@ impl Gamepads {
         while let Some(event) = self.gilrs.next_event().filter_ev(&axis_dpad_to_button, &mut self.gilrs) {
             self.gilrs.update(&event);
             self.handle(event, mapping);
+            // A flick may be over by the end of a long frame.
+            if let EventType::AxisChanged(..) = event.event {
+                self.read_sticks(mapping);
+            }
         }
         // Read whole, so that a stick held still is seen again when focus returns.
+        self.read_sticks(mapping);
+    }
+
+    fn read_sticks(&self, mapping: &mut Mapping) {
         for (pad, id) in self.numbered.iter().enumerate() {
             let Some(gamepad) = id.and_then(|id| self.gilrs.connected_gamepad(id)) else { continue };
             for (stick, x, y) in STICKS {

@@ -74,9 +74,9 @@ impl Typing {
         others.into_iter().find(|&(latin, code, _)| is(latin, code)).map(|(.., edit)| edit)
     }
 
-    /// The only way in which a game gets to see the clipboard.
+    /// The only way in which a game gets to see the clipboard. The UI drops it unless a text input has the focus in its
+    /// turn, which a click in this very frame may have given.
     fn paste(&mut self) -> Option<Edit> {
-        self.caret?;
         self.clipboard()?.get_text().ok().map(Edit::Insert)
     }
 
