@@ -46,7 +46,7 @@ test("a save is downloaded and loaded, here and by `gaggle saves`, and a wrong f
     [file.slice(0, -20), "it is not a save"],
     ["[1, 2]", "it is not a save"],
     ['{"format":1,"rooms":{},"players":{}}', "it is empty"],
-    [file.replace('"format":1', '"format":9'), "it needs a newer Gaggle"],
+    [file.replace('"format":2', '"format":9'), "it needs a newer Gaggle"],
     [file.replace('"game":"Wanderer"', '"game":"Other"'), "it is another game's save"],
     [file.replace('"Diary.steps"', '"Diary.<b>gold"'), "`Diary.<b>gold` is saved"],
   ]) {

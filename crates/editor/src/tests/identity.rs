@@ -60,7 +60,10 @@ fn saves_follow_keyless_entities_that_swap_places_and_change_their_values() {
     user.drag_in_scene(NONE, &[(0.0, 48.0), (80.0, 0.0)]);
     let edited = marks(&mut user);
     assert_eq!([edited[0].position, edited[1].position], [vec2(80.0, 0.0), vec2(-80.0, 0.0)]);
-    assert_eq!(pair_marks(&saved, &edited, |_| false), [Some(0), Some(1)]);
+    assert_eq!(
+        pair_marks(&saved, saved.len(), &edited, false),
+        [0, 1].map(|old| Some(gaggle_world::Pair { old, is_sure: true }))
+    );
 }
 
 #[test]
