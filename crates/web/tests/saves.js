@@ -69,6 +69,7 @@ for (const hasJournal of [true, false]) {
     if (!hasJournal) await context.addInitScript(() => Object.defineProperty(window, "localStorage", { value: null }));
     const ann = await play(context, url);
     assert.equal(await diary(ann), "Ann has 0 steps and 0 farewells");
+    await ann.logs("visit 1 of 1");
     await step(ann);
     await ann.page.reload();
     assert.deepEqual([await diary(ann), await outcome(ann.page)], ["Ann has 1 steps and 1 farewells", "playing"]);
@@ -78,6 +79,7 @@ for (const hasJournal of [true, false]) {
     await ann.page.getByRole("button", { name: "Try again" }).click();
     assert.deepEqual([await diary(ann), await outcome(ann.page)], ["Ann has 2 steps and 2 farewells", "playing"]);
 
+    await ann.logs("visit 3 of 3");
     await step(ann);
     await ann.page.goto("about:blank");
     assert.equal(await diary(await play(context, url)), "Ann has 3 steps and 3 farewells");

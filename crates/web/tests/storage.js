@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { giveName, INSECURE_HOST, openBrowser, outcome, picture, sees, visit } from "./support/browser.js";
+import { giveName, openBrowser, outcome, picture, sees, visit } from "./support/browser.js";
 import { built, exportGame, serveFolder, temporaryFolder } from "./support/system.js";
 import { copyOfGame, diary, openPage, play, step, storedKeys } from "./support/wanderer.js";
 
@@ -126,7 +126,7 @@ test("the page asks for lasting storage, and warns in Safari's frames alone", as
   const site = exportGame(t, copyOfGame(t));
   const [url, safari] = [await serveFolder(t, site), await openBrowser(t, { viewport, userAgent })];
   writeFileSync(join(site, "portal.html"), `<iframe src="${url}" width="440" height="440"></iframe>`);
-  const portal = `${url.replace("127.0.0.1", INSECURE_HOST)}portal.html`;
+  const portal = `${await serveFolder(t, site)}portal.html`;
   const chrome = await safari.browser().newContext({ viewport });
   for (const [context, address, warns] of [
     [safari, url, false],

@@ -69,7 +69,14 @@ fn sorted_by_name(module: &[u8]) -> Result<Vec<u8>, Box<dyn Error>> {
     let mut config = walrus::ModuleConfig::new();
     config.generate_name_section(false).generate_producers_section(false);
     config.function_order(|module, functions| {
-        functions.sort_by_key(|function| &module.funcs.get(function.id()).name);
+        functions.sort_by_cached_key(|function| {
+            let name = module.funcs.get(function.id()).name.as_deref().unwrap_or_default();
+            let path = name.rsplit_once("::h").map_or(name, |(path, _hash)| path);
+            // A trait's method is more like that of another type than like the type's other methods.
+            let is_trait_method = path.starts_with('<') && path.contains(" as ");
+            let method = path.rsplit("::").next().filter(|_| is_trait_method);
+            (method, path, function.size())
+        });
     });
     Ok(config.parse(module)?.emit_wasm())
 }
