@@ -27,16 +27,17 @@ impl Catalog {
 pub struct Renumbering(Vec<(u32, Option<Range<u32>>)>);
 
 impl Renumbering {
-    /// A tileset is known by its name and its image, else by either, else by its numbers. If either list is empty, nothing changes.
+    /// A tileset is known by its name and its image, or else by either. A layer's only one is known by that, and one whose file is missing
+    /// by its numbers. If either list is empty, nothing changes.
     pub fn new(old: &[TilesetLabel], new: &[TilesetLabel]) -> Self {
-        if new.is_empty() || old == new {
+        if new.is_empty() || old == new || matches!((old, new), ([old], [new]) if old.0 == new.0) {
             return Self(Vec::new());
         }
         let tests: [fn(&TilesetLabel, &TilesetLabel) -> bool; 4] = [
             |old, new| old.1 == new.1 && old.2 == new.2,
             |old, new| old.1 == new.1 && !old.1.is_empty(),
             |old, new| old.2 == new.2 && !old.2.is_empty(),
-            |old, new| old.0 == new.0,
+            |old, new| old.0 == new.0 && [old, new].iter().any(|it| it.1.is_empty() && it.2.is_empty()),
         ];
         let mut ranges: Vec<(u32, Option<Range<u32>>)> =
             Vec::from_iter(old.iter().map(|label| (label.0, None)));
@@ -59,6 +60,11 @@ impl Renumbering {
             }
         }
         Self(ranges)
+    }
+
+    /// The names of those among the old tilesets that are gone.
+    pub fn missing<'a>(&self, old: &'a [TilesetLabel]) -> impl Iterator<Item = &'a str> {
+        old.iter().zip(&self.0).filter(|(_, (_, range))| range.is_none()).map(|(label, _)| label.1.as_str())
     }
 
     pub fn changes_nothing(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use luau_syntax::ast::{AstVisitor, Expression, ExpressionKind};
+use luau_syntax::ast::{AstVisitor, BinaryOp, Expression, ExpressionKind};
 use luau_syntax::parser::{ParseOptions, ParsedSource};
 
 use crate::ScriptFile;
@@ -22,6 +22,7 @@ pub struct Mentions {
     pub computes_classes: bool,
     /// Every string and every key, which is what a computed name may come from.
     pub words: BTreeSet<String>,
+    passed_over: Option<*const ()>,
     depth: usize,
     is_descending: bool,
 }
@@ -32,12 +33,16 @@ impl Mentions {
         let mut mentions = Self::default();
         for parsed in scripts.filter_map(|it| ParsedSource::parse(&it.text, ParseOptions::default()).ok()) {
             parsed.root().visit(&mut mentions);
+            mentions.passed_over = None;
         }
         mentions
     }
 
     /// Says whether its parts are still to be visited.
     fn note(&mut self, expression: Expression) -> bool {
+        if self.passed_over == Some(expression.as_ptr()) {
+            return false;
+        }
         if let Some((owner, key)) = member(expression) {
             self.words.insert(key.clone());
             if is_global(owner, "data") {
@@ -47,6 +52,23 @@ impl Mentions {
         }
         self.computes_tables |= is_global(expression, "data");
         self.words.extend(string(expression));
+        match expression.kind() {
+            ExpressionKind::InterpString { strings, .. } => self
+                .words
+                .extend(strings.iter().map(|it| String::from_utf8_lossy(it.as_bytes()).into_owned())),
+            // To ask whether an entity is of a class is no step towards spawning one.
+            ExpressionKind::Binary { lhs, op: BinaryOp::Equal | BinaryOp::NotEqual, rhs }
+                if member(lhs).is_some_and(|(_, key)| key == "class") && string(rhs).is_some() =>
+            {
+                self.passed_over = Some(rhs.as_ptr());
+            }
+            ExpressionKind::Call { func, args: &[class, ..], .. }
+                if is_global(func, "hook") && string(class).is_some() =>
+            {
+                self.passed_over = Some(class.as_ptr());
+            }
+            _ => {}
+        }
         if let ExpressionKind::Call { func, args: &[class, ..], self_call, .. } = expression.kind()
             && let Some((owner, name)) = member(func)
             && (name == "spawn" && is_global(owner, "world") || name == "become" && self_call)

@@ -190,12 +190,14 @@ impl Project {
         styles::read_styles(&layout.styles, &load_public(&layout.styles), &mut schema, &mut values);
         sound::read_soundscape(bus_table, &load_public(&layout.audio), report, &mut schema, &mut values);
 
+        let mut public_schema = String::new();
         if layout.has_schema {
             let types = Types::new(&schema, &layout.classes, &tables);
             match load(SCHEMA_FILE) {
                 Some(root) => {
                     read_schema(&root, &mut schema, types, &mut values);
-                    publish(SCHEMA_FILE, Some(redact::schema(&root, &schema)));
+                    public_schema = redact::schema(&root, &schema);
+                    publish(SCHEMA_FILE, Some(public_schema.clone()));
                 }
                 None => values.broken.is_whole_schema = true,
             }
@@ -228,8 +230,11 @@ impl Project {
         for (file, (name, root)) in layout.data.iter().zip(&tables) {
             if !secrets.tables.contains(*name) {
                 publish(&file.path, root.as_ref().map(redact::whole));
-            } else if secrets.tables_with_public_keys.contains(*name) {
-                publish(&file.path, root.as_ref().map(redact::keys));
+            } else if let Some(&are_keys_seen) = secrets.keyed_tables.get(*name) {
+                publish(
+                    &file.path,
+                    root.as_ref().map(|root| redact::keys(root, are_keys_seen, &public_schema)),
+                );
             }
         }
         for (at, (file, root)) in layout.classes.iter().zip(&roots).enumerate() {

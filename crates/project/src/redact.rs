@@ -15,9 +15,12 @@ pub fn whole(root: &Node) -> String {
     lines(root.entries().iter().map(entry))
 }
 
-/// A data table with nothing under its keys.
-pub fn keys(root: &Node) -> String {
-    lines(root.entries().iter().map(|node| assign(node, "{}")))
+/// A data table with nothing under its keys. Unless those `are_seen`, numbers stand for all that the players' `schema` does not have as a default.
+pub fn keys(root: &Node, are_seen: bool, schema: &str) -> String {
+    lines(root.entries().iter().enumerate().map(|(at, node)| {
+        let is_needed = are_seen || schema.contains(&node.key().to_toml_value());
+        if is_needed { assign(node, "{}") } else { format!("\"#{at}\"={{}}") }
+    }))
 }
 
 /// One that `is_secret` keeps only the values of the components that are each client's own, since those are never sent.

@@ -1,9 +1,11 @@
 //! Which data tables and classes players have no need of, and so do not get.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use gaggle_world::{ChoiceKind, Choices, Class, Constant, Folder, Schema, SeenBy, Side, Type};
+use gaggle_world::{
+    Audience, ChoiceKind, Choices, Class, Constant, EventType, Folder, Schema, SeenBy, Side, Type,
+};
 
 use crate::ScriptFile;
 use crate::mentions::Mentions;
@@ -12,8 +14,9 @@ use crate::mentions::Mentions;
 pub struct Secrets {
     /// The data tables that no client's script reads.
     pub tables: BTreeSet<String>,
-    /// The data tables whose keys players need all the same, to read a `key<NAME>`.
-    pub tables_with_public_keys: BTreeSet<String>,
+    /// Those that a `key<NAME>` in the players' schema refers to, each with whether players see such a field. If they do not, as with an
+    /// event that stays on the server, they need only the number of keys.
+    pub keyed_tables: BTreeMap<String, bool>,
     /// The classes that start hidden, and that no client spawns by itself.
     classes: BTreeSet<String>,
 }
@@ -38,22 +41,39 @@ impl Secrets {
         let mut public = in_folders(&[Side::Shared, Side::Client]);
         let servers = LazyCell::new(|| in_folders(&[Side::Server]));
 
-        let mut tables_with_public_keys = BTreeSet::new();
-        each_public_choice(schema, &mut |choices| match &choices.kind {
-            ChoiceKind::Key(table) => {
-                tables_with_public_keys.insert(table.clone());
-                public.words.extend(choices.names().map(str::to_owned));
-            }
-            ChoiceKind::Enum => public.words.extend(choices.names().map(str::to_owned)),
-            _ => {}
-        });
+        let (mut keyed_tables, mut choices_seen) = (BTreeMap::new(), Vec::new());
+        let is_heard =
+            |event: &EventType| event.audience != Audience::Nobody || public.words.contains(event.name());
+        let stored =
+            schema.components().flat_map(|(_, component)| &component.fields).map(|field| (field, true));
+        let sent = schema
+            .events()
+            .flat_map(|(_, event)| event.fields().iter().map(move |field| (field, is_heard(event))));
+        for (field, is_seen) in stored.chain(sent).filter(|(field, _)| field.seen_by != SeenBy::Server) {
+            each_choice(&field.ty, &mut |choices| {
+                if let ChoiceKind::Key(table) = &choices.kind {
+                    *keyed_tables.entry(table.clone()).or_default() |= is_seen;
+                }
+                if is_seen && matches!(choices.kind, ChoiceKind::Key(_) | ChoiceKind::Enum) {
+                    choices_seen.extend(choices.names().map(str::to_owned));
+                }
+            });
+        }
+        public.words.extend(choices_seen);
         for (_, table) in data.iter().filter(|(name, _)| public.tables.contains(name)) {
             add_words(table, &mut public.words);
         }
 
-        // Where a client works a table's name out, it gets all but those that the server names and nothing public does.
+        // Where a client works a table's name out, it gets those that it has the words for, and those that the server has no use for.
         let may_be_computed = |name: &String| {
-            public.computes_tables && (public.words.contains(name) || !servers.tables.contains(name))
+            let has_part_of_name = || {
+                let is_part =
+                    |word: &String| word.len() > 2 && (name.starts_with(word) || name.ends_with(word));
+                public.words.iter().any(is_part)
+            };
+            public.computes_tables
+                && (public.words.contains(name)
+                    || !servers.tables.contains(name) && (!servers.computes_tables || has_part_of_name()))
         };
         let is_secret = |name: &&String| !public.tables.contains(*name) && !may_be_computed(name);
         let tables = BTreeSet::from_iter(data.iter().map(|(name, _)| name).filter(is_secret).cloned());
@@ -71,7 +91,7 @@ impl Secrets {
         let needed = BTreeSet::from_iter(needed.flat_map(|class| lineage(classes, class)).map(|it| &it.name));
         let classes =
             hidden().map(|class| &class.name).filter(|name| !needed.contains(name)).cloned().collect();
-        Self { tables, tables_with_public_keys, classes }
+        Self { tables, keyed_tables, classes }
     }
 
     /// Whether the class's file goes out without its values.
@@ -90,19 +110,13 @@ fn lineage<'a>(classes: &'a [Class], class: &'a Class) -> impl Iterator<Item = &
     std::iter::successors(Some(class), |class| classes.get(class.parent?.0 as usize - 1))
 }
 
-/// Visits the choices of each field that is in the schema as players get it.
-fn each_public_choice(schema: &Schema, visit: &mut dyn FnMut(&Choices)) {
-    fn within(ty: &Type, visit: &mut dyn FnMut(&Choices)) {
-        match ty {
-            Type::Choice(choices) => visit(choices),
-            Type::List(element) => within(element, visit),
-            Type::Record(record) => record.fields.iter().for_each(|field| within(&field.ty, visit)),
-            _ => {}
-        }
+fn each_choice(ty: &Type, visit: &mut dyn FnMut(&Choices)) {
+    match ty {
+        Type::Choice(choices) => visit(choices),
+        Type::List(element) => each_choice(element, visit),
+        Type::Record(record) => record.fields.iter().for_each(|field| each_choice(&field.ty, visit)),
+        _ => {}
     }
-    let stored = schema.components().flat_map(|(_, component)| &component.fields);
-    let fields = stored.chain(schema.events().flat_map(|(_, event)| event.fields()));
-    fields.filter(|field| field.seen_by != SeenBy::Server).for_each(|field| within(&field.ty, visit));
 }
 
 fn add_words(constant: &Constant, words: &mut BTreeSet<String>) {

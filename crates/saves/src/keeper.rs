@@ -80,7 +80,11 @@ impl Keeper {
         let prefix = format!("{name}/");
         let is_resumed = self.plan.settings.scenes == Some(true)
             || world.replays_format_1
-            || self.stash.iter().filter(|(name, _)| name.starts_with(&prefix)).any(holds_entities);
+            || self
+                .stash
+                .iter()
+                .filter(|(name, _)| name.starts_with(&prefix) && !attached::is_part(name))
+                .any(holds_entities);
         if !is_resumed {
             return None;
         }

@@ -1,7 +1,9 @@
 //! The scene that is playing: how it is restored, and what a checkpoint needs to know of its placements.
 
+use std::collections::BTreeSet;
+
 use gaggle_catalog::{Renumbering, Tile};
-use gaggle_world::{Casting, EntityId, Mark, Readable, Scene, Slot, World, pair_marks, report_doubts};
+use gaggle_world::{Casting, EntityId, Readable, Scene, Slot, World, pair_marks, report_doubts};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Plan;
@@ -110,10 +112,27 @@ impl Stage {
             let old = pair.filter(|it| !it.is_sure)?.old;
             Some((placed[old].0, &old_marks[old], new))
         }));
+        let doubted = FxHashSet::from_iter(doubtful.iter().map(|it| it.0));
+        let removed = placed[..awake_count].iter().map(|it| it.0).zip(&old_marks);
+        let removed = Vec::from_iter(
+            removed.filter(|(number, _)| !ids.contains_key(number) && !doubted.contains(number)),
+        );
         let rest = Record { placed, gone: gone.into_iter().collect(), entities, ..Record::default() };
         let dormant = wake(&mut restorer, rest, &ids);
         release_orphans(restorer.world, spawned.into_iter().map(|(_, id)| id));
-        report_doubts(&scene.name, &having_saves(doubtful, &dormant));
+
+        let has_save = FxHashSet::from_iter(dormant.placed.iter().map(|it| it.0));
+        let doubtful = doubtful.into_iter().filter(|it| has_save.contains(&it.0));
+        report_doubts(&scene.name, &Vec::from_iter(doubtful.map(|(_, old, new)| (old, new))));
+        let removed = Vec::from_iter(removed.into_iter().filter(|it| has_save.contains(&it.0)));
+        if let Some((_, first)) = removed.first() {
+            let others =
+                if removed.len() > 1 { format!(" and {} more", removed.len() - 1) } else { String::new() };
+            tracing::info!(
+                "the scene `{}` no longer has {first}{others}; what was saved is kept",
+                scene.name
+            );
+        }
         Self::new(plan, &restorer.directory.names, restorer.world, scene, dormant)
     }
 
@@ -181,14 +200,20 @@ fn unusable_tiles(restorer: &mut Restorer, mut chunk: Entity, layer: Slot) -> Op
     (!chunk.tiles.is_empty()).then(|| Entity { id: restorer.take_number(), is_stale: true, ..chunk })
 }
 
-/// Those pairs in doubt whose old entity has left a save behind.
-fn having_saves<'a>(doubtful: Vec<(u64, &'a Mark, &'a Mark)>, dormant: &Record) -> Vec<(&'a Mark, &'a Mark)> {
-    let saved = FxHashSet::from_iter(dormant.placed.iter().map(|it| it.0));
-    doubtful
-        .into_iter()
-        .filter(|(number, ..)| saved.contains(number))
-        .map(|(_, old, new)| (old, new))
-        .collect()
+fn report_missing_tilesets(restorer: &mut Restorer, left: &[Entity]) {
+    let mut names = BTreeSet::new();
+    for chunk in left.iter().filter(|it| it.is_stale) {
+        let layer = restorer.directory.find(&chunk.owner, restorer.world);
+        if let Some(layer) = restorer.world.slot(layer) {
+            let now = World::tileset_labels(restorer.world, layer);
+            names.extend(Renumbering::new(&chunk.tilesets, &now).missing(&chunk.tilesets).map(str::to_owned));
+        }
+    }
+    if !names.is_empty() {
+        tracing::warn!(
+            "the map no longer has the tilesets {names:?}, so the saved tiles that need them are kept until it does"
+        );
+    }
 }
 
 /// Fills the entities that have `ids`, and returns what is left that is worth keeping.
@@ -201,6 +226,7 @@ pub(crate) fn wake(restorer: &mut Restorer, mut all: Record, ids: &FxHashMap<u64
     });
     // Only now does each layer have its tilesets.
     all.entities.retain_mut(|entity| entity.tiles.is_empty() || !restorer.lay_tiles(entity));
+    report_missing_tilesets(restorer, &all.entities);
     all.gone.retain(|number| placed.contains(number) && !ids.contains_key(number));
     all.gone.sort_unstable();
     let layer = |it: &Entity| {

@@ -103,8 +103,9 @@ fn with_no_device_sound_goes_by_and_is_heard_once_there_is_one() {
 
 #[test]
 fn sound_resumes_after_its_device_has_gone() {
-    let Some(folder) =
-        folder_with_device("|if mkdir first; then head -c 80000 > first/out.raw; else cat > out.raw; fi")
+    // The first device goes only once it has had some sound, however long that takes to load.
+    let first = "while head -c 80000 > first/out.raw && cmp -s -n 80000 first/out.raw /dev/zero; do :; done";
+    let Some(folder) = folder_with_device(&format!("|if mkdir first; then {first}; else cat > out.raw; fi"))
     else {
         return;
     };

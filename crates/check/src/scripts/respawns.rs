@@ -51,7 +51,7 @@ pub fn check<'a>(links: &BTreeMap<&'a str, Links<'a>>, sources: &BTreeMap<&str, 
         for (class, location) in &routines[&id].spawns {
             let message = format!(
                 "a `{class}` is saved and comes back with its scene, so each start adds to those that are there; \
-                 have `SceneStarted` spawn it only `if not event.restored`"
+                 have `SceneStarted` spawn it only if there is none, or `if not event.restored`"
             );
             found.push(sources[path].diagnostic(Severity::Error, *location, &message));
         }

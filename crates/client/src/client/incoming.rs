@@ -72,12 +72,7 @@ impl Client {
     fn handle_last_events(&mut self, now: Duration) {
         self.absorb(now);
         if self.is_playing() {
-            self.layers.simulate.run_local(
-                &mut self.world,
-                &mut self.rules,
-                &std::mem::take(&mut self.events),
-            );
-            self.empty_outbox();
+            self.run_local();
         }
     }
 

@@ -160,7 +160,7 @@ fn nginx(machine: &Machine, address: SocketAddr, routes: &[(&str, String)]) -> P
 fn nginx_with_tls_can_stand_in_front_under_a_prefix() {
     let machine = Machine::new();
     machine.certify();
-    let front = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let front = super::processes::unused_address();
     let url = format!("https://localhost:{}/games/geese", front.port());
     let server = machine.serve(&["--public-url", &url]);
     let secret = server.link.strip_prefix(&format!("{url}/#secret=")).expect(&server.link);

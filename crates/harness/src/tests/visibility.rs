@@ -91,3 +91,13 @@ fn the_lists_outlast_a_players_leaving_whether_or_not_the_game_saves() {
         );
     }
 }
+
+#[test]
+fn one_that_a_rule_has_shown_to_some_stays_hidden_from_the_rest_as_another_class() {
+    passes(
+        &[("classes/mine.toml", "[Transform]\n[Visibility]\nhidden = true")],
+        &format!(
+            "{HELPERS} local mine = world.spawn('mine') mine.Visibility.shown_to = {{ ann.player }} mine:become('ghost') sees(1, 0)"
+        ),
+    );
+}

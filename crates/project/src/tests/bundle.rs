@@ -144,6 +144,8 @@ face = "key<cards>"
 topic = { type = "key<quiz>", seen_by = "server" }
 suit = { type = "enum", of = ["hearts"] }
 spawns = { type = "class", default = "door" }
+[events.Asked]
+question = "key<quiz>"
 [components.Glow]
 seen_by = "client"
 word = "string"
@@ -190,13 +192,20 @@ fn players_get_only_the_data_that_their_scripts_read() {
 }
 
 #[test]
+fn where_both_sides_work_out_tables_names_each_gets_those_that_it_has_the_words_for() {
+    let scripts = "== client/it.luau\nprint(data[`un{name}`], data[kind .. 'used'])\n== server/it.luau\nprint(data[name])";
+    assert_eq!(downloaded(scripts), "hearts, unused, glow");
+    assert_eq!(downloaded("== client/it.luau\non.Asked(print)"), "quiz key, glow");
+}
+
+#[test]
 fn players_get_a_hidden_classs_values_only_if_their_clients_spawn_it() {
     for (file, expected) in [
+        ("client/it.luau\nworld.spawn(pick('vault'))", "door, vault, glow"),
         (
-            "client/it.luau\nhook('door', 'Text.on_added', print) world.spawn(pick('vault'))",
-            "door, vault, glow",
+            "client/it.luau\nhook('door', 'Text.on_added', print) if e.class == 'vault' then world.spawn(kind) end",
+            "glow",
         ),
-        ("client/it.luau\nhook('door', 'Text.on_added', print) world.spawn('coin')", "glow"),
         ("shared/it.luau\nworld.spawn('door')", "door, glow"),
         ("shared/it.luau\ne:become('vault')", "door, vault, glow"),
         (

@@ -43,6 +43,10 @@ impl Pairing<'_> {
     pub(super) fn by_identity(&mut self) {
         let authors_key =
             |_, it: &Mark| (!it.label.key.is_empty() && !it.is_object()).then(|| hash(&it.label.key));
+        let present = self.present;
+        self.join_groups(&|at, it| authors_key(at, it).filter(|_| at < present), &authors_key, |_| true);
+        // One that has just been given a key keeps its own save, even if another had that key once.
+        self.by_new_keys();
         self.join_groups(&authors_key, &authors_key, |_| true);
 
         for level in [SameLevel::Name, SameLevel::Contents, SameLevel::Unrecorded] {
@@ -62,7 +66,6 @@ impl Pairing<'_> {
         // A layer that has only been renamed has the tiles that it had.
         let tiles = |it: &Mark| it.is_keyless_layer().then(|| SameLevel::Name.of_new(it)).flatten();
         let tiles = |_, it: &Mark| Some(hash((tiles(it)?, it.label.digest)));
-        let present = self.present;
         self.join_groups(&|at, it| tiles(at, it).filter(|_| at < present), &tiles, Group::is_single);
     }
 

@@ -6,7 +6,6 @@
 use rustc_hash::FxHashMap;
 
 use super::neighbours::Neighbours;
-use super::shift::Shift;
 use super::{Group, Mark, Pairing, hash};
 
 /// An entity has been nudged if no other like it is within this many times the distance.
@@ -26,36 +25,72 @@ impl Mark {
 }
 
 impl Pairing<'_> {
+    /// Pairs those that are unchanged but for having gained a key.
+    pub(super) fn by_new_keys(&mut self) {
+        let present = self.present;
+        let old = |at, it: &Mark| unchanged(it).filter(|_| at < present && it.label.key.is_empty());
+        self.join_groups(&old, &|_, it| unchanged(&it.at_origin()?), |_| true);
+        self.join_groups(&old, &|_, it| unchanged(it).filter(|_| !it.label.key.is_empty()), |_| true);
+    }
+
     pub(super) fn by_evidence(&mut self) {
-        self.join_groups(&unchanged_old, &|at, it| unchanged_new(at, &it.at_origin()?), |_| true);
-        // A level that is moved whole puts some entities just where others were, so that is looked for first.
-        if !self.is_mostly_unchanged() && self.by_shift() == Shift::Ambiguous {
-            return;
+        self.by_position();
+        // What is moved together may come to lie just where others were, so that is looked for first.
+        self.by_transform();
+        if !self.is_mostly_unchanged() {
+            self.by_shift();
         }
-        self.join_groups(&unchanged_old, &unchanged_new, |_| true);
+        for group in self.unchanged_groups() {
+            group.in_order().for_each(|(old, new)| self.join(old, new));
+        }
         for _ in 0..ROUNDS {
-            match self.by_shift() {
-                Shift::Ambiguous => return,
-                Shift::Found => {}
-                Shift::None if self.join_undisputed() => {}
-                Shift::None => return,
+            if !self.by_shift() && !self.join_undisputed() {
+                return;
             }
         }
     }
 
     /// Whether it is still to be paired, and may have been edited.
     pub(super) fn is_open_old(&self, at: usize) -> bool {
-        at < self.present && !self.is_taken[at] && self.old[at].is_keyless()
+        at < self.present && !self.is_taken[at] && !self.doubted_old[at] && self.old[at].is_keyless()
     }
 
     pub(super) fn is_open_new(&self, at: usize) -> bool {
-        self.pairs[at].is_none() && self.new[at].is_keyless()
+        self.pairs[at].is_none() && !self.doubted_new[at] && self.new[at].is_keyless()
+    }
+
+    /// With those that were cut earlier, and have come back.
+    fn unchanged_groups(&self) -> Vec<Group> {
+        self.groups(
+            &|at, it| unchanged(it).filter(|_| it.label.key.is_empty() && !self.doubted_old[at]),
+            &|at, it| unchanged(it.at_origin().as_ref().unwrap_or(it)).filter(|_| !self.doubted_new[at]),
+        )
     }
 
     fn is_mostly_unchanged(&self) -> bool {
-        let groups = self.groups(&unchanged_old, &unchanged_new);
-        let unchanged: usize = groups.iter().map(|group| group.in_order().count()).sum();
+        let unchanged: usize = self.unchanged_groups().iter().map(|group| group.in_order().count()).sum();
         2 * unchanged > (0..self.new.len()).filter(|&at| self.is_open_new(at)).count()
+    }
+
+    /// Pairs a class whose entities are all where they were, in their order, and whose values have changed and not just changed hands.
+    fn by_position(&mut self) {
+        let classes = self.groups(&|at, it| self.is_open_old(at).then(|| hash(&it.class)), &|at, it| {
+            self.is_open_new(at).then(|| hash(&it.class))
+        });
+        let sorted = |marks: &[Mark], places: &[usize], key: fn(&Mark) -> [u32; 2]| {
+            let mut keys = Vec::from_iter(places.iter().map(|&at| key(&marks[at])));
+            keys.sort_unstable();
+            keys
+        };
+        for class in classes.into_iter().filter(Group::is_even) {
+            let digest = |it: &Mark| [it.label.digest, 0];
+            if class.in_order().all(|(old, new)| self.old[old].spot() == self.new[new].spot())
+                && sorted(self.old, &class.olds, digest) != sorted(self.new, &class.news, digest)
+                && sorted(self.old, &class.olds, Mark::spot).is_sorted_by(|a, b| a != b)
+            {
+                class.in_order().for_each(|(old, new)| self.join(old, new));
+            }
+        }
     }
 
     /// Takes each pair for which there is evidence, unless other evidence gives either of the two another partner. Says if there was any.
@@ -122,24 +157,26 @@ impl Pairing<'_> {
         for group in alike.values() {
             let olds = Neighbours::of(self.old, &group.olds);
             let news = Neighbours::of(self.new, &group.news);
-            for &new in group.news.iter().filter(|&&at| self.is_open_new(at)) {
+            let open_news = Vec::from_iter(group.news.iter().copied().filter(|&at| self.is_open_new(at)));
+            let mut found = Vec::new();
+            for &new in &open_news {
                 if let Some(old) = olds.nearest(self.new[new].position, NUDGE_MARGIN)
                     && self.is_open_old(old)
                     && news.nearest(self.old[old].position, NUDGE_MARGIN) == Some(new)
                 {
-                    nudged.push((old, new));
+                    found.push((old, new));
                 }
+            }
+            // Where most have gone far, the few that look nudged have only landed near another's place.
+            let open_olds = group.olds.iter().filter(|&&at| self.is_open_old(at)).count();
+            if 2 * found.len() >= open_olds.min(open_news.len()) {
+                nudged.append(&mut found);
             }
         }
         nudged
     }
 }
 
-fn unchanged_old(at: usize, mark: &Mark) -> Option<u64> {
-    unchanged_new(at, mark).filter(|_| mark.label.key.is_empty())
-}
-
-/// It may have gained a key.
-fn unchanged_new(_: usize, mark: &Mark) -> Option<u64> {
+fn unchanged(mark: &Mark) -> Option<u64> {
     mark.label.level.is_none().then(|| hash((mark.values(), mark.spot())))
 }

@@ -11,6 +11,7 @@ mod origin;
 mod shift;
 #[cfg(test)]
 mod tests;
+mod transform;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -67,6 +68,9 @@ impl fmt::Display for Mark {
             (None, "") => write!(f, "the entity at {}", self.position)?,
             (None, class) => write!(f, "the `{}` at {}", class.escape_debug(), self.position)?,
         }
+        if !self.label.key.is_empty() && self.label.level.is_none() {
+            write!(f, " with the key {:?}", self.label.key)?;
+        }
         match &self.label.level {
             Some(level) => write!(f, " of {:?}", level.name),
             None => Ok(()),
@@ -104,8 +108,15 @@ pub struct Pair {
 ///
 /// The engine that made recordings of format 1 trusted every guess, and so must their replays: that is `trusts_guesses`.
 pub fn pair_marks(old: &[Mark], present: usize, new: &[Mark], trusts_guesses: bool) -> Vec<Option<Pair>> {
-    let mut pairing =
-        Pairing { old, new, present, pairs: vec![None; new.len()], is_taken: vec![false; old.len()] };
+    let mut pairing = Pairing {
+        old,
+        new,
+        present,
+        pairs: vec![None; new.len()],
+        is_taken: vec![false; old.len()],
+        doubted_old: vec![false; old.len()],
+        doubted_new: vec![false; new.len()],
+    };
     if !trusts_guesses {
         pairing.by_identity();
         pairing.by_evidence();
@@ -136,6 +147,9 @@ struct Pairing<'a> {
     present: usize,
     pairs: Vec<Option<usize>>,
     is_taken: Vec<bool>,
+    /// Those about which the evidence has conflicted, so that only a guess can pair them.
+    doubted_old: Vec<bool>,
+    doubted_new: Vec<bool>,
 }
 
 /// Places among the old marks and the new, each in the order of its file.
@@ -197,6 +211,10 @@ impl Pairing<'_> {
             self.is_taken[old] = true;
             self.pairs[new] = Some(old);
         }
+    }
+
+    fn doubt(&mut self, old: usize, new: usize) {
+        (self.doubted_old[old], self.doubted_new[new]) = (true, true);
     }
 
     /// An entity that is edited where it stands in the file still follows the same one.

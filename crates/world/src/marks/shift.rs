@@ -1,7 +1,7 @@
 //! Finds entities that have all been moved by one offset, as a selection is.
 //!
 //! In a regular row, a move by a pixel looks much like a move by a pixel and a whole step. So offsets compete: the one that explains
-//! the most wins, unless a far shorter one explains nearly as much.
+//! the most wins. Where a much shorter one explains nearly as much, neither does.
 
 use std::cmp::Reverse;
 
@@ -12,21 +12,13 @@ use super::{Group, Mark, Pairing, hash};
 /// The new marks whose offsets from all old ones are tried, and how many of the commonest offsets are then scored.
 const SAMPLES: usize = 16;
 const CANDIDATES: usize = 8;
-/// An offset this many times shorter than the best one wins, if it explains over half as much.
-const FAR_SHORTER: f64 = 16.0;
+/// An offset this many times shorter than the best one is a rival, if it explains over half as much.
+pub(super) const FAR_SHORTER: f64 = 16.0;
 /// Of two offsets that explain as much, one must be this many times shorter.
 const CLEARLY_SHORTER: f64 = 4.0;
 
 /// In sixteenths of a pixel.
 type Offset = [i64; 2];
-
-#[derive(PartialEq, Eq)]
-pub(super) enum Shift {
-    Found,
-    None,
-    /// Many have moved together, by one of two offsets.
-    Ambiguous,
-}
 
 fn moved(mark: &Mark, by: Offset) -> Offset {
     // Small enough that no sum overflows.
@@ -39,12 +31,13 @@ fn length(offset: Offset) -> f64 {
 }
 
 impl Pairing<'_> {
-    pub(super) fn by_shift(&mut self) -> Shift {
+    /// Says whether it has found any, though it may have had to leave them in doubt.
+    pub(super) fn by_shift(&mut self) -> bool {
         let olds = Vec::from_iter((0..self.old.len()).filter(|&at| self.is_open_old(at)));
         let news = Vec::from_iter((0..self.new.len()).filter(|&at| self.is_open_new(at)));
         let fewer = olds.len().min(news.len());
         if fewer < 2 {
-            return Shift::None;
+            return false;
         }
 
         let follows = self.predecessors();
@@ -67,29 +60,24 @@ impl Pairing<'_> {
         scored.sort_by_key(|&(score, offset)| (Reverse(score), length(offset).to_bits()));
 
         let (best_score, best) = scored[0];
-        let simpler = scored
-            .iter()
-            .filter(|&&(score, offset)| {
-                2 * score > best_score && FAR_SHORTER * length(offset) <= length(best)
-            })
-            .min_by_key(|(_, offset)| length(*offset).to_bits());
-        let offset = simpler.map_or(best, |&(_, offset)| offset);
         let groups = self.groups(
-            &|at, it| self.is_open_old(at).then(|| hash((old_place(at, offset), it.label.digest))),
+            &|at, it| self.is_open_old(at).then(|| hash((old_place(at, best), it.label.digest))),
             &|at, it| self.is_open_new(at).then(|| hash((new_place(at, [0, 0]), it.label.digest))),
         );
         let pairs = Vec::from_iter(groups.iter().filter(|group| group.is_even()).flat_map(Group::in_order));
-        if offset == [0, 0] || pairs.len() < 2 || 2 * pairs.len() <= fewer {
-            return Shift::None;
+        if best == [0, 0] || pairs.len() < 2 || 2 * pairs.len() <= fewer {
+            return false;
         }
         let is_rival = |&(score, other): &(usize, Offset)| {
             score == best_score && length(other) < CLEARLY_SHORTER * length(best)
+                || 2 * score > best_score && FAR_SHORTER * length(other) <= length(best)
         };
-        if offset == best && scored[1..].iter().any(is_rival) {
-            return Shift::Ambiguous;
+        if scored[1..].iter().any(is_rival) {
+            pairs.into_iter().for_each(|(old, new)| self.doubt(old, new));
+        } else {
+            pairs.into_iter().for_each(|(old, new)| self.join(old, new));
         }
-        pairs.into_iter().for_each(|(old, new)| self.join(old, new));
-        Shift::Found
+        true
     }
 
     /// No offset at all is always among them.

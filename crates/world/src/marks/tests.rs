@@ -43,16 +43,50 @@ fn a_row_that_may_have_moved_either_way_starts_fresh() {
 }
 
 #[test]
-fn one_that_is_deleted_at_one_end_of_a_row_is_not_the_one_added_at_the_other() {
+fn a_row_that_may_have_moved_by_a_step_or_lost_one_and_gained_one_starts_fresh() {
     for count in [3, 600] {
         for y in [0.0, 1.0] {
             let new = Vec::from_iter(row(count + 1)[1..].iter().map(|it| shifted(it, 0.0, y)));
-            assert!(
-                sure(&row(count), &new).into_iter().eq((1..count).map(Some).chain([None])),
-                "{count}, {y}"
-            );
+            assert_eq!(sure(&row(count), &new), vec![None; count], "{count}, {y}");
         }
     }
+}
+
+#[test]
+fn one_that_is_deleted_is_not_one_that_is_added_elsewhere() {
+    for (count, y) in [(3, 0.0), (600, 0.0), (600, 1.0)] {
+        let mut new = Vec::from_iter(row(count)[1..].iter().map(|it| shifted(it, 0.0, y)));
+        new.push(chest(-9000.0, 9000.0, 0));
+        assert!(sure(&row(count), &new).into_iter().eq((1..count).map(Some).chain([None])), "{count}, {y}");
+    }
+}
+
+#[test]
+fn entities_that_are_spread_out_or_mirrored_are_recognised_and_scattered_ones_are_not() {
+    let mut draws = Draws::new(RandomKey::from_seed(3), 0, 0);
+    let mut scatter = || {
+        Vec::from_iter((0..300).map(|_| {
+            chest((draws.unit() * 2000.0).round() as f32, (draws.unit() * 2000.0).round() as f32, 0)
+        }))
+    };
+    for old in [row(3), row(6), row(600), scatter()] {
+        for scale in [1.25, -1.0] {
+            let new = Vec::from_iter(
+                old.iter().map(|it| Mark { position: (it.position * scale + 7.0).round(), ..it.clone() }),
+            );
+            assert!(sure(&old, &new).into_iter().eq((0..old.len()).map(Some)), "{} by {scale}", old.len());
+        }
+    }
+    assert_eq!(sure(&scatter(), &scatter()), [None; 300]);
+    let reversed = Vec::from_iter(row(5).into_iter().rev());
+    assert!(sure(&row(5), &reversed).into_iter().eq((0..5).rev().map(Some)));
+}
+
+#[test]
+fn one_that_gains_a_key_keeps_its_save_though_another_has_had_that_key() {
+    let keyed = |x| Mark { label: Label { key: "a".into(), ..Label::default() }, ..chest(x, 0.0, 0) };
+    let pairs = pair_marks(&[chest(0.0, 0.0, 0), keyed(3.0)], 1, &[keyed(0.0)], false);
+    assert_eq!(pairs, [Some(Pair { old: 0, is_sure: true })]);
 }
 
 #[test]
@@ -99,8 +133,7 @@ fn one_change_is_followed_and_two_are_not() {
 #[test]
 fn values_that_all_count_on_by_one_are_not_taken_for_a_move() {
     let numbered = |first: u32| Vec::from_iter((0..600).map(|at| chest(at as f32 * 100.0, 0.0, first + at)));
-    let pairs = sure(&numbered(1), &numbered(2));
-    assert!(pairs.into_iter().enumerate().all(|(at, old)| old.is_none_or(|old| old == at)));
+    assert!(sure(&numbered(1), &numbered(2)).into_iter().eq((0..600).map(Some)));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::memory::shelf_bytes;
 use super::undo::Undo;
 use super::{Header, Shelf, World};
-use crate::builtin::{ADDED, CHUNK, INPUT, PLAYER, REMOVED, TILEMAP, VISIBILITY};
+use crate::builtin::{ADDED, CHUNK, HIDDEN, INPUT, PLAYER, REMOVED, TILEMAP, VISIBILITY};
 use crate::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Slot, Value};
 
 impl World {
@@ -119,12 +119,15 @@ impl World {
             }
         }
         // Who was kept from seeing the entity must not see it because it has changed.
-        let set_by_rules = schema.fields(VISIBILITY).zip(schema.initial(self.class(slot), VISIBILITY));
-        let visibility: Shelf = set_by_rules
-            .filter_map(|((field, _), initial)| {
-                Some((field, self.value(slot, field).filter(|value| value != initial)?))
-            })
+        let initial = schema.initial(self.class(slot), VISIBILITY);
+        let mut visibility: Shelf = schema
+            .fields(VISIBILITY)
+            .filter_map(|(field, _)| Some((field, self.value(slot, field)?)))
             .collect();
+        let is_set_by_rules = |(field, value): &(FieldId, Value)| *value != initial[usize::from(field.index)];
+        // Its lists mean nothing without the `hidden` that they were written for.
+        let has_lists = visibility.iter().any(is_set_by_rules) && !self.replays_format_1;
+        visibility.retain(|it| is_set_by_rules(it) || has_lists && *it == (HIDDEN, true.into()));
         self.reset(slot, class, schema.class(class).components(), [PLAYER, INPUT].into_iter().collect());
         for (field, value) in visibility {
             self.add(slot, VISIBILITY);

@@ -1,6 +1,5 @@
 //! A PostgreSQL of one test's own, on loopback.
 
-use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
 
@@ -41,7 +40,7 @@ impl Postgres {
         let folder = TempDir::new().unwrap();
         let is_root = folder.path().metadata().unwrap().uid() == 0;
         is_root.then(|| chown(&folder, Some(NOBODY), Some(NOBODY)).unwrap());
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = crate::processes::unused_address().port();
         let mut postgres = Self { server: None, folder, port, is_root };
         let made = finish(postgres.command(program).args(options));
         assert_eq!(made.status, 0, "{}", made.stderr);

@@ -29,12 +29,13 @@ const BUILD: &str = "local ground = world.tilemap('ground') tiles.set(ground, ve
 const LOOK: &str = "local ground = world.tilemap('ground')
     local function at(x) local tile = tiles.get(ground, vec2(x, 0)) return tile ~= 0 and tiles.info(ground, tile).class end say(at(0), at(1))";
 /// Tilesets are added, reordered, renamed, removed and put back.
-const EDITS: [(&[&str], &str); 6] = [
+const EDITS: [(&[&str], &str); 7] = [
     (&["moss", "house", "lava"], "house lava"),
     (&["lava", "moss", "house"], "house lava"),
     (&["lava", "house"], "house lava"),
     (&["home", "lava"], "home lava"),
     (&["home"], "home false"),
+    (&["home", "moss"], "home false"),
     (&["moss", "lava", "home"], "home lava"),
 ];
 
@@ -120,7 +121,8 @@ fn a_hidden_layers_tiles_reach_a_player_only_once_it_is_shown() {
 
     let mut harness = Harness::new(whole.server().unwrap(), 0);
     let ann = harness.join(public.client("Ann").unwrap()).unwrap();
-    assert_eq!(harness.guests[ann].client.world.population(), 1);
+    harness.run(3);
+    assert_eq!(harness.guests[ann].client.world.population(), 2, "the player and the layer of objects");
     harness.run(30);
     let world = &harness.guests[ann].client.world;
     let layer = world.slot(EntityId(1)).unwrap();
