@@ -173,3 +173,11 @@ fn a_recording_of_format_1_verifies_by_the_rules_that_it_was_made_with() {
     relabelled["Gaggle recording ".len()] = b'2';
     assert!(replay(&relabelled, &art).map_or(true, |playback| playback.difference.is_some()));
 }
+
+/// It starts from a save of format 2, with each thing that that format has added, after its map has gained a tileset.
+#[test]
+fn a_recording_of_format_2_verifies() {
+    let art: Arc<dyn Source> = Arc::new(Memory::default().with("assets/a.png", PNG));
+    let playback = replay(include_bytes!("format-2.recording"), &art).unwrap();
+    assert_eq!((playback.difference, playback.server.world.tick), (None, 19));
+}

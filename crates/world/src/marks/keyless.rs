@@ -3,7 +3,7 @@
 //! One is recognised if it is unchanged, has only been moved, or has only been given other values. Where the evidence points two ways,
 //! as when two chests may have swapped their places or their gold, neither is.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::neighbours::Neighbours;
 use super::{Group, Mark, Pairing, hash};
@@ -34,6 +34,7 @@ impl Pairing<'_> {
     }
 
     pub(super) fn by_evidence(&mut self) {
+        self.by_return();
         self.by_position();
         // What is moved together may come to lie just where others were, so that is looked for first.
         self.by_transform();
@@ -70,6 +71,32 @@ impl Pairing<'_> {
     fn is_mostly_unchanged(&self) -> bool {
         let unchanged: usize = self.unchanged_groups().iter().map(|group| group.in_order().count()).sum();
         2 * unchanged > (0..self.new.len()).filter(|&at| self.is_open_new(at)).count()
+    }
+
+    /// Pairs those that have been put back as they were, which is how an author undoes an edit that left them in doubt.
+    fn by_return(&mut self) {
+        if self.present == self.old.len() {
+            return;
+        }
+        let groups = self.unchanged_groups();
+        let was_cut = |&at: &usize| at >= self.present;
+        let values = |group: &Group| self.new[group.news[0]].values();
+        let returned =
+            FxHashSet::from_iter(groups.iter().filter(|it| it.olds.iter().all(was_cut)).map(values));
+        let stayed = FxHashSet::from_iter(groups.iter().flat_map(|it| &it.olds));
+        let left = (0..self.present).filter(|at| self.is_open_old(*at) && !stayed.contains(at));
+        let left = FxHashSet::from_iter(left.map(|at| self.old[at].values()));
+
+        // Some may lie just where their fresh successors do. Those are back too, if others like them have taken others' places.
+        let mut pairs = Vec::new();
+        for group in &groups {
+            if group.olds.iter().all(was_cut)
+                || returned.contains(&values(group)) && left.contains(&values(group))
+            {
+                pairs.extend(group.olds.iter().copied().filter(was_cut).zip(group.news.iter().copied()));
+            }
+        }
+        pairs.into_iter().for_each(|(old, new)| self.join(old, new));
     }
 
     /// Pairs a class whose entities are all where they were, in their order, and whose values have changed and not just changed hands.

@@ -132,8 +132,8 @@ pub fn report_doubts(scene: &str, old_and_new: &[(&Mark, &Mark)]) {
     const MOST_NAMED: usize = 20;
     for (old, new) in old_and_new.iter().take(MOST_NAMED) {
         tracing::warn!(
-            "in the scene `{scene}`, {new} starts fresh, since it may not be {old}. The save of that one is kept, and \
-             comes back if it is put back as it was. An entity with a `key` keeps its save through any edit"
+            "in the scene `{scene}`, {new} starts fresh, since it is not certain that it is the same as {old} before the edit. \
+             That one's save is kept, and comes back if it is put back as it was. An entity with a `key` keeps its save through any edit"
         );
     }
     if old_and_new.len() > MOST_NAMED {

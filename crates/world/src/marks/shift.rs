@@ -27,7 +27,8 @@ fn moved(mark: &Mark, by: Offset) -> Offset {
 }
 
 fn length(offset: Offset) -> f64 {
-    glam::DVec2::from(offset.map(|axis| axis as f64)).length()
+    let [x, y] = offset.map(|axis| axis as f64);
+    (x * x + y * y).sqrt()
 }
 
 impl Pairing<'_> {

@@ -48,8 +48,19 @@ fn a_row_that_may_have_moved_by_a_step_or_lost_one_and_gained_one_starts_fresh()
         for y in [0.0, 1.0] {
             let new = Vec::from_iter(row(count + 1)[1..].iter().map(|it| shifted(it, 0.0, y)));
             assert_eq!(sure(&row(count), &new), vec![None; count], "{count}, {y}");
+
+            let fresh_and_cut = [new, row(count)].concat();
+            let put_back = pair_marks(&fresh_and_cut, count, &row(count), false);
+            assert!(put_back.into_iter().eq((count..2 * count).map(|old| Some(Pair { old, is_sure: true }))));
         }
     }
+}
+
+#[test]
+fn a_save_that_was_set_aside_does_not_displace_that_of_an_unchanged_entity() {
+    let present_and_cut = [&row(3), &row(4)[1..]].concat();
+    let pairs = pair_marks(&present_and_cut, 3, &row(4), false);
+    assert_eq!(pairs, [0, 1, 2, 5].map(|old| Some(Pair { old, is_sure: true })));
 }
 
 #[test]
@@ -77,6 +88,8 @@ fn entities_that_are_spread_out_or_mirrored_are_recognised_and_scattered_ones_ar
             assert!(sure(&old, &new).into_iter().eq((0..old.len()).map(Some)), "{} by {scale}", old.len());
         }
     }
+    let spread = |scale: f32| [0.0, 1000.0, 2003.0].map(|x| chest(x * scale, 0.0, 0));
+    assert_eq!(sure(&spread(1.0), &spread(2.0)), [0, 1, 2].map(Some));
     assert_eq!(sure(&scatter(), &scatter()), [None; 300]);
     let reversed = Vec::from_iter(row(5).into_iter().rev());
     assert!(sure(&row(5), &reversed).into_iter().eq((0..5).rev().map(Some)));

@@ -18,16 +18,19 @@ impl Pairing<'_> {
             let moved = Vec::from_iter(
                 group.in_order().filter(|&(old, new)| self.old[old].spot() != self.new[new].spot()),
             );
-            let steps = Vec::from_iter(
-                moved.iter().map(|&(old, new)| [self.old[old].position, self.new[new].position]),
-            );
-            if !is_one_transform(&steps) {
+            let step = |(old, new): (usize, usize)| [self.old[old].position, self.new[new].position];
+            let steps = Vec::from_iter(moved.iter().copied().map(step));
+            // Those that have stayed may be the point that the rest were spread out from.
+            let fits = steps.len() >= 2
+                && (is_one_transform(&steps)
+                    || is_one_transform(&Vec::from_iter(group.in_order().map(step))));
+            if !fits {
                 continue;
             }
             // Each that has come to lie where another was may be that one instead.
             let olds = Neighbours::of(self.old, &group.olds);
             let lies_on_another = |&&[from, to]: &&[Vec2; 2]| {
-                let nearest = olds.nearest(to, 1.0).map(|at| self.old[at].position);
+                let nearest = olds.nearest(to, FAR_SHORTER as f32).map(|at| self.old[at].position);
                 nearest.is_some_and(|it| FAR_SHORTER as f32 * it.distance(to) <= from.distance(to))
             };
             match steps.iter().filter(lies_on_another).count() {
@@ -52,5 +55,5 @@ fn is_one_transform(steps: &[[Vec2; 2]]) -> bool {
         let expected = |step: &[Vec2; 2]| first[1][axis] + (step[0][axis] - first[0][axis]) * scale;
         steps.iter().all(|step| (expected(step) - step[1][axis]).abs() <= TOLERANCE)
     };
-    steps.len() >= 2 && fits(0) && fits(1)
+    fits(0) && fits(1)
 }

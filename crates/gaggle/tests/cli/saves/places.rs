@@ -248,3 +248,22 @@ fn what_the_first_release_kept_is_found_where_it_put_it() {
         assert!(host.link.ends_with(&format!("secret={secret}")), "{lines}: {}", host.link);
     }
 }
+
+#[test]
+fn the_log_names_an_entity_that_starts_fresh_and_the_one_that_it_may_be() {
+    let bank = Bank::counting();
+    bank.write("classes/chest.toml", "saved = ['Shape.layer']\n[Transform]\n[Shape]");
+    bank.write("scenes/main.toml", "[[entities]]\nclass = 'chest'");
+    bank.start("game");
+    bank.write(
+        "scenes/main.toml",
+        "[[entities]]\nclass = 'chest'\nTransform.position = [9, 9]\nShape.kind = 'circle'",
+    );
+    let mut server = bank.serve_folder("game");
+    server.process.wait_for("start 2");
+    let log = server.process.log();
+    assert!(
+        log.contains("the `chest` at [9, 9] starts fresh") && log.contains("the `chest` at [0, 0]"),
+        "{log}"
+    );
+}
