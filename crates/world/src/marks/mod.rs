@@ -177,9 +177,24 @@ impl Group {
 type Key<'a> = &'a dyn Fn(usize, &Mark) -> Option<u64>;
 
 fn hash(parts: impl Hash) -> u64 {
-    let mut hasher = SipHasher13::new();
+    let mut hasher = Compact(SipHasher13::new());
     parts.hash(&mut hasher);
     hasher.finish()
+}
+
+/// Keeps the hasher's rounds from being inlined for each kind of key, since every browser downloads this.
+struct Compact(SipHasher13);
+
+impl Hasher for Compact {
+    #[inline(never)]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.write(bytes);
+    }
+
+    #[inline(never)]
+    fn finish(&self) -> u64 {
+        self.0.finish()
+    }
 }
 
 impl Pairing<'_> {
