@@ -26,6 +26,8 @@ pub struct Settings {
     /// Ticks a second.
     pub tick_rate: u32,
     pub window_size: [u32; 2],
+    /// Whether an export opens with the start screen, and not straight into the game.
+    pub start_screen: bool,
     pub loading: Loading,
     /// The width and height of what a player receives, centred on them. Without it, they receive everything.
     pub view: Option<Vec2>,
@@ -37,6 +39,12 @@ pub struct Settings {
     pub grace_ms: Option<u32>,
     /// How long a room goes on with no one in it.
     pub idle_ms: u32,
+    /// An `http` or `https` URL with no query and no fragment.
+    pub relay: Option<String>,
+    /// Whether a guest takes over when the host goes.
+    pub migrate: bool,
+    /// Whether play always goes through the relay, so that players do not learn each other's addresses.
+    pub hide_addresses: bool,
     pub accounts: Option<Accounts>,
     pub budget: Budget,
     pub script_memory_bytes: usize,
@@ -105,6 +113,7 @@ impl Settings {
             player: player.unwrap_or(ClassId::EMPTY),
             tick_rate,
             window_size: keys::window::SIZE.read(table(keys::window::TABLE)),
+            start_screen: keys::window::START_SCREEN.read(table(keys::window::TABLE)),
             loading: keys::assets::LOADING.read(table(keys::assets::TABLE)),
             view: keys::network::VIEW.read(network).map(Vec2::from),
             snapshot_rate: snapshot_rate.unwrap_or(tick_rate),
@@ -112,6 +121,9 @@ impl Settings {
             bytes_per_second: keys::network::BYTES_PER_SECOND.read(network),
             grace_ms: keys::network::GRACE_MS.read(network),
             idle_ms: keys::network::IDLE_MS.read(network),
+            relay: keys::network::RELAY.node(network).and_then(relay),
+            migrate: keys::network::MIGRATE.read(network),
+            hide_addresses: keys::network::HIDE_ADDRESSES.read(network),
             accounts: table(keys::accounts::TABLE).and_then(accounts),
             budget: Budget { steps: keys::limits::STEPS.read(limits).into() },
             script_memory_bytes: (keys::limits::SCRIPT_MEMORY_MIB.read(limits) as usize) << 20,
@@ -156,6 +168,28 @@ fn id(node: &Node) -> Option<String> {
     match node.text()? {
         id if id.trim().is_empty() => node.refuse("must not be empty: the game's saves are filed under it"),
         id => Some(id.to_owned()),
+    }
+}
+
+/// Checks only the URL's outline, since a full parser would add much to a browser's download.
+fn relay(node: &Node) -> Option<String> {
+    let url = node.text()?;
+    let rest = url.strip_prefix("https://").or(url.strip_prefix("http://")).unwrap_or_default();
+    let authority = rest.split('/').next().unwrap_or_default();
+    // The colons of an IPv6 address are inside brackets.
+    let (host, port) =
+        authority.rsplit_once(':').filter(|_| !authority.ends_with(']')).unwrap_or((authority, "80"));
+    let is_plain_host = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._[:]".contains(&byte));
+    if rest.contains(['?', '#']) {
+        node.refuse("must have no `?` or `#`: give the URL that `gaggle relay` prints, and not an invitation")
+    } else if host.is_empty()
+        || !is_plain_host
+        || port.parse::<u16>().is_err()
+        || !rest.bytes().all(|byte| byte.is_ascii_graphic())
+    {
+        node.expected("an http or https URL, such as \"https://relay.example.com\"")
+    } else {
+        Some(url.to_owned())
     }
 }
 

@@ -48,6 +48,8 @@ tables! {
     }
     mod window {
         SIZE = "size": Pair<Integer>("[width, height]", Integer(1, 8192)), default [1280, 720];
+        /// Without it, an export opens straight into the game, alone.
+        START_SCREEN = "start_screen": Flag, default true;
     }
     mod assets {
         LOADING = "loading": Choice<Loading>("way of loading", &Loading::NAMED), default Loading::default();
@@ -60,6 +62,12 @@ tables! {
         BYTES_PER_SECOND = "bytes_per_second": Integer(2000, u32::MAX);
         GRACE_MS = "grace_ms": Integer(0, 3_600_000);
         IDLE_MS = "idle_ms": Integer(0, u32::MAX), default 60_000;
+        /// The URL of the relay through which players host and join.
+        RELAY = "relay": Text;
+        /// Whether a guest takes over when the host goes.
+        MIGRATE = "migrate": Flag, default false;
+        /// Whether play always goes through the relay, so that players do not learn each other's addresses.
+        HIDE_ADDRESSES = "hide_addresses": Flag, default false;
     }
     mod saves {
         NAME = "name": Text;

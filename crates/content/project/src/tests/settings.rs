@@ -19,6 +19,7 @@ fn an_empty_game_has_defaults() {
         player: ClassId::EMPTY,
         tick_rate: 60,
         window_size: [1280, 720],
+        start_screen: true,
         loading: Default::default(),
         view: None,
         snapshot_rate: 60,
@@ -26,6 +27,9 @@ fn an_empty_game_has_defaults() {
         bytes_per_second: None,
         grace_ms: None,
         idle_ms: 60_000,
+        relay: None,
+        migrate: false,
+        hide_addresses: false,
         accounts: None,
         budget: Budget::default(),
         script_memory_bytes: 256 << 20,
@@ -34,6 +38,18 @@ fn an_empty_game_has_defaults() {
     };
     assert_eq!(load("").settings, defaults);
     assert_eq!(load("== game.toml\ngame.tick_rate = 30").settings.snapshot_rate, 30);
+}
+
+#[test]
+fn the_settings_for_playing_with_friends_are_read() {
+    let settings = load(
+        "== game.toml
+        window.start_screen = false
+        network = { relay = 'https://relay.example.com/geese', migrate = true, hide_addresses = true }",
+    )
+    .settings;
+    assert_eq!(settings.relay.as_deref(), Some("https://relay.example.com/geese"));
+    assert!(settings.migrate && settings.hide_addresses && !settings.start_screen);
 }
 
 #[test]
@@ -55,6 +71,7 @@ fn every_setting_is_read() {
         player: project.schema.find_class("hero").unwrap(),
         tick_rate: 120,
         window_size: [640, 360],
+        start_screen: true,
         loading: Default::default(),
         view: Some(Vec2::new(800.5, 600.0)),
         snapshot_rate: 20,
@@ -62,6 +79,9 @@ fn every_setting_is_read() {
         bytes_per_second: Some(9000),
         grace_ms: Some(0),
         idle_ms: 60_000,
+        relay: None,
+        migrate: false,
+        hide_addresses: false,
         accounts: None,
         budget: Budget { steps: 1000 },
         script_memory_bytes: 8 << 20,

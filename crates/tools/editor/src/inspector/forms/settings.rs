@@ -80,6 +80,7 @@ fn setting_entries(table: &str, project: &Project) -> Vec<FormEntry> {
             );
             entries.start_with(&[network::MAX_PLAYERS.name], Constant::Number(4.0));
             entries.start_with(&[network::BYTES_PER_SECOND.name], Constant::Number(100_000.0));
+            entries.start_with(&[network::RELAY.name], text("https://relay.example.com"));
             entries.start_with(&[network::GRACE_MS.name], Constant::Number(10_000.0));
         }
         keys::physics::TABLE => entries.start_with(&[keys::physics::GRAVITY.name], pair([0.0, 1000.0])),
