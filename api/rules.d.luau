@@ -185,6 +185,13 @@ export type World = {
 	--- Requests a save. Once everything up to the end of this tick is safely stored, `Saved` is emitted with this
 	--- `name` and `entity`. Server only.
 	save: (name: string?, entity: Entity?) -> (),
+	-- @in server tests
+	--- Turns away players who are new to this room, and shows them the reason. Players who reconnect, who play on
+	--- the server's own machine or whom a script sends here still get in. Server only.
+	refuse_joins: (reason: string?) -> (),
+	-- @in server tests
+	--- Lets new players in again after `world.refuse_joins`. Server only.
+	allow_joins: () -> (),
 	-- @in client tests
 	--- Opens a scene as an overlay, such as a menu, which only this player sees on top of the game. Client only.
 	push_scene: (name: SceneName) -> (),

@@ -24,6 +24,9 @@ declare ui: {
 	label: (text: string | number, options: Widget?) -> (),
 	--- Shows an image at its own size. If you give only a width or only a height, it keeps its aspect ratio.
 	image: (image: Asset, options: Widget?) -> (),
+	--- Shows a QR code of up to 1,024 bytes of text, black on white, with its quiet zone. Its modules are whole pixels,
+	--- so it may be smaller than its `width`. A frame can have 16.
+	qr_code: (text: string, options: Widget?) -> (),
 	--- Shows a progress bar. `share` is how full it is, from 0 to 1.
 	bar: (share: number, options: Widget?) -> (),
 	--- Shows a button. Returns true in the frame in which it is pressed.
@@ -46,6 +49,9 @@ declare ui: {
 	--- Shows the built-in settings: fullscreen, each bus's volume, and every action's key bindings. Used as a menu
 	--- entry's action, it opens as a submenu.
 	settings: (options: Widget?) -> (),
+	--- Shows the built-in screen for playing with friends, which hosts, invites, joins and lists public games. Used as
+	--- a menu entry's action, it opens as a submenu.
+	multiplayer: (options: Widget?) -> (),
 	--- Returns true for one frame after the player presses this navigation button, such as "accept" or "back",
 	--- unless a widget handled the press. Escape counts as both "back" and "menu".
 	pressed: (press: Press) -> boolean,
@@ -66,6 +72,39 @@ declare window: {
 	fullscreen: boolean,
 	--- Leaves the game and closes the window.
 	quit: () -> (),
+	--- Copies text to the clipboard. It works only within a second of a key press or a click.
+	copy: (text: string) -> (),
+}
+
+-- # Hosting and joining
+-- `session` is for `client/` scripts only. Its functions return at once, and their results show later in
+-- `session.state` and `session.error`. [Playing with friends](session.md) has examples.
+
+-- @in client
+declare session: {
+	--- What this player is doing. "opening" comes before "hosting", and "joining" before "joined".
+	read state: "alone" | "opening" | "hosting" | "joining" | "joined" | "reconnecting",
+	--- The code that a friend types to join this game, or nil if there is none.
+	read code: string?,
+	--- The link that a friend opens to join this game, or nil. A host without a relay has a link but no code.
+	read link: string?,
+	--- Whether the game is locked against new players.
+	read locked: boolean,
+	--- What last went wrong, or nil. `message` is a sentence in English, and `kind` lets a game use its own words.
+	read error: { kind: "no_relay" | "relay_unreachable" | "relay_full" | "bad_code" | "unknown_code" | "too_many_tries" | "wrong_host" | "locked" | "version" | "refused" | "ended" | "other", message: string }?,
+	--- Opens the game that is being played alone to others. Its world goes on. A `public` game is listed under its
+	--- `title`. With `hide_addresses`, play always goes through the relay.
+	host: (options: { title: string?, public: boolean?, hide_addresses: boolean? }?) -> (),
+	--- Leaves this game for the one with this code or link, once that one has loaded. If that fails, play goes on
+	--- and `session.error` says why. `name` is the player's name there.
+	join: (code: string, options: { name: string? }?) -> (),
+	--- Goes back to playing alone. A host's guests are told, or one of them takes over.
+	leave: () -> (),
+	--- Locks or unlocks the game that this player hosts. While it is locked, only those who have played in it can join.
+	lock: (locked: boolean) -> (),
+	--- Returns the latest list of public games, which is empty until one has arrived. It asks for a new list at most
+	--- every three seconds, so it can be called in every frame.
+	games: () -> { { code: string, title: string, players: number, max_players: number } },
 }
 
 -- # Widget options

@@ -165,6 +165,8 @@ pub struct DrawList {
     pub interface: Interface,
     /// A message for the player, such as that the connection is lost.
     pub banner: Option<String>,
+    /// A message for the player that shows for a few seconds, while play goes on.
+    pub toast: Option<String>,
     /// The lines of the network overlay.
     pub stats: Vec<String>,
 }

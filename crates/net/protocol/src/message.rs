@@ -9,7 +9,7 @@ use crate::wire::{Malformed, Reader, Write};
 
 /// Changes whenever the meaning of any byte does. A first packet, a hello's version and a goodbye stay
 /// readable by every version.
-pub const VERSION: u64 = 4;
+pub const VERSION: u64 = 5;
 
 /// A connection that is silent for this long is taken as lost.
 pub const TIMEOUT: Duration = Duration::from_secs(5);
@@ -147,6 +147,8 @@ pub enum ServerMessage<'a> {
     Move(&'a str),
     /// The addresses of the fleet's servers, one a line. Any of them can route a player.
     Peers(&'a str),
+    /// A sentence to show over the game for a few seconds.
+    Toast(&'a str),
 }
 
 impl<'a> ServerMessage<'a> {
@@ -171,6 +173,7 @@ impl<'a> ServerMessage<'a> {
             Self::Reload => vec![4],
             Self::Move(address) => [&[5], address.as_bytes()].concat(),
             Self::Peers(addresses) => [&[6], addresses.as_bytes()].concat(),
+            Self::Toast(text) => [&[7], text.as_bytes()].concat(),
             Self::LayerTimes(times) => {
                 let mut out = vec![3];
                 for time in times {
@@ -201,6 +204,7 @@ impl<'a> ServerMessage<'a> {
             4 => Ok(Self::Reload),
             5 => text(reader.0).map(Self::Move),
             6 => text(reader.0).map(Self::Peers),
+            7 => text(reader.0).map(Self::Toast),
             _ => Err(UNKNOWN),
         }
     }

@@ -67,11 +67,13 @@ impl Guest {
     }
 }
 
-/// A player whom a rule has kicked or banned.
+/// A player whom a rule has kicked or banned, or whom the room has refused.
 pub struct Kick {
     pub id: Arc<str>,
     /// For a ban, their id and any address that it covers.
     pub banned: Vec<String>,
+    /// Whether they were only refused as a new player, and may try the same code again.
+    pub is_refusal: bool,
 }
 
 /// The banned players and addresses. Clones share one list, so that a ban holds in every room of the process.

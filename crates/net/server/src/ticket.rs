@@ -17,6 +17,10 @@ pub struct PlayerTicket {
     pub saved: Option<Arc<str>>,
     /// The room that they were last in, if it is another.
     pub from: String,
+    /// Whether they get in while the room refuses new players, as one does whom a script has sent here.
+    pub has_place: bool,
+    /// A sentence that they are shown once they have joined.
+    pub toast: Option<String>,
 }
 
 impl PlayerTicket {

@@ -15,6 +15,7 @@ use gaggle_text::Font;
 use gaggle_world::{FaultHandler, RuleError, Value, World};
 
 use crate::Harness;
+use crate::fake_sessions::FakeSessions;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestOutcome {
@@ -68,8 +69,14 @@ fn run_test(
     // A test's clients get the whole world at once, unless the game sets a bandwidth budget.
     server.settings.bytes_per_second =
         game.project.settings.bytes_per_second.map_or(usize::MAX, |limit| limit as usize);
-    let mut driver =
-        TestGame { game, fonts, harness: Harness::new(server, game.key.derive("links").0[0]), errors };
+    let sessions = FakeSessions::new(server.settings.max_players as u32);
+    let mut driver = TestGame {
+        game,
+        fonts,
+        harness: Harness::new(server, game.key.derive("links").0[0]),
+        sessions,
+        errors,
+    };
     let fault = suite.run(index, &mut driver, game.key.derive("tests")).err().map(|fault| {
         let callers = fault.trace.iter().skip(1).map(|frame| format!("\n  at {frame}"));
         format!("{fault}{}", callers.collect::<String>())
@@ -98,6 +105,7 @@ struct TestGame<'a> {
     game: &'a Game,
     fonts: &'a [(AssetId, Font)],
     harness: Harness,
+    sessions: FakeSessions,
     errors: Errors,
 }
 
@@ -123,7 +131,10 @@ impl TestDriver for TestGame<'_> {
     }
 
     fn step(&mut self, ticks: u64) {
-        self.harness.run(ticks);
+        for _ in 0..ticks {
+            self.harness.step();
+            self.sessions.update(&mut self.harness.guests);
+        }
     }
 
     fn network(&mut self, latency: Duration, jitter: Duration, loss: f64) {

@@ -5,6 +5,7 @@ mod bench_client;
 mod compare;
 mod connection;
 mod cpu;
+mod fake_sessions;
 mod game_tests;
 mod guest;
 mod harness;

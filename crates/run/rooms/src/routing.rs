@@ -20,6 +20,8 @@ pub(crate) struct Applicant {
     pub zones: Vec<String>,
     /// Whether a full public room is followed by `main-2`, `main-3` and so on.
     pub has_more_public_rooms: bool,
+    /// Whether the game saves anything of a room, apart from its players.
+    pub saves_rooms: bool,
     /// The limit for each room.
     pub max_players: usize,
 }
@@ -55,6 +57,10 @@ pub(crate) struct Admission {
     pub is_back: bool,
     /// Whether the room is not a public one, and they get in only because they gave its code.
     pub is_by_code: bool,
+    /// Whether they were in the room already, or have been sent to it.
+    pub has_place: bool,
+    /// What they are told if they did not ask for this room.
+    pub toast: Option<String>,
 }
 
 /// A process must ask about one player at a time, or `load` would be out of date.
@@ -85,7 +91,11 @@ fn decide(leases: &mut dyn Leases, applicant: &Applicant, load: &Load) -> Result
     let is_same_code = record.code == login.code || record.room == login.code;
     // A player who is in a room, or has been sent to one, gets in however full it is.
     let has_place = is_same_code && (record.room_fence != 0 || record.is_sent);
-    let is_returning = has_place || is_same_code && applicant.may_return_to(&record.room);
+    // Friends who share a link meet in the first room, so only a room's save keeps a player in an overflow room.
+    let prefers_first_room =
+        applicant.is_overflow(&record.room) && !applicant.saves_rooms && applicant.fits(&rooms, FIRST_ROOM);
+    let is_returning =
+        has_place || is_same_code && applicant.may_return_to(&record.room) && !prefers_first_room;
 
     if let Some(current) = find(&rooms, &record.room).filter(|room| room.fence == record.room_fence) {
         if !is_returning {
@@ -101,6 +111,8 @@ fn decide(leases: &mut dyn Leases, applicant: &Applicant, load: &Load) -> Result
                 player: PlayerLease { fence: record.fence, ..PlayerLease::default() },
                 is_back: true,
                 is_by_code: false,
+                has_place,
+                toast: None,
             }));
         }
     }
@@ -144,6 +156,9 @@ fn decide(leases: &mut dyn Leases, applicant: &Applicant, load: &Load) -> Result
         player: leases.lease_player(login, &name, room_fence)?,
         is_back: false,
         is_by_code: name == login.code && !has_place && !is_public(&name),
+        has_place,
+        toast: (applicant.is_overflow(&name) && !has_place)
+            .then(|| applicant.explain_overflow(&name, is_returning && name == record.room)),
         room: name,
         room_fence,
         room_lease,
@@ -193,6 +208,28 @@ impl Applicant {
         let scene = room.split('/').next().unwrap_or_default();
         let is_zone = room != FIRST_ROOM && self.zones.iter().any(|zone| zone == scene);
         is_zone || room == self.login.code || is_public(room) && self.login.code.is_empty()
+    }
+
+    /// Whether the room is a public one after the first, which they have not asked for.
+    fn is_overflow(&self, room: &str) -> bool {
+        self.login.code.is_empty() && is_public(room) && room != FIRST_ROOM
+    }
+
+    /// Says why they are in an overflow room, and how to meet their friends.
+    fn explain_overflow(&self, room: &str, is_returning: bool) -> String {
+        let why = if is_returning && self.saves_rooms {
+            format!("You are back in the room {room}, where your world is saved.")
+        } else {
+            format!("The first room is full, so you are in the room {room}.")
+        };
+        let way_on = if self.saves_rooms {
+            format!(
+                "To go to the first room when it has space, add \",room={FIRST_ROOM}\" to the end of your link."
+            )
+        } else {
+            "Join again later to get the first room when it has space.".into()
+        };
+        format!("{why} {way_on} Friends can come here by adding \",room={room}\" to their link.")
     }
 
     fn fits(&self, rooms: &[OpenRoom], name: &str) -> bool {

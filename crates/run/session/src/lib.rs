@@ -6,8 +6,10 @@ mod notices;
 mod preferences;
 mod solo;
 mod sounds;
+mod toasts;
 mod transport;
 
+pub use gaggle_ui::qr_modules;
 pub use local_players::LocalPlayers;
 pub use notices::Reporter;
 pub use solo::SoloServer;

@@ -5,7 +5,10 @@ use std::time::Duration;
 
 use gaggle_assets::Loader;
 use gaggle_client::{Client, Status};
-use gaggle_present::{AssetSupplier, Controls, DrawList, Notice, Play, Request, Signal, SoundCommand};
+use gaggle_present::{
+    AssetSupplier, Controls, DrawList, Notice, Play, Request, SessionRequest, SessionStatus, Signal,
+    SoundCommand,
+};
 use gaggle_project::{Diagnostic, Diagnostics, Severity};
 use gaggle_protocol::{Identity, LinkConditions};
 use gaggle_runtime::Game;
@@ -14,12 +17,14 @@ use crate::asset_tracker::AssetTracker;
 use crate::notices::Notices;
 use crate::preferences::Preferences;
 use crate::sounds::SoundQueue;
+use crate::toasts::Toasts;
 use crate::{ClientTransport, Reporter};
 
 pub struct LocalPlayers {
     game: Game,
     seats: Vec<(Client, Box<dyn ClientTransport>)>,
     notices: Notices,
+    toasts: Toasts,
     reporter: Reporter,
     assets: AssetTracker,
     sounds: SoundQueue,
@@ -37,6 +42,7 @@ impl LocalPlayers {
             game,
             seats: Vec::new(),
             notices,
+            toasts: Toasts::default(),
             reporter,
             preferences: Preferences::default(),
             requests: Vec::new(),
@@ -153,6 +159,27 @@ impl LocalPlayers {
         self.show_diagnostics(error.as_slice(), "play goes on");
     }
 
+    /// Shows a sentence over the first player's view for several seconds. It outlasts [`LocalPlayers::restart`].
+    pub fn show_toast(&mut self, text: &str) {
+        self.toasts.add(text);
+    }
+
+    /// Takes a request to host, join or leave that a script of any player has made.
+    pub fn take_session_request(&mut self) -> Option<SessionRequest> {
+        self.seats.iter_mut().find_map(|(client, _)| client.with_ui(|ui| ui.session.take_request()))
+    }
+
+    /// Sets what the scripts of the players who are already seated read from `session`.
+    pub fn set_session_status(&mut self, status: &SessionStatus) {
+        for (client, _) in &mut self.seats {
+            client.with_ui(|ui| {
+                if ui.session.status != *status {
+                    ui.session.status = status.clone();
+                }
+            });
+        }
+    }
+
     pub fn has_script_errors(&self) -> bool {
         self.notices.has_errors()
     }
@@ -198,10 +225,14 @@ impl LocalPlayers {
     pub fn draw(&mut self, now: Duration) {
         for (client, _) in &mut self.seats {
             client.draw(now);
+            if let Some(text) = client.toast.take() {
+                self.toasts.add(&text);
+            }
         }
         // Only the first player's sounds play. Otherwise the music would play once for each player.
-        if let Some((client, _)) = self.seats.first() {
+        if let Some((client, _)) = self.seats.first_mut() {
             self.sounds.queue(client.sound_commands());
+            client.view_mut().toast = self.toasts.advance(now);
         }
         self.assets.track_frames(&self.game.project, self.seats.iter().map(|(client, _)| client));
         self.notices.collect();

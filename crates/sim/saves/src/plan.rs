@@ -47,6 +47,12 @@ impl SavePlan {
         !self.fields.is_empty() || self.saves_scenes()
     }
 
+    /// Whether anything of a room is saved, apart from its players.
+    pub fn saves_rooms(&self) -> bool {
+        self.saves_scenes()
+            || self.fields.values().any(|field| self.schema.component(field.component).is_resource)
+    }
+
     pub(crate) fn saves_scenes(&self) -> bool {
         self.settings.scenes.unwrap_or(!self.fields.is_empty())
     }

@@ -54,6 +54,8 @@ pub(crate) struct HostState {
     pub camera: Cell<usize>,
     /// The identity of the function `ui.settings`.
     pub settings_page: Cell<usize>,
+    /// The identity of the function `ui.multiplayer`.
+    pub multiplayer_page: Cell<usize>,
     /// What each loaded script returned.
     pub modules: RefCell<FxHashMap<String, Ref>>,
     /// The scripts that are loading now. Each was required by the one before it.
@@ -83,6 +85,7 @@ impl HostState {
             wait: Cell::default(),
             camera: Cell::default(),
             settings_page: Cell::default(),
+            multiplayer_page: Cell::default(),
             modules: RefCell::default(),
             loading: RefCell::default(),
             declarations: RefCell::default(),

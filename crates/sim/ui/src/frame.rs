@@ -15,14 +15,20 @@ use crate::editor::LineEditor;
 use crate::input::{KeyState, PointerState, SignalQueue};
 use crate::keymap::Keymap;
 use crate::rebinding::Rebinding;
+use crate::session::Session;
 use crate::style::{ComputedStyle, Styles};
 use crate::tree::{Node, WidgetId, ancestors};
+use crate::widgets::QrCode;
 use crate::window::Window;
+
+/// How long after a press a game may go fullscreen, or write to the clipboard.
+const RECENT_PRESS: Duration = Duration::from_secs(1);
 
 /// One player's UI. The client's world keeps it as a cache.
 #[derive(Default)]
 pub struct Ui {
     pub window: Window,
+    pub session: Session,
     pub keymap: Keymap,
     pub measurer: TextMeasurer,
     /// For each bus, the title of its slider and what the player has chosen. A game without sound has none.
@@ -43,6 +49,8 @@ pub struct Ui {
     pub(crate) id_counts: FxHashMap<WidgetId, u32>,
     /// How many rules have gone over the limit on widgets in this frame.
     pub(crate) overflows: usize,
+    /// How many QR codes this frame has had.
+    pub(crate) qr_codes: usize,
     /// What the last frame showed.
     pub(crate) shown: Vec<Node>,
     pub(crate) memory: FxHashMap<WidgetId, WidgetMemory>,
@@ -69,6 +77,7 @@ pub(crate) struct WidgetMemory {
     /// A list's selected item, which is scrolled into view when it changes.
     pub selected: Option<usize>,
     pub editor: LineEditor,
+    pub qr_code: Option<Arc<QrCode>>,
 }
 
 /// Measures text as the renderer will draw it.
@@ -106,6 +115,7 @@ impl Ui {
     pub fn inherit(&mut self, old: &mut Self) {
         self.keymap.restore(&old.keymap.save());
         std::mem::swap(&mut self.window, &mut old.window);
+        std::mem::swap(&mut self.session, &mut old.session);
         std::mem::swap(&mut self.memory, &mut old.memory);
         std::mem::swap(&mut self.pointer, &mut old.pointer);
         std::mem::swap(&mut self.requests, &mut old.requests);
@@ -141,13 +151,19 @@ impl Ui {
 
     /// As in a browser, going fullscreen needs a recent press, so that no game can force it on the player.
     pub fn set_fullscreen(&mut self, is_wanted: bool) {
-        const RECENT_PRESS: Duration = Duration::from_secs(1);
         let is_prompted = |at: &mut Duration| self.now <= *at + RECENT_PRESS;
         if is_wanted != self.window.state.is_fullscreen
             && (self.signals.last_press.take_if(is_prompted).is_some() || !is_wanted)
         {
             self.window.state.is_fullscreen = is_wanted;
             self.request(Request::Fullscreen(is_wanted));
+        }
+    }
+
+    /// Puts text on the clipboard. It needs a recent press, so that no game can replace the clipboard unasked.
+    pub fn copy(&mut self, text: &str) {
+        if self.signals.last_press.is_some_and(|at| self.now <= at + RECENT_PRESS) {
+            self.request(Request::Copy(text.into()));
         }
     }
 
@@ -174,6 +190,7 @@ impl Ui {
     pub fn begin_frame(&mut self, now: Duration) {
         self.now = now;
         self.overflows = 0;
+        self.qr_codes = 0;
         self.measurer.layouter.next_frame();
         self.handle_signals();
         for memory in self.memory.values_mut() {

@@ -51,10 +51,12 @@ impl Ui {
         let mut ids = Vec::with_capacity(nodes.len());
         for (index, node) in nodes.iter().enumerate() {
             let parent = parent(nodes, index);
-            let image =
-                region(&self.catalog, &node.look).filter(|_| matches!(node.content, NodeContent::Image));
-            let style =
-                style(&node.look, parent.map(|parent| &nodes[parent].look), image.map(|image| image.size()));
+            let image = match &node.content {
+                NodeContent::Image => region(&self.catalog, &node.look).map(|image| image.size()),
+                NodeContent::QrCode(code) => Some(Vec2::splat(code.natural_size(node.look.size))),
+                _ => None,
+            };
+            let style = style(&node.look, parent.map(|parent| &nodes[parent].look), image);
             ids.push(tree.new_leaf_with_context(style, index)?);
             tree.add_child(parent.map_or(screen, |parent| ids[parent]), ids[index])?;
         }
@@ -156,11 +158,11 @@ fn measure(node: &Node, room: AvailableSpace, measurer: &mut TextMeasurer) -> Ve
         }
         NodeContent::Text(text) => (measurer.lay(text, look, room.into_option()).size() * look.size).ceil(),
         NodeContent::TextInput(_) => (measurer.lay("", look, None).size() * look.size).ceil(),
-        NodeContent::Children | NodeContent::Image => Vec2::ZERO,
+        NodeContent::Children | NodeContent::Image | NodeContent::QrCode(_) => Vec2::ZERO,
     }
 }
 
-/// `image` is the size of the image, if the node is an image widget.
+/// `image` is the size of the image, if the node is an image widget or a QR code.
 fn style(look: &ComputedStyle, parent: Option<&ComputedStyle>, image: Option<Vec2>) -> Style {
     let mut width = look.width;
     let mut height = look.height;

@@ -15,6 +15,7 @@ mod layout;
 mod paint;
 mod probe;
 mod rebinding;
+mod session;
 mod style;
 mod tree;
 mod widgets;
@@ -22,7 +23,8 @@ mod window;
 
 pub use frame::Ui;
 pub use keymap::{Keymap, SavedKeymap};
+pub use session::Session;
 pub use style::{Assets, Property, PropertyKind, STATES, Style, Styles};
 pub use tree::{WidgetId, WidgetOptions};
-pub use widgets::{SliderRange, TextInputOptions};
+pub use widgets::{SliderRange, TextInputOptions, qr_modules};
 pub use window::Window;

@@ -13,6 +13,7 @@ use crate::frame::TextMeasurer;
 use crate::layout::region;
 use crate::style::{ComputedStyle, Paint};
 use crate::tree::{Node, NodeContent};
+use crate::widgets::QrCode;
 
 const BLINK: Duration = Duration::from_millis(530);
 
@@ -77,6 +78,7 @@ impl Ui {
                         });
                     }
                 }
+                NodeContent::QrCode(code) => painter.qr_code(node.inner(), code),
                 NodeContent::Children | NodeContent::Image => {}
             }
         }
@@ -206,6 +208,19 @@ impl Painter<'_> {
         }
         self.add(UiShape::Text(text));
         stretch(caret, caret + thin)
+    }
+
+    /// Paints black on white, whatever the style is, with modules of a whole number of pixels.
+    fn qr_code(&mut self, zone: Rect, code: &QrCode) {
+        let side = code.side_with_quiet_zone() as f32;
+        let module = (zone.size().min_element() / side).floor().max(1.0);
+        let size = Vec2::splat(side * module);
+        let corner = (zone.center() - size / 2.0).floor();
+        self.panel(Rect::at(corner, size), 0.0, PanelFill::Solid, [255; 4]);
+        for run in &code.dark_runs {
+            let rect = Rect { min: corner + run.min * module, max: corner + run.max * module };
+            self.panel(rect, 0.0, PanelFill::Solid, [0, 0, 0, 255]);
+        }
     }
 
     fn scroll_bar(&mut self, node: &Node, scroll: f32) {

@@ -13,7 +13,7 @@ impl Ui {
                 let typed = &self.memory.get(&self.shown[index - self.shown[index].up].id)?.editor.text;
                 Some(if typed.is_empty() { placeholder } else { typed })
             }
-            NodeContent::Children | NodeContent::Image => None,
+            NodeContent::Children | NodeContent::Image | NodeContent::QrCode(_) => None,
         }
     }
 

@@ -7,6 +7,7 @@ use gaggle_present::Rect;
 use rustc_hash::FxBuildHasher;
 
 use crate::style::{ComputedStyle, Property, WidgetState};
+use crate::widgets::QrCode;
 
 /// Identifies a widget from frame to frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -54,6 +55,7 @@ pub(crate) enum NodeContent {
     Image,
     /// The text of the input that it is in, or else this placeholder.
     TextInput(Arc<str>),
+    QrCode(Arc<QrCode>),
 }
 
 pub(crate) struct Node {

@@ -1,4 +1,4 @@
-//! Draws the connection's status: the network statistics, and a banner while disconnected.
+//! Draws the connection's status: the network statistics, toasts, and a banner while disconnected.
 
 use gaggle_present::{DrawList, Rgba};
 use glam::{Vec2, vec2};
@@ -13,6 +13,9 @@ pub fn draw_status(layer: &mut CanvasLayer, view: &DrawList) {
     let font_size = (size / vec2(90.0, 48.0)).min_element().clamp(11.0, 28.0).round();
     if !view.stats.is_empty() {
         panel(layer, &view.stats.join("\n"), font_size, vec2(1.0, 0.15));
+    }
+    if let Some(toast) = &view.toast {
+        panel(layer, toast, (1.2 * font_size).round(), vec2(0.5, 0.08));
     }
     if let Some(banner) = &view.banner {
         panel(layer, banner, (1.4 * font_size).round(), Vec2::splat(0.5));

@@ -8,7 +8,7 @@ use gaggle_world::builtin::{
 };
 use gaggle_world::{EntityId, Event, MessageKind, Slot, World};
 
-use super::{Client, GoodbyeState, Status};
+use super::{Client, GoodbyeState, Status, printable};
 use crate::session::ServerSession;
 
 const MAX_PEERS: usize = 64;
@@ -58,6 +58,7 @@ impl Client {
                 ServerMessage::Peers(addresses) => {
                     self.peers = addresses.lines().take(MAX_PEERS).map(str::to_owned).collect()
                 }
+                ServerMessage::Toast(text) => self.toast = Some(printable(text)),
                 ServerMessage::LayerTimes(times) => self.overlay.server_times = times,
             }
         }

@@ -1,12 +1,13 @@
-//! Connects the client to the HUD, the UI and the window.
+//! Connects the client to the HUD, the UI, the window and the session.
 
 use std::time::Duration;
 
 use gaggle_catalog::{AssetKind, Catalog};
-use gaggle_present::{Action, Align, AssetId, Text};
+use gaggle_present::{Action, Align, AssetId, SessionRequest, Text};
 use gaggle_ui::Ui;
 use gaggle_world::builtin::{
-    AUDIO_SET, AUDIO_SET_VOLUME, AUDIO_STOP, HUD_TEXT, UI_ROOT, WINDOW_FULLSCREEN, WINDOW_QUIT,
+    AUDIO_SET, AUDIO_SET_VOLUME, AUDIO_STOP, HUD_TEXT, SESSION_GAMES, SESSION_HOST, SESSION_JOIN,
+    SESSION_LEAVE, SESSION_LOCK, UI_ROOT, WINDOW_COPY, WINDOW_FULLSCREEN, WINDOW_QUIT,
 };
 use gaggle_world::{Event, Value};
 use glam::UVec2;
@@ -53,18 +54,38 @@ impl Client {
         });
     }
 
-    /// Carries out a rule's request to the window or the audio. Other events are ignored.
+    /// Carries out a rule's request to the window, the audio or the session. Other events are ignored.
     pub(super) fn handle_request(&mut self, event: &Event) {
         match (event.kind, &*event.fields) {
             (WINDOW_QUIT, _) => self.disconnect(Self::LEFT),
             (WINDOW_FULLSCREEN, &[Value::Bool(is_wanted)]) => self.with_ui(|ui| ui.set_fullscreen(is_wanted)),
+            (WINDOW_COPY, [Value::Text(text)]) => self.with_ui(|ui| ui.copy(text)),
             (AUDIO_SET | AUDIO_STOP, _) => self.sounds.queue_request(event),
             (AUDIO_SET_VOLUME, &[Value::Choice(bus @ 1..), Value::Number(volume)]) => {
                 self.with_ui(|ui| ui.set_volume(bus as usize - 1, volume as f32));
             }
-            _ => {}
+            _ => {
+                if let Some(request) = session_request(event) {
+                    self.with_ui(|ui| ui.request_session(request));
+                }
+            }
         }
     }
+}
+
+fn session_request(event: &Event) -> Option<SessionRequest> {
+    Some(match (event.kind, &*event.fields) {
+        (SESSION_HOST, &[Value::Text(ref title), Value::Bool(is_public), Value::Bool(hides_addresses)]) => {
+            SessionRequest::Host { title: title.to_string(), is_public, hides_addresses }
+        }
+        (SESSION_JOIN, [Value::Text(code), Value::Text(name)]) => {
+            SessionRequest::Join { code: code.to_string(), name: name.to_string() }
+        }
+        (SESSION_LEAVE, _) => SessionRequest::Leave,
+        (SESSION_LOCK, &[Value::Bool(is_locked)]) => SessionRequest::Lock(is_locked),
+        (SESSION_GAMES, _) => SessionRequest::ListGames,
+        _ => return None,
+    })
 }
 
 fn text(catalog: &Catalog, event: &Event) -> Option<Text> {

@@ -52,6 +52,8 @@ pub struct Client {
     pub destination: Option<String>,
     /// The addresses of all servers in the fleet.
     pub peers: Vec<String>,
+    /// A sentence from the server for the player, until the caller takes it.
+    pub toast: Option<String>,
     /// When the client began to change rooms.
     moved_at: Option<Duration>,
     /// After a reload, the replicated entities that the server has not sent again yet.
@@ -94,6 +96,12 @@ enum GoodbyeState {
     },
 }
 
+/// A server's text is untrusted, and may be printed to a terminal.
+fn printable(text: &str) -> String {
+    const MAX_CHARS: usize = 400;
+    text.chars().filter(|c| !c.is_control()).take(MAX_CHARS).collect()
+}
+
 impl Client {
     pub fn new(world: World, rules: Rules, identity: impl Into<Identity>) -> Self {
         let mut identity = identity.into();
@@ -111,6 +119,7 @@ impl Client {
             stale: None,
             destination: None,
             peers: Vec::new(),
+            toast: None,
             moved_at: None,
             outdated_at: None,
             identity,
@@ -184,10 +193,8 @@ impl Client {
 
     /// Marks the connection as ended by the server, for this reason.
     pub fn end(&mut self, reason: &str) {
-        const MAX_CHARS: usize = 400;
         if self.ended().is_none() {
-            // The text is untrusted and may be printed to a terminal.
-            self.status = Status::Ended(reason.chars().filter(|c| !c.is_control()).take(MAX_CHARS).collect());
+            self.status = Status::Ended(printable(reason));
         }
     }
 

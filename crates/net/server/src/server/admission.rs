@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use gaggle_protocol::{Identity, ServerMessage};
-use gaggle_world::builtin::{KICK, SEND_TO};
-use gaggle_world::{Event, Value};
+use gaggle_world::builtin::{KICK, ROOM_REFUSAL, SEND_TO};
+use gaggle_world::{Event, Slot, Value};
 
 use super::Server;
 use crate::Leave;
@@ -73,6 +73,8 @@ impl Server {
             let ticket =
                 seat.ticket.clone().unwrap_or_else(|| PlayerTicket::of_guest(identity, seat.is_local));
             let is_full = seat.ticket.is_none() && self.roster.count_staying() >= max_players;
+            let refusal = self.world.field::<Arc<str>>(Slot::RESOURCES, ROOM_REFUSAL).unwrap_or_default();
+            let is_refused = !refusal.is_empty() && !seat.is_local && !ticket.has_place;
             seat.guest = Some(match self.roster.find(&ticket.id) {
                 _ if self.bans.contains(&ticket.id, seat.address) => return seat.end(BANNED),
                 // Wait until they have left, so that they rejoin with the state that they left with.
@@ -84,6 +86,14 @@ impl Server {
                     number
                 }
                 None if ticket.is_back => return seat.redirect(""),
+                None if is_refused => {
+                    if self.saving.has_store {
+                        // As after a kick, their lease is given up, and the store forgets that they were routed here.
+                        self.saving.departures.insert(ticket.id.clone(), None);
+                        self.kicks.push(Kick { id: ticket.id, banned: Vec::new(), is_refusal: true });
+                    }
+                    return seat.end(&refusal);
+                }
                 None if is_full => {
                     return seat.end(&format!("the server is full: it takes {max_players} players"));
                 }
@@ -108,7 +118,7 @@ impl Server {
             (KICK, [Value::Text(reason), Value::Bool(bans)]) => {
                 let banned = if *bans { self.bans.add(guest) } else { Vec::new() };
                 if self.saving.has_store {
-                    self.kicks.push(Kick { id: guest.ticket.id.clone(), banned });
+                    self.kicks.push(Kick { id: guest.ticket.id.clone(), banned, is_refusal: false });
                 }
                 let headline = if *bans { BANNED } else { "you were kicked" };
                 Some(if reason.is_empty() { headline.to_owned() } else { format!("{headline}: {reason}") })

@@ -228,6 +228,9 @@ impl Server {
             if let Some(message) = &self.peers {
                 seat.channel.send_message(message);
             }
+            if let Some(toast) = guest.ticket.toast.take() {
+                seat.channel.send_message(&ServerMessage::Toast(&toast).to_bytes());
+            }
             seat.channel.send(&[]);
             self.world.net.stamps.queued(MessageKind::Welcome, self.now);
             let rate = if seat.is_local { usize::MAX } else { self.settings.bytes_per_second };

@@ -109,6 +109,7 @@ impl<C: RoomConnection> RoomManager<C> {
             has_expired_token,
             zones: self.version.schema.scenes().iter().map(|scene| scene.name.clone()).collect(),
             has_more_public_rooms: self.policy.players_open_rooms && self.policy.max_rooms > 1,
+            saves_rooms: SavePlan::of(&self.version.schema).saves_rooms(),
             max_players: if is_local { usize::MAX } else { max_players },
         })
     }
@@ -193,14 +194,23 @@ impl<C: RoomConnection> RoomManager<C> {
         }
         let name = attempt.applicant.as_ref().and_then(|applicant| applicant.account_name.clone());
 
-        let Admission { room, room_fence, room_lease, player, is_back, is_by_code } = admission;
+        let Admission { room, room_fence, room_lease, player, is_back, is_by_code, has_place, toast } =
+            admission;
         let config = room_lease.map(|lease| self.add_room(&room, lease));
         // If the room has closed since the question was asked, the player is routed again.
         let Some(handle) = self.room_with_fence(&room, room_fence) else { return };
         let commands = handle.commands.clone();
         commands.push(RoomCommand::Admit(NewPlayer {
             attempt: self.attempts.remove(index).1,
-            ticket: PlayerTicket { id, name, is_back, saved: player.saved, from: player.came_from },
+            ticket: PlayerTicket {
+                id,
+                name,
+                is_back,
+                saved: player.saved,
+                from: player.came_from,
+                has_place,
+                toast,
+            },
             fence: player.fence,
             is_by_code,
         }));

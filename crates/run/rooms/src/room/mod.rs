@@ -141,7 +141,9 @@ impl<C: RoomConnection> Room<C> {
     /// Takes a checkpoint if one is due, and closes the room if it has been empty for long enough.
     pub fn save(&mut self, server: &mut Server, now: Duration) {
         for kick in server.kicks.drain(..) {
-            self.kicked.push(kick.id.clone());
+            if !kick.is_refusal {
+                self.kicked.push(kick.id.clone());
+            }
             self.saver.note_kick(kick);
         }
         self.update_state(server, now);

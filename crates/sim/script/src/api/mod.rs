@@ -59,6 +59,7 @@ pub(crate) const NATIVES: NativeLists = &[
     tasks::NATIVES,
     tiles::NATIVES,
     ui::menu::NATIVES,
+    ui::session::NATIVES,
     ui::widgets::NATIVES,
     ui::window::NATIVES,
     world::NATIVES,
@@ -102,6 +103,8 @@ pub(crate) fn install(stack: Stack, data: &[(String, Constant)]) {
     stack.set_field(globals, "ui");
     ui::window::push_window(stack);
     stack.set_field(globals, "window");
+    ui::session::push_session(stack);
+    stack.set_field(globals, "session");
     time::push_time(stack);
     stack.set_field(globals, "time");
     push_constants(stack, data);

@@ -20,6 +20,8 @@ pub(super) const NATIVES: &[Native] = &[
     Native::function(c"world.change_scene", change_scene),
     Native::function(c"world.scene", scene),
     Native::function(c"world.save", save),
+    Native::function(c"world.refuse_joins", refuse_joins),
+    Native::function(c"world.allow_joins", allow_joins),
 ];
 
 /// The functions of the table that `world.as_seen_by` returns. Their second upvalue is the player.
@@ -147,6 +149,15 @@ fn save(stack: Stack) -> Result<i32, Fault> {
     let entity =
         stack.optional(2, |index| stack.entity_argument(index, "the entity"))?.map(|handle| handle.id);
     stack.with_call(stack.captured_world_id(), |call| call.save(name, entity)).map(|()| 0)
+}
+
+fn refuse_joins(stack: Stack) -> Result<i32, Fault> {
+    let reason = stack.optional(1, |index| stack.text_argument(index, "the reason"))?.unwrap_or_default();
+    stack.with_call(stack.captured_world_id(), |call| call.refuse_joins(reason)).map(|()| 0)
+}
+
+fn allow_joins(stack: Stack) -> Result<i32, Fault> {
+    stack.with_call(stack.captured_world_id(), |call| call.allow_joins()).map(|()| 0)
 }
 
 fn scene(stack: Stack) -> Result<i32, Fault> {

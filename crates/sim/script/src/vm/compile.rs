@@ -40,8 +40,9 @@ pub(super) fn split_place(text: &str) -> (Option<&str>, &str) {
 fn compile(source: &str) -> Vec<u8> {
     // These globals have properties that change. For any other global, Luau reads `a.b.c` only once, when the
     // script loads.
-    let changing = [c"world", c"time", c"camera", c"net", c"assets", c"window", c"ui", c"physics"]
-        .map(|name| name.as_ptr());
+    let changing =
+        [c"world", c"time", c"camera", c"net", c"assets", c"window", c"ui", c"physics", c"session"]
+            .map(|name| name.as_ptr());
     let changing = [&changing[..], &[ptr::null()]].concat();
     let mut options = ffi::lua_CompileOptions::default();
     // Level 2 would inline functions, which removes them from stack traces.

@@ -32,6 +32,7 @@ parts! {
     Box: "box",
     Label: "label",
     Image: "image",
+    QrCode: "qr_code",
     Button: "button",
     Caption: "caption",
     Toggle: "toggle",
@@ -56,6 +57,8 @@ parts! {
     SettingsRow: "settings_row",
     SettingsKey: "button" "settings_key",
     SettingsNote: "settings_note",
+    SessionCode: "session_code",
+    SessionError: "session_error",
 }
 
 /// The style at the root. The text size scales with the view: it is 22 at a height of 720, and 11 at 270.
@@ -82,7 +85,7 @@ pub fn apply(look: &mut ComputedStyle, part: WidgetPart, state: WidgetState) {
         look.border_color = EDGE;
     };
     match part {
-        WidgetPart::Box | WidgetPart::Label | WidgetPart::Image => {}
+        WidgetPart::Box | WidgetPart::Label | WidgetPart::Image | WidgetPart::QrCode => {}
         WidgetPart::Button | WidgetPart::MenuItem | WidgetPart::SettingsKey => {
             framed(look, RAISED, em(0.36));
             look.padding = if part == WidgetPart::SettingsKey {
@@ -186,6 +189,14 @@ pub fn apply(look: &mut ComputedStyle, part: WidgetPart, state: WidgetState) {
             look.align = Some(AlignItems::CENTER);
             look.gap = em(0.27);
             look.padding.before.x = em(0.5);
+        }
+        WidgetPart::SessionCode => {
+            look.size = size * 2.0;
+            look.color = Paint::Accent;
+        }
+        WidgetPart::SessionError => {
+            look.color = Paint::Accent;
+            look.max_width = pixels(24.0);
         }
         WidgetPart::SettingsNote => {
             look.size = em(0.82).max(8.0);

@@ -1,9 +1,14 @@
 //! The widgets. One that has a value takes the game's value and returns the player's.
 
 mod menu;
+mod multiplayer;
+mod qr_code;
 mod settings;
 
 use glam::vec2;
+pub(crate) use multiplayer::MultiplayerForm;
+pub(crate) use qr_code::QrCode;
+pub use qr_code::qr_modules;
 
 use crate::input::Interaction;
 use crate::style::{Length, WidgetPart};

@@ -343,7 +343,7 @@ impl<'a> Call<'a> {
 
     /// Charges for writing a string, list or record. A full world still accepts one that is no larger than the
     /// old value.
-    fn charge_for_value(&self, slot: Slot, field: FieldId, bytes: usize) -> Result<(), Fault> {
+    pub(super) fn charge_for_value(&self, slot: Slot, field: FieldId, bytes: usize) -> Result<(), Fault> {
         let is_no_larger = || self.world.value(slot, field).is_some_and(|old| bytes <= old.weight());
         match self.charge_for_memory(bytes) {
             Err(_) if is_no_larger() => {

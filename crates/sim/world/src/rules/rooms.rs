@@ -1,8 +1,10 @@
-//! Requests from a rule to the server: saving, and sending a player to another room.
+//! Requests from a rule to the server: saving, refusing new players, and sending a player to another room.
 
 use super::{Call, Side};
-use crate::builtin::{ASK_SAVE, FIRST_ROOM, MAX_ROOM_CHARS, SEND_TO};
-use crate::{EntityId, Event, Fault, Scene, Schema, limits};
+use crate::builtin::{ASK_SAVE, FIRST_ROOM, MAX_ROOM_CHARS, ROOM_REFUSAL, SEND_TO};
+use crate::{EntityId, Event, Fault, Scene, Schema, Slot, cost, limits};
+
+const DEFAULT_REFUSAL: &str = "the game has already started; ask its host to let you in";
 
 impl Call<'_> {
     /// Asks for a checkpoint after this tick, and for a `Saved` event once it is durable.
@@ -18,6 +20,27 @@ impl Call<'_> {
         }
         let fields = self.admit_fields(ASK_SAVE, vec![name.into(), entity.into()])?;
         self.world.raise(Event::new(ASK_SAVE, fields));
+        Ok(())
+    }
+
+    /// Turns away the players who are new to the room, until [`Call::allow_joins`]. An empty reason gives the default one.
+    pub fn refuse_joins(&mut self, reason: &str) -> Result<(), Fault> {
+        self.set_refusal(if reason.trim().is_empty() { DEFAULT_REFUSAL } else { reason })
+    }
+
+    pub fn allow_joins(&mut self) -> Result<(), Fault> {
+        self.set_refusal("")
+    }
+
+    fn set_refusal(&mut self, reason: &str) -> Result<(), Fault> {
+        if self.state.side != Side::Server {
+            return Err(Fault::new("only server/ can refuse or allow joins"));
+        }
+        let reason = self.schema().field(ROOM_REFUSAL).admit(reason.into());
+        let reason = reason.map_err(|why| Fault::new(format!("the reason {why}")))?;
+        self.state.charge(cost::FIELD)?;
+        self.charge_for_value(Slot::RESOURCES, ROOM_REFUSAL, reason.weight())?;
+        self.world.store(Slot::RESOURCES, ROOM_REFUSAL, reason);
         Ok(())
     }
 

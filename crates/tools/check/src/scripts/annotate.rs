@@ -2,7 +2,7 @@
 //!
 //! Without annotations, Luau makes a helper generic: it rejects some that work, and blames a mistake in one
 //! on its callers. So a parameter gets the type that the engine passes it, or `Entity` if it is used as one,
-//! or else `any`.
+//! or else `any`. A script's own global that hides one of the engine's gets a suffix, so that it has its own type.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,7 +11,7 @@ use luau_syntax::ast::{Expression, ExpressionKind, Function};
 use luau_syntax::location::Position;
 
 use super::functions::Functions;
-use super::syntax::{global_call, keyed_items, member, string};
+use super::syntax::{global, global_call, keyed_items, member, string};
 use super::syntax_tree::{LocalId, SyntaxTree, local_id};
 use crate::definitions::{api, type_name};
 
@@ -19,7 +19,7 @@ use crate::definitions::{api, type_name};
 pub fn annotations(tree: &SyntaxTree, schema: &Schema) -> Vec<(Position, String)> {
     let passed = passed_types(tree, schema);
     let (entities, tested) = uses(tree, schema);
-    let mut annotations = Vec::new();
+    let mut annotations = hidden_globals(tree);
     for &expression in &tree.expressions {
         let Some(function) = expression.as_function() else { continue };
         // Generic results that are inferred from one another can double in depth with each function.
@@ -49,6 +49,16 @@ pub fn annotations(tree: &SyntaxTree, schema: &Schema) -> Vec<(Position, String)
     }
     annotations.sort_by_key(|(at, _)| (at.line, at.column));
     annotations
+}
+
+/// A suffix for each use of `session`, if the script sets that global as it loads.
+fn hidden_globals(tree: &SyntaxTree) -> Vec<(Position, String)> {
+    let uses =
+        || tree.expressions.iter().copied().filter(|&expression| global(expression) == Some("session"));
+    if !uses().any(|name| tree.is_written(name) && tree.functions_around(name).next().is_none()) {
+        return Vec::new();
+    }
+    uses().map(|name| (name.location().end, "__".into())).collect()
 }
 
 /// Whether the function is written within a call whose own type says what it is passed.

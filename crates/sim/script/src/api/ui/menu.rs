@@ -1,9 +1,9 @@
-//! `ui.menu` and `ui.settings`.
+//! `ui.menu`, and its ready-made pages.
 
 use gaggle_ui::{WidgetId, WidgetOptions};
 use gaggle_world::Fault;
 
-use super::frame::{call_function, declare, nested};
+use super::frame::{WIDGET_STEPS, call_function, declare, nested};
 use super::options;
 use crate::native::Native;
 use crate::vm::{Stack, ValueKind};
@@ -11,12 +11,26 @@ use crate::vm::{Stack, ValueKind};
 /// A submenu can contain itself, so the depth needs a limit.
 const MAX_DEPTH: usize = 64;
 
-pub(in crate::api) const NATIVES: &[Native] =
-    &[Native::function(c"ui.settings", settings), Native::function(c"ui.menu", menu)];
+pub(in crate::api) const NATIVES: &[Native] = &[
+    Native::function(c"ui.settings", settings),
+    Native::function(c"ui.multiplayer", multiplayer),
+    Native::function(c"ui.menu", menu),
+];
 
 fn settings(stack: Stack) -> Result<i32, Fault> {
     let options = options::read(stack, 1, &[], false)?;
     declare(stack, |ui| ui.settings(&options)).map(|()| 0)
+}
+
+fn multiplayer(stack: Stack) -> Result<i32, Fault> {
+    declare_multiplayer(stack, &options::read(stack, 1, &[], false)?).map(|()| 0)
+}
+
+fn declare_multiplayer(stack: Stack, options: &WidgetOptions) -> Result<(), Fault> {
+    /// Roughly the most widgets that the screen has, with a full list of public games.
+    const WIDGETS: usize = 64;
+    stack.charge(WIDGETS * WIDGET_STEPS)?;
+    declare(stack, |ui| ui.multiplayer(options))
 }
 
 /// The action that the player picked runs last, after the whole menu has been declared.
@@ -27,6 +41,9 @@ fn menu(stack: Stack) -> Result<i32, Fault> {
         let MenuPage { menu, entries, is_nested, is_left } = open(stack)?;
         let picked = match stack.kind(entries) {
             ValueKind::Table => fill(stack, menu, entries)?,
+            _ if stack.identity(entries) == stack.host().multiplayer_page.get() => {
+                declare_multiplayer(stack, &WidgetOptions::default()).map(|()| None)?
+            }
             _ => declare(stack, |ui| ui.settings(&WidgetOptions::default())).map(|()| None)?,
         };
         if is_nested {
@@ -47,7 +64,7 @@ fn menu(stack: Stack) -> Result<i32, Fault> {
 /// The menu or submenu that is showing.
 struct MenuPage {
     menu: WidgetId,
-    /// The stack index of a table of entries, or of `ui.settings`.
+    /// The stack index of a table of entries, or of `ui.settings` or `ui.multiplayer`.
     entries: i32,
     is_nested: bool,
     /// Whether the player has closed the whole menu.
@@ -106,7 +123,8 @@ fn find_entry(stack: Stack, entries: i32, name: WidgetId) -> Result<Option<i32>,
 }
 
 fn is_page(stack: Stack, target: i32) -> bool {
-    stack.kind(target) == ValueKind::Table || stack.identity(target) == stack.host().settings_page.get()
+    let ready_made = [stack.host().settings_page.get(), stack.host().multiplayer_page.get()];
+    stack.kind(target) == ValueKind::Table || ready_made.contains(&stack.identity(target))
 }
 
 fn text_of<'vm>(stack: Stack<'vm>, entry: i32) -> Result<&'vm str, Fault> {

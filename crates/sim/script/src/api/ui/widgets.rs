@@ -39,6 +39,7 @@ pub(in crate::api) const NATIVES: &[Native] = &[
         options.own.push(options::property(stack, "image", 1, &[])?);
         declare(stack, |ui| ui.image(&options)).map(|()| 0)
     }),
+    Native::function(c"ui.qr_code", qr_code),
     Native::function(c"ui.bar", |stack| {
         let options = arguments(stack, 2, &[])?;
         let filled = stack.number_argument(1, "the share")?;
@@ -95,6 +96,17 @@ fn open_box(stack: Stack, table: i32) -> Result<(), Fault> {
     let mut options = options::read(stack, table, &["modal"], false)?;
     options.is_modal = stack.option(table, "modal", Stack::bool_argument)?.unwrap_or(false);
     declare(stack, |ui| ui.open_box(&options))
+}
+
+fn qr_code(stack: Stack) -> Result<i32, Fault> {
+    /// The steps that each byte costs, to encode and to draw.
+    const BYTE_STEPS: usize = 200;
+    let options = arguments(stack, 2, &[])?;
+    let text = stack.text_argument(1, "the text")?;
+    with_ui(stack, "ui", |ui| ui.admit_qr_code(text))?
+        .map_err(|why| Fault::new(format!("ui.qr_code {why}")))?;
+    stack.charge(text.len() * BYTE_STEPS)?;
+    declare(stack, |ui| ui.qr_code(text, &options)).map(|()| 0)
 }
 
 fn slider(stack: Stack) -> Result<i32, Fault> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gaggle_world::builtin::{WINDOW_FULLSCREEN, WINDOW_QUIT};
+use gaggle_world::builtin::{WINDOW_COPY, WINDOW_FULLSCREEN, WINDOW_QUIT};
 use gaggle_world::{EventId, Fault, Value};
 
 use super::frame::with_ui;
@@ -13,8 +13,12 @@ use crate::vm::Stack;
 
 const MEMBERS: [&str; 4] = ["size", "resolution", "focused", "fullscreen"];
 
-pub(in crate::api) const NATIVES: &[Native] =
-    &[Native::function(c"window.quit", |stack| ask(stack, WINDOW_QUIT, Vec::new()))];
+pub(in crate::api) const NATIVES: &[Native] = &[
+    Native::function(c"window.quit", |stack| ask(stack, WINDOW_QUIT, Vec::new())),
+    Native::function(c"window.copy", |stack| {
+        ask(stack, WINDOW_COPY, vec![stack.text_argument(1, "the text")?.into()])
+    }),
+];
 
 pub(in crate::api) fn push_window(stack: Stack) {
     let window = stack.push_natives("window", WorldId::MAIN);
@@ -42,7 +46,7 @@ pub(in crate::api) fn push_window(stack: Stack) {
 }
 
 /// The request is an event, so it is dropped if the call is rolled back.
-fn ask(stack: Stack, request: EventId, fields: Vec<Value>) -> Result<i32, Fault> {
+pub(super) fn ask(stack: Stack, request: EventId, fields: Vec<Value>) -> Result<i32, Fault> {
     stack.with_call(WorldId::MAIN, |call| call.emit(request, fields, None)).map(|()| 0)
 }
 

@@ -1,6 +1,6 @@
 //! Helpers that declare the fields of built-in components and events.
 
-use crate::{Bounds, ChoiceKind, Choices, Color, Field, NameKind, NumberType, Schema, Type};
+use crate::{Bounds, ChoiceKind, Choices, Color, Field, NameKind, NumberType, Schema, Type, limits};
 
 pub fn flag(name: &str) -> Field {
     Field::new(name, Type::Bool)
@@ -26,6 +26,10 @@ pub fn color(name: &str) -> Field {
 
 pub fn text(name: &str) -> Field {
     Field::new(name, Type::Text)
+}
+
+pub fn long_text(name: &str) -> Field {
+    text(name).bounds(Bounds { max_len: limits::MAX_LEN, ..Bounds::default() })
 }
 
 pub fn entity(name: &str) -> Field {

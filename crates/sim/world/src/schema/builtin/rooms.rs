@@ -1,7 +1,7 @@
 //! Rooms and saves.
 
 use super::fields::*;
-use crate::{Audience, Component, EventType};
+use crate::{Audience, Bounds, Component, EventType, SeenBy};
 
 /// The room that players come to when they name none.
 pub const FIRST_ROOM: &str = "main";
@@ -12,6 +12,8 @@ components! {
     from super::sound::COMPONENTS_END, with schema;
     ROOM = Component::resource("Room", []) => {
         ROOM_NAME = text("name").default(FIRST_ROOM).readonly(),
+        /// What new players are told while the room refuses them. It is empty while they may join.
+        ROOM_REFUSAL = text("refusal").bounds(Bounds { clamp: true, ..Bounds::default() }).readonly().seen_by(SeenBy::Server),
     }
 }
 

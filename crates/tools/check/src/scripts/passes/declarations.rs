@@ -12,8 +12,9 @@ use gaggle_world::Folder;
 /// Each takes a function, which the engine calls later.
 const DECLARERS: [&str; 9] =
     ["rule", "each_tick", "each_frame", "on", "default", "hook", "machine", "task", "test"];
-const NEED_A_WORLD: [&str; 14] = [
+const NEED_A_WORLD: [&str; 15] = [
     "world",
+    "session",
     "time",
     "emit",
     "send",
