@@ -25,6 +25,7 @@ local TITLE = {
 			send.Play()
 		end,
 	},
+	{ "Host or join", ui.multiplayer },
 	{ "Options", OPTIONS },
 }
 
@@ -33,6 +34,7 @@ local PAUSED = {
 	back = resume,
 	{ "Resume", resume },
 	{ "Levels", { { "Sunny meadow", travel("meadow") }, { "Dusky caves", travel("dusk") } } },
+	{ "Host or join", ui.multiplayer },
 	{ "Options", OPTIONS },
 }
 

@@ -14,6 +14,7 @@ local PAUSE = {
 	title = "Puddlewick",
 	back = close,
 	{ "Resume", close },
+	{ "Host or join", ui.multiplayer },
 	{ "Sound and controls", ui.settings },
 	{ "Quit", window.quit },
 }

@@ -70,7 +70,7 @@ fn a_script_error_is_logged_once_and_shown_over_the_running_game() {
     assert_eq!(count_pixels(&broken, FEATHERS), count_pixels(&clean, FEATHERS));
 
     let tested = gaggle(&game, &["test"]);
-    assert!(tested.status == 1 && tested.stdout.ends_with("\n0 passed, 3 failed\n"), "{}", tested.stdout);
+    assert!(tested.status == 1 && tested.stdout.ends_with("\n0 passed, 4 failed\n"), "{}", tested.stdout);
 }
 
 #[test]

@@ -27,6 +27,7 @@ mod replays;
 mod routes;
 #[cfg(unix)]
 mod saves;
+mod session_scripts;
 #[cfg(unix)]
 mod shipping;
 mod sound;
