@@ -114,7 +114,7 @@ fn pcp_error(failure: pcp::Failure) -> ForwardError {
     match failure {
         Socket(_) | Timeout | Nonce | InvalidResponse(_) | UnsupportedVersion(_) => ForwardError::NoAnswer,
         NetworkFailure(_) => ForwardError::NoPublicAddress,
-        NoResources(_) | CannotProvideExternal(_) => ForwardError::PortTaken,
+        CannotProvideExternal(_) => ForwardError::PortTaken,
         _ => ForwardError::Refused,
     }
 }

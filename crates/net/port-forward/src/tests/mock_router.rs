@@ -269,7 +269,7 @@ impl State {
         }
         let free = (port..=u16::MAX).find(|&port| !(self.taken)(protocol, port));
         let Some(port) = old_port.or(free) else {
-            return (if method == Method::NatPmp { 4 } else { 8 }, 0, 0);
+            return (if method == Method::NatPmp { 4 } else { 11 }, 0, 0);
         };
         self.mappings.insert((protocol, port), Mapping { seconds, ..wanted });
         (0, port, seconds)
