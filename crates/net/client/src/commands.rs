@@ -39,17 +39,18 @@ impl CommandQueue {
         self.sent == self.waiting.len()
     }
 
-    /// Starts a new connection. If the player is the same, `resumed` is how many commands the server has received.
-    pub fn restart(&mut self, resumed: Option<u64>) {
-        let arrived = match (resumed, self.delivered) {
-            (Some(now), Some(before)) => self.sent.min(now.saturating_sub(before) as usize),
+    /// Starts a new connection. `received` is how many commands the server has from the player. A new host may have
+    /// fewer than the old one had acknowledged, and the rest are lost with the play that followed them.
+    pub fn restart(&mut self, received: u64, is_resuming: bool) {
+        let arrived = match self.delivered {
+            Some(before) if is_resuming => self.sent.min(received.saturating_sub(before) as usize),
             // The queued commands belonged to another player.
-            (None, Some(_)) => self.waiting.len(),
-            (_, None) => 0,
+            Some(_) => self.waiting.len(),
+            None => 0,
         };
         self.waiting.drain(..arrived);
         self.sent = 0;
-        self.delivered = Some(resumed.unwrap_or(0));
+        self.delivered = Some(received);
     }
 
     /// Sends all remaining commands before a reload, since they cannot be resent under another schema.

@@ -141,6 +141,15 @@ pub struct InputReader {
 }
 
 impl InputReader {
+    pub fn write_backup(&self, out: &mut Vec<u8>) {
+        out.uint(self.series.map_or(0, |start| start + 1));
+        out.sized(&self.counted);
+    }
+
+    pub fn read_backup(reader: &mut Reader) -> Result<Self, Malformed> {
+        Ok(Self { series: reader.below((1 << 63) + 1)?.checked_sub(1), counted: reader.sized()?.to_vec() })
+    }
+
     fn follow(&mut self, series: PressSeries, sample: &InputSample) {
         if self.series.replace(series.start) == Some(series.start) {
             return;

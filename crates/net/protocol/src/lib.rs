@@ -24,5 +24,7 @@ pub use message::{ClientMessage, Identity, ServerMessage, TIMEOUT, VERSION, Welc
 pub use queue::Queue;
 pub use rate_limiter::RateLimiter;
 pub use state::{Change, ClockReport, EntityState, Publisher, Replica, Snapshot, StateDecoder};
-pub use values::{read_event, read_fields, write_event, write_fields};
-pub use wire::{Malformed, Reader};
+pub use values::{
+    read_entity, read_event, read_fields, read_value, write_entity, write_event, write_fields, write_value,
+};
+pub use wire::{Malformed, Reader, Write};

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use crate::wire::{Malformed, Reader, Write};
 
-pub(crate) fn write_value(out: &mut Vec<u8>, ty: &Type, value: &Value) {
+pub fn write_value(out: &mut Vec<u8>, ty: &Type, value: &Value) {
     match ty.view(value) {
         TypedValue::Bool(flag) => out.push(flag.into()),
         TypedValue::Number(NumberType::U8, number) => out.push(number as u8),
@@ -31,7 +31,7 @@ pub(crate) fn write_value(out: &mut Vec<u8>, ty: &Type, value: &Value) {
 }
 
 /// Reads a value of this type. Its bounds are checked later, by the validation layer.
-pub(crate) fn read_value(reader: &mut Reader, ty: &Type) -> Result<Value, Malformed> {
+pub fn read_value(reader: &mut Reader, ty: &Type) -> Result<Value, Malformed> {
     Ok(match ty {
         Type::Bool => Value::Bool(reader.below(2)? == 1),
         Type::Number(NumberType::U8) => Value::Number(reader.byte()?.into()),
@@ -61,11 +61,11 @@ pub(crate) fn read_vec2(reader: &mut Reader) -> Result<Vec2, Malformed> {
     Ok(Vec2::new(reader.f32()?, reader.f32()?))
 }
 
-pub(crate) fn write_entity(out: &mut Vec<u8>, id: Option<EntityId>) {
+pub fn write_entity(out: &mut Vec<u8>, id: Option<EntityId>) {
     out.uint(id.map_or(0, |id| id.0.max(0) as u64));
 }
 
-pub(crate) fn read_entity(reader: &mut Reader) -> Result<Option<EntityId>, Malformed> {
+pub fn read_entity(reader: &mut Reader) -> Result<Option<EntityId>, Malformed> {
     Ok(Some(reader.below(1 << 44)? as i64).filter(|&id| id != 0).map(EntityId))
 }
 

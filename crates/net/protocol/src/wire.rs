@@ -5,11 +5,14 @@
 #[error("{0}")]
 pub struct Malformed(pub &'static str);
 
-pub(crate) trait Write {
+/// The inverse of [`Reader`].
+pub trait Write {
     fn uint(&mut self, number: u64);
     fn int(&mut self, number: i64);
     fn f32(&mut self, number: f32);
     fn sized(&mut self, bytes: &[u8]);
+    fn text(&mut self, text: &str);
+    fn optional_text(&mut self, text: Option<&str>);
 }
 
 impl Write for Vec<u8> {
@@ -36,6 +39,17 @@ impl Write for Vec<u8> {
         self.uint(bytes.len() as u64);
         self.extend_from_slice(bytes);
     }
+
+    fn text(&mut self, text: &str) {
+        self.sized(text.as_bytes());
+    }
+
+    fn optional_text(&mut self, text: Option<&str>) {
+        self.push(text.is_some().into());
+        if let Some(text) = text {
+            self.text(text);
+        }
+    }
 }
 
 const CUT_SHORT: Malformed = Malformed("a message ends too soon");
@@ -53,18 +67,18 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    pub(crate) fn byte(&mut self) -> Result<u8, Malformed> {
+    pub fn byte(&mut self) -> Result<u8, Malformed> {
         self.0.split_off_first().copied().ok_or(CUT_SHORT)
     }
 
-    pub(crate) fn array<const N: usize>(&mut self) -> Result<[u8; N], Malformed> {
+    pub fn array<const N: usize>(&mut self) -> Result<[u8; N], Malformed> {
         let (array, rest) = self.0.split_first_chunk().ok_or(CUT_SHORT)?;
         self.0 = rest;
         Ok(*array)
     }
 
     #[inline]
-    pub(crate) fn uint(&mut self) -> Result<u64, Malformed> {
+    pub fn uint(&mut self) -> Result<u64, Malformed> {
         let mut number = 0;
         for shift in (0..64).step_by(7) {
             let byte = self.byte()?;
@@ -77,36 +91,44 @@ impl<'a> Reader<'a> {
     }
 
     /// A tick, an offset or a sequence number: far enough from overflow to do arithmetic with.
-    pub(crate) fn counter(&mut self) -> Result<u64, Malformed> {
+    pub fn counter(&mut self) -> Result<u64, Malformed> {
         self.below(1 << 52)
     }
 
     #[inline]
-    pub(crate) fn below(&mut self, limit: u64) -> Result<u64, Malformed> {
+    pub fn below(&mut self, limit: u64) -> Result<u64, Malformed> {
         Some(self.uint()?).filter(|&number| number < limit).ok_or(Malformed("a number is out of range"))
     }
 
     #[inline]
-    pub(crate) fn int(&mut self) -> Result<i64, Malformed> {
+    pub fn int(&mut self) -> Result<i64, Malformed> {
         self.uint().map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
     }
 
-    pub(crate) fn f32(&mut self) -> Result<f32, Malformed> {
+    pub fn f32(&mut self) -> Result<f32, Malformed> {
         self.array().map(f32::from_le_bytes)
     }
 
     /// Reads a count of items that take at least a byte each, so a false count cannot cause a large allocation.
-    pub(crate) fn count(&mut self) -> Result<usize, Malformed> {
+    pub fn count(&mut self) -> Result<usize, Malformed> {
         let count = self.uint()?;
         if count <= self.0.len() as u64 { Ok(count as usize) } else { Err(CUT_SHORT) }
     }
 
-    pub(crate) fn sized(&mut self) -> Result<&'a [u8], Malformed> {
+    pub fn sized(&mut self) -> Result<&'a [u8], Malformed> {
         let len = self.count()?;
         self.0.split_off(..len).ok_or(CUT_SHORT)
     }
 
-    pub(crate) fn text(&mut self) -> Result<&'a str, Malformed> {
+    pub fn text(&mut self) -> Result<&'a str, Malformed> {
         str::from_utf8(self.sized()?).map_err(|_| Malformed("a string is not UTF-8"))
+    }
+
+    pub fn flag(&mut self) -> Result<bool, Malformed> {
+        Ok(self.below(2)? == 1)
+    }
+
+    pub fn optional_text(&mut self) -> Result<Option<&'a str>, Malformed> {
+        if self.flag()? { self.text().map(Some) } else { Ok(None) }
     }
 }

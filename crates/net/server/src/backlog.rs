@@ -18,6 +18,8 @@ pub(crate) struct EventBacklog {
     sent: usize,
     /// The connection is new, and the client has not yet said which of the sent events it received.
     awaits_first_ack: bool,
+    /// It comes from a backup, and the client has not yet said how many events the old host went on to send.
+    is_restored: bool,
     bytes: usize,
 }
 
@@ -44,7 +46,7 @@ impl EventBacklog {
 
     /// Call it for a new connection. Returns the number of events that the client has acknowledged.
     pub fn restart(&mut self) -> u64 {
-        self.awaits_first_ack = self.sent > 0;
+        self.awaits_first_ack = self.sent > 0 || self.is_restored;
         self.confirmed
     }
 
@@ -57,6 +59,27 @@ impl EventBacklog {
         if std::mem::take(&mut self.awaits_first_ack) {
             self.events.retain(Option::is_some);
             self.sent = 0;
+        }
+        if std::mem::take(&mut self.is_restored) {
+            self.confirmed = self.confirmed.max(count);
+        }
+    }
+
+    /// How many events have been acknowledged, how many of the others have been sent, and those others.
+    pub fn backup(&self) -> (u64, usize, impl ExactSizeIterator<Item = Option<EventDelivery>>) {
+        (self.confirmed, self.sent, self.events.iter().map(|event| event.as_ref().map(StoredEvent::delivery)))
+    }
+
+    /// The inverse of [`EventBacklog::backup`].
+    pub fn from_backup(confirmed: u64, sent: usize, deliveries: &[Option<EventDelivery>]) -> Self {
+        let events = VecDeque::from_iter(deliveries.iter().map(|event| event.as_ref().map(StoredEvent::of)));
+        Self {
+            confirmed,
+            sent: sent.min(events.len()),
+            awaits_first_ack: false,
+            is_restored: true,
+            bytes: events.iter().flatten().map(StoredEvent::bytes).sum(),
+            events,
         }
     }
 

@@ -68,6 +68,7 @@ impl Guest {
 }
 
 /// A player whom a rule has kicked or banned.
+#[derive(Clone)]
 pub struct Kick {
     pub id: Arc<str>,
     /// For a ban, their id and any address that it covers.
@@ -97,6 +98,24 @@ impl Bans {
         let address = guest.address.filter(|address| !address.to_canonical().is_loopback());
         banned.addresses.extend(address);
         [guest.ticket.id.to_string()].into_iter().chain(address.map(|address| address.to_string())).collect()
+    }
+
+    /// The banned ids and addresses.
+    pub fn to_list(&self) -> Vec<String> {
+        let banned = self.lock();
+        let ids = banned.guests.iter().map(|id| id.to_string());
+        ids.chain(banned.addresses.iter().map(IpAddr::to_string)).collect()
+    }
+
+    /// Adds the bans in a list from [`Bans::to_list`].
+    pub fn extend(&self, list: &[String]) {
+        let mut banned = self.lock();
+        for subject in list {
+            match subject.parse() {
+                Ok(address) => banned.addresses.insert(address),
+                Err(_) => banned.guests.insert(subject.as_str().into()),
+            };
+        }
     }
 
     pub(crate) fn contains(&self, id: &str, address: Option<IpAddr>) -> bool {

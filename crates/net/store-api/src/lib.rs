@@ -3,6 +3,7 @@
 //! A room is leased to a process, and a player to a room. Each lease has a *fence*, a number that is never given twice,
 //! and a write whose fence is not the current one is refused. So a player is never saved by two rooms.
 
+mod contents;
 mod error;
 mod fleet;
 mod journal;
@@ -10,6 +11,7 @@ mod leases;
 
 use std::time::Duration;
 
+pub use contents::{StoreContents, StoredPart, StoredPlayer};
 pub use error::StoreError;
 pub use fleet::{Eviction, FleetMember, Heartbeat};
 pub use journal::{Departure, Exit, Journal, JournalBatch};
@@ -32,6 +34,9 @@ pub trait RoomStore: Send + Sync {
 
     /// Gives up all of this process's leases.
     fn retire(&self) -> Result<(), StoreError>;
+
+    /// Reads all the saves, and where each player belongs, as they are at one moment.
+    fn contents(&self) -> Result<StoreContents, StoreError>;
 
     /// Leases a room to this process before any player needs it. `None` if another server has it.
     fn open_room(&self, name: &str) -> Result<Option<RoomLease>, StoreError> {

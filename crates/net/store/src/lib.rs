@@ -6,6 +6,7 @@
 mod archive;
 mod backups;
 mod checkpoint;
+mod contents;
 mod database;
 mod fleet;
 mod leases;

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use gaggle_store_api::{FleetMember, Heartbeat, Journal, LeaseTransaction, RoomStore, StoreError};
+use gaggle_store_api::{
+    FleetMember, Heartbeat, Journal, LeaseTransaction, RoomStore, StoreContents, StoreError,
+};
 
 use crate::database::TransactionKind;
 use crate::leases::SqlLeases;
 use crate::store::Store;
-use crate::{checkpoint, fleet};
+use crate::{checkpoint, contents, fleet};
 
 impl RoomStore for Store {
     fn with_leases(&self, work: &mut LeaseTransaction) -> Result<(), StoreError> {
@@ -42,6 +44,10 @@ impl RoomStore for Store {
             database.run("DELETE FROM gaggle_bans WHERE holder = $1", &[&self.id])?;
             database.run("DELETE FROM gaggle_servers WHERE id = $1", &[&self.id]).map(drop)
         })
+    }
+
+    fn contents(&self) -> Result<StoreContents, StoreError> {
+        self.transact(TransactionKind::Read, contents::read)
     }
 
     fn fleet_timeout(&self) -> Option<Duration> {

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle_rooms::RoomConnection;
@@ -15,6 +16,7 @@ pub(crate) struct SimulatedConnection(Rc<Shared>);
 #[derive(Default)]
 struct Shared {
     is_local: bool,
+    player_id: Option<Arc<str>>,
     seat: Cell<Option<SeatId>>,
     to_server: RefCell<Vec<Vec<u8>>>,
     to_client: RefCell<Vec<Vec<u8>>>,
@@ -23,6 +25,12 @@ struct Shared {
 impl SimulatedConnection {
     pub fn new(is_local: bool) -> Self {
         Self(Rc::new(Shared { is_local, ..Shared::default() }))
+    }
+
+    /// A connection that has proved who its player is.
+    #[cfg(test)]
+    pub fn with_player_id(is_local: bool, id: &str) -> Self {
+        Self(Rc::new(Shared { is_local, player_id: Some(id.into()), ..Shared::default() }))
     }
 
     /// Its seat in the first room's server, once it has one.
@@ -62,5 +70,9 @@ impl RoomConnection for SimulatedConnection {
 
     fn is_local(&self) -> bool {
         self.0.is_local
+    }
+
+    fn player_id(&self) -> Option<Arc<str>> {
+        self.0.player_id.clone()
     }
 }

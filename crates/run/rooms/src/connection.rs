@@ -1,6 +1,7 @@
 //! The server's end of a connection to one client.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle_protocol::{MemoryLink, Queue};
@@ -17,6 +18,12 @@ pub trait RoomConnection: Sized {
 
     /// The player's own IP address, for bans.
     fn address(&self) -> Option<IpAddr> {
+        None
+    }
+
+    /// The player's persistent id, if the connection itself has proved who they are. It replaces the id that the hello's key
+    /// gives, for a local connection too. An account's id still comes first.
+    fn player_id(&self) -> Option<Arc<str>> {
         None
     }
 

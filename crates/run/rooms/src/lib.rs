@@ -7,6 +7,7 @@
 //! Nothing here touches a socket, a thread or a clock. Time is an argument, packets go through a [`RoomConnection`], saves
 //! go to a [`RoomStore`], and store calls, which may block, go to an [`Executor`].
 
+mod backup;
 mod connection;
 mod executor;
 mod join_attempt;
@@ -20,8 +21,10 @@ mod routing;
 mod services;
 mod version;
 
+pub use backup::RestoredGame;
 pub use connection::{LocalListener, RoomConnection};
 pub use executor::{Executor, InlineExecutor};
+pub use gaggle_server::Backup;
 pub use gaggle_store_api::{RoomStore, StoreError};
 pub use manager::{Launcher, RoomManager, STALL};
 pub use memory_store::MemoryStore;

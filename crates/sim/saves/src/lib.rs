@@ -5,6 +5,7 @@
 //! text. This crate does no I/O. Each error is a sentence that names what does not fit the game.
 
 mod attached;
+mod backup;
 mod builtins;
 mod checkpoint;
 mod load;
@@ -20,7 +21,9 @@ mod settings;
 mod state;
 mod values;
 
+pub use backup::SaveStateBackup;
 pub use checkpoint::{CheckpointWriter, SaveChanges};
+pub use names::PersistentName;
 pub use plan::SavePlan;
 pub use record::{SaveParts, reset_parts, summary};
 pub use settings::{SaveMigration, SaveSettings};

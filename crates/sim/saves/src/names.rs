@@ -13,8 +13,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::plan::SavePlan;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum PersistentName {
+pub enum PersistentName {
+    /// An entity of this room.
     Number(u64),
+    /// A player, or an entity of another room.
     Other(Arc<str>),
 }
 
@@ -39,6 +41,11 @@ impl PersistentNames {
     /// Whether the id is one of this room's entities, rather than a player or an entity of another room.
     pub fn is_of_room(&self, id: EntityId) -> bool {
         !matches!(self.bound.get(&id), Some(PersistentName::Other(_)))
+    }
+
+    /// The base, and every name that has been bound.
+    pub fn to_list(&self) -> (u64, Vec<(EntityId, PersistentName)>) {
+        (self.base, self.bound.iter().map(|(&id, name)| (id, name.clone())).collect())
     }
 
     pub fn text_of_number(&self, number: u64) -> String {
@@ -67,6 +74,17 @@ pub(crate) struct NameTable {
 impl NameTable {
     pub fn new(room: &str, base: u64) -> Self {
         Self { names: PersistentNames { room: room.into(), base, bound: Arc::default() }, ..Self::default() }
+    }
+
+    /// The inverse of [`PersistentNames::to_list`].
+    pub fn from_list(room: &str, base: u64, names: Vec<(EntityId, PersistentName)>) -> Self {
+        let mut table = Self::new(room, base);
+        let bound = Arc::make_mut(&mut table.names.bound);
+        for (id, name) in names {
+            bound.insert(id, name.clone());
+            table.ids.insert(name, id);
+        }
+        table
     }
 
     pub fn parse(&self, text: &str) -> PersistentName {

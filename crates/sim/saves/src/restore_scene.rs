@@ -36,7 +36,13 @@ impl SavedScene {
 
 impl ActiveScene {
     /// The scene's entities must already be placed in the world.
-    fn new(plan: &SavePlan, names: &PersistentNames, world: &World, scene: &Scene, dormant: Record) -> Self {
+    pub fn new(
+        plan: &SavePlan,
+        names: &PersistentNames,
+        world: &World,
+        scene: &Scene,
+        dormant: Record,
+    ) -> Self {
         let usual = scene.entities.iter().map(|placement| {
             let components = plan.schema.class(placement.class).components().union(placement.components);
             let is_hidden = placement.starts_hidden(&plan.schema);

@@ -79,7 +79,11 @@ impl Client {
     /// A player who reconnects keeps their local entities. For a new player, the scene starts afresh.
     fn welcome(&mut self, now: Duration, welcome: &Welcome, round_trip: Duration) {
         let world = &mut self.world;
-        let is_resuming = welcome.resumed.is_some() && world.me == Some(welcome.player);
+        // A new host may have the player in the room that they were in before, where their id can be the same. Each
+        // room has its own key.
+        let is_resuming = welcome.resumed.is_some()
+            && world.me == Some(welcome.player)
+            && world.keys.public == welcome.public_key;
         let is_replicated = |&slot: &Slot| {
             !world.id(slot).is_local() && world.id(slot) != welcome.player && !world.has(slot, CHUNK)
         };
@@ -105,7 +109,7 @@ impl Client {
         }
         self.event_acks.restart(welcome.events, is_resuming);
         self.layers.display.reset();
-        self.commands.restart(welcome.resumed);
+        self.commands.restart(welcome.resumed.unwrap_or(0), is_resuming);
         let series = self.input.welcome(welcome.tick, is_resuming);
         self.session = Some(ServerSession::new(now, welcome, world.tick_rate(), round_trip, series));
     }

@@ -1,6 +1,7 @@
 //! The server of one room, and the calls by which a transport drives it.
 
 mod admission;
+mod backup;
 mod reload;
 mod replay;
 mod saving;
@@ -16,6 +17,8 @@ use gaggle_world::builtin::{FIRST_ROOM, ROOM_NAME};
 use gaggle_world::{Rules, Slot, Stopwatch, World};
 
 pub use self::admission::BANNED;
+pub use self::backup::Backup;
+use self::backup::PageCache;
 pub use self::saving::Checkpoint;
 use self::saving::SavingState;
 use crate::audience::Audiences;
@@ -48,6 +51,9 @@ pub struct Server {
     pub kicks: Vec<Kick>,
     pub save_state: SaveState,
     saving: SavingState,
+    page_cache: PageCache,
+    /// Whether it has restored a backup, and has not ticked since.
+    is_just_restored: bool,
     /// The encoded message that lists the fleet's other servers.
     peers: Option<Vec<u8>>,
     last_snapshot: Option<u64>,
@@ -74,6 +80,8 @@ impl Server {
             bans: Bans::default(),
             kicks: Vec::new(),
             saving: SavingState::default(),
+            page_cache: PageCache::default(),
+            is_just_restored: false,
             peers: None,
             last_snapshot: None,
             world,
@@ -160,7 +168,6 @@ impl Server {
         for seat in self.seats.values_mut() {
             seat.end_or_redirect(reason);
         }
-        self.settings.grace = Duration::ZERO;
         self.waits_until = Duration::ZERO;
         self.closing = Some(reason.map(str::to_owned));
     }

@@ -19,6 +19,8 @@ pub(super) struct SavingState {
     /// Without a store, players who leave are remembered for as long as the server runs, and every save is durable at once.
     pub has_store: bool,
     pub requests: Vec<SaveRequest>,
+    /// The requests that the checkpoint which is being stored answers.
+    pub being_written: Vec<SaveRequest>,
     pub confirmed: Vec<SaveRequest>,
     pub departures: BTreeMap<Arc<str>, Option<Arc<str>>>,
     writer: Option<CheckpointWriter>,
@@ -30,8 +32,8 @@ pub(super) struct SavingState {
 pub struct Checkpoint {
     /// The ids of the players who have left since the last checkpoint, each with the room that they were sent to.
     pub departures: BTreeMap<Arc<str>, Option<Arc<str>>>,
-    departed: BTreeMap<Arc<str>, Arc<str>>,
-    requests: Vec<SaveRequest>,
+    /// The saves of those players, until [`Checkpoint::take_changes`].
+    pub departed: BTreeMap<Arc<str>, Arc<str>>,
     writer: CheckpointWriter,
 }
 
@@ -98,23 +100,23 @@ impl Server {
         let mut writer = saving.writer.take()?;
         writer.capture(world, save_state);
         saving.last = Some(now);
+        saving.being_written = std::mem::take(&mut saving.requests);
         Some(Checkpoint {
             departures: std::mem::take(&mut saving.departures),
             departed: std::mem::take(&mut save_state.departed),
-            requests: std::mem::take(&mut saving.requests),
             writer,
         })
     }
 
     /// Lets the next checkpoint be taken before this one is durable. Its changes must be stored no later than the next one's.
-    pub fn supersede(&mut self, Checkpoint { requests, writer, .. }: Checkpoint) {
-        self.saving.requests.splice(..0, requests);
+    pub fn supersede(&mut self, Checkpoint { writer, .. }: Checkpoint) {
+        self.saving.requests.splice(..0, self.saving.being_written.drain(..));
         self.saving.writer = Some(writer);
     }
 
     /// Notes that the checkpoint is durable, so that scripts get their `Saved` events.
-    pub fn confirm(&mut self, Checkpoint { requests, writer, .. }: Checkpoint) {
-        self.saving.confirmed.extend(requests);
+    pub fn confirm(&mut self, Checkpoint { writer, .. }: Checkpoint) {
+        self.saving.confirmed.append(&mut self.saving.being_written);
         self.saving.writer = Some(writer);
     }
 }

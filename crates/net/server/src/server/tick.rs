@@ -31,6 +31,9 @@ impl Server {
     pub(super) fn tick_with(&mut self, now: Duration, collect_arrivals: impl FnOnce(&mut Self) -> Arrivals) {
         self.start();
         self.now = now;
+        if std::mem::take(&mut self.is_just_restored) {
+            self.start_grace_periods();
+        }
         let stopwatch = self.stopwatch.unwrap_or(|| Duration::ZERO);
         let mut last = stopwatch();
         let mut spent = LayerTimes::default();
@@ -138,7 +141,9 @@ impl Server {
                 && match guest.presence {
                     Presence::Seated(_) => false,
                     Presence::Away(since) => {
-                        self.now >= since + self.settings.grace || guest.events.is_too_long()
+                        self.closing.is_some()
+                            || self.now >= since + self.settings.grace
+                            || guest.events.is_too_long()
                     }
                     Presence::Leaving => true,
                 };

@@ -40,13 +40,17 @@ impl<C: RoomConnection> RoomManager<C> {
         }
         let mut attempts = std::mem::take(&mut self.attempts);
         attempts.retain_mut(|(_, attempt)| attempt.receive(now));
+        // A refusal would keep their clients from looking for the next host.
+        if self.is_quitting && (self.query.is_none() || self.close_reason().is_some()) {
+            attempts.retain(|(_, attempt)| attempt.connection.is_local());
+        }
         for (_, attempt) in &mut attempts {
             self.check_hello(attempt, now);
         }
         self.attempts = attempts;
 
         loop {
-            if self.query.is_none() {
+            if self.query.is_none() && !self.backups.holds_routing() {
                 self.query = self.start_query(now);
             }
             let Some(answer) = self.query.as_ref().and_then(|query| query.answer.poll()) else { break };
@@ -94,7 +98,11 @@ impl<C: RoomConnection> RoomManager<C> {
         };
         let (id, account_name, has_expired_token) = match account {
             Some(account) => (account.id, account.name, account.has_expired),
-            None => (PlayerTicket::of_guest(identity, is_local).id.to_string(), None, false),
+            None => {
+                let id =
+                    connection.player_id().unwrap_or_else(|| PlayerTicket::of_guest(identity, is_local).id);
+                (id.to_string(), None, false)
+            }
         };
         let max_players = self.policy.max_players.unwrap_or(self.version.max_players);
         Ok(Applicant {

@@ -1,6 +1,7 @@
 //! All the rooms of one process, and the connections that are on their way to them.
 
 mod admission;
+mod backup;
 mod fleet;
 mod shutdown;
 mod watchdog;
@@ -16,6 +17,7 @@ use gaggle_store_api::{RoomLease, StoreError};
 use gaggle_world::builtin::FIRST_ROOM;
 
 use self::admission::RouteQuery;
+use self::backup::{Backups, RoomBackups};
 use self::fleet::Fleet;
 use self::shutdown::Shutdown;
 pub use self::watchdog::STALL;
@@ -37,6 +39,7 @@ struct RoomHandle<C> {
     /// A room that is over drops any connection that it is sent, whose client then connects again.
     commands: Queue<RoomCommand<C>>,
     watchdog: Watchdog,
+    backups: RoomBackups,
 }
 
 impl<C> RoomHandle<C> {
@@ -64,6 +67,9 @@ pub struct RoomManager<C> {
     fleet: Fleet,
     last_occupied: Duration,
     shutdown: Option<Shutdown>,
+    backups: Backups,
+    /// Whether it stops with a last backup, for another host to go on from.
+    is_quitting: bool,
 }
 
 impl<C: RoomConnection> RoomManager<C> {
@@ -84,6 +90,8 @@ impl<C: RoomConnection> RoomManager<C> {
             fleet: Fleet::default(),
             last_occupied: Duration::ZERO,
             shutdown: None,
+            backups: Backups::default(),
+            is_quitting: false,
         }
     }
 
@@ -124,10 +132,12 @@ impl<C: RoomConnection> RoomManager<C> {
     pub fn advance(&mut self, now: Duration) -> Option<bool> {
         self.rooms.retain(|room| !room.status.is_over.load(Relaxed));
         self.route_connections(now);
+        self.ask_rooms_for_backup(now);
         for room in &mut self.inline_rooms {
             while room.advance(now) {}
         }
         self.inline_rooms.retain(|room| !room.is_over());
+        self.continue_backup(now);
         for room in &mut self.rooms {
             room.watchdog.check(&room.status, &self.services, now);
         }
@@ -170,10 +180,13 @@ impl<C: RoomConnection> RoomManager<C> {
         if let Some(addresses) = &self.fleet.addresses {
             commands.push(RoomCommand::SetPeers(addresses.clone()));
         }
+        let backups = RoomBackups::default();
+        let answers = backups.answers.clone();
         self.rooms.push(RoomHandle {
             status: status.clone(),
             commands: commands.clone(),
             watchdog: Watchdog::default(),
+            backups,
         });
         let number = self.rooms_opened;
         self.rooms_opened += 1;
@@ -186,6 +199,8 @@ impl<C: RoomConnection> RoomManager<C> {
             closes_when_idle: !(name == FIRST_ROOM && self.policy.keeps_first_room_open),
             commands,
             turned_away: self.turned_away.clone(),
+            backups: answers,
+            restored: None,
         }
     }
 

@@ -16,6 +16,8 @@ const TRANSFER_TIME: Duration = Duration::from_secs(2);
 pub(super) enum Shutdown {
     /// No room opens, and the open ones play on until they are empty or the time is up.
     Draining { until: Duration },
+    /// The last backup is being gathered.
+    BackingUp,
     /// `retirement` gives up the leases once the rooms are saved.
     Closing { reason: CloseReason, since: Duration, retirement: Option<Task<()>> },
 }
@@ -52,6 +54,12 @@ impl<C: RoomConnection> RoomManager<C> {
                 }
                 None
             }
+            Shutdown::BackingUp => {
+                if self.backups.is_idle() {
+                    self.close_rooms(now);
+                }
+                None
+            }
             Shutdown::Closing { since, retirement, .. } => {
                 if !awaits_rooms && retirement.is_none() && self.fleet.is_idle() {
                     *retirement = Some(self.services.with_store(|store| _ = store.retire()));
@@ -77,6 +85,7 @@ impl<C: RoomConnection> RoomManager<C> {
         for room in &self.rooms {
             room.commands.push(RoomCommand::Close(reason));
         }
+        self.backups.cancel();
         self.shutdown = Some(Shutdown::Closing { reason, since: now, retirement: None });
     }
 }

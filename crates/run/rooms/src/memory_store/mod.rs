@@ -1,5 +1,6 @@
 //! A store in memory, for tests and for a browser, whose page copies what changes to its own database.
 
+mod backup;
 mod entries;
 mod file;
 mod state;
@@ -7,7 +8,7 @@ mod state;
 use std::sync::{Mutex, MutexGuard};
 
 use gaggle_saves::SavePlan;
-use gaggle_store_api::{Journal, LeaseTransaction, Leases, RoomStore, StoreError};
+use gaggle_store_api::{Journal, LeaseTransaction, Leases, RoomStore, StoreContents, StoreError};
 
 use self::entries::{Entries, FIRST_PLAYER, NAME, PLAYER, SHAPE};
 use self::state::StoreState;
@@ -104,6 +105,10 @@ impl RoomStore for MemoryStore {
     fn retire(&self) -> Result<(), StoreError> {
         self.state().retire();
         Ok(())
+    }
+
+    fn contents(&self) -> Result<StoreContents, StoreError> {
+        Ok(self.state().contents())
     }
 
     fn is_durable(&self) -> bool {

@@ -15,12 +15,12 @@ pub(super) struct StoreState {
     /// Whether changes have been taken from `entries`, and have not been confirmed as durable.
     pub is_writing: bool,
     /// The names and fences of the open rooms.
-    rooms: Vec<(String, i64)>,
+    pub rooms: Vec<(String, i64)>,
     /// The players who have joined since the store was opened, by their ids. Their rooms are in `entries`.
-    players: Vec<(String, PlayerRecord)>,
+    pub players: Vec<(String, PlayerRecord)>,
     /// Ids and addresses.
-    bans: Vec<String>,
-    last_fence: i64,
+    pub bans: Vec<String>,
+    pub last_fence: i64,
 }
 
 impl StoreState {
@@ -34,17 +34,21 @@ impl StoreState {
             self.entries.set_part(&journal.room, &part, text);
         }
         for (id, fence, text) in batch.players {
-            self.entries.set_for_player(PLAYER, &id, Some(text));
-            self.entries.set_for_player(CAME_FROM, &id, None);
-            if let Some(record) = self.leased(&id, fence) {
-                record.is_sent = false;
-            }
+            self.save_player(&id, fence, text);
         }
         for departure in batch.departures {
             self.release(&journal.room, departure);
         }
         journal.confirm(false);
         Ok(())
+    }
+
+    pub fn save_player(&mut self, id: &str, fence: i64, text: Arc<str>) {
+        self.entries.set_for_player(PLAYER, id, Some(text));
+        self.entries.set_for_player(CAME_FROM, id, None);
+        if let Some(record) = self.leased(id, fence) {
+            record.is_sent = false;
+        }
     }
 
     pub fn close_room(&mut self, fence: i64) {
@@ -56,7 +60,7 @@ impl StoreState {
         self.bans.clear();
     }
 
-    fn release(&mut self, room: &str, Departure { id, fence, exit }: Departure) {
+    pub fn release(&mut self, room: &str, Departure { id, fence, exit }: Departure) {
         let Some(record) = self.leased(&id, fence) else { return };
         record.room_fence = 0;
         record.fence = 0;
@@ -85,11 +89,11 @@ impl StoreState {
         self.entries.set_for_player(CAME_FROM, id, came_from);
     }
 
-    fn record(&mut self, id: &str) -> Option<&mut PlayerRecord> {
+    pub fn record(&mut self, id: &str) -> Option<&mut PlayerRecord> {
         self.players.iter_mut().find(|(other, _)| other == id).map(|(_, record)| record)
     }
 
-    fn leased(&mut self, id: &str, fence: i64) -> Option<&mut PlayerRecord> {
+    pub fn leased(&mut self, id: &str, fence: i64) -> Option<&mut PlayerRecord> {
         self.record(id).filter(|record| record.fence == fence)
     }
 

@@ -6,7 +6,9 @@ use gaggle_protocol::Queue;
 use gaggle_saves::SaveParts;
 use gaggle_server::{PlayerTicket, Server};
 
+use super::backup::RoomBackup;
 use super::status::RoomStatus;
+use crate::backup::RestoredRoom;
 use crate::join_attempt::JoinAttempt;
 use crate::services::Services;
 use crate::version::GameVersion;
@@ -24,6 +26,31 @@ pub struct RoomConfig<C> {
     pub(crate) commands: Queue<RoomCommand<C>>,
     /// Where the room puts those whom it cannot take, for the manager to route again.
     pub(crate) turned_away: Queue<Box<JoinAttempt<C>>>,
+    /// Where the room puts its answers to [`RoomCommand::Backup`].
+    pub(crate) backups: Queue<(u64, Option<RoomBackup>)>,
+    pub(crate) restored: Option<RestoredRoom>,
+}
+
+impl<C> RoomConfig<C> {
+    /// Whether the room goes on from a backup. It then has no `parts`, and does not start its scene.
+    pub fn is_restored(&self) -> bool {
+        self.restored.is_some()
+    }
+
+    /// Has a server that has not started take the room's save, or its backup. An error names what does not fit the game.
+    pub fn load(&self, server: &mut Server) -> Result<(), String> {
+        let name = &self.status.name;
+        if let Some(restored) = &self.restored {
+            server.restore_backup(name, &restored.parts)?;
+            // A room that was stalled may still have a player who has moved on.
+            for id in Vec::from_iter(server.player_ids().cloned()) {
+                if restored.players.leased.iter().all(|(leased, _)| *leased != id) {
+                    server.evict(&id);
+                }
+            }
+        }
+        server.open(name, self.parts.clone())
+    }
 }
 
 pub(crate) enum RoomCommand<C> {
@@ -42,6 +69,11 @@ pub(crate) enum RoomCommand<C> {
     },
     /// The addresses of the fleet's servers, one on each line.
     SetPeers(Arc<str>),
+    /// The last one is for a host that quits, and also cuts the room off from its remote players.
+    Backup {
+        request: u64,
+        is_last: bool,
+    },
     Close(CloseReason),
     /// Another room needs its place.
     CloseIfEmpty,

@@ -1,5 +1,6 @@
 //! One room, from when it is leased until it is given up: its connections, its lifecycle and its checkpoints.
 
+pub(crate) mod backup;
 mod config;
 mod observer;
 mod runner;
@@ -15,6 +16,7 @@ use gaggle_protocol::Queue;
 use gaggle_server::{SeatId, Server};
 use tracing::Span;
 
+use self::backup::{LastBackup, RoomBackup};
 pub use self::config::RoomConfig;
 pub(crate) use self::config::{CloseReason, NewPlayer, RoomCommand};
 pub use self::observer::RoomObserver;
@@ -51,6 +53,8 @@ pub struct Room<C> {
     status: Arc<RoomStatus>,
     commands: Queue<RoomCommand<C>>,
     turned_away: Queue<Box<JoinAttempt<C>>>,
+    backups: Queue<(u64, Option<RoomBackup>)>,
+    last_backup: LastBackup,
     number: u64,
     /// How long it stays open with no players. `None` is for ever.
     idle_timeout: Option<Duration>,
@@ -64,14 +68,16 @@ pub struct Room<C> {
 }
 
 impl<C: RoomConnection> Room<C> {
-    /// The caller must have its server open the save in `config`, with [`Server::open`].
+    /// The caller must have its server take the save in `config`, with [`RoomConfig::load`].
     pub fn new(config: &RoomConfig<C>) -> Self {
         let game = config.version.game.as_ref().filter(|_| config.closes_when_idle);
-        Self {
+        let mut room = Self {
             services: config.services.clone(),
             status: config.status.clone(),
             commands: config.commands.clone(),
             turned_away: config.turned_away.clone(),
+            backups: config.backups.clone(),
+            last_backup: LastBackup::NotAsked,
             number: config.number,
             idle_timeout: game.map(|game| Duration::from_millis(game.project.settings.idle_ms.into())),
             connections: BTreeMap::new(),
@@ -79,7 +85,11 @@ impl<C: RoomConnection> Room<C> {
             state: RoomState::Open { last_occupied: Duration::MAX },
             kicked: Vec::new(),
             span: tracing::error_span!("room", name = config.status.name),
+        };
+        if let Some(restored) = &config.restored {
+            room.restore_players(&restored.players);
         }
+        room
     }
 
     pub fn status(&self) -> &RoomStatus {
@@ -105,7 +115,16 @@ impl<C: RoomConnection> Room<C> {
                 RoomCommand::Evict(id) => server.evict(&id),
                 RoomCommand::Release { id, fence } => self.saver.release_absent(id, fence),
                 RoomCommand::SetPeers(addresses) => server.set_peers(&addresses),
-                RoomCommand::Close(reason) => self.close(server, reason),
+                RoomCommand::Backup { request, is_last: false } => self.answer_backup(server, request),
+                RoomCommand::Backup { request, is_last: true } => self.last_backup = LastBackup::Due(request),
+                RoomCommand::Close(reason) => {
+                    // The manager may have given up waiting for the last backup, and used an earlier one.
+                    if std::mem::replace(&mut self.last_backup, LastBackup::NotAsked) != LastBackup::NotAsked
+                    {
+                        self.drop_remote_connections(server);
+                    }
+                    self.close(server, reason);
+                }
                 RoomCommand::CloseIfEmpty => {
                     if let Occupancy::EmptySince(_) = self.occupancy(server) {
                         tracing::debug!("the room is empty, and closes to make space");
@@ -122,6 +141,7 @@ impl<C: RoomConnection> Room<C> {
             }
             is_open
         });
+        self.continue_last_backup(server);
     }
 
     /// Sends the server's packets, and drops the connections that it has finished with.
@@ -140,6 +160,9 @@ impl<C: RoomConnection> Room<C> {
 
     /// Takes a checkpoint if one is due, and closes the room if it has been empty for long enough.
     pub fn save(&mut self, server: &mut Server, now: Duration) {
+        if self.last_backup == LastBackup::Taken {
+            return;
+        }
         for kick in server.kicks.drain(..) {
             self.kicked.push(kick.id.clone());
             self.saver.note_kick(kick);
@@ -210,6 +233,7 @@ impl<C: RoomConnection> Room<C> {
         if !ticket.is_back {
             self.kicked.retain(|id| *id != ticket.id);
             self.status.players().insert(ticket.id.clone(), fence);
+            self.saver.lease_changes += 1;
             self.services.metrics.joins.increment();
         }
         let seat = server.accept(attempt.pending, ticket);

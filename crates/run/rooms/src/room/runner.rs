@@ -42,18 +42,18 @@ impl<C: RoomConnection> RoomRunner<C> {
     }
 
     fn make_server(config: RoomConfig<C>, observer: &mut dyn RoomObserver) -> Result<Server, OpenError> {
-        let RoomConfig { status, parts, number, version, .. } = config;
+        let RoomConfig { status, parts, number, version, .. } = &config;
         let name = &status.name;
-        let Some(game) = version.game_for_room(number) else {
+        let Some(game) = version.game_for_room(*number) else {
             return Err(OpenError::Other(format!("there is no game to open the room {name:?} with")));
         };
         let mut server = game.server()?;
         server.settings.game = version.hash;
         server.earlier_games = version.earlier.clone();
-        if let Err(why) = server.open(name, parts.clone()) {
+        if let Err(why) = config.load(&mut server) {
             return Err(StoreError::Refused(format!("the room {name:?} cannot be loaded: {why}")).into());
         }
-        observer.opening(&mut server, &game, &parts).map_err(OpenError::Other)?;
+        observer.opening(&mut server, &game, parts).map_err(OpenError::Other)?;
         Ok(server)
     }
 

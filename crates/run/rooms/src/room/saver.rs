@@ -55,7 +55,11 @@ pub(super) struct Saver {
     /// Players who are leased to the room without being in it.
     absent: Vec<Departure>,
     /// Players who have been kicked, and are still leased to the room.
-    kicks: Vec<Kick>,
+    pub kicks: Vec<Kick>,
+    /// The departures in the checkpoint that is being written, with the players' saves.
+    pub unwritten: Vec<(Departure, Option<Arc<str>>)>,
+    /// See [`super::backup::RoomBackup::lease_changes`].
+    pub lease_changes: u64,
     last_report: Option<Duration>,
 }
 
@@ -70,6 +74,8 @@ impl Saver {
             wants_checkpoint: false,
             absent: Vec::new(),
             kicks: Vec::new(),
+            unwritten: Vec::new(),
+            lease_changes: 0,
             last_report: None,
         }
     }
@@ -172,6 +178,9 @@ impl Saver {
         }
         departures.append(&mut self.absent);
         *self.status.players() = staying;
+        for departure in &departures {
+            self.unwritten.push((departure.clone(), checkpoint.departed.get(&departure.id).cloned()));
+        }
 
         // Turning the checkpoint into text is slow, so it is part of the job.
         self.write(move |journal| {
@@ -204,6 +213,7 @@ impl Saver {
     }
 
     fn note_success(&mut self, now: Duration) {
+        self.lease_changes += std::mem::take(&mut self.unwritten).len() as u64;
         if self.is_flush {
             self.status.wants_flush.store(false, Relaxed);
         }

@@ -142,7 +142,7 @@ impl Body for TaskBody {
             }
             TaskStage::Running if self.suspended.is_none() => {
                 tracing::warn!(
-                    "the reload has ended the task `{}`, which can now be started again",
+                    "a change of host or the reload has ended the task `{}`, which can now be started again",
                     self.name
                 );
                 set_stage(call.unchecked(), &self.name, TaskStage::NotBegun)?;

@@ -1,5 +1,6 @@
 //! Storage for entities and their values. It checks no permissions: that is [`crate::Call`]'s job.
 
+mod backup;
 mod derived;
 mod hash;
 mod inherit;
@@ -18,6 +19,7 @@ mod undo;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use backup::RestoredState;
 use derived::Derived;
 pub use derived::Watch;
 use gaggle_catalog::LoadProgress;
@@ -27,7 +29,7 @@ use lifecycle::Lifecycle;
 use memory::Memory;
 pub use memory::{Growth, Limits};
 use position_history::PositionHistory;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use save_snapshot::{ReadWorld, SaveSnapshot};
 pub use scene::PlacementOverride;
 use tiles::ChunkIndex;
@@ -117,6 +119,8 @@ pub struct World {
     /// Entities whose header or out-of-line values the [`SaveSnapshot`] must copy again. `None` until there is
     /// a snapshot.
     snapshot_dirty: Option<SlotSet>,
+    /// The pages of a backup that are out of date. `None` until there is a backup.
+    changed_pages: Option<FxHashSet<u64>>,
     grid: Grid,
     chunks: ChunkIndex,
     queries: QueryCache,
@@ -171,6 +175,7 @@ impl World {
             reshaped: SlotSet::default(),
             moved: None,
             snapshot_dirty: None,
+            changed_pages: None,
             grid: Grid::default(),
             chunks: ChunkIndex::default(),
             queries: QueryCache::default(),
@@ -465,6 +470,7 @@ impl World {
     /// Clears the change sets, and frees the slots and values of despawned entities.
     pub fn forget_changes(&mut self) {
         assert!(!self.in_transaction, "an undo may need the despawned entities");
+        self.note_changed_pages();
         while let Some(slot) = self.reshaped.pop() {
             let header = &mut self.headers[slot.index()];
             if header.is_alive {
