@@ -17,11 +17,13 @@ pub use gaggle_editor as editor;
 #[cfg(feature = "player")]
 pub use gaggle_export as export;
 pub use gaggle_harness as harness;
+pub use gaggle_peer as peer;
 #[cfg(feature = "player")]
 pub use gaggle_player as player;
 pub use gaggle_present as present;
 pub use gaggle_project as project;
 pub use gaggle_protocol as protocol;
+pub use gaggle_relay as relay;
 pub use gaggle_rooms as rooms;
 pub use gaggle_runtime::{AssetPreview, Game, Playback, PluginResult, Plugins, Recorder, Recording};
 pub use gaggle_saves as saves;

@@ -21,7 +21,7 @@ pub use interface::*;
 pub use pixels::{Pixels, Rgba};
 pub use play::{Notice, Play};
 pub use rect::Rect;
-pub use session::{PublicGame, SessionError, SessionRequest, SessionState, SessionStatus};
+pub use session::{PublicGame, SessionError, SessionRequest, SessionState, SessionStatus, sentence};
 pub use signal::{CaretMove, Edit, InputCapture, InputClaims, Nav, Request, Signal, TextField, WindowState};
 pub use socket::{Socket, SocketEvent};
 pub use sound::*;

@@ -48,7 +48,7 @@ impl SessionState {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize)]
 pub struct PublicGame {
     pub code: String,
     pub title: String,
@@ -63,6 +63,19 @@ pub struct SessionError {
     pub kind: String,
     /// A sentence for the player, in English.
     pub message: String,
+}
+
+impl SessionError {
+    /// `clause` is a message as the engine words them, with no capital letter and no full stop.
+    pub fn new(kind: &str, clause: &str) -> Self {
+        Self { kind: kind.into(), message: sentence(clause) }
+    }
+}
+
+/// Gives a message a capital letter and a full stop.
+pub fn sentence(clause: &str) -> String {
+    let mut letters = clause.trim_end_matches('.').chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).chain(['.']).collect()
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -58,6 +58,15 @@ impl Project {
 
     /// Every file that a server of the game needs, including secrets. `tests/` is left out.
     pub fn whole(&self) -> Result<Vec<(String, Vec<u8>)>, Diagnostics> {
+        self.server_files(true)
+    }
+
+    /// Like [`Project::whole`], without the images, fonts and sounds. A server runs without them.
+    pub fn whole_without_art(&self) -> Result<Vec<(String, Vec<u8>)>, Diagnostics> {
+        self.server_files(false)
+    }
+
+    fn server_files(&self, has_art: bool) -> Result<Vec<(String, Vec<u8>)>, Diagnostics> {
         let report = Report::default();
         let folders = || TOML_FOLDERS.into_iter().chain(PUBLIC_FOLDERS).chain(["server"]);
         let is_part = |path: &str| {
@@ -80,7 +89,9 @@ impl Project {
         };
         let mut files = Vec::from_iter(paths.into_iter().filter_map(read));
         files.push((CATALOG_FILE.into(), self.catalog().to_bytes()));
-        files.extend(self.asset_files(is_part, |_| false, &report));
+        if has_art {
+            files.extend(self.asset_files(is_part, |_| false, &report));
+        }
         if report.has_errors() { Err(report.finish()) } else { Ok(files) }
     }
 

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use gaggle::assets::ASSET_FOLDER;
 use gaggle::export::{ExportError, NativeExport, Runtime, export_for_web, export_native};
+use gaggle::host::GameLink;
 use gaggle::project::{Diagnostic, Diagnostics, Project, Settings};
-use gaggle::transport::JoinLink;
 use gaggle::world::Folder;
 
 use super::failure::Failure;
 use super::process::print_line;
+use super::relay_argument::{RelayArgument, is_local_url};
 use super::{checker, game};
 
 #[derive(clap::Args)]
@@ -28,6 +29,8 @@ pub struct Arguments {
     // Parsed later, since the parser's errors would repeat it, secret and all.
     #[arg(long, value_name = "LINK")]
     server: Option<String>,
+    #[command(flatten)]
+    relay: RelayArgument,
     /// An unpacked release of this version of Gaggle for another system, to export for that system
     #[arg(long, value_name = "FOLDER")]
     runtime: Option<PathBuf>,
@@ -43,7 +46,7 @@ enum Target {
     Server,
 }
 
-pub fn run(Arguments { dir, target, out, server, runtime }: &Arguments) -> Result<(), Failure> {
+pub fn run(Arguments { dir, target, out, server, relay, runtime }: &Arguments) -> Result<(), Failure> {
     match (target, server, runtime) {
         (Target::Server, Some(_), _) => return Err(Failure::Usage("--server is for web and desktop".into())),
         (Target::Web, _, Some(_)) => {
@@ -51,9 +54,10 @@ pub fn run(Arguments { dir, target, out, server, runtime }: &Arguments) -> Resul
         }
         _ => {}
     }
-    let server = server.as_deref().map(str::parse::<JoinLink>).transpose();
+    let server = server.as_deref().map(str::parse::<GameLink>).transpose();
     let server = server.map_err(|error| Failure::Usage(error.to_string()))?;
-    let game = game::load(dir)?;
+    let mut game = game::load(dir)?;
+    game.project.settings.relay = relay.or(game.project.settings.relay.as_deref());
     if resolve(out).zip(resolve(&dir.join(ASSET_FOLDER))).is_some_and(|(out, assets)| out.starts_with(assets))
     {
         return Err(Failure::Usage(format!(
@@ -77,22 +81,25 @@ pub fn run(Arguments { dir, target, out, server, runtime }: &Arguments) -> Resul
         ExportError::Game(diagnostics) => diagnostics.into(),
         error => Failure::fault(error),
     })?;
-    let is_loopback = |host: &str| {
-        host == "localhost"
-            || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
-    };
-    if server.as_ref().and_then(|link| link.base().host_str()).is_some_and(is_loopback) {
+    let relay = game.project.settings.relay.as_deref().filter(|_| server.is_none());
+    if server.as_ref().is_some_and(|link| is_local_url(link.base())) {
         tracing::warn!("that link works on this machine only; use the one that the deployed server prints");
+    } else if relay.is_some_and(is_local_url) {
+        tracing::warn!("that relay works on this machine only; export again with the URL of a deployed one");
+    } else if let (Target::Web, Some(true)) = (target, relay.map(|url| url.starts_with("http:"))) {
+        tracing::warn!(
+            "a page on an https site, such as itch.io, cannot use an http relay; give the relay https"
+        );
     }
     print_line(format_args!(
         "Exported to {}. {}",
         exported.display(),
-        what_it_reveals(*target, server.as_ref())
+        what_it_reveals(*target, server.as_ref(), relay.is_some())
     ));
     Ok(())
 }
 
-fn what_it_reveals(target: Target, server: Option<&JoinLink>) -> String {
+fn what_it_reveals(target: Target, server: Option<&GameLink>, has_relay: bool) -> String {
     let whole = |does, reader| {
         format!(
             "It {does}, so it includes the server/ scripts and every hidden value, for any {reader} to read. \
@@ -104,6 +111,7 @@ fn what_it_reveals(target: Target, server: Option<&JoinLink>) -> String {
             "It joins {}, and holds none of the game's files. Anyone who opens it has the link.",
             link.base()
         ),
+        (Target::Web, None) if has_relay => whole("plays alone and hosts", "visitor"),
         (Target::Web, None) => whole("plays alone", "visitor"),
         (Target::Desktop, None) => whole("plays alone and hosts", "player"),
         (Target::Server, None) => {

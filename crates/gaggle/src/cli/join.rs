@@ -1,9 +1,10 @@
 //! `gaggle join`, and the arguments that `bots` shares with it.
 
-use gaggle::host::{Home, RemoteGame, Session};
-use gaggle::transport::{JoinLink, Transport};
+use gaggle::host::{GameLink, Home, RemoteGame, Session};
+use gaggle::transport::Transport;
 
 use super::failure::Failure;
+use super::relay_argument::RelayArgument;
 use super::screen::{Screen, ScreenArguments};
 
 #[derive(clap::Args)]
@@ -19,9 +20,12 @@ pub struct Arguments {
 
 #[derive(clap::Args)]
 pub struct ServerArguments {
-    /// The link that `host` or `serve` printed
+    /// The link that `host` or `serve` printed, or with --relay the code
     // Parsed later, since the parser's errors would repeat it, secret and all.
+    #[arg(value_name = "LINK_OR_CODE")]
     link: String,
+    #[command(flatten)]
+    relay: RelayArgument,
     #[command(flatten)]
     joining: JoiningArguments,
 }
@@ -41,7 +45,7 @@ pub struct JoiningArguments {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum TransportChoice {
-    /// QUIC, or a WebSocket where UDP does not get through
+    /// QUIC or, through a relay, WebRTC; or a WebSocket where UDP does not get through
     Auto,
     Quic,
     Websocket,
@@ -49,18 +53,19 @@ enum TransportChoice {
 
 impl ServerArguments {
     pub fn fetch(&self, home: &Home) -> Result<RemoteGame, Failure> {
-        self.joining.fetch(&self.link, home)
+        self.joining.fetch(&self.link, self.relay.or(None).as_deref(), home)
     }
 }
 
 impl JoiningArguments {
-    pub fn fetch(&self, link: &str, home: &Home) -> Result<RemoteGame, Failure> {
-        let mut link = link.parse::<JoinLink>().map_err(|error| Failure::Usage(error.to_string()))?;
+    pub fn fetch(&self, link: &str, relay: Option<&str>, home: &Home) -> Result<RemoteGame, Failure> {
+        let mut link = GameLink::parse(link, relay).map_err(|error| Failure::Usage(error.to_string()))?;
+        let [link_room, link_token] = link.room_and_token_mut();
         if let Some(room) = &self.room {
-            link.room.clone_from(room);
+            link_room.clone_from(room);
         }
         if let Some(token) = &self.token {
-            link.token = token.trim().into();
+            *link_token = token.trim().into();
         }
         let transport = match self.transport {
             TransportChoice::Auto => None,

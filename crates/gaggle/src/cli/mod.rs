@@ -17,6 +17,8 @@ mod hosting;
 mod join;
 mod new;
 mod process;
+mod relay;
+mod relay_argument;
 mod render;
 mod render_sound;
 mod replay;
@@ -51,7 +53,7 @@ struct Arguments {
 enum Command {
     /// Create a playable game from a template
     New(new::Arguments),
-    /// Play a game, opening no socket
+    /// Play a game alone, opening no socket unless its menu hosts or joins
     Run(run::Arguments),
     /// Open the editor
     Edit(edit::Arguments),
@@ -59,8 +61,10 @@ enum Command {
     Host(host::Arguments),
     /// Run a dedicated server
     Serve(serve::Arguments),
-    /// Play on a server, fetching the game from it
+    /// Join a game by its link or code, fetching it from its host
     Join(join::Arguments),
+    /// Run a relay, at which players anywhere host and join games by code
+    Relay(relay::Arguments),
     /// Load-test a server with simulated players, over real sockets
     Bots(bots::Arguments),
     /// Find a game's mistakes without running it
@@ -105,6 +109,7 @@ pub fn main() -> ExitCode {
         Command::Host(arguments) => host::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments, Some(gaggle::check::shaders)),
         Command::Join(arguments) => join::run(&arguments),
+        Command::Relay(arguments) => relay::run(&arguments),
         Command::Bots(arguments) => bots::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),

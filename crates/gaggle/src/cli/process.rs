@@ -37,7 +37,7 @@ pub fn abort_on_bugs(is_analysing: fn() -> bool) {
 
 /// The usual limit of 1,024 open files is too low for a full server.
 pub fn allow_many_sockets() {
-    rlimit::increase_nofile_limit(2 * limits::CONNECTIONS as u64).ok();
+    rlimit::increase_nofile_limit(4 * limits::CONNECTIONS as u64).ok();
 }
 
 /// `with_players` also logs players who join and leave.

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use gaggle::devtools::Inspector;
-use gaggle::host::{Home, Pacing, Session, Tools};
+use gaggle::host::{Home, Hosting, Pacing, Session, Tools};
 use gaggle::player::MAX_SEATS;
 use gaggle::protocol::LinkConditions;
 
 use super::checker::findings_in_subprocess;
 use super::failure::Failure;
 use super::game::GameArguments;
+use super::relay_argument::RelayArgument;
 use super::screen::{Screen, ScreenArguments};
 use super::storage::{CopySaves, StorageArguments};
 
@@ -30,6 +31,8 @@ pub struct Arguments {
     #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = parse_loss)]
     loss: f64,
     #[command(flatten)]
+    relay: RelayArgument,
+    #[command(flatten)]
     storage: StorageArguments,
     #[command(flatten)]
     screen: ScreenArguments,
@@ -43,6 +46,7 @@ fn parse_loss(text: &str) -> Result<f64, String> {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.screen.check()?;
     let game = arguments.game.load(None)?;
+    let relay = arguments.relay.or(game.project.settings.relay.as_deref());
     let players = arguments.players.into();
     let screen = Screen::new(&arguments.screen, &game, players);
     let pacing = if arguments.screen.is_unwatched() { Pacing::InStep } else { Pacing::RealTime };
@@ -59,8 +63,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let inspector = Inspector::default();
     let tools = Tools { probe: Some(inspector.probe()), ..with_dev_tools(tools) };
     if pacing == Pacing::RealTime {
-        return screen
-            .play(Session::alone(game, players, pacing, conditions, tools)?.with_overlay(inspector));
+        let session = Session::alone(game, players, pacing, conditions, tools)?;
+        return screen.play(session.with_hosting(Hosting::of_player(relay), None).with_overlay(inspector));
     }
     // The run must be repeatable, so there is no hot reload, and the checker's findings are only logged.
     let project = game.project.clone();

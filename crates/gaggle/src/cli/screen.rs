@@ -105,15 +105,15 @@ impl Screen {
     }
 
     pub fn play(&self, session: Session) -> Result<(), Failure> {
-        self.play_with_link(session, None)
+        self.play_with_link(session, &[])
     }
 
     /// A host's link is printed only once a signal can no longer skip the last save.
-    pub fn play_with_link(&self, mut session: Session, link: Option<String>) -> Result<(), Failure> {
+    pub fn play_with_link(&self, mut session: Session, lines: &[String]) -> Result<(), Failure> {
         stop_on_signals_or_hangup(&session.stops);
         save_at_exit(&session);
-        if let Some(link) = link {
-            print_line(link);
+        if !lines.is_empty() {
+            print_line(lines.join("\n"));
         }
         self.keep_settings(&mut session);
         match self.show(&mut session) {

@@ -2,7 +2,6 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use gaggle::Game;
@@ -11,12 +10,11 @@ use gaggle::transport::{StatusPort, Url};
 
 use super::failure::Failure;
 use super::game::GameArguments;
-use super::hosting::{DEFAULT_PORT, HostingArguments, listen};
+use super::hosting::{HostingArguments, listen, listen_failure};
 use super::process::print_line;
-use super::signals::{reload_on_signal, stop_on_signals};
+use super::relay_argument::RelayArgument;
+use super::signals::{reload_on_signal, stop_on_signals, wait_for};
 use super::storage::StorageArguments;
-
-const SIGNAL_POLL: Duration = Duration::from_millis(20);
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -37,6 +35,8 @@ pub struct Arguments {
 pub struct ServingArguments {
     #[command(flatten)]
     hosting: HostingArguments,
+    #[command(flatten)]
+    relay: RelayArgument,
     /// The most rooms that players can open
     #[arg(long, value_name = "N", default_value_t = Hosting::MAX_ROOMS, value_parser = clap::value_parser!(u16).range(1..=4096))]
     max_rooms: u16,
@@ -57,7 +57,11 @@ pub struct ServingArguments {
 impl ServingArguments {
     /// Several servers on one machine cannot all have the default port, so failing to get it is only a warning.
     fn publish(&self, metrics: &Arc<Metrics>) -> Result<Option<StatusPort>, Failure> {
-        let port = if self.hosting.bind.is_some_and(|bind| bind.port() == 0) { 0 } else { DEFAULT_PORT + 1 };
+        let port = if self.hosting.bind.is_some_and(|bind| bind.port() == 0) {
+            0
+        } else {
+            Hosting::DEFAULT_PORT + 1
+        };
         let address = self.metrics.unwrap_or((Ipv4Addr::LOCALHOST, port).into());
         match publish_metrics(metrics.clone(), address).map_err(|cause| {
             format!("cannot serve metrics on {address}: {cause}; choose another with --metrics")
@@ -95,22 +99,25 @@ pub fn serve(
     arguments: &ServingArguments,
     tools: impl FnOnce(&Game, Duration) -> Result<Tools, Failure>,
 ) -> Result<(), Failure> {
-    let hosting = arguments.hosting.hosting(|| Ipv4Addr::LOCALHOST.into())?;
+    let relay = arguments.relay.or(game.project.settings.relay.as_deref());
+    let mut hosting = arguments.hosting.hosting(relay, || Ipv4Addr::LOCALHOST.into())?;
+    if let Some(relay) = &mut hosting.relay {
+        relay.is_dedicated = true;
+    }
     let sidecar = AgonesSidecar::find()?;
     let own_url = arguments.own_url.clone().or_else(|| Some(sidecar.as_ref()?.address.clone()));
     let tools = tools(&game, Duration::from_secs(arguments.lease_seconds))?;
     let listen_server =
-        listen(&game, Hosting { max_rooms: arguments.max_rooms.into(), own_url, ..hosting }, &tools)?;
-    let link = listen_server.link.clone();
+        listen(&game, Hosting { max_rooms: arguments.max_rooms.into(), own_url, ..hosting }, &tools)
+            .map_err(listen_failure)?;
+    let lines = listen_server.lines();
     let stops = Arc::default();
     let mut host = HostThread::serve(game, listen_server, tools)?;
     stop_on_signals(&stops);
     let _status = arguments.publish(&host.metrics)?;
     let _heartbeat = sidecar.map(|sidecar| sidecar.start_heartbeat(host.metrics.clone())).transpose()?;
-    print_line(link);
-    while !stops.load(Ordering::Relaxed) {
-        std::thread::sleep(SIGNAL_POLL);
-    }
+    print_line(lines.join("\n"));
+    wait_for(&stops);
     if host.stop(Duration::from_secs(arguments.drain_seconds.into())) {
         Ok(())
     } else {

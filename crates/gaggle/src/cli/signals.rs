@@ -47,7 +47,7 @@ pub fn survive_file_size_limit() {
 pub fn save_at_exit(session: &Session) {
     use std::sync::{Mutex, Once, PoisonError};
 
-    static STOPPER: Mutex<Option<gaggle::host::Stopper>> = Mutex::new(None);
+    static STOPPER: Mutex<Option<gaggle::host::SessionStopper>> = Mutex::new(None);
     static REGISTER: Once = Once::new();
 
     extern "C" fn save() {
@@ -56,7 +56,7 @@ pub fn save_at_exit(session: &Session) {
         }
     }
 
-    *STOPPER.lock().unwrap_or_else(PoisonError::into_inner) = session.stopper();
+    *STOPPER.lock().unwrap_or_else(PoisonError::into_inner) = Some(session.stopper());
     // SAFETY: The handler is a function, which lasts as long as the process, and it does not call `exit` itself.
     REGISTER.call_once(|| _ = unsafe { libc::atexit(save) });
 }
@@ -140,5 +140,12 @@ mod windows {
         }
         // SAFETY: These are the arguments that the system gave.
         unsafe { DefWindowProcW(window, message, wparam, lparam) }
+    }
+}
+
+/// Returns once a signal has set the flag.
+pub fn wait_for(flag: &AtomicBool) {
+    while !flag.load(std::sync::atomic::Ordering::Relaxed) {
+        std::thread::sleep(std::time::Duration::from_millis(20));
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Bytes and time go in, and bytes come out: nothing here touches a socket or reads a clock.
 
+mod backup;
 mod channel;
 mod clock;
 mod frame;
@@ -15,6 +16,7 @@ mod state;
 mod values;
 mod wire;
 
+pub use backup::{Backup, pack_backup, unpack_backup};
 pub use channel::{MAX_PACKET, MAX_PAYLOAD, PacketChannel, Receipt};
 pub use clock::{InputClock, ViewClock};
 pub use frame::{Absence, EventDelivery, Frame, FramedChunks, ViewerKind};

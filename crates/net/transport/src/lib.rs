@@ -6,9 +6,11 @@
 mod connection;
 mod crypto;
 mod dialer;
+pub mod http_server;
 pub mod limits;
 mod link;
 mod listener;
+mod message_socket;
 mod native_socket;
 mod network;
 mod quic;
@@ -20,13 +22,15 @@ mod watched_files;
 mod websocket;
 
 pub use connection::{CloseReason, Connection, Packet, Transport};
-pub use dialer::{DialError, Dialer, PendingDial};
+pub use dialer::{DialError, Dialer, HttpClient, PendingDial};
 pub use link::{JoinLink, LinkError, Pin, Secret};
 pub use listener::{
-    Certificates, ListenError, Listener, ListenerConfig, local_network_address, new_server_key,
+    Certificates, ConnectionLimiter, ConnectionPermit, ListenError, Listener, ListenerConfig, bind_tcp,
+    bind_tcp_and_udp, bind_udp, local_network_address, new_server_key, origin_of,
 };
+pub use message_socket::{MessageQueue, MessageSender, MessageSocket, message_queue};
 pub use native_socket::NativeSocket;
-pub use network::is_network_thread;
+pub use network::{NetworkThread, OpenConnections, is_network_thread};
 pub use resource::Resource;
 pub use status_port::StatusPort;
 pub use url::Url;

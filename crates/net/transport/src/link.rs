@@ -92,15 +92,6 @@ impl JoinLink {
     pub fn identity(&self) -> &[u8] {
         self.pin.as_ref().map_or(self.base.as_str().as_bytes(), |pin| &pin.0)
     }
-
-    pub(crate) fn port(&self) -> u16 {
-        self.base.port_or_known_default().expect("HTTP has a default port")
-    }
-
-    /// The host as a URL writes it, with brackets around an IPv6 address.
-    pub(crate) fn host(&self) -> &str {
-        self.base.host_str().expect("an HTTP URL has a host")
-    }
 }
 
 impl fmt::Display for JoinLink {
@@ -116,6 +107,12 @@ impl FromStr for JoinLink {
     type Err = LinkError;
 
     fn from_str(text: &str) -> Result<Self, LinkError> {
+        // Some chat programs escape these.
+        let text = if text.contains('#') {
+            text
+        } else {
+            &text.replace("%23", "#").replace("%2C", ",").replace("%3D", "=")
+        };
         let url = Url::parse(text).map_err(|_| LinkError::NotALink)?;
         let fragment = url.fragment().unwrap_or_default();
         let pin = part(fragment, "pin")?.map(Pin);
@@ -151,6 +148,7 @@ mod tests {
             let text = JoinLink::new(base.parse().unwrap(), pin, secret).unwrap().to_string();
             let link: JoinLink = text.parse().unwrap();
             assert_eq!((link.to_string(), link.pin), (text, pin));
+            assert_eq!(link.to_string().replace('#', "%23").parse::<JoinLink>().unwrap().pin, pin);
             assert_eq!(link.base().as_str().trim_end_matches('/'), base.trim_end_matches('/'));
         }
     }

@@ -3,6 +3,7 @@
 use std::io;
 use std::time::Duration;
 
+use tokio::net::TcpStream;
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -16,15 +17,16 @@ pub fn is_network_thread() -> bool {
     std::thread::current().name() == Some(THREAD_NAME)
 }
 
-pub(crate) struct Network {
+/// Dropping it gives open connections a moment to close.
+pub struct NetworkThread {
     runtime: Option<Runtime>,
     pub open: OpenConnections,
 }
 
 /// Each connection holds a subscription until it has closed.
-pub(crate) type OpenConnections = watch::Sender<()>;
+pub type OpenConnections = watch::Sender<()>;
 
-impl Network {
+impl NetworkThread {
     pub fn start() -> io::Result<Self> {
         // Unlike the single-threaded scheduler, this one makes no system call to wake a thread that is awake.
         let runtime =
@@ -37,11 +39,18 @@ impl Network {
     }
 }
 
-impl Drop for Network {
+impl Drop for NetworkThread {
     fn drop(&mut self) {
         if let Some(runtime) = self.runtime.take() {
             runtime.block_on(async { timeout(LINGER, self.open.closed()).await.ok() });
             runtime.shutdown_background();
         }
     }
+}
+
+/// Packets must leave at once, and must not wait in the kernel, where they can no longer be dropped.
+pub(crate) fn tune_tcp(stream: &TcpStream) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    socket2::SockRef::from(stream).set_tcp_notsent_lowat(4 << 10)?;
+    stream.set_nodelay(true)
 }

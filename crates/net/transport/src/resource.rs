@@ -29,6 +29,15 @@ impl Resource {
         Self { content_type, needs_secret: false, is_immutable: false, body, gzipped }
     }
 
+    pub fn body(&self) -> &Bytes {
+        &self.body
+    }
+
+    /// The memory that it takes.
+    pub fn stored_bytes(&self) -> usize {
+        self.body.len() + self.gzipped.as_ref().map_or(0, Bytes::len)
+    }
+
     pub fn secret(self) -> Self {
         Self { needs_secret: true, ..self }
     }

@@ -16,7 +16,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
 use crate::limits;
-use crate::network::{LINGER, Network};
+use crate::network::{LINGER, NetworkThread};
 
 const MAX_CONNECTIONS: usize = 64;
 /// The content type of Prometheus's text format.
@@ -28,12 +28,12 @@ type Handler = Arc<dyn Fn(&str) -> (u16, String) + Send + Sync>;
 /// The port closes when this is dropped.
 pub struct StatusPort {
     pub address: SocketAddr,
-    _network: Network,
+    _network: NetworkThread,
 }
 
 impl StatusPort {
     pub fn open(address: SocketAddr, handler: Handler) -> io::Result<Self> {
-        let network = Network::start()?;
+        let network = NetworkThread::start()?;
         let listener = network.runtime().block_on(TcpListener::bind(address))?;
         let address = listener.local_addr()?;
         network.runtime().spawn(serve(listener, handler));

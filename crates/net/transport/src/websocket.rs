@@ -23,9 +23,10 @@ pub(crate) const PROTOCOL: &str = "gaggle";
 /// The secret is offered as a second protocol with this prefix, because a browser can set no other header,
 /// and proxies log URLs.
 pub(crate) const SECRET_PREFIX: &str = "secret.";
+pub(crate) const NEEDS_UPGRADE: &str = "this is a WebSocket; a proxy must pass the Upgrade header on";
 const BUFFER_BYTES: usize = 4 << 10;
 
-type Socket = WebSocketStream<TokioIo<Upgraded>>;
+pub(crate) type Socket = WebSocketStream<TokioIo<Upgraded>>;
 
 /// Returns the connection, and a future that serves it until it has closed.
 pub(crate) fn open(
@@ -36,9 +37,7 @@ pub(crate) fn open(
     let (outbox, mut queued) = mpsc::channel(limits::OUTBOX);
     let (connection, mut inbound, closing) = connection::open(Outbound::WebSocket(outbox), side, open);
     let task = async move {
-        let role = if side == Side::Server { Role::Server } else { Role::Client };
-        let socket = WebSocketStream::from_raw_socket(TokioIo::new(stream), role, Some(config())).await;
-        let (mut sink, mut stream) = socket.split();
+        let (mut sink, mut stream) = wrap(stream, side, limits::PACKET_BYTES).await.split();
         let reason = {
             let mut writing = pin!(write(&mut sink, &mut queued));
             let mut closing = pin!(async { closing.await.unwrap_or_default() });
@@ -59,13 +58,15 @@ pub(crate) fn open(
     (connection, task)
 }
 
-fn config() -> WebSocketConfig {
-    WebSocketConfig::default()
+pub(crate) async fn wrap(stream: Upgraded, side: Side, max_message_bytes: usize) -> Socket {
+    let role = if side == Side::Server { Role::Server } else { Role::Client };
+    let config = WebSocketConfig::default()
         .read_buffer_size(BUFFER_BYTES)
         .write_buffer_size(BUFFER_BYTES)
         .max_write_buffer_size(16 * BUFFER_BYTES)
-        .max_frame_size(Some(limits::PACKET_BYTES))
-        .max_message_size(Some(limits::PACKET_BYTES))
+        .max_frame_size(Some(max_message_bytes))
+        .max_message_size(Some(max_message_bytes));
+    WebSocketStream::from_raw_socket(TokioIo::new(stream), role, Some(config)).await
 }
 
 async fn read(stream: &mut SplitStream<Socket>, inbound: &mut Inbound) -> CloseReason {
@@ -99,7 +100,11 @@ async fn write(
 }
 
 /// Reads to the end, because closing a socket with unread bytes resets it, and the reason could be lost.
-async fn close(mut sink: SplitSink<Socket, Message>, mut stream: SplitStream<Socket>, reason: String) {
+pub(crate) async fn close(
+    mut sink: SplitSink<Socket, Message>,
+    mut stream: SplitStream<Socket>,
+    reason: String,
+) {
     let frame = CloseFrame { code: CloseCode::Normal, reason: reason.into() };
     sink.send(Message::Close(Some(frame))).await.ok();
     while let Some(Ok(_)) = stream.next().await {}

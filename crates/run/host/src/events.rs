@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::Sender;
 
+use gaggle_peer::Failure;
 use gaggle_project::Diagnostics;
 use gaggle_rooms::LocalListener;
 use gaggle_runtime::Game;
@@ -19,6 +20,10 @@ pub enum HostEvent {
     Findings(Diagnostics),
     /// Why the game cannot be saved, or `None` once it can be saved again.
     SaveTrouble(Option<String>),
+    /// Why the relay is lost, or `None` once it has the game again.
+    RelayTrouble(Option<Failure>),
+    /// A guest has taken the game over, while this host was cut off.
+    Superseded,
 }
 
 /// The host's side of its channels to the players in its process.

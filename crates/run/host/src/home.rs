@@ -131,7 +131,7 @@ fn prune(folder: &Path, max_bytes: u64) {
     }
 }
 
-fn file_error(path: &Path) -> impl FnOnce(io::Error) -> StartError + use<> {
+pub(crate) fn file_error(path: &Path) -> impl FnOnce(io::Error) -> StartError + use<> {
     let path = path.to_owned();
     |cause| StartError::File { path, cause }
 }

@@ -4,15 +4,19 @@ use std::sync::Arc;
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
-use gaggle_rooms::{GameVersion, Metrics, Policy, RoomManager, RoomStore, Services};
+use gaggle_peer::Failure;
+use gaggle_relay_client::RelayHostEvent;
+use gaggle_rooms::{
+    GameVersion, Metrics, Policy, RestoredGame, RoomConfig, RoomManager, RoomStore, Services,
+};
 use gaggle_runtime::Game;
-use gaggle_transport::Listener;
 
 use crate::clock::{Clock, stopwatch};
 use crate::connection::ClientConnection;
 use crate::error::StartError;
 use crate::events::{HostEvent, LocalClients};
-use crate::listen_server::ListenServer;
+use crate::listen_server::{ListenServer, OpenPort};
+use crate::relay_listener::RelayListener;
 use crate::reloader::{NewVersion, ReloadEvent, Reloader};
 use crate::room_launcher::RoomLauncher;
 use crate::saves::Saves;
@@ -27,8 +31,13 @@ pub struct Host {
     /// Whether the last hot reload was refused.
     has_refused: bool,
     local: Option<LocalClients>,
-    /// After the manager, so that it is still there to close the manager's connections.
-    listener: Option<Listener>,
+    /// The id of the local player, if they joined as a guest and have taken the game over.
+    local_player_id: Option<Arc<str>>,
+    /// Whether everything was saved, once the rooms have closed.
+    is_saved: Option<bool>,
+    /// These two come after the manager, so that they are still there to close its connections.
+    port: Option<OpenPort>,
+    relay: Option<RelayListener>,
 }
 
 impl Host {
@@ -40,7 +49,7 @@ impl Host {
     /// Starts the first room, unless another server has it.
     pub(crate) fn open(
         game: Game,
-        listen_server: Option<ListenServer>,
+        mut listen_server: Option<ListenServer>,
         tools: Tools,
         local: Option<LocalClients>,
         pool: Option<Arc<ThreadPool>>,
@@ -49,16 +58,20 @@ impl Host {
             Some(saves) => saves.clone(),
             None => Arc::new(Saves::in_memory(&game)?),
         };
-        let (listener, site, hash, mut policy) = match listen_server {
-            Some(server) => (Some(server.listener), Some(server.site), server.game_hash, server.policy),
-            None => (None, None, [0; 32], Policy::default()),
+        let policy = Policy {
+            players_open_rooms: local.is_none(),
+            // A recording is of one run of a room.
+            keeps_first_room_open: tools.record.is_some(),
+            ..Policy::default()
         };
-        policy.players_open_rooms = local.is_none();
-        // A recording is of one run of a room.
-        policy.keeps_first_room_open = tools.record.is_some();
-        let reloader = Reloader::start(&game, site, &tools, &saves)?;
+        let reloader = Reloader::start(&game, &tools, &saves)?;
 
-        let mut services = Services::inline(saves.store.clone());
+        let (restored, local_player_id) =
+            listen_server.as_mut().and_then(|server| server.restored.take()).unzip();
+        let mut services = match &restored {
+            Some(restored) => Services::inline(restored.store.clone()),
+            None => Services::inline(saves.store.clone()),
+        };
         if let Some(pool) = &pool {
             services.executor = pool.clone();
             services.stopwatch = Some(stopwatch);
@@ -74,24 +87,76 @@ impl Host {
             let launcher = launcher.clone();
             move |config| launcher.launch(config, log_failure)
         };
-        let version = GameVersion::of_game(game.clone(), hash);
+        let version = GameVersion::of_game(game.clone(), [0; 32]);
         let manager = RoomManager::new(services, policy, version, Box::new(launch_later_room));
 
-        let mut host = Self { metrics, clock, manager, reloader, has_refused: false, local, listener };
-        if let Err(error) = host.start_first_room(&game, &launcher) {
+        let mut host = Self {
+            metrics,
+            clock,
+            manager,
+            reloader,
+            has_refused: false,
+            local,
+            local_player_id,
+            is_saved: None,
+            port: None,
+            relay: None,
+        };
+        if let Some(listen_server) = listen_server {
+            host.listen(listen_server);
+        }
+        let started = match restored {
+            Some(restored) => host.start_restored_rooms(restored, &launcher),
+            None => host.start_first_room(&game, &launcher),
+        };
+        if let Err(error) = started {
             launcher.saves.store.retire().ok();
             return Err(error);
         }
         Ok(host)
     }
 
+    /// Lets in the players who come through `listen_server`, which must be of the version that is playing.
+    pub(crate) fn listen(&mut self, listen_server: ListenServer) {
+        let ListenServer { port, relay, site, game_hash, policy, .. } = listen_server;
+        let Policy { players_open_rooms, keeps_first_room_open, .. } = self.manager.policy;
+        self.manager.policy = Policy { players_open_rooms, keeps_first_room_open, ..policy };
+        self.manager.open_to_guests(game_hash);
+        self.reloader.new_site.push(site);
+        self.port = port;
+        self.relay = relay;
+    }
+
+    pub(crate) fn set_locked(&mut self, is_locked: bool) {
+        self.manager.policy.is_locked = is_locked;
+        if let Some(relay) = &self.relay {
+            relay.host.with_peer(move |peer, _| peer.config.settings.is_locked = is_locked);
+        }
+    }
+
     fn start_first_room(&mut self, game: &Game, launcher: &RoomLauncher) -> Result<(), StartError> {
-        let Some(config) = self.manager.lease_first_room().map_err(|cause| launcher.saves.failure(cause))?
-        else {
+        match self.manager.lease_first_room().map_err(|cause| launcher.saves.failure(cause))? {
+            Some(config) => self.start_room(config, launcher),
             // Another server has the room, but a game that cannot load must still fail now.
-            game.server()?;
-            return Ok(());
-        };
+            None => Ok(game.server().map(drop)?),
+        }
+    }
+
+    fn start_restored_rooms(
+        &mut self,
+        restored: RestoredGame,
+        launcher: &RoomLauncher,
+    ) -> Result<(), StartError> {
+        let configs =
+            self.manager.lease_restored_rooms(restored).map_err(|cause| launcher.saves.failure(cause))?;
+        configs.into_iter().try_for_each(|config| self.start_room(config, launcher))
+    }
+
+    fn start_room(
+        &mut self,
+        config: RoomConfig<ClientConnection>,
+        launcher: &RoomLauncher,
+    ) -> Result<(), StartError> {
         let (report, outcome) = channel();
         self.manager.inline_rooms.extend(launcher.launch(config, move |result| _ = report.send(result)));
         outcome.recv().expect("a room reports before it ends")
@@ -99,30 +164,77 @@ impl Host {
 
     /// Once a [`Host::stop`] has finished, it returns whether everything was saved.
     pub fn advance(&mut self, now: Duration) -> Option<bool> {
-        while let Some(event) = self.reloader.poll() {
-            self.handle(event);
+        if self.is_saved.is_none() {
+            while let Some(event) = self.reloader.poll() {
+                self.handle(event);
+            }
+            self.accept_connections(now);
+            self.is_saved = self.manager.advance(now);
         }
-        while let Some((socket, address)) = self.listener.as_ref().and_then(Listener::accept) {
-            self.manager.accept(ClientConnection::Remote { socket, address, clock: self.clock }, now);
-        }
-        while let Some(link) = self.local.as_ref().and_then(|local| local.listener.accept()) {
-            self.manager.accept(ClientConnection::Local(link), now);
-        }
-        self.manager.advance(now)
+        let Some(relay) = &mut self.relay else { return self.is_saved };
+        relay.advance(&mut self.manager);
+        self.is_saved?;
+        relay.leave(None);
+        self.is_saved.filter(|_| relay.host.is_closed())
     }
 
-    /// Opens no more rooms, and gives players up to `drain` to leave by themselves.
+    fn accept_connections(&mut self, now: Duration) {
+        let clock = self.clock;
+        while let Some((socket, address)) = self.port.as_ref().and_then(|port| port.listener.accept()) {
+            self.manager.accept(ClientConnection::Remote { socket, address, clock }, now);
+        }
+        while let Some(link) = self.local.as_ref().and_then(|local| local.listener.accept()) {
+            self.manager
+                .accept(ClientConnection::Local { link, player_id: self.local_player_id.clone() }, now);
+        }
+        while let Some(event) = self.relay.as_ref().and_then(|relay| relay.host.poll()) {
+            match event {
+                RelayHostEvent::Connected(connection) => {
+                    self.manager.accept(ClientConnection::Relayed { connection, clock }, now)
+                }
+                RelayHostEvent::Registered => {
+                    tracing::info!("the relay has the game");
+                    self.report(HostEvent::RelayTrouble(None));
+                }
+                RelayHostEvent::Failed(Failure::Superseded) => {
+                    tracing::warn!("{}", Failure::Superseded);
+                    self.report(HostEvent::Superseded);
+                }
+                RelayHostEvent::RelayLost(failure) | RelayHostEvent::Failed(failure) => {
+                    tracing::warn!("nobody can join for now, and play goes on: {failure}");
+                    self.report(HostEvent::RelayTrouble(Some(failure)));
+                }
+            }
+        }
+    }
+
+    /// Opens no more rooms, and gives players up to `drain` to leave by themselves. In a game that migrates, a guest takes over.
     pub fn stop(&mut self, now: Duration, drain: Duration) {
-        self.manager.stop(now, drain);
+        match self.relay.as_ref().filter(|relay| relay.host.has_successor()) {
+            Some(relay) => {
+                relay.host.with_peer(|peer, _| peer.start_leaving());
+                self.manager.stop_with_backup(now);
+            }
+            None => self.manager.stop(now, drain),
+        }
+    }
+
+    fn report(&self, event: HostEvent) {
+        if let Some(local) = &self.local {
+            local.events.send(event).ok();
+        }
     }
 
     fn handle(&mut self, event: ReloadEvent) {
         let event = match event {
             ReloadEvent::Loaded(version) => {
-                let NewVersion { game, hash, resources } = *version;
+                let NewVersion { game, hash, publication } = *version;
                 self.has_refused = false;
-                if let (Some(listener), Some(resources)) = (&self.listener, resources) {
-                    listener.serve(resources);
+                if let Some((relay, publication)) = self.relay.as_ref().zip(publication.as_ref()) {
+                    relay.publish(publication);
+                }
+                if let Some((port, publication)) = self.port.as_ref().zip(publication) {
+                    port.listener.serve(publication.resources);
                 }
                 self.manager.reload(game.clone(), hash);
                 for warning in game.project.warnings.iter() {
@@ -144,9 +256,7 @@ impl Host {
                 HostEvent::Findings(findings)
             }
         };
-        if let Some(local) = &self.local {
-            local.events.send(event).ok();
-        }
+        self.report(event);
     }
 }
 

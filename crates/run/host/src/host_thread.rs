@@ -26,11 +26,17 @@ pub struct HostThread {
     thread: Option<JoinHandle<bool>>,
 }
 
+enum HostRequest {
+    /// It carries the time that players get to leave.
+    Stop(Duration),
+    Listen(Box<ListenServer>),
+    Lock(bool),
+}
+
 /// Stops a host from where its owner cannot be reached, such as an exit handler.
 #[derive(Clone)]
 pub struct Stopper {
-    /// It carries the time that players get to leave.
-    requests: Sender<Duration>,
+    requests: Sender<HostRequest>,
     /// The host's thread holds the other end until it has finished.
     running: Weak<()>,
 }
@@ -38,7 +44,7 @@ pub struct Stopper {
 impl Stopper {
     /// Returns once the rooms are saved, or the host has given up.
     pub fn stop(&self) {
-        self.requests.send(Duration::ZERO).ok();
+        self.requests.send(HostRequest::Stop(Duration::ZERO)).ok();
         while self.running.strong_count() > 0 {
             thread::sleep(BUSY_POLL);
         }
@@ -59,7 +65,7 @@ impl HostThread {
         local: Option<LocalClients>,
     ) -> Result<Self, StartError> {
         let pool = Arc::new(ThreadPool::new().map_err(StartError::Thread)?);
-        let (requests, stop_requests) = channel();
+        let (requests, received) = channel();
         let (report, started) = channel();
         let running = Arc::new(());
         let stopper = Stopper { requests, running: Arc::downgrade(&running) };
@@ -70,7 +76,7 @@ impl HostThread {
                     // Its health is judged by when it last ran.
                     host.advance(host.clock.now());
                     report.send(Ok(host.metrics.clone())).ok();
-                    run(host, &stop_requests)
+                    run(host, &received)
                 }
                 Err(error) => {
                     report.send(Err(error)).ok();
@@ -83,13 +89,23 @@ impl HostThread {
         Ok(Self { metrics, stopper, thread: Some(thread) })
     }
 
+    /// Opens a game that has been played alone so far. `listen_server` must be of the version that is playing.
+    pub fn listen(&self, listen_server: ListenServer) {
+        self.stopper.requests.send(HostRequest::Listen(listen_server.into())).ok();
+    }
+
+    /// While it is locked, only those who have played in this game can join.
+    pub fn set_locked(&self, is_locked: bool) {
+        self.stopper.requests.send(HostRequest::Lock(is_locked)).ok();
+    }
+
     pub fn stopper(&self) -> Stopper {
         self.stopper.clone()
     }
 
     /// Opens no more rooms, and gives players up to `drain` to leave by themselves. Returns whether everything was saved.
     pub fn stop(&mut self, drain: Duration) -> bool {
-        self.stopper.requests.send(drain).ok();
+        self.stopper.requests.send(HostRequest::Stop(drain)).ok();
         self.thread.take().is_none_or(|thread| thread.join().unwrap_or_default())
     }
 }
@@ -101,11 +117,15 @@ impl Drop for HostThread {
 }
 
 /// Returns whether everything was saved.
-fn run(mut host: Host, stop_requests: &Receiver<Duration>) -> bool {
+fn run(mut host: Host, requests: &Receiver<HostRequest>) -> bool {
     let clock = host.clock;
     loop {
-        for drain in stop_requests.try_iter() {
-            host.stop(clock.now(), drain);
+        for request in requests.try_iter() {
+            match request {
+                HostRequest::Stop(drain) => host.stop(clock.now(), drain),
+                HostRequest::Listen(listen_server) => host.listen(*listen_server),
+                HostRequest::Lock(is_locked) => host.set_locked(is_locked),
+            }
         }
         if let Some(is_saved) = host.advance(clock.now()) {
             return is_saved;

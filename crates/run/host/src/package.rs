@@ -25,6 +25,9 @@ pub struct PackageHeader {
     pub title: String,
     pub window_size: [u32; 2],
     pub server: Option<String>,
+    pub relay: Option<String>,
+    #[serde(default)]
+    pub start_screen: bool,
     /// The hash of the pack.
     pub hash: String,
 }
@@ -43,6 +46,9 @@ pub struct Package {
     pub identity: String,
     pub title: String,
     pub window_size: [u32; 2],
+    /// The relay that the export was made for.
+    pub relay: Option<String>,
+    pub start_screen: bool,
     pub contents: PackageContents,
 }
 
@@ -64,7 +70,7 @@ impl Package {
         let bytes = fs::read(file).map_err(failed)?;
         let header_len = bytes.iter().position(|&byte| byte == b'\n').ok_or_else(damaged)? + 1;
         let (line, pack) = bytes.split_at(header_len);
-        let PackageHeader { gaggle, id, title, window_size, server, hash, .. } =
+        let PackageHeader { gaggle, id, title, window_size, server, relay, start_screen, hash, .. } =
             serde_json::from_slice(line).map_err(|_| damaged())?;
         if gaggle != VERSION {
             let why = format!("it was exported by Gaggle {gaggle}, and this program is Gaggle {VERSION}");
@@ -80,7 +86,14 @@ impl Package {
                 PackageContents::Game(Game::load_compiled(Arc::new(files))?.into())
             }
         };
-        Ok(Self { identity: id.unwrap_or_else(|| title.clone()), title, window_size, contents })
+        Ok(Self {
+            identity: id.unwrap_or_else(|| title.clone()),
+            title,
+            window_size,
+            relay,
+            start_screen,
+            contents,
+        })
     }
 }
 

@@ -1,6 +1,5 @@
 //! Hot reload: loads a game's next version when its files change, on a thread of its own.
 
-use std::collections::HashMap;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Weak};
@@ -8,14 +7,14 @@ use std::time::{Duration, Instant};
 
 use gaggle_assets::Folder;
 use gaggle_project::{Diagnostic, Diagnostics, SCHEMA_FILE, Severity};
+use gaggle_protocol::Queue;
 use gaggle_runtime::Game;
-use gaggle_transport::Resource;
 
 use crate::background_check::BackgroundCheck;
 use crate::error::StartError;
 use crate::file_watcher::FileWatcher;
 use crate::saves::Saves;
-use crate::site::Site;
+use crate::site::{Publication, Site};
 use crate::thread_pool::spawn_thread;
 use crate::tools::Tools;
 
@@ -32,8 +31,8 @@ pub(crate) struct NewVersion {
     pub game: Game,
     /// The hash by which clients know it.
     pub hash: [u8; 32],
-    /// What to serve from now on, for a host with a port.
-    pub resources: Option<HashMap<String, Resource>>,
+    /// What to serve from now on, for a host with guests.
+    pub publication: Option<Publication>,
 }
 
 pub(crate) enum ReloadEvent {
@@ -47,19 +46,18 @@ pub(crate) enum ReloadEvent {
 /// Its threads end after it is dropped.
 pub(crate) struct Reloader {
     events: Receiver<ReloadEvent>,
+    /// Where the loading thread finds the site of a game that has been opened to guests since it started.
+    pub new_site: Queue<Site>,
     _watcher: Option<FileWatcher>,
     _keeps_loader_running: Sender<()>,
 }
 
 impl Reloader {
-    pub fn start(
-        game: &Game,
-        site: Option<Site>,
-        tools: &Tools,
-        saves: &Arc<Saves>,
-    ) -> Result<Self, StartError> {
+    pub fn start(game: &Game, tools: &Tools, saves: &Arc<Saves>) -> Result<Self, StartError> {
         let (event_sender, events) = channel();
         let (change_sender, changes) = channel();
+
+        let new_site = Queue::default();
 
         let mut checker = None;
         if let Some(check) = tools.check {
@@ -82,7 +80,8 @@ impl Reloader {
         if watcher.is_some() || tools.reload_flag.is_some() {
             let loader = VersionLoader {
                 game: game.clone(),
-                site,
+                site: None,
+                new_site: new_site.clone(),
                 tools: Tools { saves: None, ..tools.clone() },
                 saves: Arc::downgrade(saves),
                 events: event_sender,
@@ -92,7 +91,7 @@ impl Reloader {
             };
             spawn_thread("reloader", move || loader.run(&changes)).map_err(StartError::Thread)?;
         }
-        Ok(Self { events, _watcher: watcher, _keeps_loader_running: change_sender })
+        Ok(Self { events, new_site, _watcher: watcher, _keeps_loader_running: change_sender })
     }
 
     pub fn poll(&self) -> Option<ReloadEvent> {
@@ -104,6 +103,7 @@ struct VersionLoader {
     /// The last version that loaded.
     game: Game,
     site: Option<Site>,
+    new_site: Queue<Site>,
     tools: Tools,
     /// This thread outlasts its host, and must not keep the saves locked.
     saves: Weak<Saves>,
@@ -177,19 +177,20 @@ impl VersionLoader {
             saves.adopt(&game).map_err(|why| Diagnostic::in_file(Severity::Error, SCHEMA_FILE, why))?;
         }
         self.versions_loaded += 1;
-        let (hash, resources) = match &mut self.site {
-            Some(site) => {
-                let (hash, resources) = site.publish(&game.project)?;
-                (hash, Some(resources))
-            }
-            None => (blake3::hash(&self.versions_loaded.to_le_bytes()).into(), None),
+        if let Some(site) = self.new_site.pop() {
+            self.site = Some(site);
+        }
+        let publication = self.site.as_mut().map(|site| site.publish(&game.project)).transpose()?;
+        let hash = match &publication {
+            Some(publication) => publication.hash,
+            None => blake3::hash(&self.versions_loaded.to_le_bytes()).into(),
         };
         if let Some(checker) = &self.checker {
             checker.check(&game);
         }
         self.game = game.clone();
         self.has_refused = false;
-        Ok(Some(NewVersion { game, hash, resources }))
+        Ok(Some(NewVersion { game, hash, publication }))
     }
 
     /// Only new errors count, so that a shader that was broken from the start holds nothing up.

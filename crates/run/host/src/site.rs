@@ -1,6 +1,7 @@
 //! What a server offers over HTTP: the page, the web runtime and the game's files.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use gaggle_assets::{ASSET_FOLDER, Entry};
 use gaggle_project::{Bundle, Diagnostics, Project};
@@ -12,21 +13,30 @@ use crate::web_player::{PAGE, Page, WebPlayer};
 /// The path of the list of the game's files.
 pub const MANIFEST: &str = "manifest";
 
+const HTML: &str = "text/html; charset=utf-8";
+
+/// One version of a game, ready to be served.
+pub(crate) struct Publication {
+    /// The hash by which clients know it.
+    pub hash: [u8; 32],
+    pub resources: HashMap<String, Resource>,
+    /// A pack of what its server runs, if a guest may have to take over.
+    pub server_files: Option<Arc<[u8]>>,
+}
+
 /// A hot reload reads and packs only the files that have changed.
 #[derive(Default)]
 pub(crate) struct Site {
+    /// Whether players reach it only through a relay, which has its own page.
+    pub is_relay_only: bool,
+    pub packs_server_files: bool,
     resources: HashMap<String, Resource>,
     /// Each asset's change stamp and manifest entry, by its name.
     assets: HashMap<String, (u64, Entry)>,
 }
 
 impl Site {
-    /// Returns the game's hash, and everything to serve.
-    pub fn publish(
-        &mut self,
-        project: &Project,
-    ) -> Result<([u8; 32], HashMap<String, Resource>), Diagnostics> {
-        const HTML: &str = "text/html; charset=utf-8";
+    pub fn publish(&mut self, project: &Project) -> Result<Publication, Diagnostics> {
         let unchanged =
             |name: &str| self.assets.get(name).filter(|(stamp, _)| project.stamps.get(name) == Some(stamp));
         let Bundle { manifest, files, warnings } =
@@ -35,8 +45,8 @@ impl Site {
             tracing::warn!("{}", warning.message);
         }
 
-        let player = WebPlayer::built_in();
-        let page = Page { title: &project.settings.title, pack: "", server: "" };
+        let player = WebPlayer::built_in().filter(|_| !self.is_relay_only);
+        let page = Page { title: &project.settings.title, ..Page::default() };
         let page = player.map_or_else(|| page.without_player(), |player| player.page(&page));
         let fixed = [
             ("", Resource::new(page.clone(), HTML)),
@@ -70,8 +80,28 @@ impl Site {
             .iter()
             .filter_map(|(name, &stamp)| Some((name.clone(), (stamp, entry(name)?))))
             .collect();
-        Ok((manifest.hash(), self.resources.clone()))
+        let server_files = self.packs_server_files.then(|| project.whole_without_art()).transpose()?;
+        Ok(Publication {
+            hash: manifest.hash(),
+            resources: self.resources.clone(),
+            server_files: server_files.map(|files| gaggle_assets::pack(&files).into()),
+        })
     }
+}
+
+/// A relay's invitation page, and the web runtime behind it.
+pub fn player_resources() -> HashMap<String, Resource> {
+    let page = Page { title: "Join a game", relay: "./", ..Page::default() };
+    let player = WebPlayer::built_in();
+    let page = Resource::new(player.map_or_else(|| page.without_player(), |player| player.page(&page)), HTML);
+    let mut resources = HashMap::from([(String::new(), page.clone()), (PAGE.to_owned(), page)]);
+    if let Some(player) = player {
+        for (name, bytes) in player.files() {
+            let resource = Resource::new(bytes, content_type(name)).immutable();
+            resources.insert(format!("{}/{name}", player.folder().display()), resource);
+        }
+    }
+    resources
 }
 
 fn content_type(name: &str) -> &'static str {

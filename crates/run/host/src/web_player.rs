@@ -33,13 +33,19 @@ impl WebPlayer {
     }
 }
 
-/// What differs from one game's page to another's. With neither a pack nor a link, the page joins the server that it came from.
+/// What differs from one game's page to another's. With no pack, link or relay, the page joins the server that
+/// it came from.
+#[derive(Default)]
 pub struct Page<'a> {
     pub title: &'a str,
     /// The file that holds a whole game, to play alone.
     pub pack: &'a str,
     /// The link to join.
     pub server: &'a str,
+    /// The relay at which codes are looked up and games are hosted.
+    pub relay: &'a str,
+    /// The file that holds what a host's guests download, apart from the assets.
+    pub bundle: &'a str,
 }
 
 impl Page<'_> {
@@ -50,8 +56,15 @@ impl Page<'_> {
 
     fn fill(&self, template: &str) -> String {
         let mut page = template.to_owned();
-        for (placeholder, text) in [("{title}", self.title), ("{pack}", self.pack), ("{server}", self.server)]
-        {
+        let Self { title, pack, server, relay, bundle } = *self;
+        let values = [
+            ("{title}", title),
+            ("{pack}", pack),
+            ("{server}", server),
+            ("{relay}", relay),
+            ("{bundle}", bundle),
+        ];
+        for (placeholder, text) in values {
             page = page.replace(placeholder, &escape(text));
         }
         page
@@ -69,7 +82,7 @@ mod tests {
 
     #[test]
     fn without_the_player_a_page_says_how_to_get_it() {
-        let page = Page { title: "<b>\"{pack}", pack: "", server: "" }.without_player();
+        let page = Page { title: "<b>\"{pack}", ..Page::default() }.without_player();
         assert!(page.contains("<h1>&lt;b>&quot;&#123;pack}</h1>"), "{page}");
         assert!(page.contains("gaggle join") && page.contains("scripts/build-web"));
     }

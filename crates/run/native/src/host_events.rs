@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 
 use gaggle_host::{HostEvent, LocalClients};
+use gaggle_peer::Failure;
 use gaggle_project::Diagnostics;
 use gaggle_rooms::LocalListener;
 use gaggle_runtime::Game;
@@ -15,6 +16,10 @@ pub(crate) struct HostEvents {
     events: Receiver<HostEvent>,
     /// The last version that the host has reloaded, with its hash.
     pub latest: Option<(Game, [u8; 32])>,
+    /// Whether the relay has been lost or found since this was last taken, and why it is lost.
+    pub relay_trouble: Option<Option<Failure>>,
+    /// Whether a guest has taken the game over.
+    pub is_superseded: bool,
     findings: Option<Diagnostics>,
     has_errors: Arc<AtomicBool>,
 }
@@ -31,7 +36,17 @@ impl HostEvents {
             on_error: Arc::new(move |error| reporter.report(error)),
             has_errors: has_errors.clone(),
         };
-        (Self { events, latest: None, findings: None, has_errors }, local)
+        (
+            Self {
+                events,
+                latest: None,
+                relay_trouble: None,
+                is_superseded: false,
+                findings: None,
+                has_errors,
+            },
+            local,
+        )
     }
 
     pub fn poll(&mut self, players: &mut LocalPlayers) {
@@ -45,6 +60,8 @@ impl HostEvents {
                     players.show_diagnostics(&mistakes, "the old version plays on")
                 }
                 HostEvent::Findings(findings) => self.findings = Some(findings),
+                HostEvent::RelayTrouble(trouble) => self.relay_trouble = Some(trouble),
+                HostEvent::Superseded => self.is_superseded = true,
                 HostEvent::SaveTrouble(trouble) => players.show_save_error(trouble),
             }
         }

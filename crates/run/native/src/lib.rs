@@ -2,12 +2,14 @@
 
 mod host_events;
 mod overlay;
+mod public_games;
 mod remote;
 mod session;
 mod settings;
 mod start_screen;
 
 pub use overlay::ToolOverlay;
-pub use remote::RemoteGame;
-pub use session::{GOODBYE_TIME, Pacing, Session};
+pub use public_games::PublicGames;
+pub use remote::{RemoteGame, RemoteSocket};
+pub use session::{GOODBYE_TIME, Pacing, Session, SessionStopper};
 pub use start_screen::{StartAction, StartPage, StartScreen};

@@ -11,9 +11,9 @@
 
 use std::sync::Arc;
 
+use gaggle_protocol::Backup;
 use gaggle_protocol::{Malformed, Reader, Write};
 use gaggle_runtime::Game;
-use gaggle_server::Backup;
 use gaggle_store_api::{PlayerRecord, StoreContents, StoredPart, StoredPlayer};
 use gaggle_world::builtin::MAX_ROOM_CHARS;
 

@@ -27,6 +27,9 @@ pub trait RoomConnection: Sized {
         None
     }
 
+    /// Called when a room has taken its player.
+    fn admitted(&mut self) {}
+
     /// Ends it for good, and gives the reason again in case the goodbye packets were lost.
     fn close(self, _reason: &str) {}
 }

@@ -21,6 +21,8 @@ pub struct Policy {
     pub players_open_rooms: bool,
     /// Whether the first room stays open while it is empty.
     pub keeps_first_room_open: bool,
+    /// Whether only those who have played since the game started may join. It is for a game that a player hosts.
+    pub is_locked: bool,
     /// Where a fleet sends players for this server's rooms.
     pub address: String,
     /// For a game with accounts. Players in this process are never checked.
@@ -35,6 +37,7 @@ impl Default for Policy {
             max_rooms: 1,
             players_open_rooms: false,
             keeps_first_room_open: false,
+            is_locked: false,
             address: String::new(),
             authenticator: None,
         }

@@ -7,6 +7,7 @@ use gaggle_runtime::Game;
 use gaggle_server::{Server, ServerSettings};
 use gaggle_world::Schema;
 
+#[derive(Clone)]
 pub struct GameVersion {
     pub(crate) schema: Arc<Schema>,
     /// The hash by which clients know this version.

@@ -3,6 +3,7 @@
 mod asset_tracker;
 mod local_players;
 mod notices;
+mod pending_player;
 mod preferences;
 mod solo;
 mod sounds;
@@ -12,5 +13,6 @@ mod transport;
 pub use gaggle_ui::qr_modules;
 pub use local_players::LocalPlayers;
 pub use notices::Reporter;
+pub use pending_player::PendingPlayer;
 pub use solo::SoloServer;
 pub use transport::{ClientTransport, MemoryTransport, NetworkTransport};

@@ -18,7 +18,7 @@ use crate::notices::Notices;
 use crate::preferences::Preferences;
 use crate::sounds::SoundQueue;
 use crate::toasts::Toasts;
-use crate::{ClientTransport, Reporter};
+use crate::{ClientTransport, PendingPlayer, Reporter};
 
 pub struct LocalPlayers {
     game: Game,
@@ -87,16 +87,22 @@ impl LocalPlayers {
     /// Takes what [`LocalPlayers::take_unsaved_settings`] gave, once everyone is seated. A failure changes nothing.
     pub fn restore_settings(&mut self, json: &str) -> Result<(), String> {
         self.preferences = serde_json::from_str(json).map_err(|cause| cause.to_string())?;
-        for (seat, ((client, _), saved)) in self.seats.iter_mut().zip(&self.preferences.controls).enumerate()
-        {
-            client.with_ui(|ui| ui.keymap.restore(saved));
-            self.requests.push((seat, Request::Rebind(client.with_ui(|ui| ui.keymap.actions()))));
-        }
-        self.restore_volumes();
+        self.restore_controls_and_volumes();
         if self.preferences.fullscreen {
             self.requests.push((0, Request::Fullscreen(true)));
         }
         Ok(())
+    }
+
+    /// Gives the players who have just been seated the controls and the volumes that were chosen at this screen.
+    pub fn restore_controls_and_volumes(&mut self) {
+        for (seat, (client, _)) in self.seats.iter_mut().enumerate() {
+            if let Some(saved) = self.preferences.controls.get(seat) {
+                client.with_ui(|ui| ui.keymap.restore(saved));
+            }
+            self.requests.push((seat, Request::Rebind(client.with_ui(|ui| ui.keymap.actions()))));
+        }
+        self.restore_volumes();
     }
 
     /// The settings as JSON, if a request that has been taken since the last call changed them.
@@ -136,6 +142,39 @@ impl LocalPlayers {
         if let Some(setup) = self.game.project.audio_setup() {
             self.sounds.queue(&[SoundCommand::Setup(setup.clone())]);
         }
+    }
+
+    /// Replaces every player with one who has joined another game.
+    pub fn switch_to(&mut self, player: PendingPlayer) {
+        self.restart(player.game.clone());
+        self.seat_pending(player);
+        self.restore_controls_and_volumes();
+    }
+
+    /// Adds a player of this game, who may still be joining.
+    pub fn seat_pending(&mut self, PendingPlayer { mut client, transport, .. }: PendingPlayer) {
+        client.rules.on_error = self.reporter().into_handler();
+        self.seats.push((client, transport));
+    }
+
+    /// Has the one player of a joined game go on as the same player, on a server in this process that has taken it over.
+    pub fn reconnect_locally(&mut self, transport: impl ClientTransport + 'static) {
+        if let Some((client, old)) = self.seats.first_mut() {
+            *old = Box::new(transport);
+            client.timeout = None;
+            client.destination = None;
+            client.reconnect();
+        }
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// Whether the players are in a game, and are waiting for its server to come back.
+    pub fn is_reconnecting(&self) -> bool {
+        let is_away = |client: &Client| matches!(client.status(), Status::Joining | Status::Lost);
+        self.clients().any(|client| is_away(client) && !client.is_changing_rooms())
     }
 
     /// Returns whether the new game's sounds are the same as the old one's.

@@ -1,16 +1,16 @@
 //! Simulated players over real sockets.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f32::consts::TAU;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use gaggle_client::Client;
 use gaggle_host::Clock;
-use gaggle_native::{GOODBYE_TIME, RemoteGame};
+use gaggle_native::{GOODBYE_TIME, RemoteGame, RemoteSocket};
 use gaggle_present::{ActionState, Controls};
+use gaggle_protocol::Identity;
 use gaggle_session::{ClientTransport, NetworkTransport};
-use gaggle_transport::{NativeSocket, Transport};
 use gaggle_world::{Draws, RandomKey};
 use glam::Vec2;
 use serde::Serialize;
@@ -28,7 +28,7 @@ pub struct BotsReport {
     pub stayed: usize,
     /// How many times a bot lost its connection and reconnected.
     pub reconnects: usize,
-    /// `quic`, `websocket`, `mixed` or `none`.
+    /// `quic`, `webrtc`, `websocket`, `mixed` or `none`.
     pub transport: &'static str,
     /// The time measured, from when every bot had joined or failed to.
     pub seconds: f64,
@@ -42,7 +42,7 @@ pub struct BotsReport {
 
 struct Bot {
     client: Client,
-    transport: NetworkTransport<NativeSocket>,
+    transport: NetworkTransport<RemoteSocket>,
     controls: Controls,
     has_joined: bool,
     /// The counts of snapshots and bytes when measuring began.
@@ -70,15 +70,11 @@ pub fn run_bots(remote: &RemoteGame, count: usize, duration: Duration, stops: &A
             break;
         }
         for number in (group.bots.len() + 1..=count).take(JOINING_AT_ONCE - joining) {
-            let client = remote.game.bot(remote.new_guest(&format!("Bot {number}")));
+            let Identity { name, key, .. } = format!("Bot {number}").as_str().into();
+            let (identity, transport) = remote.dial(&name, key, clock, None);
+            let client = remote.game.bot(identity);
             let controls = settings.actions.iter().map(|action| action.bindings.at_rest()).collect();
-            group.bots.push(Bot {
-                client,
-                transport: remote.dial(clock),
-                controls,
-                has_joined: false,
-                before: [0; 2],
-            });
+            group.bots.push(Bot { client, transport, controls, has_joined: false, before: [0; 2] });
         }
         group.step();
     }
@@ -133,7 +129,8 @@ impl BotGroup {
         };
         let rate =
             |at: usize| mean(&|bot| (bot.totals()[at] - bot.before[at]) as f64) / seconds.max(f64::EPSILON);
-        let uses = |transport| stayed.iter().any(|bot| bot.transport.socket.transport() == Some(transport));
+        let transports =
+            BTreeSet::from_iter(stayed.iter().filter_map(|bot| bot.transport.socket.transport_name()));
         let mut ended = BTreeMap::new();
         for reason in self.bots.iter().filter_map(|bot| bot.client.ended()) {
             *ended.entry(reason.to_owned()).or_default() += 1;
@@ -143,12 +140,7 @@ impl BotGroup {
             joined: self.bots.iter().filter(|bot| bot.has_joined).count(),
             stayed: stayed.len(),
             reconnects: self.bots.iter().map(|bot| bot.transport.losses).sum(),
-            transport: match (uses(Transport::Quic), uses(Transport::WebSocket)) {
-                (true, false) => "quic",
-                (false, true) => "websocket",
-                (true, true) => "mixed",
-                (false, false) => "none",
-            },
+            transport: if transports.len() > 1 { "mixed" } else { transports.first().unwrap_or(&"none") },
             seconds,
             snapshots_per_second: rate(0),
             bytes_per_second: rate(1),

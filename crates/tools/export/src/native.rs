@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use gaggle_host::GameLink;
 use gaggle_host::package::{self, PackageHeader, VERSION};
 use gaggle_runtime::Game;
-use gaggle_transport::JoinLink;
 
 use crate::error::ExportError;
 use crate::files::{NOTICES, NOTICES_FILE, game_files, is_empty_folder};
@@ -18,7 +18,7 @@ pub enum NativeExport<'a> {
     /// Plays alone, hosts and joins.
     Desktop,
     /// Joins this server, and has none of the game's files.
-    Joining(&'a JoinLink),
+    Joining(&'a GameLink),
     Server,
 }
 
@@ -76,7 +76,7 @@ pub fn export_native(
         texts.push((format!("{name}.service"), UNIT.replace("{name}", &name)));
     }
     let (server, files) = match kind {
-        NativeExport::Joining(link) => (Some(with_room(link)), Vec::new()),
+        NativeExport::Joining(link) => (Some(link.with_room()), Vec::new()),
         _ => (None, game_files(game)?),
     };
     let header = PackageHeader {
@@ -84,6 +84,8 @@ pub fn export_native(
         title: title.into(),
         window_size: game.project.settings.window_size,
         server,
+        relay: game.project.settings.relay.clone(),
+        start_screen: game.project.settings.start_screen,
         beside: texts.iter().map(|(name, _)| name).chain([&program]).cloned().collect(),
         ..PackageHeader::default()
     };
@@ -107,16 +109,6 @@ pub fn export_native(
     };
     write().map_err(failed)?;
     Ok(program)
-}
-
-/// The link's text with its room. A token is left out, since it belongs to one player.
-fn with_room(link: &JoinLink) -> String {
-    let text = link.to_string();
-    match (&*link.room, text.contains('#')) {
-        ("", _) => text,
-        (room, true) => format!("{text},room={room}"),
-        (room, false) => format!("{text}#room={room}"),
-    }
 }
 
 /// Makes a name that is valid on every file system, and needs no quotes in a shell.
@@ -158,13 +150,5 @@ mod tests {
     fn a_title_becomes_a_harmless_name() {
         let titles = ["Ann's Goose Chase!", "../Gänse & \"co\"", "--", "NUL", "Com1"];
         assert_eq!(titles.map(file_name), ["anns-goose-chase", "gänse-co", "game", "nul-game", "com1-game"]);
-    }
-
-    #[test]
-    fn a_link_keeps_its_room_and_loses_its_token() {
-        let kept = |link: &str| with_room(&link.parse().unwrap());
-        assert_eq!(kept("https://localhost/#token=mine,room=pond"), "https://localhost/#room=pond");
-        let link = format!("https://localhost/#secret={},room=pond", "A".repeat(22));
-        assert_eq!(kept(&link), link);
     }
 }

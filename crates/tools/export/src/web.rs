@@ -7,10 +7,10 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use gaggle_assets::{ASSET_FOLDER, ASSET_INDEX_FILE};
+use gaggle_host::GameLink;
 use gaggle_host::web_player::{PAGE, Page, WebPlayer};
-use gaggle_project::Diagnostics;
+use gaggle_project::{Bundle, Diagnostics};
 use gaggle_runtime::Game;
-use gaggle_transport::JoinLink;
 
 use crate::error::ExportError;
 use crate::files::{NOTICES, NOTICES_FILE, game_files, is_empty_folder};
@@ -23,17 +23,22 @@ const MIN_BUNDLE_BYTES: usize = 256 << 10;
 const MAX_BUNDLES: usize = 500;
 
 /// With a `server`, the page fetches the game from there, and the folder holds only its title.
-/// With none, the folder holds the whole game, and each visitor plays alone.
-pub fn export_for_web(game: &Game, server: Option<&JoinLink>, out: &Path) -> Result<(), ExportError> {
-    if server.is_some_and(|link| link.base().scheme() != "https") {
+/// With none, the folder holds the whole game, and each visitor plays alone, or hosts and joins at the game's relay.
+pub fn export_for_web(game: &Game, server: Option<&GameLink>, out: &Path) -> Result<(), ExportError> {
+    if server.is_some_and(|link| !link.base().starts_with("https:")) {
         return Err(ExportError::InsecureLink);
     }
     let player = WebPlayer::built_in().ok_or(ExportError::NoPlayer)?;
-    let pack = if server.is_none() { pack(game)? } else { Vec::new() };
+    let mut pack = if server.is_none() { pack(game)? } else { Vec::new() };
+    let pack_name = pack.last().map(|(name, _)| name.clone()).unwrap_or_default();
+    let relay = game.project.settings.relay.as_deref().filter(|_| server.is_none());
+    let bundle = relay.map(|_| guests_bundle(game)).transpose()?.map(|file| pack.push_mut(file).0.clone());
     let page = player.page(&Page {
         title: &game.project.settings.title,
-        pack: pack.last().map_or("", |(name, _)| name),
-        server: &server.map(JoinLink::to_string).unwrap_or_default(),
+        pack: &pack_name,
+        server: &server.map(GameLink::to_string).unwrap_or_default(),
+        relay: relay.unwrap_or_default(),
+        bundle: &bundle.unwrap_or_default(),
     });
 
     let failed = |cause| ExportError::File { path: out.into(), cause };
@@ -79,6 +84,19 @@ fn pack(game: &Game) -> Result<Vec<(String, Vec<u8>)>, Diagnostics> {
     rest.push((ASSET_INDEX_FILE.into(), serde_json::to_vec(&index).expect("an index is plain data")));
     files.push(deflate(&gaggle_assets::pack(&rest), Compression::best()));
     Ok(files)
+}
+
+/// What a page that hosts gives its guests, apart from the assets: a line with the manifest, and then each file in its order.
+fn guests_bundle(game: &Game) -> Result<(String, Vec<u8>), Diagnostics> {
+    let Bundle { manifest, files, .. } = game.project.bundle()?;
+    let mut bytes = manifest.to_json();
+    bytes.push(b'\n');
+    for (entry, file) in manifest.entries().iter().zip(files) {
+        if entry.is_needed_first() {
+            bytes.extend(file);
+        }
+    }
+    Ok(deflate(&bytes, Compression::best()))
 }
 
 fn deflate(bytes: &[u8], level: Compression) -> (String, Vec<u8>) {

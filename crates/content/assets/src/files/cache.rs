@@ -44,7 +44,8 @@ impl DownloadCache {
         CachedGame { cache: self, manifest, download }
     }
 
-    fn read(&self, entry: &Entry) -> io::Result<Vec<u8>> {
+    /// Fails if the file is missing or damaged.
+    pub fn read(&self, entry: &Entry) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         File::open(self.path_of(entry))?.take(entry.size as u64 + 1).read_to_end(&mut bytes)?;
         check(entry, &bytes)?;

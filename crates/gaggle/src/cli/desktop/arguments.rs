@@ -6,6 +6,7 @@ use gaggle::host::{Package, PackageContents};
 use crate::cli::game::WorldArguments;
 use crate::cli::hosting::HostingArguments;
 use crate::cli::join::JoiningArguments;
+use crate::cli::relay_argument::RelayArgument;
 use crate::cli::screen::ScreenArguments;
 use crate::cli::storage::SavesArgument;
 
@@ -14,12 +15,14 @@ use crate::cli::storage::SavesArgument;
 pub struct Arguments {
     /// How to play; without it, a start screen asks
     pub mode: Option<PlayMode>,
-    /// The link to join
+    /// The link or the code to join
     // Parsed later, since the parser's errors would repeat it, secret and all.
     pub link: Option<String>,
     /// Your name among other players; on a server, the same name comes back as the same player
     #[arg(long)]
     pub name: Option<String>,
+    #[command(flatten)]
+    pub relay: RelayArgument,
     #[command(flatten)]
     pub screen: ScreenArguments,
     /// Log debug messages too
@@ -56,7 +59,7 @@ pub fn parse(package: Option<&Package>) -> Arguments {
     if package.is_some_and(|package| matches!(package.contents, PackageContents::Link(_))) {
         command = command.mut_args(|argument| match argument.get_id().as_str() {
             "mode" => argument.value_name("join").hide_possible_values(true),
-            "link" => argument.hide(true),
+            "link" | "relay" => argument.hide(true),
             _ if matches!(argument.get_help_heading(), Some(OWN_WORLD | HOSTING)) => argument.hide(true),
             _ => argument,
         });

@@ -3,25 +3,31 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use gaggle::Game;
 use gaggle::client::Client;
-use gaggle::host::{Home, Pacing, RemoteGame, Session, StartAction, StartError, StartPage, StartScreen};
+use gaggle::host::{
+    Home, Pacing, PublicGames, RemoteGame, Session, StartAction, StartError, StartPage, StartScreen,
+};
 use gaggle::player::{App, PlayError, PlayOptions, play_app};
 use gaggle::present::Play;
 
 use super::exported_game::{ExportedGame, PendingHost};
 use crate::cli::failure::Failure;
+use crate::cli::hosting::listen_failure;
 use crate::cli::process::print_line;
 use crate::cli::screen::{Screen, ScreenArguments};
 use crate::cli::signals::{save_at_exit, stop_on_signals_or_hangup};
 
 const HEADLESS_RATE: u32 = 60;
+const GAMES_INTERVAL: Duration = Duration::from_secs(3);
 /// A game loads on the thread that fetches it, so that thread needs as large a stack as the main thread.
 const STACK_BYTES: usize = 8 << 20;
 
 enum LauncherState {
     Menu,
+    Opening(JoinHandle<Result<PendingHost, StartError>>),
     ShowingLink(Box<PendingHost>),
     Fetching(JoinHandle<Result<RemoteGame, Failure>>),
     Playing(Box<Session>),
@@ -32,6 +38,9 @@ struct Launcher<'a> {
     menu: StartScreen,
     menu_options: PlayOptions,
     state: LauncherState,
+    games: PublicGames,
+    /// When the public games were last asked for.
+    games_requested: Option<Instant>,
     /// Set by a signal, or when the player quits.
     stops: Arc<AtomicBool>,
 }
@@ -41,6 +50,7 @@ pub fn start(export: &ExportedGame) -> Result<(), Failure> {
     let arguments = &export.arguments;
     let first = if export.own_server().is_some() { StartPage::OneServer } else { StartPage::Main };
     let mut menu = StartScreen::new(&package.title, package.window_size, first);
+    menu.has_relay = export.relay().is_some();
     if let Ok(home) = Home::of_user() {
         menu.remember_in(&home, &package.identity);
     }
@@ -55,7 +65,15 @@ pub fn start(export: &ExportedGame) -> Result<(), Failure> {
     let menu_options = screen.options.clone();
     let stops = Arc::default();
     stop_on_signals_or_hangup(&stops);
-    let mut launcher = Launcher { export, menu, menu_options, state: LauncherState::Menu, stops };
+    let mut launcher = Launcher {
+        export,
+        menu,
+        menu_options,
+        state: LauncherState::Menu,
+        games: PublicGames::default(),
+        games_requested: None,
+        stops,
+    };
     match play_app(&screen.options, &mut launcher) {
         // Any other end of a game leads back to the start screen.
         Ok(()) | Err(PlayError::Game(_)) => launcher.end_game(),
@@ -95,21 +113,21 @@ impl Launcher<'_> {
         match (action, std::mem::replace(&mut self.state, LauncherState::Menu)) {
             (StartAction::Alone, _) => return Ok(self.begin(export.alone(Pacing::RealTime)?, export.game()?)),
             (StartAction::Host, _) => {
-                let pending = export.open_port()?;
-                print_line(pending.link());
-                self.menu.show_page(StartPage::Invite(pending.link()));
-                self.state = LauncherState::ShowingLink(pending.into());
+                let opener =
+                    thread::Builder::new().name("opener".into()).spawn(export.opener(self.menu.is_public)?);
+                self.state = LauncherState::Opening(opener.map_err(StartError::Thread)?);
+                self.menu.show_page(StartPage::Opening);
             }
             (StartAction::Start, LauncherState::ShowingLink(pending)) => {
-                return Ok(self.begin(export.host(*pending, self.menu.name())?, export.game()?));
+                let code = pending.listen_server.link.code();
+                let mut session = export.host(*pending, self.menu.name())?;
+                if let Some(code) = code {
+                    session.show_toast(&format!("Friends can join with the code {code}."));
+                }
+                return Ok(self.begin(session, export.game()?));
             }
             (StartAction::Join, _) => {
-                let link = export.own_server().unwrap_or(self.menu.link()).to_owned();
-                let joining = export.arguments.joining.clone();
-                let fetch = move || joining.fetch(&link, &Home::of_user()?);
-                let fetcher = thread::Builder::new().name("fetcher".into()).stack_size(STACK_BYTES);
-                self.state = LauncherState::Fetching(fetcher.spawn(fetch).map_err(StartError::Thread)?);
-                self.menu.show_page(StartPage::Joining);
+                self.fetch(export.own_server().unwrap_or(self.menu.link()).to_owned())?
             }
             (StartAction::Cancel | StartAction::Start, _) => self.menu.go_back(""),
             (StartAction::Quit, _) => self.stops.store(true, Ordering::Relaxed),
@@ -117,8 +135,48 @@ impl Launcher<'_> {
         Ok(None)
     }
 
-    fn join_if_fetched(&mut self) -> Result<Option<PlayOptions>, Failure> {
+    fn fetch(&mut self, link: String) -> Result<(), Failure> {
+        let joining = self.export.arguments.joining.clone();
+        let relay = self.export.relay();
+        let fetch = move || joining.fetch(&link, relay.as_deref(), &Home::of_user()?);
+        let fetcher = thread::Builder::new().name("fetcher".into()).stack_size(STACK_BYTES);
+        self.state = LauncherState::Fetching(fetcher.spawn(fetch).map_err(StartError::Thread)?);
+        self.menu.show_page(StartPage::Joining);
+        Ok(())
+    }
+
+    fn list_games(&mut self) {
+        let is_due = self.games_requested.is_none_or(|requested| requested.elapsed() > GAMES_INTERVAL);
+        if let Some(relay) = self.export.relay().filter(|_| is_due && self.menu.wants_games()) {
+            self.games_requested = Some(Instant::now());
+            self.games.request(&relay, &self.export.package.identity);
+        }
+        // A relay that cannot be reached is explained when the player tries to join.
+        if let Some(answer) = self.games.poll() {
+            self.menu.games = answer.ok();
+        }
+    }
+
+    /// Goes on once the thread that is opening or fetching a game has finished.
+    fn follow_thread(&mut self) -> Result<Option<PlayOptions>, Failure> {
         match std::mem::replace(&mut self.state, LauncherState::Menu) {
+            LauncherState::Opening(opener) if opener.is_finished() => {
+                match opener.join().expect("a bug aborts") {
+                    Err(StartError::TakenOver(invitation)) => self.fetch(invitation.to_string())?,
+                    Err(error @ StartError::Relay(_)) => return Err(error.into()),
+                    opened => {
+                        let pending = opened.map_err(listen_failure)?;
+                        let link = &pending.listen_server.link;
+                        print_line(pending.listen_server.lines().join("\n"));
+                        self.menu.show_page(StartPage::Invite {
+                            link: link.to_string(),
+                            code: link.code().unwrap_or_default(),
+                        });
+                        self.state = LauncherState::ShowingLink(pending.into());
+                    }
+                }
+                Ok(None)
+            }
             LauncherState::Fetching(fetcher) if fetcher.is_finished() => {
                 let remote = fetcher.join().expect("a bug aborts")?;
                 Ok(self.begin(Session::join(&remote, self.menu.name(), &Home::of_user()?)?, &remote.game))
@@ -172,14 +230,20 @@ impl App for Launcher<'_> {
             _ if self.stops.load(Ordering::Relaxed) => Err(quit()),
             Err(PlayError::Game(reason)) if reason != Client::LEFT => {
                 let unsaved = if self.end_game().is_ok() { "" } else { " It could not be saved." };
-                self.show_error(&format!("The game has ended: {}.{unsaved}", reason.trim_end_matches('.')));
+                if reason != Session::LEFT_FOR_MENU {
+                    self.show_error(&format!(
+                        "The game has ended: {}.{unsaved}",
+                        reason.trim_end_matches('.')
+                    ));
+                }
                 Ok(Some(self.menu_options.clone()))
             }
             Err(error) => Err(error),
             Ok(()) => {
+                self.list_games();
                 let started = match self.menu.take_action() {
                     Some(action) => self.perform(action),
-                    None => self.join_if_fetched(),
+                    None => self.follow_thread(),
                 };
                 Ok(started.unwrap_or_else(|failure| {
                     self.show_error(&sentence(&failure));

@@ -148,6 +148,11 @@ impl Client {
         &self.identity
     }
 
+    /// Changes the hash that the next hello gives for the game that this client has.
+    pub fn set_game_hash(&mut self, hash: [u8; 32]) {
+        self.identity.game = hash;
+    }
+
     pub fn status(&self) -> &Status {
         &self.status
     }

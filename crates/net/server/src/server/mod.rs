@@ -17,7 +17,6 @@ use gaggle_world::builtin::{FIRST_ROOM, ROOM_NAME};
 use gaggle_world::{Rules, Slot, Stopwatch, World};
 
 pub use self::admission::BANNED;
-pub use self::backup::Backup;
 use self::backup::PageCache;
 pub use self::saving::Checkpoint;
 use self::saving::SavingState;

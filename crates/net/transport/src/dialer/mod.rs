@@ -1,11 +1,10 @@
 //! The client's side. Everything that it sends is encrypted, and goes to a server that has been verified.
 
 mod error;
-mod http;
+mod http_client;
 mod trust;
 mod webtransport;
 
-use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -14,8 +13,11 @@ use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
 pub use self::error::DialError;
-use crate::network::{Network, OpenConnections};
-use crate::{Connection, JoinLink, Transport, limits};
+pub use self::http_client::HttpClient;
+use crate::connection::Side;
+use crate::listener::PLAY_PATH;
+use crate::network::{NetworkThread, OpenConnections};
+use crate::{Connection, JoinLink, Transport, limits, websocket};
 
 /// How long QUIC is tried alone, before a WebSocket races it.
 const HEAD_START: Duration = Duration::from_millis(1500);
@@ -25,17 +27,14 @@ pub struct Dialer {
     route: Arc<Route>,
     /// The route of the last successful connection. Resources are fetched from there.
     latest: Arc<Mutex<Arc<Route>>>,
-    network: Network,
+    network: NetworkThread,
 }
 
 /// How to reach one server. The dialer's tasks share it.
 struct Route {
     link: JoinLink,
     tls: ClientConfig,
-    /// HTTP connections that can take another request.
-    idle: Mutex<Vec<http::Sender>>,
-    /// Which of the host's addresses last answered over TCP.
-    reached: Mutex<Option<SocketAddr>>,
+    http: HttpClient,
     open: OpenConnections,
 }
 
@@ -57,7 +56,7 @@ impl Dialer {
     /// This sends nothing yet.
     pub fn new(link: JoinLink) -> Result<Self, DialError> {
         let tls = trust::config(link.pin)?;
-        let network = Network::start().map_err(DialError::Thread)?;
+        let network = NetworkThread::start().map_err(DialError::Thread)?;
         let route = Route::new(link, tls, network.open.clone());
         Ok(Self { latest: Arc::new(route.clone().into()), route, network })
     }
@@ -71,7 +70,9 @@ impl Dialer {
     pub fn fetch(&self, name: &str, max_bytes: usize) -> Result<Vec<u8>, DialError> {
         let route = locked(&self.latest).clone();
         let name = name.to_owned();
-        let task = self.network.runtime().spawn(async move { route.fetch(&name, max_bytes).await });
+        let secret = route.link.secret.map(|secret| secret.to_text());
+        let download = async move { route.http.get(&name, secret.as_deref(), max_bytes).await };
+        let task = self.network.runtime().spawn(download);
         self.network.runtime().block_on(task).map_err(DialError::broken)?
     }
 
@@ -107,7 +108,18 @@ impl Dialer {
 
 impl Route {
     fn new(link: JoinLink, tls: ClientConfig, open: OpenConnections) -> Arc<Self> {
-        Arc::new(Self { link, tls, idle: Mutex::default(), reached: Mutex::default(), open })
+        let http = HttpClient::with_tls(link.base().clone(), Some(tls.clone()));
+        Arc::new(Self { link, tls, http, open })
+    }
+
+    async fn dial_websocket(&self) -> Result<Connection, DialError> {
+        let secret =
+            self.link.secret.map(|secret| format!(", {}{}", websocket::SECRET_PREFIX, secret.to_text()));
+        let protocols = format!("{}{}", websocket::PROTOCOL, secret.unwrap_or_default());
+        let stream = self.http.upgrade(PLAY_PATH, Some(protocols)).await?;
+        let (connection, task) = websocket::open(stream, Side::Client, &self.open);
+        tokio::spawn(task);
+        Ok(connection)
     }
 
     async fn dial_either(&self) -> Result<Connection, DialError> {
@@ -129,10 +141,6 @@ impl Route {
             // A WebSocket's error says more than a UDP timeout does.
             outcome = websocket => outcome,
         }
-    }
-
-    fn authority(&self) -> String {
-        format!("{}:{}", self.link.host(), self.link.port())
     }
 }
 

@@ -10,7 +10,7 @@ use wtransport::error::ConnectingError;
 use wtransport::tls::WEBTRANSPORT_ALPN;
 use wtransport::{ClientConfig, Endpoint};
 
-use super::{DialError, Route, locked, with_timeout};
+use super::{DialError, Route, with_timeout};
 use crate::connection::Side;
 use crate::listener::PLAY_PATH;
 use crate::{Connection, quic};
@@ -28,7 +28,7 @@ impl Route {
 
         let query =
             self.link.secret.map(|secret| format!("?secret={}", secret.to_text())).unwrap_or_default();
-        let url = format!("https://{}{}{PLAY_PATH}{query}", self.authority(), self.link.base().path());
+        let url = format!("https://{}{}{PLAY_PATH}{query}", self.http.authority(), self.link.base().path());
         let session = match with_timeout(endpoint.connect(url)).await {
             Ok(Ok(session)) => session,
             Ok(Err(ConnectingError::SessionRejected)) => return Err(DialError::WrongSecret),
@@ -43,10 +43,11 @@ impl Route {
     /// Prefers the address that answered over TCP. A name may have unreachable addresses, and over UDP only a
     /// timeout would show that.
     async fn server_address(&self) -> Result<SocketAddr, DialError> {
-        if let Some(address) = *locked(&self.reached) {
+        if let Some(address) = self.http.server_address() {
             return Ok(address);
         }
-        let mut addresses = with_timeout(lookup_host(self.authority())).await?.map_err(DialError::broken)?;
+        let mut addresses =
+            with_timeout(lookup_host(self.http.authority())).await?.map_err(DialError::broken)?;
         addresses.next().ok_or_else(|| DialError::broken("the server's name has no address"))
     }
 }

@@ -61,7 +61,7 @@ impl Certificates {
         issued.map(|certified| HEXLOWER.encode(digest(&SHA256, &certified.cert[0]).as_ref())).collect()
     }
 
-    pub(super) fn tls(&self, protocol: &[u8]) -> ServerConfig {
+    pub(crate) fn tls(&self, protocol: &[u8]) -> ServerConfig {
         let builder = crypto::configure(ServerConfig::builder_with_provider);
         let mut config = builder.with_no_client_auth().with_cert_resolver(self.resolver.clone());
         config.alpn_protocols = vec![protocol.to_vec()];

@@ -54,7 +54,7 @@ impl Drop for ConnectionPermit {
 }
 
 /// One IPv6 subscriber has a whole /64.
-fn origin_of(address: IpAddr) -> IpAddr {
+pub fn origin_of(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V4(_) => address,
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),

@@ -15,10 +15,10 @@ use std::sync::{Arc, PoisonError, RwLock, mpsc};
 use tokio::task::JoinHandle;
 
 pub use self::certificates::{Certificates, new_server_key};
-use self::limiter::ConnectionLimiter;
-pub use self::sockets::local_network_address;
-use crate::network::{Network, OpenConnections};
-use crate::{Connection, Resource, Secret, limits};
+pub use self::limiter::{ConnectionLimiter, ConnectionPermit, origin_of};
+pub use self::sockets::{bind_tcp, bind_tcp_and_udp, bind_udp, local_network_address};
+use crate::network::{NetworkThread, OpenConnections};
+use crate::{Connection, Resource, Secret, http_server, limits};
 
 /// The last part of the path at which a connection is opened, over either transport.
 pub(crate) const PLAY_PATH: &str = "play";
@@ -57,7 +57,7 @@ pub struct Listener {
     accepted: mpsc::Receiver<(Connection, Option<IpAddr>)>,
     state: Arc<ListenerState>,
     tasks: [JoinHandle<()>; 2],
-    _network: Network,
+    _network: NetworkThread,
 }
 
 /// The state that the tasks of one listener share.
@@ -72,11 +72,11 @@ struct ListenerState {
 
 impl Listener {
     pub fn open(mut settings: ListenerConfig) -> Result<Self, ListenError> {
-        let network = Network::start().map_err(ListenError::Thread)?;
+        let network = NetworkThread::start().map_err(ListenError::Thread)?;
         let bind_error = |cause| ListenError::Bind { address: settings.address, cause };
         let (address, tcp, endpoint) = {
             let _runtime_guard = network.runtime().enter();
-            let (tcp, udp) = sockets::bind(settings.address).map_err(bind_error)?;
+            let (tcp, udp) = bind_tcp_and_udp(settings.address).map_err(bind_error)?;
             let endpoint = webtransport::endpoint(udp, &settings.certificates).map_err(bind_error)?;
             (tcp.local_addr().map_err(bind_error)?, tcp, endpoint)
         };
@@ -90,7 +90,12 @@ impl Listener {
             open: network.open.clone(),
         });
         let tasks = [
-            network.runtime().spawn(http::serve(tcp, state.clone())),
+            network.runtime().spawn(http_server::serve(
+                tcp,
+                Some(&state.settings.certificates),
+                state.limiter.clone(),
+                state.clone(),
+            )),
             network.runtime().spawn(webtransport::serve(endpoint, state.clone())),
         ];
         Ok(Self { address, accepted, state, tasks, _network: network })
@@ -132,8 +137,4 @@ impl ListenerState {
     fn queue_connection(&self, connection: Connection, peer: SocketAddr) {
         self.accepted.try_send((connection, self.address_of(peer))).ok();
     }
-}
-
-fn last_segment(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or_default()
 }

@@ -15,20 +15,29 @@ const UDP_BUFFER_BYTES: usize = 4 << 20;
 /// The name prefixes of the interfaces of containers and virtual machines.
 const VIRTUAL_PREFIXES: [&str; 7] = ["br-", "bridge", "docker", "vboxnet", "veth", "virbr", "vmnet"];
 
-pub fn bind(address: SocketAddr) -> io::Result<(TcpListener, UdpSocket)> {
+pub fn bind_tcp_and_udp(address: SocketAddr) -> io::Result<(TcpListener, UdpSocket)> {
     let retries = if address.port() == 0 { TRIES_FOR_A_FREE_PORT } else { 0 };
     (0..retries).find_map(|_| bind_both(address).ok()).map_or_else(|| bind_both(address), Ok)
 }
 
 fn bind_both(address: SocketAddr) -> io::Result<(TcpListener, UdpSocket)> {
+    let udp = bind_udp(address)?;
+    Ok((bind_tcp(udp.local_addr()?)?, udp))
+}
+
+pub fn bind_udp(address: SocketAddr) -> io::Result<UdpSocket> {
     let udp = UdpSocket::bind(address)?;
     SockRef::from(&udp).set_recv_buffer_size(UDP_BUFFER_BYTES).ok();
+    Ok(udp)
+}
+
+pub fn bind_tcp(address: SocketAddr) -> io::Result<TcpListener> {
     let tcp = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     // This lets a restarted server bind without waiting for its old connections. On Windows it would allow
     // sharing the port.
     tcp.set_reuseaddr(cfg!(unix))?;
-    tcp.bind(udp.local_addr()?)?;
-    Ok((tcp.listen(limits::CONNECTIONS as u32)?, udp))
+    tcp.bind(address)?;
+    tcp.listen(limits::CONNECTIONS as u32)
 }
 
 /// The address at which others on the local network most likely reach this machine. It sends nothing.

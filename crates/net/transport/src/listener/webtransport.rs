@@ -12,8 +12,9 @@ use wtransport::tls::WEBTRANSPORT_ALPN;
 use wtransport::{Endpoint, ServerConfig};
 
 use super::limiter::ConnectionPermit;
-use super::{Certificates, ListenerState, PLAY_PATH, last_segment};
+use super::{Certificates, ListenerState, PLAY_PATH};
 use crate::connection::Side;
+use crate::http_server::last_segment;
 use crate::{limits, quic};
 
 /// The total buffer for data that arrives before its connection has been accepted.

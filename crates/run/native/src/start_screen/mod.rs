@@ -9,7 +9,9 @@ use std::time::Duration;
 use answers::Answers;
 use gaggle_assets::Loader;
 use gaggle_host::Home;
-use gaggle_present::{AssetSupplier, Controls, DrawList, Edit, Notice, Play, Request, Rgba, Signal};
+use gaggle_present::{
+    AssetSupplier, Controls, DrawList, Edit, Notice, Play, PublicGame, Request, Rgba, Signal,
+};
 use gaggle_ui::Ui;
 use gaggle_world::Schema;
 use glam::{UVec2, uvec2};
@@ -26,17 +28,23 @@ pub enum StartPage {
     OneServer,
     /// Shows why the game cannot start.
     Error,
-    /// Asks for a link.
+    /// Asks for a code or a link, and lists the public games.
     Join,
+    /// Asks whether a game at a relay is to be public.
+    Host,
     Joining,
-    /// Shows this link.
-    Invite(String),
+    Opening,
+    /// The code is empty without a relay.
+    Invite {
+        link: String,
+        code: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StartAction {
     Alone,
-    /// Open the port, and show the link.
+    /// Open the game to others, and show the link.
     Host,
     /// Start the hosted game, once the link has been shown.
     Start,
@@ -55,7 +63,14 @@ pub struct StartScreen {
     error: String,
     answers: Answers,
     action: Option<StartAction>,
-    has_copied: bool,
+    /// Whether there is a relay, and so codes and public games.
+    pub has_relay: bool,
+    /// The public games, once the relay has listed them.
+    pub games: Option<Vec<PublicGame>>,
+    /// Whether the game that is hosted is to be in the public list.
+    pub is_public: bool,
+    /// The text that was last copied.
+    copied: String,
     to_copy: Option<String>,
     ui: Ui,
     list: DrawList,
@@ -74,7 +89,10 @@ impl StartScreen {
             error: String::new(),
             answers: Answers::default(),
             action: None,
-            has_copied: false,
+            has_relay: false,
+            games: None,
+            is_public: false,
+            copied: String::new(),
             to_copy: None,
             ui: plain_ui(view),
             list: DrawList { background: BACKGROUND, ..DrawList::default() },
@@ -109,6 +127,11 @@ impl StartScreen {
         self.answers.link.trim()
     }
 
+    /// Whether the page that shows has a list of the public games.
+    pub fn wants_games(&self) -> bool {
+        self.has_relay && self.page == StartPage::Join
+    }
+
     pub fn take_action(&mut self) -> Option<StartAction> {
         let action = self.action.take()?;
         self.answers.save();
@@ -122,7 +145,7 @@ impl StartScreen {
         }
         self.page = page;
         self.error.clear();
-        self.has_copied = false;
+        self.copied.clear();
     }
 
     /// Returns to the page where the player can try again, and shows `error` unless it is empty.
@@ -199,12 +222,36 @@ mod tests {
         let mut screen = StartScreen::new("Geese", [320, 180], StartPage::Main);
         press(&mut screen, &[PadButton::Down, PadButton::South]);
         assert_eq!(screen.take_action(), Some(StartAction::Host));
-        screen.show_page(StartPage::Invite("the link".into()));
+        screen.show_page(StartPage::Invite { link: "the link".into(), code: String::new() });
         screen.draw(Duration::ZERO);
         press(&mut screen, &[PadButton::South]);
         assert_eq!(screen.take_request(), Some((0, Request::Copy("the link".into()))));
         press(&mut screen, &[PadButton::East]);
         assert_eq!(screen.take_action(), Some(StartAction::Cancel));
+    }
+
+    #[test]
+    fn with_a_relay_a_pad_hosts_in_public_copies_the_code_and_picks_a_listed_game() {
+        let mut screen = StartScreen::new("Geese", [320, 180], StartPage::Main);
+        screen.has_relay = true;
+        press(&mut screen, &[PadButton::Down, PadButton::South]);
+        press(&mut screen, &[PadButton::Up, PadButton::South, PadButton::Down, PadButton::South]);
+        assert_eq!((screen.take_action(), screen.is_public), (Some(StartAction::Host), true));
+        screen.show_page(StartPage::Invite { link: "the link".into(), code: "K7Q01MXP".into() });
+        screen.draw(Duration::ZERO);
+        press(&mut screen, &[PadButton::South]);
+        assert_eq!(screen.take_request(), Some((0, Request::Copy("K7Q01MXP".into()))));
+
+        screen.show_page(StartPage::Join);
+        screen.games = Some(vec![PublicGame {
+            code: "PUB11C00".into(),
+            title: "Pond".into(),
+            players: 1,
+            max_players: 4,
+        }]);
+        screen.draw(Duration::ZERO);
+        press(&mut screen, &[PadButton::Down, PadButton::Down, PadButton::South]);
+        assert_eq!((screen.take_action(), screen.link()), (Some(StartAction::Join), "PUB11C00"));
     }
 
     #[test]

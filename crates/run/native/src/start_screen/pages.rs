@@ -12,6 +12,8 @@ const MAX_LINK_CHARS: usize = 4096;
 /// The menu's width, and the view that the largest page needs, as multiples of the font size.
 const MENU_WIDTH: f32 = 30.0;
 const PAGE_SIZE: [f32; 2] = [34.0, 25.0];
+/// As many as fit on the page.
+const MAX_LISTED_GAMES: usize = 4;
 const HINT_COLOR: &str = "#a9b3c9";
 const ERROR_COLOR: &str = "#ff9d8a";
 
@@ -36,7 +38,11 @@ impl StartScreen {
             StartPage::Main => {
                 self.ask_name(false);
                 self.action_button("Play alone", StartAction::Alone, true);
-                self.action_button("Host a game", StartAction::Host, false);
+                if !self.has_relay {
+                    self.action_button("Host a game", StartAction::Host, false);
+                } else if self.button("Host a game", false) {
+                    self.show_page(StartPage::Host);
+                }
                 if self.button("Join a game", false) {
                     self.show_page(StartPage::Join);
                 }
@@ -52,38 +58,84 @@ impl StartScreen {
             }
             StartPage::Error => self.action_button("Quit", StartAction::Quit, true),
             StartPage::Join => {
-                let paste = if cfg!(target_os = "macos") { "Cmd+V" } else { "Ctrl+V" };
-                self.ui.label(&format!("Paste the host's link with {paste}."), &colored(HINT_COLOR));
-                let field = TextInputOptions { placeholder: "http://…", max_len: MAX_LINK_CHARS };
-                let (link, is_entered) =
-                    self.ui.input("Link", Some(&self.answers.link), field, &widget("Link", true));
-                self.answers.link = link;
-                if self.button("Join", false) || is_entered {
-                    self.action = Some(StartAction::Join);
-                }
+                self.ask_link();
                 if self.button("Back", false) || has_left {
                     self.go_back("");
                 }
             }
-            StartPage::Joining => {
-                self.ui.label("Joining…", &colored(HINT_COLOR));
+            StartPage::Host => {
+                self.is_public =
+                    self.ui.toggle("Let anyone find it", self.is_public, &widget("Public", false));
+                self.action_button("Host", StartAction::Host, true);
+                if self.button("Back", false) || has_left {
+                    self.go_back("");
+                }
+            }
+            StartPage::Joining | StartPage::Opening => {
+                self.ui.label(
+                    if page == StartPage::Joining { "Joining…" } else { "Opening the game…" },
+                    &colored(HINT_COLOR),
+                );
                 self.cancel_button("Cancel", has_left);
             }
-            StartPage::Invite(link) => {
-                let advice = "Send this link to friends on your network. Once you start, they can join with it, \
-                              in the game or in a browser, until you leave.";
-                self.ui.label(advice, &colored(HINT_COLOR));
-                self.ui.label(&link, &colored("accent"));
-                let text = if self.has_copied { "Copied" } else { "Copy the link" };
-                if self.ui.button(text, &widget("Copy", true)) {
-                    self.to_copy = Some(link);
-                    self.has_copied = true;
-                }
-                self.action_button("Start", StartAction::Start, false);
-                self.cancel_button("Back", has_left);
-            }
+            StartPage::Invite { link, code } => self.invite(&link, &code, size, has_left),
         }
         self.ui.close_to(0);
+    }
+
+    fn ask_link(&mut self) {
+        let paste = if cfg!(target_os = "macos") { "Cmd+V" } else { "Ctrl+V" };
+        let (advice, label, placeholder) = if self.has_relay {
+            (format!("Type the host's code, or paste their link with {paste}."), "Code", "A code or a link")
+        } else {
+            (format!("Paste the host's link with {paste}."), "Link", "http://…")
+        };
+        self.ui.label(&advice, &colored(HINT_COLOR));
+        let field = TextInputOptions { placeholder, max_len: MAX_LINK_CHARS };
+        let (link, is_entered) = self.ui.input(label, Some(&self.answers.link), field, &widget("Link", true));
+        self.answers.link = link;
+        if self.button("Join", false) || is_entered {
+            self.action = Some(StartAction::Join);
+        }
+        for game in self.games.iter().flatten().take(MAX_LISTED_GAMES) {
+            let text = format!("{} ({}/{})", game.title, game.players, game.max_players);
+            if self.ui.button(&text, &widget(&game.code, false)) {
+                self.answers.link.clone_from(&game.code);
+                self.action = Some(StartAction::Join);
+            }
+        }
+    }
+
+    fn invite(&mut self, link: &str, code: &str, size: f32, has_left: bool) {
+        let advice = if code.is_empty() {
+            "Send the link to friends on your network. Once you start, they can join in the game or in a browser."
+        } else {
+            "Send the code or the link to friends anywhere. Once you start, they can join in the game or in a browser."
+        };
+        self.ui.label(advice, &colored(HINT_COLOR));
+        let length = |sizes: f32| Constant::Number((size * sizes).into());
+        let row = vec![property("direction", Constant::Text("row".into())), property("gap", length(1.0))];
+        self.ui.open_box(&WidgetOptions { own: row, ..widget("Invitation", false) });
+        let square = vec![property("width", length(13.0)), property("height", length(13.0))];
+        self.ui.qr_code(link, &WidgetOptions { own: square, ..widget("QR", false) });
+        let column = vec![property("gap", length(0.4)), property("width", length(13.0))];
+        self.ui.open_box(&WidgetOptions { own: column, ..widget("Buttons", false) });
+        if !code.is_empty() {
+            let mut large = colored("accent");
+            large.own.push(Property::size(size * 2.0));
+            self.ui.label(code, &large);
+            self.copy_button("Copy the code", code, true);
+        }
+        self.copy_button("Copy the link", link, code.is_empty());
+        self.action_button("Start", StartAction::Start, false);
+        self.cancel_button("Back", has_left);
+    }
+
+    fn copy_button(&mut self, label: &str, text: &str, wants_focus: bool) {
+        if self.ui.button(if self.copied == text { "Copied" } else { label }, &widget(label, wants_focus)) {
+            self.to_copy = Some(text.into());
+            self.copied = text.into();
+        }
     }
 
     /// Returns whether the player submitted the name.

@@ -23,6 +23,8 @@ const FAILURE_PAUSE: Duration = Duration::from_secs(1);
 /// A player who has waited this long for a room is refused.
 const TIMEOUT: Duration = Duration::from_secs(120);
 const MAX_CODE_CHARS: usize = 32;
+const MAX_KNOWN_PLAYERS: usize = 10_000;
+pub const LOCKED: &str = "the game is locked; ask its host to unlock it";
 
 /// The question that the store is working on. There is one at a time.
 pub(super) struct RouteQuery {
@@ -197,8 +199,15 @@ impl<C: RoomConnection> RoomManager<C> {
             tracing::error!("the player {id:?} cannot be loaded, and their save is left as it is: {why}");
             attempt.pending.refuse("your save cannot be loaded, as the server's log explains");
         }
+        let is_known = self.known_players.contains(&id);
+        if self.policy.is_locked && !is_known && !admission.has_place && !attempt.connection.is_local() {
+            attempt.pending.refuse(LOCKED);
+        }
         if is_closing || !attempt.is_waiting() {
             return self.cancel(admission, id);
+        }
+        if !is_known && !self.policy.players_open_rooms && self.known_players.len() < MAX_KNOWN_PLAYERS {
+            self.known_players.push(id.clone());
         }
         let name = attempt.applicant.as_ref().and_then(|applicant| applicant.account_name.clone());
 

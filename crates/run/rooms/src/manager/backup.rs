@@ -6,9 +6,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use gaggle_protocol::Backup;
 use gaggle_protocol::Queue;
 use gaggle_saves::SaveParts;
-use gaggle_server::Backup;
 use gaggle_store_api::{RoomLease, StoreError};
 
 use super::RoomManager;

@@ -16,6 +16,7 @@ use gaggle_server::Server;
 use gaggle_store_api::{RoomLease, StoreError};
 use gaggle_world::builtin::FIRST_ROOM;
 
+pub use self::admission::LOCKED;
 use self::admission::RouteQuery;
 use self::backup::{Backups, RoomBackups};
 use self::fleet::Fleet;
@@ -50,7 +51,9 @@ impl<C> RoomHandle<C> {
 
 pub struct RoomManager<C> {
     services: Arc<Services>,
-    policy: Policy,
+    pub policy: Policy,
+    /// The ids of those who have played, in a game that a player hosts. They get past its lock.
+    known_players: Vec<Arc<str>>,
     version: Arc<GameVersion>,
     launcher: Launcher<C>,
     rooms: Vec<RoomHandle<C>>,
@@ -77,6 +80,7 @@ impl<C: RoomConnection> RoomManager<C> {
         Self {
             services: Arc::new(services),
             policy,
+            known_players: Vec::new(),
             version: Arc::new(version),
             launcher,
             rooms: Vec::new(),
@@ -123,6 +127,19 @@ impl<C: RoomConnection> RoomManager<C> {
         }
     }
 
+    /// Lets guests into a game that has been played alone so far. They know it by `hash`.
+    pub fn open_to_guests(&mut self, hash: [u8; 32]) {
+        Arc::make_mut(&mut self.version).hash = hash;
+        for room in &self.rooms {
+            room.commands.push(RoomCommand::SetGameHash(hash));
+        }
+    }
+
+    /// The players in all rooms, counting those who are waited for.
+    pub fn player_count(&self) -> usize {
+        self.rooms.iter().map(|room| room.status.players().len()).sum()
+    }
+
     /// Changes the version that new players and new rooms get, for a caller that reloads its server itself.
     pub fn set_version(&mut self, version: GameVersion) {
         self.version = Arc::new(version);
@@ -154,7 +171,7 @@ impl<C: RoomConnection> RoomManager<C> {
     fn update_metrics(&self) {
         let metrics = &self.services.metrics;
         metrics.rooms.set(self.rooms.len());
-        metrics.players.set(self.rooms.iter().map(|room| room.status.players().len()).sum());
+        metrics.players.set(self.player_count());
         metrics.stalled_rooms.set(self.rooms.iter().filter(|room| room.watchdog.is_stalled()).count());
         metrics
             .unsaved_rooms

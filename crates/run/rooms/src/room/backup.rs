@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use gaggle_protocol::Backup;
 use gaggle_protocol::{Malformed, Reader, Write};
-use gaggle_server::{Backup, Kick, Server};
+use gaggle_server::{Kick, Server};
 use gaggle_store_api::{Departure, Exit};
 
 use super::{Room, RoomState, SHUT_DOWN};

@@ -60,6 +60,8 @@ pub(crate) enum RoomCommand<C> {
         version: Arc<GameVersion>,
         apply: fn(&mut Server, Server),
     },
+    /// Clients know the version that is playing by this hash from now on.
+    SetGameHash([u8; 32]),
     /// The player with this id has logged in to another room.
     Evict(String),
     /// A player who was leased to the room will not come.

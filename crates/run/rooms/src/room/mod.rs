@@ -112,6 +112,7 @@ impl<C: RoomConnection> Room<C> {
             match command {
                 RoomCommand::Admit(player) => self.admit(server, player),
                 RoomCommand::Reload { version, apply } => self.reload(server, &version, apply, observer),
+                RoomCommand::SetGameHash(hash) => server.settings.game = hash,
                 RoomCommand::Evict(id) => server.evict(&id),
                 RoomCommand::Release { id, fence } => self.saver.release_absent(id, fence),
                 RoomCommand::SetPeers(addresses) => server.set_peers(&addresses),
@@ -238,6 +239,7 @@ impl<C: RoomConnection> Room<C> {
             self.saver.lease_changes += 1;
             self.services.metrics.joins.increment();
         }
+        attempt.connection.admitted();
         let seat = server.accept(attempt.pending, ticket);
         self.connections.insert(seat, attempt.connection);
     }

@@ -20,17 +20,13 @@ mod events;
 mod players;
 mod saves;
 
-use std::sync::Arc;
-
 use gaggle_protocol::{Malformed, Reader, Write};
 use gaggle_world::{EntityId, RandomKey, RestoredState};
 
 pub(super) use self::entities::PageCache;
 use self::events::{EventReader, write_events};
 use super::Server;
-
-/// Named parts. A part that has not changed since the last backup has the same bytes.
-pub type Backup = Vec<(String, Arc<[u8]>)>;
+use gaggle_protocol::Backup;
 
 /// A restored world skips this many ids, since the old host may have given some out after the backup.
 const SKIPPED_IDS: i64 = 1 << 24;

@@ -1,8 +1,10 @@
 //! The players at this machine: alone, hosting or joined. Only the transport to the server differs.
 
+mod online;
+
 use std::fs::File;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use gaggle_assets::{AssetFiles, DecodeWorkers};
@@ -11,11 +13,13 @@ use gaggle_host::{
     Clock, Home, Host, HostThread, ListenServer, StartError, Stopper, Tools, stopwatch, wall_clock,
 };
 use gaggle_present::{AssetSupplier, Controls, DrawList, Notice, Play, Request, Signal, SoundCommand};
-use gaggle_protocol::{Identity, LinkConditions};
+use gaggle_protocol::{Identity, LinkConditions, Queue};
+use gaggle_relay_client::Migration;
 use gaggle_rooms::{LocalListener, SHUT_DOWN};
 use gaggle_runtime::Game;
-use gaggle_session::{LocalPlayers, MemoryTransport};
+use gaggle_session::{LocalPlayers, MemoryTransport, PendingPlayer};
 
+use self::online::{Online, OwnGame};
 use crate::host_events::HostEvents;
 use crate::overlay::ToolOverlay;
 use crate::remote::{FetchThread, PARALLEL_DOWNLOADS, RemoteGame};
@@ -38,7 +42,65 @@ pub enum Pacing {
 enum Backend {
     InStep(Box<Host>),
     Thread(HostThread),
-    Remote { game: Box<RemoteGame>, next: Option<FetchThread>, _name_in_use: Option<File> },
+    Remote(Box<JoinedGame>),
+}
+
+struct JoinedGame {
+    remote: RemoteGame,
+    /// The download of the host's next version.
+    next: Option<FetchThread>,
+    /// The key with which the player has joined.
+    key: [u8; 32],
+    migration: Queue<Migration>,
+    /// Whether this player holds the host's backups.
+    is_standby: bool,
+    name_in_use: Option<File>,
+}
+
+impl JoinedGame {
+    /// Without a name, it takes one that is free on this machine. Without a key, it derives one from the name.
+    fn dial(
+        remote: RemoteGame,
+        name: Option<&str>,
+        key: Option<[u8; 32]>,
+        home: &Home,
+        clock: Clock,
+    ) -> Result<(Self, PendingPlayer), StartError> {
+        let (name, name_in_use) = match name {
+            Some(name) => (name.to_owned(), None),
+            None => home.take_free_name(&remote.server_identity()).map(|(name, lock)| (name, Some(lock)))?,
+        };
+        let key = key.map_or_else(|| remote.guest_key(&name, home), Ok)?;
+        let migration = Queue::default();
+        let (identity, transport) = remote.dial(&name, key, clock, Some(migration.clone()));
+        let mut player = PendingPlayer::new(remote.game.clone(), identity, transport)?;
+        player.client.stopwatch = Some(stopwatch);
+        Ok((Self { remote, next: None, key, migration, is_standby: false, name_in_use }, player))
+    }
+
+    /// Starts to fetch the host's current version, and returns it with its hash once it has arrived.
+    fn poll_next_version(&mut self) -> Result<Option<(Game, [u8; 32])>, StartError> {
+        let Some(next) = self.remote.poll_next(&mut self.next)? else { return Ok(None) };
+        self.remote = next;
+        if self.is_standby {
+            self.remote.fetch_everything();
+        }
+        Ok(Some((self.remote.game.clone(), self.remote.hash)))
+    }
+}
+
+/// Stops whichever server a session has on a thread of this process, from where the session cannot be reached.
+#[derive(Clone, Default)]
+pub struct SessionStopper(Arc<Mutex<Option<Stopper>>>);
+
+impl SessionStopper {
+    /// Returns once the rooms are saved, or the host has given up.
+    pub fn stop(&self) {
+        let stopper = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        if let Some(stopper) = stopper {
+            stopper.stop();
+        }
+    }
 }
 
 /// A running game and its local players. Each constructor returns once every player has joined, so that the first
@@ -50,6 +112,9 @@ pub struct Session {
     players: LocalPlayers,
     /// It is present only if the host is in this process.
     host_events: Option<HostEvents>,
+    online: Online,
+    /// It follows the host of this process, which a script can replace.
+    stopper: SessionStopper,
     overlay: Option<Box<dyn ToolOverlay>>,
     workers: DecodeWorkers,
     clock: Clock,
@@ -61,6 +126,9 @@ pub struct Session {
 }
 
 impl Session {
+    /// The reason that is given when a script leaves a joined game, and there is no game of this machine's own to go back to.
+    pub const LEFT_FOR_MENU: &str = "you left the host's game";
+
     /// Plays without opening a socket. `conditions` apply in each direction.
     pub fn alone(
         game: Game,
@@ -70,7 +138,7 @@ impl Session {
         tools: Tools,
     ) -> Result<Self, StartError> {
         let names = Vec::from_iter((1..=players).map(|number| format!("Player {number}")));
-        Self::with_own_server(game, &names, pacing, conditions, None, tools)
+        Self::with_own_server(OwnGame { game, names, conditions, tools }, pacing, None)
     }
 
     pub fn host(
@@ -79,34 +147,18 @@ impl Session {
         listen_server: ListenServer,
         tools: Tools,
     ) -> Result<Self, StartError> {
-        Self::with_own_server(
-            game,
-            &[name.into()],
-            Pacing::RealTime,
-            LinkConditions::default(),
-            Some(listen_server),
-            tools,
-        )
+        let own = OwnGame { game, names: vec![name.into()], conditions: LinkConditions::default(), tools };
+        Self::with_own_server(own, Pacing::RealTime, Some(listen_server))
     }
 
     /// The same user with the same name is the same player. Without a name, it takes one that is free on this machine.
     pub fn join(remote: &RemoteGame, name: Option<&str>, home: &Home) -> Result<Self, StartError> {
-        let (name, lock) = match name {
-            Some(name) => (name.to_owned(), None),
-            None => home.take_free_name(remote.server_identity()).map(|(name, lock)| (name, Some(lock)))?,
-        };
-        let identity =
-            Identity { key: home.guest_key(remote.server_identity(), &name)?, ..remote.new_guest(&name) };
-        let mut players = LocalPlayers::new(remote.game.clone());
         let clock = Clock::start();
-        players.seat(identity, remote.dial(clock))?.stopwatch = Some(stopwatch);
-        Self::enter(
-            &remote.game,
-            Backend::Remote { game: remote.clone().into(), next: None, _name_in_use: lock },
-            players,
-            None,
-            clock,
-        )
+        let (joined, player) = JoinedGame::dial(remote.clone(), name, None, home, clock)?;
+        let mut players = LocalPlayers::new(remote.game.clone());
+        players.seat_pending(player);
+        let online = Online::as_guest(&joined, home);
+        Self::enter(Backend::Remote(joined.into()), players, None, online, clock)
     }
 
     /// The client of the local player with this number, from 0.
@@ -127,12 +179,17 @@ impl Session {
     /// Whether the player or the host ended the game on purpose.
     pub fn has_ended_well(&self) -> bool {
         self.stops.load(Ordering::Relaxed)
+            || self.online.has_left
             || self.players.clients().any(|client| matches!(client.ended(), Some(SHUT_DOWN | Client::LEFT)))
     }
 
-    /// Returns a way to stop the server, if it runs on a thread of this process.
-    pub fn stopper(&self) -> Option<Stopper> {
-        if let Backend::Thread(host) = &self.backend { Some(host.stopper()) } else { None }
+    /// Returns a way to stop the server, whenever one runs on a thread of this process.
+    pub fn stopper(&self) -> SessionStopper {
+        self.stopper.clone()
+    }
+
+    pub fn show_toast(&mut self, text: &str) {
+        self.players.show_toast(text);
     }
 
     /// Restores what the user last chose in the settings of the game with this identity, and saves what they choose now.
@@ -141,54 +198,44 @@ impl Session {
     }
 
     fn with_own_server(
-        game: Game,
-        names: &[String],
+        own: OwnGame,
         pacing: Pacing,
-        conditions: LinkConditions,
         listen_server: Option<ListenServer>,
-        tools: Tools,
     ) -> Result<Self, StartError> {
-        let mut players = LocalPlayers::new(game.clone());
-        let listener = LocalListener::default();
-        for (name, seed) in names.iter().zip(0..) {
-            let transport = MemoryTransport::new(seed, conditions, listener.clone());
-            let client = players.seat(Identity::local(name, seed + 1), transport)?;
-            client.timeout = None;
-            client.stopwatch = (pacing == Pacing::RealTime).then_some(stopwatch);
+        let mut players = LocalPlayers::new(own.game.clone());
+        let mut online = Online::alone();
+        if let Some(listen_server) = &listen_server {
+            online.start_hosting(listen_server);
         }
-        let (host_events, local) = HostEvents::new(&players, listener);
-        let backend = match pacing {
-            Pacing::RealTime => {
-                Backend::Thread(HostThread::spawn(game.clone(), listen_server, tools, Some(local))?)
-            }
-            Pacing::InStep => Backend::InStep(Host::inline(game.clone(), tools, local)?.into()),
-        };
-        Self::enter(&game, backend, players, Some(host_events), Clock::start())
+        let (backend, host_events) = start_own_server(&own, &mut players, pacing, listen_server)?;
+        // A recording is of one run.
+        online.own = Some(OwnGame { tools: Tools { record: None, ..own.tools }, ..own });
+        Self::enter(backend, players, Some(host_events), online, Clock::start())
     }
 
     /// Returns once every player is in the game.
     fn enter(
-        game: &Game,
         backend: Backend,
         mut players: LocalPlayers,
         host_events: Option<HostEvents>,
+        online: Online,
         clock: Clock,
     ) -> Result<Self, StartError> {
-        let tick = Duration::from_secs(1) / game.project.settings.tick_rate;
+        let project = players.game().project.clone();
+        let tick = Duration::from_secs(1) / project.settings.tick_rate;
         if !matches!(backend, Backend::InStep(_)) {
             players.set_wall_clock(wall_clock);
         }
-        let downloads = if let Backend::Remote { .. } = backend { PARALLEL_DOWNLOADS } else { 0 };
-        let workers = DecodeWorkers::start(
-            players.loader(),
-            AssetFiles::of_game(game.project.source.clone()),
-            downloads,
-        );
+        let downloads = if let Backend::Remote(_) = backend { PARALLEL_DOWNLOADS } else { 0 };
+        let workers = DecodeWorkers::start(players.loader(), AssetFiles::of_game(project.source), downloads);
+        players.set_session_status(&online.status);
         let mut session = Self {
             stops: Arc::default(),
             backend,
             players,
             host_events,
+            online,
+            stopper: SessionStopper::default(),
             overlay: None,
             workers: workers.map_err(StartError::Thread)?,
             clock,
@@ -197,11 +244,17 @@ impl Session {
             settings: None,
             is_saved: None,
         };
+        session.follow_host();
         while !session.players.is_playing() {
             let step = if matches!(session.backend, Backend::InStep(_)) { tick } else { POLL };
             session.exchange(session.now + step, &[]).map_err(StartError::Refused)?;
         }
         Ok(session)
+    }
+
+    fn follow_host(&self) {
+        let stopper = if let Backend::Thread(host) = &self.backend { Some(host.stopper()) } else { None };
+        *self.stopper.0.lock().unwrap_or_else(PoisonError::into_inner) = stopper;
     }
 
     /// Exchanges packets with the server at `time`. In real time it first waits until then, and may be later.
@@ -226,9 +279,12 @@ impl Session {
         if !self.players.is_outdated() {
             return Ok(());
         }
-        let unloadable = |cause| format!("the server's new version of the game cannot be loaded: {cause}");
+        let unloadable =
+            |cause: String| format!("the server's new version of the game cannot be loaded: {cause}");
         let next = match &mut self.backend {
-            Backend::Remote { game, next, .. } => game.poll_next(next).map_err(unloadable)?,
+            Backend::Remote(joined) => {
+                joined.poll_next_version().map_err(|error| unloadable(error.to_string()))?
+            }
             _ => self.host_events.as_ref().and_then(|host_events| host_events.latest.clone()),
         };
         let Some((game, hash)) = next else { return Ok(()) };
@@ -241,8 +297,15 @@ impl Session {
         if let Some(is_saved) = self.is_saved {
             return is_saved;
         }
-        let is_saved = match &mut self.backend {
-            Backend::Remote { .. } => {
+        let is_saved = self.stop_backend();
+        self.is_saved = Some(is_saved);
+        is_saved
+    }
+
+    /// Leaves the joined game, or stops this process's server. Returns whether everything was saved.
+    fn stop_backend(&mut self) -> bool {
+        match &mut self.backend {
+            Backend::Remote(_) => {
                 self.leave();
                 true
             }
@@ -251,9 +314,7 @@ impl Session {
                 host.stop(self.now, Duration::ZERO);
                 (1..).find_map(|step| host.advance(self.now + step * POLL)).unwrap_or_default()
             }
-        };
-        self.is_saved = Some(is_saved);
-        is_saved
+        }
     }
 
     fn leave(&mut self) {
@@ -265,6 +326,30 @@ impl Session {
     }
 }
 
+/// Seats the players, and starts a server for them.
+fn start_own_server(
+    OwnGame { game, names, conditions, tools }: &OwnGame,
+    players: &mut LocalPlayers,
+    pacing: Pacing,
+    listen_server: Option<ListenServer>,
+) -> Result<(Backend, HostEvents), StartError> {
+    let listener = LocalListener::default();
+    for (name, seed) in names.iter().zip(0..) {
+        let transport = MemoryTransport::new(seed, *conditions, listener.clone());
+        let client = players.seat(Identity::local(name, seed + 1), transport)?;
+        client.timeout = None;
+        client.stopwatch = (pacing == Pacing::RealTime).then_some(stopwatch);
+    }
+    let (host_events, local) = HostEvents::new(players, listener);
+    let backend = match pacing {
+        Pacing::RealTime => {
+            Backend::Thread(HostThread::spawn(game.clone(), listen_server, tools.clone(), Some(local))?)
+        }
+        Pacing::InStep => Backend::InStep(Host::inline(game.clone(), tools.clone(), local)?.into()),
+    };
+    Ok((backend, host_events))
+}
+
 impl Play for Session {
     fn advance(&mut self, now: Duration, seats: &[Controls]) -> Result<(), String> {
         if self.stops.load(Ordering::Relaxed) {
@@ -272,7 +357,8 @@ impl Play for Session {
         }
         let start = if let Backend::InStep(_) = self.backend { self.now } else { self.clock.now() };
         let time = *self.first_frame.get_or_insert(start) + now;
-        self.exchange(time, seats)?;
+        self.exchange(time, seats).or_else(|reason| self.handle_end(reason))?;
+        self.advance_online()?;
         if let Some(overlay) = &mut self.overlay {
             overlay.before_frame(&mut self.players);
         }

@@ -1,0 +1,54 @@
+//! The file that keeps a host's secret at a relay, so that its code outlasts the process.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+
+use gaggle_peer::HostSecret;
+
+use crate::error::StartError;
+use crate::home::{Home, file_error, replace_privately};
+
+/// Only one process at a time hosts with it.
+pub(crate) struct StoredSecret {
+    path: PathBuf,
+    _lock: File,
+}
+
+impl Home {
+    /// The secret with which this user last hosted the game at that relay, if it has been kept.
+    pub fn last_host_secret(&self, identity: &str, relay: &str) -> Option<HostSecret> {
+        let text = fs::read_to_string(self.host_secret_file(identity, relay)).ok()?;
+        Some(HostSecret(blake3::Hash::from_hex(text.trim()).ok()?.into()))
+    }
+
+    /// Whether a process of this user is hosting the game at that relay now.
+    pub fn is_hosting(&self, identity: &str, relay: &str) -> bool {
+        matches!(StoredSecret::lock(self, identity, relay), Ok(None))
+    }
+
+    fn host_secret_file(&self, identity: &str, relay: &str) -> PathBuf {
+        self.file_of("hosts", &format!("{identity}\n{relay}"), "secret")
+    }
+}
+
+impl StoredSecret {
+    /// `None` if another process is hosting with it.
+    pub fn lock(home: &Home, identity: &str, relay: &str) -> Result<Option<Self>, StartError> {
+        let path = home.host_secret_file(identity, relay);
+        let lock_path = path.with_extension("lock");
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder).map_err(file_error(folder))?;
+        let lock = File::create(&lock_path).map_err(file_error(&lock_path))?;
+        Ok(lock.try_lock().is_ok().then_some(Self { path, _lock: lock }))
+    }
+
+    pub fn write(&self, secret: &HostSecret) -> Result<(), StartError> {
+        let text = format!("{}\n", blake3::Hash::from(secret.0));
+        replace_privately(&self.path, text.as_bytes()).map_err(file_error(&self.path))
+    }
+
+    /// The next game that is hosted here gets a new code.
+    pub fn forget(self) {
+        fs::remove_file(self.path).ok();
+    }
+}
