@@ -132,13 +132,15 @@ fn deflate(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
     encoder.finish()
 }
 
-/// The page decompresses it, so its size does not depend on what the host can compress.
-fn compress(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
+/// The page decompresses the module, so its size does not depend on what the host can compress.
+fn compress(module: &[u8]) -> Result<Vec<u8>, Box<dyn Error>> {
+    let bytes =
+        gaggle_unpacker::split(module).ok_or("the module has code that the unpacker does not know")?;
     let options =
         LzmaOptions { dict_size: 16 << 20, lc: 8, pb: 0, nice_len: 273, ..LzmaOptions::with_preset(6) };
     let mut writer = LzmaWriter::new_use_header(Vec::new(), &options, Some(bytes.len() as u64))?;
-    writer.write_all(bytes)?;
-    writer.finish()
+    writer.write_all(&bytes)?;
+    Ok(writer.finish()?)
 }
 
 /// Touches nothing if nothing has changed, so that `gaggle` is not built again.
