@@ -11,6 +11,7 @@ export async function download(url, { secret, onProgress } = {}) {
   const headers = new Headers(secret ? { Authorization: `Bearer ${secret}` } : {});
   const response = await fetch(url, { headers }).catch(unreachable);
   if (response.status === 403) throw new Error("the server does not accept this link; ask for the whole link again");
+  if (response.status === 429) throw new Error("the relay has carried as much as it allows; try again later");
   if (!response.ok)
     throw new Error(`the server answers ${response.status}; check the link, and that the game is running`, {
       cause: response.status >= 500 && "unreachable",

@@ -3,11 +3,11 @@
 import { fromHex, toHex } from "./hex.js";
 
 /**
- * Reads a value from the fragment of the page's own link.
- * @param {"room" | "token"} name
+ * Reads a value from the fragment of a link, which is the page's own unless given.
+ * @param {"room" | "token" | "code"} name
  */
-export function inFragment(name) {
-  return location.hash.match(`[#,]${name}=([^,]*)`)?.[1];
+export function inFragment(name, link = location.hash) {
+  return link.match(`[#,]${name}=([^,]*)`)?.[1];
 }
 
 export class Guest {
@@ -40,9 +40,38 @@ export class Guest {
     this.#write("localStorage", "settings", settings);
   }
 
+  /**
+   * The name outlasts a refresh even if joining fails, so that trying again does not ask for it.
+   * @param {string} name
+   */
+  rememberNameInThisTab(name) {
+    this.#write("sessionStorage", "name", name);
+  }
+
+  /** The code or the link that was last typed in this tab. */
+  get lastCode() {
+    return this.#read("sessionStorage", "code") ?? "";
+  }
+
+  /** @param {string} code */
+  rememberCode(code) {
+    this.#write("sessionStorage", "code", code);
+  }
+
+  /** The secret with which this tab last hosted a game that migrates. */
+  get lastHostSecret() {
+    const hex = this.#read("sessionStorage", "host");
+    return hex ? fromHex(hex) : undefined;
+  }
+
+  /** @param {Uint8Array} secret */
+  rememberHostSecret(secret) {
+    this.#write("sessionStorage", "host", toHex(secret));
+  }
+
   /** @param {string} name */
   rememberName(name) {
-    this.#write("sessionStorage", "name", name);
+    this.rememberNameInThisTab(name);
     this.#write("localStorage", "name", name);
   }
 

@@ -1,5 +1,6 @@
-// Handles the requests of a game's UI: full screen, the labels of the keys, and saving its settings.
+// Handles the requests of a game's UI: full screen, the clipboard, the labels of the keys, and saving its settings.
 
+import { copyText } from "./clipboard.js";
 import { PageRequest } from "./engine.js";
 
 /** @typedef {import("./engine.js").Player} Player */
@@ -19,14 +20,13 @@ export function restoreSettings(player, { settings }) {
  * @param {AbortSignal} signal
  */
 export function serveInterface(player, guest, signal) {
-  restoreSettings(player, guest);
-
   const reportScreen = () => player.setFullscreen(Boolean(document.fullscreenElement));
   document.addEventListener("fullscreenchange", reportScreen, { signal });
   reportScreen();
 
   const perform = async (/** @type {PageRequest} */ request) => {
     if (request === PageRequest.KeyLabels) await reportLabels(player);
+    else if (request === PageRequest.Copy) await copyText(player.copied);
     else if (request === PageRequest.EnterFullscreen) await document.documentElement.requestFullscreen();
     else if (document.fullscreenElement) await document.exitFullscreen();
   };

@@ -3,19 +3,26 @@
 import { readGamepads } from "./devices.js";
 import { canvas } from "./screens.js";
 
+/** How often a page that draws nothing is advanced. A host has guests who need each tick on time. */
 const HEARTBEAT_MS = 50;
+const HOST_HEARTBEAT_MS = 10;
 
 /**
  * Runs until the game ends, and then always throws.
  * @param {import("./engine.js").Player} player
- * @param {() => number} clock
- * @param {() => void} step Advances the game by one step.
- * @param {() => void} onPlaying Called once, when the first picture of the game is drawn.
+ * @param {object} page
+ * @param {() => number} page.clock
+ * @param {() => void} page.step Advances the game by one step.
+ * @param {() => boolean} page.isHosting
+ * @param {() => void} page.onPlaying Called once, when the first picture of the game is drawn.
  */
-export async function run(player, clock, step, onPlaying) {
+export async function run(player, { clock, step, isHosting, onPlaying }) {
   // A hidden page gets no frames, and its own timers are throttled. A worker's are not.
-  const script = new Blob([`setInterval(() => postMessage(0), ${HEARTBEAT_MS})`], { type: "text/javascript" });
-  const heartbeat = new Worker(URL.createObjectURL(script));
+  const beat =
+    "let timer; onmessage = ({ data }) => { clearInterval(timer); timer = setInterval(() => postMessage(0), data) }";
+  const heartbeat = new Worker(URL.createObjectURL(new Blob([beat], { type: "text/javascript" })));
+  let interval = HEARTBEAT_MS;
+  heartbeat.postMessage(interval);
   const size = watchSize(player);
 
   let hasPlayed = false;
@@ -68,8 +75,11 @@ export async function run(player, clock, step, onPlaying) {
     });
     requestAnimationFrame(frame);
     heartbeat.onmessage = guarded(() => {
+      const wanted = isHosting() ? HOST_HEARTBEAT_MS : HEARTBEAT_MS;
+      if (wanted !== interval) heartbeat.postMessage(wanted);
+      interval = wanted;
       // Heartbeats that have queued up behind slow work count as one.
-      if (clock() - lastFrame > 2 * HEARTBEAT_MS && clock() - lastAdvance > HEARTBEAT_MS / 2) advance();
+      if (clock() - lastFrame > 2 * interval && clock() - lastAdvance > interval / 2) advance();
     });
   });
 }

@@ -1,5 +1,7 @@
 // The screens that the page shows around the game. Untrusted strings are only ever inserted as text, never as HTML.
 
+import { sentence } from "./failure.js";
+
 /**
  * @template {Element} T
  * @param {string} selector
@@ -13,8 +15,8 @@ export function element(selector, type) {
 
 export const canvas = element("canvas", HTMLCanvasElement);
 
-/** @param {"loading" | "naming" | "playing" | "failed"} stage */
-function show(stage) {
+/** @param {"loading" | "naming" | "playing" | "failed" | "ended"} stage */
+export function show(stage) {
   document.body.dataset.stage = stage;
 }
 
@@ -34,29 +36,11 @@ export function showProgress(step, totalBytes = 0) {
   };
 }
 
-/** @param {string} name */
-export function suggestName(name) {
-  element("#name", HTMLInputElement).value = name;
-}
-
-/**
- * It does not use a form, since a sandboxed iframe may not submit one.
- * @param {string} suggestion
- * @returns {Promise<string>}
- */
-export function askName(suggestion) {
-  const input = element("#name", HTMLInputElement);
-  suggestName(suggestion);
-  show("naming");
-  input.focus();
-  input.select();
-  return new Promise((resolve) => {
-    const accept = () => resolve(input.value.trim() || input.placeholder);
-    element("#play", HTMLElement).onclick = accept;
-    input.onkeydown = (event) => {
-      if (event.key === "Enter" && !event.isComposing) accept();
-    };
-  });
+/** @param {string} title */
+export function showTitle(title) {
+  document.title = title;
+  element("h1", HTMLElement).textContent = title;
+  canvas.ariaLabel = title;
 }
 
 export function showGame() {
@@ -88,9 +72,35 @@ export function showFailure(error) {
   console.error(error);
   const cause = error instanceof Error ? error.message : String(error);
   const reason = error instanceof WebAssembly.RuntimeError ? `the player has crashed (${cause})` : cause;
-  element("#failure", HTMLElement).textContent = `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`;
-  element("#retry", HTMLElement).onclick = () => location.reload();
-  show("failed");
+  showEnd("failed", sentence(reason), "Try again");
+}
+
+export function showQuit() {
+  showEnd("ended", "You have left the game.", "Play again");
+}
+
+/**
+ * @param {"failed" | "ended"} stage
+ * @param {string} text
+ * @param {string} wayOn
+ */
+function showEnd(stage, text, wayOn) {
+  const [message, button] = [element("#failure", HTMLElement), element("#retry", HTMLElement)];
+  message.textContent = text;
+  button.textContent = wayOn;
+  // Loading a page whose server is down would end on the browser's own error page, which has no way back.
+  button.onclick = async () => {
+    const response = await fetch(location.href, { method: "HEAD", cache: "no-store", mode: "no-cors" }).catch(
+      () => undefined,
+    );
+    if (response && response.status < 500) location.reload();
+    else
+      message.textContent =
+        "The server still does not answer. Check your connection, or ask its host to start it again.";
+  };
+  element("#invite", HTMLElement).hidden = true;
+  element("#invite-dialog", HTMLDialogElement).close();
+  show(stage);
 }
 
 export function offerFullScreen() {

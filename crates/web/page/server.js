@@ -3,48 +3,21 @@
 import { download } from "./download.js";
 import { checkVersion, Download } from "./engine.js";
 import { fromHex } from "./hex.js";
-import { showProgress } from "./screens.js";
-
-/** Several downloads run at once, so that many small files do not cost a round trip each. */
-const PARALLEL_DOWNLOADS = 6;
 
 export class Server {
   /** @param {string} link */
   constructor(link) {
     const url = new URL(link);
+    this.link = link;
     this.base = new URL(url.pathname.replace(/\/?$/, "/"), url);
     /** The server of the fleet that last accepted a connection. Files come from there. */
     this.latest = this.base;
     this.secret = url.hash.match(/[#,]secret=([\w-]+)/)?.[1];
   }
 
-  /** Fetches the current version without showing progress. It retries, since the server may reload meanwhile. */
-  fetchGameAgain() {
-    const quietly = () => this.fetchGame(() => () => {});
-    const again = () => new Promise((resolve) => setTimeout(resolve, 250)).then(quietly);
-    return quietly().catch(again).catch(again);
-  }
-
-  async fetchGame(startProgress = showProgress) {
-    checkVersion(await this.#fetch("version"));
-    const game = new Download(await this.#fetch("manifest"));
-    const files = game.wanted();
-    const onProgress = startProgress(
-      "Loading the game…",
-      files.reduce((sum, file) => sum + file.size, 0),
-    );
-    const waiting = files.entries();
-    const downloadWaiting = async () => {
-      for (const [index, file] of waiting) game.add(index, await this.#fetch(file.hash, onProgress));
-    };
-    await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, downloadWaiting));
-    return game.finish();
-  }
-
-  /** @param {string} [hash] */
-  async fetchAsset(hash) {
-    if (!hash) throw new Error("the server does not have it");
-    return this.#fetch(hash);
+  async fetchManifest() {
+    checkVersion(await this.fetchFile("version"));
+    return new Download(await this.fetchFile("manifest"));
   }
 
   /** @param {URL} base */
@@ -72,7 +45,7 @@ export class Server {
    * @param {string} name
    * @param {(bytes: number) => void} [onProgress]
    */
-  #fetch(name, onProgress) {
+  fetchFile(name, onProgress) {
     return download(new URL(name, this.latest), { secret: this.secret, onProgress });
   }
 }

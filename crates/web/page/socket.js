@@ -5,7 +5,7 @@ const HEAD_START_MS = 1500;
 const TIMEOUT_MS = 10_000;
 
 /**
- * @typedef {{ kind: "opened" } | { kind: "failed" | "closed", text: string }
+ * @typedef {{ kind: "opened" } | { kind: "failed" | "ended" | "closed", text: string }
  *   | { kind: "packet", bytes: Uint8Array, arrived: number }} SocketEvent
  * @typedef {{ onPacket(bytes: Uint8Array): void, onClose(reason: string): void, signal: AbortSignal }} Listener
  * @typedef {(packet: Uint8Array<ArrayBuffer>) => void} Send
@@ -47,6 +47,10 @@ export class ServerSocket {
     this.#attempts = [];
     this.#events = [];
     this.#send = null;
+  }
+
+  close() {
+    this.hangUp();
   }
 
   poll() {

@@ -1,9 +1,17 @@
-// Runs a game that is played alone: chooses its player, and saves it at the right moments.
+// Runs the page's own game: chooses its player, and saves it at the right moments.
 
+import { suggestName } from "./door.js";
 import { Guest } from "./guest.js";
 import { offerSaveDialog } from "./save-dialog.js";
 import { SaveStore } from "./saves.js";
-import { suggestName } from "./screens.js";
+
+/**
+ * @typedef {object} Watcher
+ * @property {() => number} clock
+ * @property {() => void} advance
+ * @property {() => void} onRestart Called when the game has started anew from a file.
+ * @property {() => boolean} hasCompany Whether the game is hosted or joined.
+ */
 
 export class SoloGame {
   #game;
@@ -13,8 +21,9 @@ export class SoloGame {
   /** Remembers the player's name by the save name only, so that a new upload of the game finds it at a new address. */
   #owner;
   #name = "";
-  /** It is set while the game runs. @type {{ checkpoint(): void, onRestart(): void } | undefined} */
-  #running;
+  #isRunning = false;
+  /** @type {Watcher | undefined} */
+  #watcher;
 
   /**
    * @param {import("./engine.js").Game} game
@@ -38,11 +47,16 @@ export class SoloGame {
     return this.#guest.lastName || (this.#owner?.lastName ?? "");
   }
 
-  /** @param {string} name */
+  /**
+   * Returns the id of the player.
+   * @param {string} name
+   */
   async start(name) {
     this.#name = name;
-    this.#player.playAlone(this.#game, name, this.lastName, await this.#store.start());
+    const id = this.#player.playAlone(this.#game, name, this.lastName, await this.#store.start());
     this.#owner?.rememberName(name);
+    this.#isRunning = true;
+    return id;
   }
 
   /** Call it after each advance. It throws once another tab has taken over. */
@@ -50,56 +64,58 @@ export class SoloGame {
     this.#store.writeChanges();
   }
 
+  /** Call it once the engine has left the game. */
+  stopped() {
+    this.#isRunning = false;
+    this.#store.flush();
+  }
+
   /**
-   * Saves whenever the page may be about to stop running. Returns what to call when the game has ended.
-   * @param {() => number} clock
-   * @param {() => void} advance
-   * @param {() => void} onRestart Called when the game has started anew from a file.
+   * Saves whenever the page may be about to stop running.
+   * @param {Watcher} watcher
    * @param {AbortSignal} signal
    */
-  watch(clock, advance, onRestart, signal) {
-    const checkpoint = () => {
-      try {
-        advance();
-      } catch (end) {
-        // The main loop gets the same error, and handles it.
-        console.debug(end);
-      }
-      this.#player.checkpoint(clock());
-      this.#store.flush();
-    };
-    const leave = () => {
-      this.#running = undefined;
-      this.#player.leave(clock());
-      this.#store.flush();
-    };
-    this.#running = { checkpoint, onRestart };
-    signal.addEventListener("abort", () => (this.#running = undefined));
+  watch(watcher, signal) {
+    this.#watcher = watcher;
+    const checkpoint = () => this.#checkpoint();
+    signal.addEventListener("abort", () => (this.#isRunning = false));
     // A page that is `persisted` may be shown again as it is.
-    addEventListener("pagehide", ({ persisted }) => (persisted ? checkpoint() : leave()), { signal });
+    addEventListener("pagehide", ({ persisted }) => persisted && checkpoint(), { signal });
     document.addEventListener("visibilitychange", () => document.hidden && checkpoint(), { signal });
     // Another window may be about to take over.
     addEventListener("blur", checkpoint, { signal });
-    return leave;
+  }
+
+  #checkpoint() {
+    if (!this.#isRunning || !this.#watcher) return;
+    try {
+      this.#watcher.advance();
+    } catch (end) {
+      // The main loop gets the same error, and handles it.
+      console.debug(end);
+    }
+    this.#player.checkpoint(this.#watcher.clock());
+    this.#store.flush();
   }
 
   #toFile() {
-    this.#running?.checkpoint();
+    this.#checkpoint();
     return this.#store.toFile();
   }
 
   /** @param {string} text */
   async #load(text) {
-    this.#running?.checkpoint();
-    const hasEnded = document.body.dataset.stage === "failed";
+    const hasEnded = ["failed", "ended"].includes(document.body.dataset.stage ?? "");
+    if (!hasEnded && this.#watcher?.hasCompany()) throw new Error("you are in a game with others, so leave it first");
+    this.#checkpoint();
     await this.#store.replace(text, (saves) => {
-      if (hasEnded && !this.#store.isStored) throw new Error("the game has ended, so choose “Try again” first");
+      if (hasEnded && !this.#store.isStored) throw new Error("the game has ended, so start it again first");
       // Whoever loads a file becomes one of its players, whatever name they gave here.
       const names = saves.names();
       const name = names.includes(this.#name) ? this.#name : (names[0] ?? this.#name);
-      if (this.#running) {
+      if (this.#isRunning) {
         this.#player.playAlone(this.#game, name, name, saves);
-        this.#running.onRestart();
+        this.#watcher?.onRestart();
       }
       this.#name = name;
       if (!name) return;

@@ -61,7 +61,7 @@ function pause(ms) {
  * Retries, so that a short outage does not cost the player their art.
  * @param {() => Promise<Uint8Array<ArrayBuffer>>} fetchFile
  */
-async function withRetries(fetchFile) {
+export async function withRetries(fetchFile) {
   for (let tries = 0; ; tries++) {
     try {
       return await fetchFile();

@@ -5,13 +5,9 @@ import { element } from "./screens.js";
 /** The share of a stick's radius at which it is fully tilted. */
 const FULL_TILT = 0.65;
 
-/**
- * @param {import("./engine.js").Game} game
- * @param {import("./engine.js").Player} player
- */
-export function offerTouchControls(game, player) {
+/** @param {import("./engine.js").Player} player */
+export function offerTouchControls(player) {
   const panel = element("#touch", HTMLElement);
-  makeTouchControls(game, player);
 
   // On a machine with a touch screen and a keyboard, the controls show if touch was used last.
   panel.hidden = !matchMedia("(pointer: coarse)").matches;

@@ -155,6 +155,10 @@ impl<N: Network> GuestPeer<N> {
         matches!(&self.link, LinkState::Linked(link) if link.uses_path(now))
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.socket.is_closed()
+    }
+
     /// Closes everything. The peer does nothing after this.
     pub fn close(&mut self) {
         self.state = ConnectionState::Idle;

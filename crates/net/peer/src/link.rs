@@ -187,7 +187,8 @@ impl Link {
         self.control.is_delivered(message)
     }
 
-    /// Sends the control messages that are queued or lost. If it `is_urgent`, no limit on their rate applies.
+    /// Sends the control messages that are queued or lost. If it `is_urgent`, no limit on their rate applies,
+    /// and they take both routes.
     pub fn flush(&mut self, now: Duration, network: &mut dyn Network, is_urgent: bool) {
         self.control.advance(now);
         while self.control.poll_receipt().is_some() {}
@@ -199,7 +200,11 @@ impl Link {
         self.control.drain_packets(|packet| packets.push(packet.to_vec()));
         for packet in packets {
             self.control_bytes.spend(packet.len());
-            self.send(now, network, Body::Control(Payload(&packet)));
+            let body = Body::Control(Payload(&packet));
+            self.send(now, network, body);
+            if is_urgent && self.has_relay && self.uses_path(now) {
+                self.send_over(now, network, Route::Relay, body);
+            }
         }
     }
 

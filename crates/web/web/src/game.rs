@@ -5,6 +5,7 @@ use std::sync::Arc;
 use gaggle_assets::{ASSET_INDEX_FILE, Entry, Manifest, Memory};
 use gaggle_present::Bindings;
 use gaggle_runtime::EngineVersion;
+use gaggle_server::ServerSettings;
 use wasm_bindgen::prelude::*;
 
 /// Fails unless this player is compatible with the server that sent this version.
@@ -14,6 +15,12 @@ pub fn check_version(json: &[u8]) -> Result<(), JsError> {
         tracing::error!("{cause}");
         JsError::new("this page and its server are not of the same Gaggle; tell whoever runs them")
     })
+}
+
+/// What a host gives its guests for `checkVersion`.
+#[wasm_bindgen(js_name = engineVersion)]
+pub fn engine_version() -> Vec<u8> {
+    EngineVersion::ours_as_json()
 }
 
 /// A download of a server's game, in progress.
@@ -38,6 +45,12 @@ impl Download {
         let manifest = Manifest::parse(manifest)?;
         let wanted = manifest.entries().iter().filter(|entry| entry.is_needed_first()).cloned().collect();
         Ok(Self { manifest, wanted, files: Memory::default() })
+    }
+
+    /// The hash by which a host names this version of the game.
+    #[wasm_bindgen(getter)]
+    pub fn hash(&self) -> Vec<u8> {
+        self.manifest.hash().into()
     }
 
     pub fn wanted(&self) -> Vec<WantedFile> {
@@ -80,8 +93,36 @@ pub struct TouchControl {
     pub is_stick: bool,
 }
 
+/// The settings of `game.toml` that the page acts on.
+#[wasm_bindgen(getter_with_clone)]
+pub struct PageSettings {
+    pub title: String,
+    #[wasm_bindgen(js_name = hasStartScreen)]
+    pub has_start_screen: bool,
+    pub migrates: bool,
+    #[wasm_bindgen(js_name = hasAccounts)]
+    pub has_accounts: bool,
+    #[wasm_bindgen(js_name = hidesAddresses)]
+    pub hides_addresses: bool,
+    #[wasm_bindgen(js_name = maxPlayers)]
+    pub max_players: u32,
+}
+
 #[wasm_bindgen]
 impl Game {
+    #[wasm_bindgen(getter)]
+    pub fn settings(&self) -> PageSettings {
+        let settings = &self.loaded.project.settings;
+        PageSettings {
+            title: settings.title.clone(),
+            has_start_screen: settings.start_screen,
+            migrates: settings.migrate,
+            has_accounts: settings.accounts.is_some(),
+            hides_addresses: settings.hide_addresses,
+            max_players: settings.max_players.unwrap_or(ServerSettings::MAX_PLAYERS as u32),
+        }
+    }
+
     /// Loads a whole game, including its server's side, as `gaggle export` packs it.
     pub fn unpack(pack: &[u8]) -> Result<Self, JsError> {
         let files = gaggle_assets::unpack(pack).ok_or_else(|| JsError::new("the game's file is damaged"))?;

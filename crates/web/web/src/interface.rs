@@ -25,6 +25,8 @@ pub enum PageRequest {
     EnterFullscreen,
     LeaveFullscreen,
     KeyLabels,
+    /// The text is in `Player.copied`.
+    Copy,
 }
 
 #[wasm_bindgen]
@@ -79,15 +81,24 @@ impl Player {
 
     #[wasm_bindgen(js_name = takeRequest)]
     pub fn take_request(&mut self) -> Option<PageRequest> {
-        std::iter::from_fn(|| self.canvas.mapping.take_request(&mut self.players)).find_map(|request| {
+        while let Some(request) = self.canvas.mapping.take_request(&mut self.players) {
             match request {
-                Request::Fullscreen(true) => Some(PageRequest::EnterFullscreen),
-                Request::Fullscreen(false) => Some(PageRequest::LeaveFullscreen),
-                Request::KeyLabels => Some(PageRequest::KeyLabels),
-                // The page's own field does the copying.
-                Request::Copy(_) | Request::Rebind(_) | Request::Volumes(_) => None,
+                Request::Fullscreen(true) => return Some(PageRequest::EnterFullscreen),
+                Request::Fullscreen(false) => return Some(PageRequest::LeaveFullscreen),
+                Request::KeyLabels => return Some(PageRequest::KeyLabels),
+                Request::Copy(text) => {
+                    self.copied = text;
+                    return Some(PageRequest::Copy);
+                }
+                Request::Rebind(_) | Request::Volumes(_) => {}
             }
-        })
+        }
+        None
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn copied(&self) -> String {
+        self.copied.clone()
     }
 
     /// Call it once the player has joined. The requests that it causes are dropped, so that a page never starts in full screen.

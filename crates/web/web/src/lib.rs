@@ -4,8 +4,10 @@
 
 mod console;
 mod game;
+mod hosting;
 mod interface;
 mod jobs;
 mod player;
 mod saves;
+mod session;
 mod socket;

@@ -1,13 +1,14 @@
-//! A game that runs in a canvas. Times are milliseconds since the player joined.
+//! A game that runs in a canvas. Times are milliseconds since the page started to play.
 
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use gaggle_assets::{AssetFiles, Manifest};
 use gaggle_player::{CanvasPlayer, GpuDisplay, InputMapping};
-use gaggle_present::Play;
-use gaggle_protocol::Identity;
-use gaggle_session::{LocalPlayers, NetworkTransport, SoloServer};
+use gaggle_present::{Play, SessionStatus};
+use gaggle_protocol::{Identity, pack_backup};
+use gaggle_server::PlayerTicket;
+use gaggle_session::{InlineServer, LocalPlayers, PendingPlayer};
 use glam::{uvec2, vec2};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
@@ -18,16 +19,21 @@ use web_time::{Instant, SystemTime};
 use crate::game::Game;
 use crate::jobs::Job;
 use crate::saves::Saves;
-use crate::socket::{PageSocket, from_ms};
+use crate::socket::from_ms;
 
 #[wasm_bindgen]
 pub struct Player {
     pub(crate) canvas: CanvasPlayer,
     pub(crate) players: LocalPlayers,
-    /// The rooms of a game that is played alone.
-    solo: Option<SoloServer>,
-    files: AssetFiles,
-    manifest: Option<Manifest>,
+    /// The rooms of a game that is played alone or hosted.
+    pub(crate) server: Option<InlineServer>,
+    pub(crate) files: AssetFiles,
+    pub(crate) manifest: Option<Manifest>,
+    /// A player who is joining another game, and that game's list of files.
+    pub(crate) pending: Option<(PendingPlayer, Option<Manifest>)>,
+    pub(crate) status: SessionStatus,
+    /// The text of the last request to copy.
+    pub(crate) copied: String,
 }
 
 /// What draws in a canvas.
@@ -36,14 +42,17 @@ pub struct Graphics(GpuDisplay);
 
 #[wasm_bindgen]
 impl Player {
-    /// After this, call `setGraphics`, and then `playAlone` or `join`.
+    /// After this, call `setGraphics`, and then `playAlone` or `startJoining`.
     #[wasm_bindgen(constructor)]
     pub fn new(game: &Game) -> Self {
         let project = &game.loaded.project;
         Self {
             canvas: CanvasPlayer::new(project.settings.window_size.into(), &project.settings.actions),
             players: LocalPlayers::new(game.loaded.clone()),
-            solo: None,
+            server: None,
+            pending: None,
+            status: SessionStatus::default(),
+            copied: String::new(),
             files: AssetFiles::of_game(project.source.clone()),
             manifest: game.manifest.clone(),
         }
@@ -78,7 +87,8 @@ impl Player {
         self.players.loader().next_job().map(|job| Job::new(job, self.files.clone(), find))
     }
 
-    /// A second call restarts the game. `last_name` is the name of whoever played here last, or empty.
+    /// A second call restarts the game. `last_name` is the name of whoever played here last, or empty. It returns
+    /// the id of the player.
     #[wasm_bindgen(js_name = playAlone)]
     pub fn play_alone(
         &mut self,
@@ -86,9 +96,9 @@ impl Player {
         name: &str,
         last_name: &str,
         saves: &Saves,
-    ) -> Result<(), JsError> {
+    ) -> Result<String, JsError> {
         let number = saves.store.choose_player(name, last_name);
-        let solo = SoloServer::start(
+        let server = InlineServer::start(
             game.loaded.clone(),
             saves.store.clone(),
             self.players.reporter(),
@@ -98,46 +108,34 @@ impl Player {
             self.players.restart(game.loaded.clone());
             self.canvas.mapping = InputMapping::new(&game.loaded.project.settings.actions, 1);
         }
-        let client = self.players.seat(Identity::local(name, number), solo.connect())?;
+        let identity = Identity::local(name, number);
+        let id = PlayerTicket::of_guest(&identity, true).id.to_string();
+        let client = self.players.seat(identity, server.connect())?;
         client.timeout = None;
         client.stopwatch = Some(stopwatch);
-        self.solo = Some(solo);
+        self.server = Some(server);
+        self.files = AssetFiles::of_game(game.loaded.project.source.clone());
+        self.manifest = None;
         self.players.set_wall_clock(wall_clock);
-        Ok(())
+        Ok(id)
     }
 
-    /// Whoever sends the same `key` of 32 bytes is the same player.
-    pub fn join(
-        &mut self,
-        name: String,
-        key: &[u8],
-        room: String,
-        token: String,
-        socket: PageSocket,
-    ) -> Result<(), JsError> {
-        let identity = Identity {
-            name,
-            room,
-            token,
-            key: key.try_into()?,
-            game: self.manifest.as_ref().map_or([0; 32], Manifest::hash),
+    /// Leaves the game. If it runs here, its saves have the last checkpoint when this returns, and if it `hands_over`, this
+    /// returns the backup from which a guest goes on.
+    pub fn leave(&mut self, now: f64, hands_over: bool) -> Option<Vec<u8>> {
+        let Some(mut server) = self.server.take() else {
+            self.players.leave();
+            // It sends the goodbye, and its error only says that the player has left.
+            self.players.exchange(from_ms(now), &[]).ok();
+            return None;
         };
-        self.players.seat(identity, NetworkTransport::new(socket))?.stopwatch = Some(stopwatch);
-        self.players.set_wall_clock(wall_clock);
-        Ok(())
-    }
-
-    /// Ends a game that is played alone. Its saves have the last checkpoint when this returns.
-    pub fn leave(&mut self, now: f64) {
-        if let Some(mut solo) = self.solo.take() {
-            solo.finish(&mut self.players, from_ms(now));
-        }
+        server.finish(&mut self.players, from_ms(now), hands_over).map(|backup| pack_backup(&backup))
     }
 
     /// Takes a checkpoint of a game that is played alone, at once.
     pub fn checkpoint(&mut self, now: f64) {
-        if let Some(solo) = &mut self.solo {
-            solo.flush(from_ms(now));
+        if let Some(server) = &mut self.server {
+            server.flush(from_ms(now));
         }
     }
 
@@ -161,9 +159,10 @@ impl Player {
 
     /// An error ends the game.
     pub fn advance(&mut self, now: f64) -> Result<(), JsError> {
+        self.players.set_session_status(&self.status);
         let outcome = self.canvas.advance(from_ms(now), &mut self.players);
-        if let Some(solo) = &mut self.solo {
-            solo.advance(from_ms(now));
+        if let Some(server) = &mut self.server {
+            server.advance(from_ms(now));
         }
         outcome.map_err(|reason| JsError::new(&reason))
     }
@@ -223,13 +222,13 @@ impl Player {
     }
 }
 
-fn stopwatch() -> Duration {
+pub(crate) fn stopwatch() -> Duration {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed()
 }
 
 /// A browser's date has only whole milliseconds, so it is read once, and the stopwatch measures from there.
-fn wall_clock() -> Duration {
+pub(crate) fn wall_clock() -> Duration {
     static START: LazyLock<Duration> =
         LazyLock::new(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(stopwatch()));
     *START + stopwatch()

@@ -33,6 +33,7 @@ extern "C" {
 #[wasm_bindgen]
 enum PageSocketEventKind {
     Failed = "failed",
+    Ended = "ended",
     Opened = "opened",
     Packet = "packet",
     Closed = "closed",
@@ -57,7 +58,8 @@ impl Socket for PageSocket {
             PageSocketEventKind::Closed => {
                 SocketEvent::Closed(Some(event.text()).filter(|reason| !reason.is_empty()))
             }
-            // A browser does not say why a connection failed, so it is always worth retrying.
+            PageSocketEventKind::Ended => SocketEvent::Failed { cause: event.text(), is_final: true },
+            // A browser does not say why a connection to a server failed, so it is always worth retrying.
             _ => SocketEvent::Failed { cause: event.text(), is_final: false },
         })
     }

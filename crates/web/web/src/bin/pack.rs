@@ -28,7 +28,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (engine_js, engine) = bind(&modules.join("gaggle_web.wasm"), "engine", &bindings)?;
     let (unpacker_js, unpacker) = bind(&modules.join("gaggle_unpacker.wasm"), "unpacker", &bindings)?;
     let (mixer_js, mixer) = bind(&modules.join("gaggle_web_mixer.wasm"), "mixer", &bindings)?;
+    let (peer_js, peer) = bind(&modules.join("gaggle_web_peer.wasm"), "peer", &bindings)?;
     files.extend([
+        ("peer.js".into(), peer_js),
+        ("peer.wasm.deflate".into(), deflate(&peer)?),
         ("mixer.js".into(), mixer_js),
         ("mixer.wasm.deflate".into(), deflate(&mixer)?),
         ("engine.js".into(), loader_script(str::from_utf8(&engine_js)?).into()),

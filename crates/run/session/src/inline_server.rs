@@ -1,18 +1,21 @@
-//! The rooms of a game that is played alone where there are no threads, as in a browser.
+//! The rooms of a game that is played alone or hosted where there are no threads, as in a browser.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use gaggle_protocol::{LinkConditions, MemoryLink};
+use gaggle_client::Client;
+use gaggle_protocol::{Backup, LinkConditions};
 use gaggle_rooms::{
-    GameVersion, LocalListener, MemoryStore, OpenError, Policy, RoomConfig, RoomManager, RoomObserver,
-    RoomRunner, Services,
+    GameVersion, LocalListener, MemoryStore, OpenError, Policy, RestoredGame, RoomConfig, RoomManager,
+    RoomObserver, RoomRunner, Services,
 };
 use gaggle_runtime::Game;
 use gaggle_saves::SaveParts;
 use gaggle_server::Server;
 use gaggle_world::Stopwatch;
 
+use crate::guest_connection::{Connection, GuestConnection};
 use crate::local_players::LocalPlayers;
 use crate::notices::Reporter;
 use crate::transport::MemoryTransport;
@@ -22,12 +25,15 @@ const GOODBYE_STEP: Duration = Duration::from_millis(50);
 /// The server takes a client's last commands at the usual pace, for at most this many of those steps.
 const MAX_GOODBYE_STEPS: u32 = 200;
 
-pub struct SoloServer {
-    manager: RoomManager<MemoryLink>,
+pub struct InlineServer {
+    manager: RoomManager<Connection>,
     listener: LocalListener,
+    /// The id of the local player, if they joined as a guest and have taken the game over.
+    player_id: Option<Arc<str>>,
+    has_guests: bool,
 }
 
-impl SoloServer {
+impl InlineServer {
     /// Starts the first room. The errors of the game's scripts go to `reporter`.
     pub fn start(
         game: Game,
@@ -35,16 +41,73 @@ impl SoloServer {
         reporter: Reporter,
         stopwatch: Option<Stopwatch>,
     ) -> Result<Self, OpenError> {
-        let open = move |config: RoomConfig<MemoryLink>| RoomRunner::open(config, Box::new(reporter.clone()));
-        let open_first = open.clone();
-        let launcher = move |config| open(config).inspect_err(|error| tracing::error!("{error}")).ok();
+        let mut server = Self::new(game, store, reporter.clone(), stopwatch);
+        if let Some(config) = server.manager.lease_first_room()? {
+            server.manager.inline_rooms.push(open_room(config, &reporter)?);
+        }
+        Ok(server)
+    }
+
+    /// Goes on with the game of a host that has gone. The local player is the guest with this id.
+    pub fn take_over(
+        game: Game,
+        backup: &Backup,
+        player_id: Arc<str>,
+        reporter: Reporter,
+        stopwatch: Option<Stopwatch>,
+    ) -> Result<Self, OpenError> {
+        let restored = RestoredGame::read(backup, &game).map_err(OpenError::Other)?;
+        let mut server = Self::new(game, restored.store.clone(), reporter.clone(), stopwatch);
+        server.player_id = Some(player_id);
+        for config in server.manager.lease_restored_rooms(restored)? {
+            server.manager.inline_rooms.push(open_room(config, &reporter)?);
+        }
+        Ok(server)
+    }
+
+    fn new(game: Game, store: Arc<MemoryStore>, reporter: Reporter, stopwatch: Option<Stopwatch>) -> Self {
+        let launcher =
+            move |config| open_room(config, &reporter).inspect_err(|error| tracing::error!("{error}")).ok();
         let services = Services { stopwatch, ..Services::inline(store) };
         let version = GameVersion::of_game(game, [0; 32]);
-        let mut manager = RoomManager::new(services, Policy::default(), version, Box::new(launcher));
-        if let Some(config) = manager.lease_first_room()? {
-            manager.inline_rooms.push(open_first(config)?);
+        let manager = RoomManager::new(services, Policy::default(), version, Box::new(launcher));
+        Self { manager, listener: LocalListener::default(), player_id: None, has_guests: false }
+    }
+
+    /// Lets guests in, who know the game by `hash`.
+    pub fn open_to_guests(&mut self, hash: [u8; 32], max_players: usize) {
+        self.has_guests = true;
+        self.manager.policy.max_players = Some(max_players);
+        self.manager.open_to_guests(hash);
+    }
+
+    /// While it is locked, only those who have played in this game can join.
+    pub fn set_locked(&mut self, is_locked: bool) {
+        self.manager.policy.is_locked = is_locked;
+    }
+
+    /// The guest has proved `player_id`.
+    pub fn accept(
+        &mut self,
+        connection: Box<dyn GuestConnection>,
+        player_id: Arc<str>,
+        address: Option<IpAddr>,
+        now: Duration,
+    ) {
+        self.manager.accept(Connection::Guest { connection, player_id, address }, now);
+    }
+
+    pub fn player_count(&self) -> usize {
+        self.manager.player_count()
+    }
+
+    /// Returns a backup of the whole game if one is ready. Otherwise it starts to gather one, if one `is_wanted`.
+    pub fn poll_backup(&mut self, is_wanted: bool) -> Option<Backup> {
+        let backup = self.manager.take_backup();
+        if backup.is_none() && is_wanted {
+            self.manager.request_backup();
         }
-        Ok(Self { manager, listener: LocalListener::default() })
+        backup
     }
 
     pub fn connect(&self) -> MemoryTransport {
@@ -54,7 +117,7 @@ impl SoloServer {
     /// Runs the ticks that are due. Call it after each update of the players.
     pub fn advance(&mut self, now: Duration) {
         while let Some(link) = self.listener.accept() {
-            self.manager.accept(link, now);
+            self.manager.accept(Connection::Local { link, player_id: self.player_id.clone() }, now);
         }
         self.manager.advance(now);
     }
@@ -66,20 +129,51 @@ impl SoloServer {
         }
     }
 
-    /// Has the players leave, and saves. The page may be closing, so the rooms run ahead of the clock until they are empty.
-    pub fn finish(&mut self, players: &mut LocalPlayers, mut now: Duration) {
+    /// Has the players leave, and saves. The page may be closing, so the rooms run ahead of the clock until they are empty. If it
+    /// `hands_over`, it returns the backup from which a guest goes on.
+    pub fn finish(
+        &mut self,
+        players: &mut LocalPlayers,
+        mut now: Duration,
+        hands_over: bool,
+    ) -> Option<Backup> {
         players.leave();
         for _ in 0..MAX_GOODBYE_STEPS {
             // Its error only says that the player has left.
             players.exchange(now, &[]).ok();
             self.advance(now);
-            if self.manager.inline_rooms.iter().all(|room| room.server.player_ids().next().is_none()) {
+            let is_empty =
+                self.manager.inline_rooms.iter().all(|room| room.server.player_ids().next().is_none());
+            if is_empty || self.has_guests && players.clients().all(Client::is_settled) {
                 break;
             }
             now += GOODBYE_STEP;
         }
         self.flush(now);
+        if self.has_guests { self.dismiss_guests(now, hands_over) } else { None }
     }
+
+    fn dismiss_guests(&mut self, mut now: Duration, hands_over: bool) -> Option<Backup> {
+        if hands_over {
+            self.manager.stop_with_backup(now);
+        } else {
+            self.manager.stop(now, Duration::ZERO);
+        }
+        for _ in 0..MAX_GOODBYE_STEPS {
+            if self.manager.advance(now).is_some() {
+                break;
+            }
+            now += GOODBYE_STEP;
+        }
+        self.manager.take_last_backup()
+    }
+}
+
+fn open_room(
+    config: RoomConfig<Connection>,
+    reporter: &Reporter,
+) -> Result<RoomRunner<Connection>, OpenError> {
+    RoomRunner::open(config, Box::new(reporter.clone()))
 }
 
 impl RoomObserver for Reporter {
@@ -102,7 +196,7 @@ mod tests {
     /// A page that plays alone, and writes to its database only when it is told to.
     struct Page {
         store: Arc<MemoryStore>,
-        solo: SoloServer,
+        solo: InlineServer,
         players: LocalPlayers,
         now: Duration,
     }
@@ -120,7 +214,7 @@ mod tests {
             let game = Game::load(Arc::new(Memory::new(files))).unwrap_or_else(|errors| panic!("{errors}"));
             let store = Arc::new(MemoryStore::open(stored, &SavePlan::of(&game.project.schema)).unwrap().0);
             let mut players = LocalPlayers::new(game.clone());
-            let solo = SoloServer::start(game, store.clone(), players.reporter(), None).unwrap();
+            let solo = InlineServer::start(game, store.clone(), players.reporter(), None).unwrap();
             players.seat(Identity::local("Ann", 1), solo.connect()).unwrap();
             Self { store, solo, players, now: Duration::ZERO }
         }
@@ -159,7 +253,7 @@ mod tests {
         on.PlayerLeft(function(event) event.player.Purse.coins += 10 end)";
         let mut page = Page::open("{}", script);
         assert_eq!(page.play(), ("cave".into(), 12));
-        page.solo.finish(&mut page.players, page.now);
+        page.solo.finish(&mut page.players, page.now, false);
         assert_eq!(Page::open(&page.store.to_json(), script).play(), ("cave".into(), 23));
     }
 }
