@@ -9,7 +9,7 @@ const SOCKETS: &str = "tokio quinn gaggle-transport gaggle-store";
 const VM: &str = "mlua-sys gaggle-script";
 
 /// What each crate may not depend on, however indirectly.
-const NEVER: [(&str, &[&str]); 35] = [
+const NEVER: [(&str, &[&str]); 40] = [
     ("catalog", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets gaggle-present"]),
     ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
     ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
@@ -45,6 +45,11 @@ const NEVER: [(&str, &[&str]); 35] = [
     ("native", &[DEVICES]),
     ("devtools", &[DEVICES, "gaggle-check"]),
     ("export", &[DEVICES, "gaggle-check"]),
+    ("peer", &[DEVICES, SOCKETS, VM, "gaggle-assets"]),
+    ("web-peer", &[DEVICES, SOCKETS, VM, "gaggle-assets"]),
+    ("relay", &[DEVICES, VM, "gaggle-assets gaggle-server gaggle-store"]),
+    ("relay-client", &[DEVICES, VM, "gaggle-assets gaggle-server"]),
+    ("port-forward", &[DEVICES, VM, "gaggle-world"]),
 ];
 
 /// The folders of `crates/`, from the bottom up.

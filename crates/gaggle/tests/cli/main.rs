@@ -12,6 +12,8 @@ mod exports;
 mod features;
 #[cfg(unix)]
 mod manual;
+#[cfg(unix)]
+mod migration;
 mod online;
 #[cfg(unix)]
 mod plugins;
@@ -19,6 +21,8 @@ mod printing;
 #[cfg(unix)]
 mod processes;
 mod reference;
+#[cfg(unix)]
+mod relays;
 #[cfg(unix)]
 mod reloads;
 #[cfg(unix)]

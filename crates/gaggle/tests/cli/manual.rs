@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use super::processes::{Machine, Server};
+use super::processes::{Machine, Relay, RelayedHost, Server};
 use super::*;
 
 /// Each with its language.
@@ -18,11 +18,17 @@ fn listings(page: &str) -> Vec<(String, String)> {
 fn the_tutorial_leads_from_an_empty_folder_to_a_friend_playing() {
     let (author, friend) = (Machine::new(), Machine::new());
     let (mut folder, mut done) = (author.path(""), Vec::new());
+    let relay = Relay::start(&author, &[]);
     for (language, text) in listings("tutorial.md") {
         if language != "sh" {
-            let file = folder.join(text.lines().next().unwrap().trim_start_matches(['#', '-', ' ']));
-            fs::create_dir_all(file.parent().unwrap()).unwrap();
-            fs::write(file, text).unwrap();
+            let text = text.replace("http://127.0.0.1:7470/", &relay.url);
+            let name = text.lines().next().unwrap().trim_start_matches(['#', '-', ' ']);
+            if let Some(name) = name.strip_suffix(", at the end") {
+                edit(folder.join(name), |old| old + &text);
+            } else {
+                fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
+                fs::write(folder.join(name), &text).unwrap();
+            }
             continue;
         }
         for line in text.lines() {
@@ -30,14 +36,21 @@ fn the_tutorial_leads_from_an_empty_folder_to_a_friend_playing() {
                 ["mkdir", name] => fs::create_dir(folder.join(name)).unwrap(),
                 ["cd", name] => folder.push(name),
                 ["gaggle", words @ ..] => {
-                    obey(command(&folder, words), words[0], &friend);
+                    match words {
+                        ["relay"] => {}
+                        ["host", ..] if done.contains(&"relay".to_owned()) => {
+                            leave_to_a_friend(command(&folder, words), &friend)
+                        }
+                        [.., "web", _, _] if !repository().join("crates/web/dist/index.html").exists() => {}
+                        _ => obey(command(&folder, words), words[0], &friend),
+                    }
                     done.push(words[0].to_owned());
                 }
                 _ => panic!("the test cannot do `{line}`"),
             }
         }
     }
-    assert_eq!(done, ["run", "check", "test", "run", "host", "export"]);
+    assert_eq!(done, ["run", "check", "test", "run", "host", "relay", "host", "export", "export"]);
 }
 
 fn obey(mut command: Command, name: &str, friend: &Machine) {
@@ -49,6 +62,15 @@ fn obey(mut command: Command, name: &str, friend: &Machine) {
     let Outcome { status, stdout, stderr } = finish(&mut command);
     assert!(status == 0 && !is_troubled(&stderr), "{name}: {stdout}{stderr}");
     assert!(name != "test" || stdout.ends_with("1 passed, 0 failed\n"), "{stdout}");
+}
+
+fn leave_to_a_friend(mut command: Command, friend: &Machine) {
+    command.arg("--headless");
+    let mut host = RelayedHost::start(command);
+    let mut bo = friend.join(&host.link, &["--name", "Bo"]);
+    host.process.wait_for("Bo has joined");
+    host.process.signal("TERM");
+    bo.wait_for("hosts the game now");
 }
 
 fn visit(mut host: Server, friend: &Machine) {

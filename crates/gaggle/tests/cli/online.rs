@@ -24,7 +24,7 @@ fn a_crowd_plays_and_a_killed_client_comes_back(transport: &str) {
     server.process.wait_for("\"Ann\" is back");
 
     bots.signal("TERM");
-    let report: serde_json::Value = serde_json::from_str(&bots.first_line_of_output()).unwrap();
+    let report: serde_json::Value = serde_json::from_str(&bots.next_line_of_output()).unwrap();
     assert_eq!((&report["joined"], &report["stayed"]), (&50.into(), &50.into()), "{report}");
     assert_eq!(report["transport"], transport);
     for figure in ["snapshots_per_second", "bytes_per_second", "round_trip_ms"] {

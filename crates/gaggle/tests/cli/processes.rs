@@ -1,8 +1,8 @@
 //! Servers and clients as real processes, on loopback alone, with homes of their own.
 
-use std::io::{BufRead, BufReader};
-use std::net::{SocketAddr, TcpListener};
-use std::process::{Child, Stdio};
+use std::io::{BufRead, BufReader, Lines, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::process::{Child, ChildStdout, Stdio};
 use std::sync::atomic::{AtomicU16, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -127,6 +127,7 @@ impl Machine {
 /// It is killed when dropped.
 pub struct Process {
     child: Child,
+    output: Lines<BufReader<ChildStdout>>,
     log: Arc<Mutex<String>>,
     reader: JoinHandle<()>,
     /// How much of the log `wait_for` has passed.
@@ -142,7 +143,8 @@ impl Process {
         let reader = thread::spawn(move || {
             stderr.lines().for_each(|line| *shared.lock().unwrap() += &(line.unwrap() + "\n"))
         });
-        Self { child, log, reader, seen: 0 }
+        let output = BufReader::new(child.stdout.take().unwrap()).lines();
+        Self { child, output, log, reader, seen: 0 }
     }
 
     pub fn log(&self) -> String {
@@ -187,8 +189,8 @@ impl Process {
         self.child.wait().unwrap().code()
     }
 
-    pub fn first_line_of_output(&mut self) -> String {
-        let line = BufReader::new(self.child.stdout.take().unwrap()).lines().next();
+    pub fn next_line_of_output(&mut self) -> String {
+        let line = self.output.next();
         line.map(Result::unwrap).unwrap_or_else(|| panic!("{:?} after:\n{}", self.exit_status(), self.log()))
     }
 }
@@ -209,9 +211,54 @@ pub struct Server {
 impl Server {
     pub fn start(command: Command) -> Self {
         let mut process = Process::start(command);
-        let link = process.first_line_of_output();
+        let link = process.next_line_of_output();
         let address = process.wait_for("listens on").rsplit(' ').next().unwrap().parse().unwrap();
         Self { process, link, address }
+    }
+}
+
+pub struct Relay {
+    pub process: Process,
+    pub url: String,
+    pub address: SocketAddr,
+}
+
+impl Relay {
+    pub fn start(machine: &Machine, options: &[&str]) -> Self {
+        let bind: &[&str] = if options.contains(&"--bind") { &[] } else { &["--bind", "127.0.0.1:0"] };
+        let Server { process, link, address } =
+            Server::start(machine.command(&[&["relay"], bind, options].concat()));
+        Self { process, url: link, address }
+    }
+
+    /// The whole response to a request such as `GET /healthz`. Each of the `headers` ends its own line.
+    pub fn ask(&self, request: &str, headers: &str, body: &str) -> String {
+        let (mut stream, mut response) = (TcpStream::connect(self.address).unwrap(), Vec::new());
+        let text = format!("{request} HTTP/1.0\r\n{headers}Content-Length: {}\r\n\r\n{body}", body.len());
+        stream.write_all(text.as_bytes()).unwrap();
+        stream.read_to_end(&mut response).unwrap();
+        String::from_utf8_lossy(&response).into_owned()
+    }
+
+    pub fn metric(&self, name: &str) -> u64 {
+        let (text, prefix) = (self.ask("GET /metrics", "", ""), format!("gaggle_relay_{name} "));
+        text.lines().find_map(|line| line.strip_prefix(&prefix)).expect(&text).parse().unwrap()
+    }
+}
+
+/// `host` or `serve`, at a relay.
+pub struct RelayedHost {
+    pub process: Process,
+    pub link: String,
+    pub code: String,
+}
+
+impl RelayedHost {
+    pub fn start(command: Command) -> Self {
+        let mut process = Process::start(command);
+        let link = process.next_line_of_output();
+        let code = process.next_line_of_output().rsplit(' ').next().unwrap().to_owned();
+        Self { process, link, code }
     }
 }
 

@@ -20,7 +20,7 @@ fn a_save_reaches_the_host_and_a_guest_and_a_broken_one_does_not() {
     let script = machine.path("game/client/report.luau");
     fs::write(&script, SAY).unwrap();
     let mut host = Process::start(machine.command(&["host", "game", "--headless", "--bind", "127.0.0.1:0"]));
-    let mut guest = machine.join(&host.first_line_of_output(), &[]);
+    let mut guest = machine.join(&host.next_line_of_output(), &[]);
     let player = guest.wait_for("version one").split(", ").last().unwrap().to_owned();
 
     fs::write(&script, &SAY[..60]).unwrap();

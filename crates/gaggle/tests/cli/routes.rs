@@ -7,7 +7,7 @@ use super::processes::{Machine, Process, wait_until};
 use super::*;
 
 /// Changes the first letter of a part of the link's fragment.
-fn spoil(link: &str, part: &str) -> String {
+pub fn spoil(link: &str, part: &str) -> String {
     let (before, after) = link.split_once(part).unwrap();
     format!("{before}{part}{}{}", if after.starts_with('A') { 'B' } else { 'A' }, &after[1..])
 }
@@ -127,22 +127,21 @@ fn where_udp_is_blocked_play_falls_back_to_a_websocket() {
     assert!(black_hole.recv(&mut [0; 2000]).is_ok(), "QUIC was tried first");
 }
 
-/// The recipe in docs/hosting.md, with `proxy_pass` as given.
-fn nginx(machine: &Machine, address: SocketAddr, routes: &[(&str, String)]) -> Process {
-    let docs = fs::read_to_string(repository().join("docs/hosting.md")).unwrap();
-    let recipe = docs.split("```nginx\n").nth(1).unwrap().split("```").next().unwrap();
-    let locations = routes.iter().map(|(prefix, upstream)| {
-        recipe.replace("/geese/", prefix).replace("http://127.0.0.1:7460", upstream)
-    });
+/// The recipe in a page of the manual.
+pub fn nginx_recipe(page: &str) -> String {
+    let docs = fs::read_to_string(repository().join("docs").join(page)).unwrap();
+    docs.split("```nginx\n").nth(1).unwrap().split("```").next().unwrap().into()
+}
+
+pub fn nginx(machine: &Machine, address: SocketAddr, locations: &str) -> Process {
     let folders =
         ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path temp;"));
     let config = format!(
         "daemon off; master_process off; pid nginx.pid; events {{}}
         http {{ access_log access.log; {} server {{
-            listen {address} ssl; ssl_certificate cert.pem; ssl_certificate_key key.pem; {}
+            listen {address} ssl; ssl_certificate cert.pem; ssl_certificate_key key.pem; {locations}
         }} }}",
         folders.concat(),
-        String::from_iter(locations)
     );
     fs::write(machine.path("nginx.conf"), config).unwrap();
     let mut command = Command::new("/usr/sbin/nginx");
@@ -169,7 +168,10 @@ fn nginx_with_tls_can_stand_in_front_under_a_prefix() {
         ("/games/geese/", format!("http://{}", server.address)),
         ("/bare/", format!("http://{}/", server.address)),
     ];
-    let _nginx = nginx(&machine, front, &routes);
+    let locations = routes.map(|(prefix, upstream)| {
+        nginx_recipe("hosting.md").replace("/geese/", prefix).replace("http://127.0.0.1:7460", &upstream)
+    });
+    let _nginx = nginx(&machine, front, &locations.concat());
 
     let mut ann = machine.join(&server.link, &[]);
     ann.player();

@@ -245,7 +245,7 @@ fn an_exports_start_screen_hosts_and_the_games_keys_work_after_it() {
     let export = Export::of(&machine, "desktop", &[]);
     let mut host = desktop.double_click(&export);
     desktop.press("Up z o Down Down Return");
-    let link = host.first_line_of_output();
+    let link = host.next_line_of_output();
     desktop.press("Return Down Return");
     host.wait_for("welcome zo");
     let mut guest = machine.join(&link, &[]);

@@ -19,8 +19,6 @@ mod network;
 mod relay_socket;
 pub mod signal;
 mod succession;
-#[cfg(test)]
-mod tests;
 mod wire;
 
 pub use code::Code;

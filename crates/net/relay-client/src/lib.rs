@@ -6,8 +6,6 @@ mod guest;
 mod host;
 mod network;
 mod path;
-#[cfg(test)]
-mod tests;
 
 pub use bytes::Bytes;
 pub use client::RelayClient;

@@ -63,7 +63,7 @@ impl Authenticator for Policy {
     /// What is sent to the public address never leaves the process, and reaches only other allocations.
     fn allow_peer(&self, username: &str, peer: SocketAddr) -> bool {
         peer.ip() == self.public_ip
-            || !self.own_ips.contains(&peer.ip()) && PublicPeersOnly.allow_peer(username, peer)
+            || !self.own_ips.contains(&peer.ip().to_canonical()) && PublicPeersOnly.allow_peer(username, peer)
     }
 }
 
@@ -280,4 +280,24 @@ impl TurnState {
 /// A datagram that the system has no room for is lost.
 fn send(socket: &UdpSocket, data: &[u8], to: SocketAddr) {
     SockRef::from(socket).send_to(data, &to.into()).ok();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn turn_reaches_only_public_addresses_of_other_machines() {
+        let policy = Policy {
+            credentials: Credentials::new(None, None),
+            provider: crypto::default_provider().unwrap(),
+            public_ip: [203, 0, 113, 1].into(),
+            own_ips: vec![[203, 0, 113, 2].into()],
+        };
+        let allows = |ip: &str| policy.allow_peer("", SocketAddr::new(ip.parse().unwrap(), 5000));
+        assert!(allows("203.0.113.1") && allows("203.0.113.9") && allows("2600::1"));
+        let refused = "203.0.113.2 10.1.2.3 172.16.0.1 192.168.1.1 127.0.0.1 169.254.1.1 100.64.0.1 0.0.0.0 0.1.2.3 \
+                       224.0.0.1 255.255.255.255 ::1 :: fe80::1 fd00::1 ff02::1 ::ffff:10.0.0.1 ::ffff:203.0.113.2";
+        assert_eq!(Vec::from_iter(refused.split(' ').filter(|ip| allows(ip))), [""; 0]);
+    }
 }

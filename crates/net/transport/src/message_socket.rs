@@ -51,6 +51,13 @@ impl MessageSender {
     }
 }
 
+impl MessageQueue {
+    /// The next message, for a queue that no socket sends.
+    pub fn try_take(&mut self) -> Result<Bytes, mpsc::error::TryRecvError> {
+        self.0.try_recv().map(|queued| queued.bytes)
+    }
+}
+
 pub struct MessageSocket(Socket);
 
 impl MessageSocket {

@@ -1,9 +1,11 @@
 // Headless Chromium, and what its pixels show.
 
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
-import { until } from "./system.js";
+import { PUBLIC_HOST, temporaryFolder, until } from "./system.js";
 
 /** A name for loopback that makes no secure context, as an address on a local network makes none. */
 export const INSECURE_HOST = "gaggle.test";
@@ -12,13 +14,22 @@ const WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"];
 const WEBGPU = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader"];
 const GRAPHICS = { none: ["--disable-3d-apis"], webgl2: WEBGL, webgpu: [...WEBGL, ...WEBGPU] };
 
-export async function openBrowser(t, { graphics = "webgl2", ...device } = {}) {
+/** `prefix` is a command that runs it somewhere else. */
+function executable(t, prefix) {
+  const program = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  if (!prefix) return program;
+  const script = join(temporaryFolder(t), "chromium");
+  writeFileSync(script, `#!/bin/sh\nexec ${prefix.join(" ")} "${program}" "$@"\n`, { mode: 0o755 });
+  return script;
+}
+
+export async function openBrowser(t, { graphics = "webgl2", prefix = undefined, ...device } = {}) {
   const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+    executablePath: executable(t, prefix),
     chromiumSandbox: process.getuid?.() !== 0,
     args: [
       ...GRAPHICS[graphics],
-      `--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
+      `--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ${PUBLIC_HOST}`,
       "--no-proxy-server",
     ],
   });

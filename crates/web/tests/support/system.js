@@ -1,4 +1,4 @@
-// Programs and servers for one test. All of them listen on loopback, and end with the test.
+// Programs and servers for one test. All of them listen on loopback or in the lab's network, and end with the test.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -12,8 +12,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const repository = fileURLToPath(new URL("../../../..", import.meta.url));
-export const built = (name) => resolve(repository, process.env.CARGO_TARGET_DIR ?? "target", "debug", name);
+export const built = (name) =>
+  resolve(repository, process.env.CARGO_TARGET_DIR ?? "target", process.env.GAGGLE_PROFILE ?? "debug", name);
 export const fixture = (name) => join(repository, "crates/web/tests", name);
+
+/** The server in the network of `lab.js`. The address is from a range that is reserved for documentation. */
+export const PUBLIC_HOST = "203.0.113.1";
 
 /** The limit only ends a test that has failed. */
 export async function until(what, probe) {
@@ -30,7 +34,7 @@ export function temporaryFolder(t) {
   return folder;
 }
 
-function start(t, program, args, env = {}) {
+export function start(t, program, args, env = {}) {
   const child = spawn(program, args, { env: { ...process.env, ...env } });
   t.after(() => child.kill("SIGKILL"));
   const running = { child, output: "", log: "" };
@@ -44,9 +48,11 @@ function start(t, program, args, env = {}) {
   return running;
 }
 
-function startGaggle(t, args, env = {}) {
+/** `prefix` is a command that runs it somewhere else. */
+export function startGaggle(t, args, env = {}, prefix = []) {
   const home = temporaryFolder(t);
-  return start(t, built("gaggle"), args, { XDG_DATA_HOME: home, XDG_CACHE_HOME: home, XDG_RUNTIME_DIR: home, ...env });
+  const [program, ...rest] = [...prefix, built("gaggle"), ...args];
+  return start(t, program, rest, { XDG_DATA_HOME: home, XDG_CACHE_HOME: home, XDG_RUNTIME_DIR: home, ...env });
 }
 
 export const serve = (t, ...options) => serveGame(t, fixture("squares"), ...options);
@@ -65,7 +71,7 @@ export function exportGame(t, game, ...options) {
 }
 
 /** As plain as a static host gets: it compresses nothing, and sets no header but the type. Gives its URL. */
-export async function serveFolder(t, folder) {
+export async function serveFolder(t, folder, host = "127.0.0.1") {
   const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
   const server = createServer(async (request, response) => {
     const path = join(folder, new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html"));
@@ -73,9 +79,9 @@ export async function serveFolder(t, folder) {
     response.writeHead(body ? 200 : 404, { "Content-Type": types[extname(path)] ?? "application/octet-stream" });
     response.end(body);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(0, host), "listening");
   t.after(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}/`;
+  return `http://${host}:${server.address().port}/`;
 }
 
 /** A port that passes TCP on and no UDP, and whose connections can be cut. */
