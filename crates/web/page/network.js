@@ -3,6 +3,8 @@
 import { download, inflate } from "./download.js";
 import startPeerModule from "./peer.js";
 
+/** A native peer keeps the first pair of addresses that works, so a direct one gets this head start over TURN. */
+const TURN_DELAY_MS = 1500;
 const ADVANCE_MS = 25;
 /** What was sent at least this long ago and is still queued shows that a channel is congested. */
 const BATCH_MS = 8;
@@ -151,7 +153,10 @@ export class PeerNetwork {
       const path = { connection, makesOffer, congestion: new Congestion() };
       this.#paths.set(id, path);
       connection.onicecandidate = ({ candidate }) => {
-        if (candidate?.candidate) this.peer.signal(performance.now(), id, false, candidate.candidate);
+        if (!candidate?.candidate) return;
+        const signal = () => this.#paths.has(id) && this.peer.signal(performance.now(), id, false, candidate.candidate);
+        if (candidate.type === "relay" && !isRelayOnly) setTimeout(signal, TURN_DELAY_MS);
+        else signal();
       };
       connection.ondatachannel = ({ channel }) => this.#useChannel(id, path, channel);
       if (!makesOffer) return;

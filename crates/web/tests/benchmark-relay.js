@@ -49,7 +49,8 @@ for (const hostKind of KINDS) {
       const pairing = `${guestKind} joins ${hostKind}, ${router}`;
       await measure(`clean: ${pairing}`, async (t) => {
         const { guest, relay } = await meet(t, hostKind, guestKind, await buildHouse(t, router));
-        return { first_frame_ms: guest.seen[0].at - guest.startedAt, route: await routeOf(guest, relay) };
+        // The second frame starts once the first has been drawn.
+        return { first_frame_ms: guest.seen[1].at - guest.startedAt, route: await routeOf(guest, relay) };
       });
       await measure(`lossy: ${pairing}`, async (t) => {
         const house = await buildHouse(t, router, BAD_LINK);
@@ -86,7 +87,7 @@ for (const [hostKind, ...guestKinds] of [
       const endedAt = performance.now();
       await host[end]();
       const successor = await until("a guest hosts", () => party.find((guest) => guest.sent.length > 0));
-      const [last, first] = [host.sent.at(-1), successor.sent[0]];
+      const first = successor.sent[0];
       // A guest plays on once it sees a beat that it had not been left with.
       const resumptions = party.map((guest) => {
         const stale = guest.seen.findLast(({ at }) => at < first.at).beat;
@@ -96,7 +97,7 @@ for (const [hostKind, ...guestKinds] of [
       return {
         successor: guestKinds[party.indexOf(successor)],
         all_play_on_ms: Math.max(...resumed.map(({ at }) => at)) - endedAt,
-        lost_ms: ((last.beat + 1 - first.beat) * 1000) / BEATS_PER_SECOND,
+        lost_ms: ((host.lastPlayedBeat + 1 - first.beat) * 1000) / BEATS_PER_SECOND,
         same_players: resumed.every(({ id }, index) => id === ids[index]),
       };
     });

@@ -70,14 +70,14 @@ test("the relay's page lists a public game, takes over from its host, and ends w
 
   ann.quit();
   await until("Bo hosts", () => bo.sent.length > 0);
-  assert.equal(bo.sent[0].beat, ann.sent.at(-1).beat + 1);
+  assert.equal(bo.sent[0].beat, ann.lastPlayedBeat + 1);
   const cy = await guests.native(t, await buildHouse(t), link, "Cy");
   await cy.plays(60);
 
   await bo.page.keyboard.press("q");
   await bo.page.getByText("You have left the game.").waitFor();
   await until("Cy hosts", () => cy.sent.length > 0);
-  assert.equal(cy.sent[0].beat, bo.sent.at(-1).beat + 1);
+  assert.equal(cy.sent[0].beat, bo.lastPlayedBeat + 1);
   await bo.page.getByRole("button", { name: "Play again" }).click();
   await bo.sees("Bo is back", ({ beat }) => beat > cy.sent[0].beat);
 });

@@ -33,8 +33,12 @@ fn count_in(line: &str) -> u32 {
     line.split("count ").nth(1).unwrap().split(';').next().unwrap().parse().unwrap()
 }
 
+/// A room that is closing ticks on for a moment after all its players have gone, and those last counts are left out.
 fn counts(process: &Process) -> Vec<u32> {
-    process.log().lines().filter(|line| line.contains(" here: ")).map(count_in).collect()
+    let log = process.log();
+    let lines = Vec::from_iter(log.lines().filter(|line| line.contains(" here: ")));
+    let played = lines.iter().rposition(|line| !line.contains("; 0 here")).map_or(0, |last| last + 1);
+    lines[..played].iter().copied().map(count_in).collect()
 }
 
 impl Party {
@@ -120,10 +124,11 @@ fn hosts_that_quit_one_after_another_lose_no_tick() {
 fn without_migration_the_guests_are_told_that_the_game_is_over() {
     let machine = Machine::new();
     let relay = Relay::start(&machine, &[]);
-    let host = RelayedHost::start(host_command(&machine, &relay));
+    let mut host = RelayedHost::start(host_command(&machine, &relay));
     let mut bo = machine.join(&host.link, &["--name", "Bo"]);
     bo.player();
     host.process.signal("TERM");
     assert_eq!(bo.exit_status(), Some(0), "{}", bo.log());
+    assert_eq!(host.process.exit_status(), Some(0));
     assert!(!bo.log().contains(TOOK_OVER) && machine.refusal(&host.link).contains("no game has this code"));
 }

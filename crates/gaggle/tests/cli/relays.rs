@@ -41,8 +41,8 @@ fn each_way_of_not_getting_in_is_a_sentence() {
         (game.link.replace(&relay.url, &nowhere), "the relay cannot be reached"),
         (game.code.clone(), "a code works only with a relay"),
     ] {
-        let said = machine.refusal(&link);
-        assert!(said.contains(sentence), "{link}: {said}");
+        let Outcome { status, stderr, .. } = machine.run(&["join", &link, "--headless", "--frames", "1"]);
+        assert!(status != 0 && stderr.contains(sentence), "{link}: {stderr}");
     }
 
     let second = Machine::new().run(&["serve", "game", "--relay", &relay.url]);

@@ -11,7 +11,7 @@ use crate::home::{Home, file_error, replace_privately};
 /// Only one process at a time hosts with it.
 pub(crate) struct StoredSecret {
     path: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 impl Home {
@@ -21,9 +21,10 @@ impl Home {
         Some(HostSecret(blake3::Hash::from_hex(text.trim()).ok()?.into()))
     }
 
-    /// Whether a process of this user is hosting the game at that relay now.
-    pub fn is_hosting(&self, identity: &str, relay: &str) -> bool {
-        matches!(StoredSecret::lock(self, identity, relay), Ok(None))
+    /// Makes this process the one that plays as the game's first host, until the file is dropped. `None` if another process
+    /// of this user is that player now, as the host or as a guest.
+    pub fn lock_first_host(&self, identity: &str, relay: &str) -> Result<Option<File>, StartError> {
+        Ok(StoredSecret::lock(self, identity, relay)?.map(|stored| stored.lock))
     }
 
     fn host_secret_file(&self, identity: &str, relay: &str) -> PathBuf {
@@ -39,7 +40,7 @@ impl StoredSecret {
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder).map_err(file_error(folder))?;
         let lock = File::create(&lock_path).map_err(file_error(&lock_path))?;
-        Ok(lock.try_lock().is_ok().then_some(Self { path, _lock: lock }))
+        Ok(lock.try_lock().is_ok().then_some(Self { path, lock }))
     }
 
     pub fn write(&self, secret: &HostSecret) -> Result<(), StartError> {

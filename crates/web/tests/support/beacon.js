@@ -15,8 +15,8 @@ class Player {
 
   hear(line) {
     const at = performance.now();
-    const [sent, seen] = [line.match(/\bsent (\d+)/), line.match(/\bsaw (\d+) as (\d+) at (\S+)/)];
-    if (sent) this.sent.push({ beat: Number(sent[1]), at });
+    const [sent, seen] = [line.match(/\bsent (\d+) to (\w+)/), line.match(/\bsaw (\d+) as (\d+) at (\S+)/)];
+    if (sent) this.sent.push({ beat: Number(sent[1]), at, isPlayed: sent[2] === "players" });
     else if (seen) this.seen.push({ beat: Number(seen[1]), at, id: seen[2], link: seen[3] });
     else this.log += `${line}\n`;
   }
@@ -32,6 +32,11 @@ class Player {
   async plays(beats) {
     const first = await this.sees("it plays");
     await this.sees(`it has seen ${beats} more beats`, ({ beat }) => beat >= first.beat + beats);
+  }
+
+  /** A room that is closing ticks on for a moment after all its players have gone. */
+  get lastPlayedBeat() {
+    return this.sent.findLast(({ isPlayed }) => isPlayed).beat;
   }
 
   async link() {

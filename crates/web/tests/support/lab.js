@@ -10,6 +10,8 @@ assert(process.env.GAGGLE_PRIVATE_NETWORK, "run this with scripts/private-networ
 
 const sh = (script, input) => execFileSync("sh", ["-ec", script], { input, stdio: "pipe" });
 sh(`ip link add internet type bridge; ip address add ${PUBLIC_HOST}/24 dev internet; ip link set internet up`);
+// Most machines use CUBIC, which copes worse with loss than BBR, the default of some kernels.
+sh(`ip route replace 203.0.113.0/24 dev internet src ${PUBLIC_HOST} congctl cubic`);
 
 const ROUTERS = {
   "port-preserving": { masquerade: "", forward: "" },
@@ -26,6 +28,10 @@ export async function buildHouse(t, kind = "port-preserving", link = undefined) 
   const number = ++houses;
   const [router, machine, port] = ["router", "machine", "port"].map((name) => name + number);
   sh(`ip netns add ${router}; ip netns add ${machine}`);
+  // An IPv6 address would appear a moment later, and Chromium ends its downloads when the network changes.
+  sh(
+    `nsenter --net=/run/netns/${machine} sh -c 'f=/proc/sys/net/ipv6/conf/default/disable_ipv6; [ ! -e $f ] || echo 1 >$f'`,
+  );
   t.after(() => sh(`ip netns delete ${router}; ip netns delete ${machine}`));
   let startLosing;
   if (link) startLosing = await layLine(t, [port, `wan${number}`], link);
@@ -40,7 +46,7 @@ export async function buildHouse(t, kind = "port-preserving", link = undefined) 
     ${onRouter} sh -ec 'ip address add 203.0.113.${number + 1}/24 dev wan; ip address add 10.0.${number}.1/24 dev lan
       ip link set wan up; ip link set lan up; echo 1 >/proc/sys/net/ipv4/ip_forward'
     ${onMachine} sh -ec 'ip address add 10.0.${number}.2/24 dev eth0; ip link set lo up; ip link set eth0 up
-      ip route add default via 10.0.${number}.1'`);
+      ip route add default via 10.0.${number}.1 congctl cubic'`);
   const { masquerade, forward } = ROUTERS[kind];
   // The rule on input is a home router's firewall. Without it, an early probe takes the port that the NAT would keep.
   sh(

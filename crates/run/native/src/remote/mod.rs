@@ -3,6 +3,7 @@
 mod origin;
 
 use std::collections::{HashMap, HashSet};
+use std::fs::File;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 use std::{io, thread};
@@ -105,16 +106,18 @@ impl RemoteGame {
         }
     }
 
-    /// The key that identifies this user. If they were this game's first host, they come back as the player that they were.
-    pub(crate) fn guest_key(&self, name: &str, home: &Home) -> Result<[u8; 32], StartError> {
+    /// The key that identifies this user. If they were this game's first host, they come back as the player that they were,
+    /// and the lock keeps their other windows from doing so too.
+    pub(crate) fn guest_key(&self, name: &str, home: &Home) -> Result<([u8; 32], Option<File>), StartError> {
+        let identity = self.game.project.settings.identity();
         if let Origin::Relay(client, invitation) = &self.origin
-            && let Some(secret) = home.last_host_secret(self.game.project.settings.identity(), &client.url)
+            && let Some(secret) = home.last_host_secret(identity, &client.url)
             && invitation.pin == Some(secret.public_key())
-            && !home.is_hosting(self.game.project.settings.identity(), &client.url)
+            && let Some(lock) = home.lock_first_host(identity, &client.url)?
         {
-            return Ok(secret.first_host_key());
+            return Ok((secret.first_host_key(), Some(lock)));
         }
-        home.guest_key(&self.server_identity(), name)
+        Ok((home.guest_key(&self.server_identity(), name)?, None))
     }
 
     /// Starts to connect as the guest who has this key, and returns what their client must say in its hello. With `migration`,

@@ -54,7 +54,8 @@ struct JoinedGame {
     migration: Queue<Migration>,
     /// Whether this player holds the host's backups.
     is_standby: bool,
-    name_in_use: Option<File>,
+    /// They keep this user's other processes from joining as the same player.
+    locks: Vec<File>,
 }
 
 impl JoinedGame {
@@ -66,16 +67,20 @@ impl JoinedGame {
         home: &Home,
         clock: Clock,
     ) -> Result<(Self, PendingPlayer), StartError> {
-        let (name, name_in_use) = match name {
+        let (name, name_lock) = match name {
             Some(name) => (name.to_owned(), None),
             None => home.take_free_name(&remote.server_identity()).map(|(name, lock)| (name, Some(lock)))?,
         };
-        let key = key.map_or_else(|| remote.guest_key(&name, home), Ok)?;
+        let (key, key_lock) = match key {
+            Some(key) => (key, None),
+            None => remote.guest_key(&name, home)?,
+        };
+        let locks = name_lock.into_iter().chain(key_lock).collect();
         let migration = Queue::default();
         let (identity, transport) = remote.dial(&name, key, clock, Some(migration.clone()));
         let mut player = PendingPlayer::new(remote.game.clone(), identity, transport)?;
         player.client.stopwatch = Some(stopwatch);
-        Ok((Self { remote, next: None, key, migration, is_standby: false, name_in_use }, player))
+        Ok((Self { remote, next: None, key, migration, is_standby: false, locks }, player))
     }
 
     /// Starts to fetch the host's current version, and returns it with its hash once it has arrived.

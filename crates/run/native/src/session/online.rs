@@ -45,7 +45,8 @@ pub(super) struct Online {
     pub has_left: bool,
     task: Option<Task>,
     games: PublicGames,
-    _name_in_use: Option<File>,
+    /// Those of the joined game that this player has taken over.
+    locks: Vec<File>,
 }
 
 /// What goes on in the background, while the game on the screen is played.
@@ -73,7 +74,7 @@ impl Online {
             has_left: false,
             task: None,
             games: PublicGames::default(),
-            _name_in_use: None,
+            locks: Vec::new(),
         }
     }
 
@@ -99,6 +100,7 @@ impl Online {
         };
         self.link = link;
         self.task = None;
+        self.locks.clear();
     }
 
     fn home(&self) -> Result<Home, StartError> {
@@ -435,7 +437,7 @@ impl Session {
         let (host_events, local) = HostEvents::new(&self.players, listener.clone());
         self.online.start_hosting(&listen_server);
         let host = HostThread::spawn(game, Some(listen_server), Tools::default(), Some(local))?;
-        self.online._name_in_use = joined.name_in_use.take();
+        self.online.locks = std::mem::take(&mut joined.locks);
         self.players.reconnect_locally(MemoryTransport::new(0, LinkConditions::default(), listener));
         self.replace_backend(Backend::Thread(host), Some(host_events));
         tracing::info!("the host has gone, so this player hosts the game now");

@@ -1,9 +1,7 @@
-each_tick("report", function()
-	print(`saw {world.Beacon.beat} as {assert(world.me()).id} at {session.link or "home"}`)
-end)
-
-each_frame("quit", function()
-	if assert(world.me()).Input.quit_pressed then
+each_frame("report", function()
+	local me = assert(world.me())
+	print(`saw {world.Beacon.beat} as {me.id} at {session.link or "home"}`)
+	if me.Input.quit_pressed then
 		window.quit()
 	end
 end)

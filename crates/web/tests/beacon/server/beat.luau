@@ -6,7 +6,11 @@ end)
 
 each_tick("beat", function()
 	world.Beacon.beat += 1
-	print(`sent {world.Beacon.beat}`)
+	local isPlayed = false
+	for _, e in world.all({ "Player" }) do
+		isPlayed = isPlayed or e.Player.connected
+	end
+	print(`sent {world.Beacon.beat} to {if isPlayed then "players" else "nobody"}`)
 end)
 
 -- Each dot turns about twice a second, so that snapshots are as large as a busy game's.
