@@ -107,8 +107,13 @@ export class Session {
       this.#reloadIfDue?.();
     } catch (end) {
       const { message } = Failure.of(end);
-      if (end instanceof WebAssembly.RuntimeError || message === LEFT || !this.#returnsToOwn) throw end;
-      return this.#returnToOwn(new Failure("ended", message === SHUT_DOWN ? "the host has ended the game" : message));
+      if (end instanceof WebAssembly.RuntimeError || message === LEFT) throw end;
+      const failure = new Failure(
+        "ended",
+        message === SHUT_DOWN && this.code ? "the host has ended the game" : message,
+      );
+      if (!this.#returnsToOwn) throw failure;
+      return this.#returnToOwn(failure);
     }
     if (!this.#joined) own?.solo.writeChanges();
     this.host?.advance();

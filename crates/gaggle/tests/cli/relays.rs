@@ -134,3 +134,13 @@ fn nginx_with_tls_can_stand_in_front_of_a_relay_and_pass_large_files() {
     let log = fs::read_to_string(machine.path("access.log")).unwrap();
     assert!(log.contains("/play/files/") && !log.contains(&game.code), "{log}");
 }
+
+#[test]
+fn a_wrong_path_or_an_escaped_fragment_leads_to_the_page() {
+    let machine = Machine::new();
+    let relay = Relay::start(&machine, &[]);
+    for (path, location) in [("/%23code%3DAB%2Cpin%3DCD", "./#code=AB,pin=CD"), ("/geese", "./")] {
+        let response = relay.ask(&format!("GET {path}"), "Accept: text/html\r\n", "");
+        assert!(response.contains(&format!("location: {location}\r\n")), "{response}");
+    }
+}
