@@ -109,6 +109,8 @@ declare extern type Entity with
 	--- Changes the entity's class, and resets it to that class's values, including its position. The entity keeps
 	--- its id, its owner, `Player`, `Input`, its saved fields, and whatever rules have set in its `Visibility`.
 	function become(self, class: ClassName): ()
+	--- Sets the entity's position, and has every client draw the move as a jump, however short it is.
+	function teleport(self, position: vector): ()
 	--- Plays an animation tag of the entity's sprite from the start. With `next`, it plays `tag` once and then
 	--- plays `next`.
 	function play(self, tag: TagName, next: TagName?): ()
@@ -277,6 +279,14 @@ export type Net = {
 	read delay_ms: number,
 	--- How many times the server's state has differed from this client's prediction.
 	read corrections: number,
+	--- The farthest that the latest correction moved a predicted entity, in pixels. Teleports do not count.
+	read correction_px: number,
+	--- The largest `correction_px` so far.
+	read max_correction_px: number,
+	--- How many ticks the latest snapshot made this client run again.
+	read rollback_ticks: number,
+	--- How long the latest snapshot took to merge, with those ticks.
+	read rollback_ms: number,
 	--- The field that differed in the latest misprediction.
 	read mispredicted: string?,
 	--- Returns the timing of the latest message with this name. The name is that of an event or a command, or one of

@@ -64,6 +64,15 @@ export class Guest {
     return hex ? fromHex(hex) : undefined;
   }
 
+  /** Whether this tab has hosted that game without leaving it. */
+  get wasHosting() {
+    return Boolean(this.#read("sessionStorage", "hosting"));
+  }
+
+  set wasHosting(isHosting) {
+    this.#write("sessionStorage", "hosting", isHosting ? "yes" : "");
+  }
+
   /** @param {Uint8Array} secret */
   rememberHostSecret(secret) {
     this.#write("sessionStorage", "host", toHex(secret));

@@ -47,8 +47,11 @@ export async function startJoining({ player, guest, clock }, source, game, { nam
     player.startJoining(game, name, own.keyFor(name), room, own.takeToken() ?? inFragment("token", link) ?? "", socket);
     return { socket, key: undefined };
   }
-  const { RelaySocket } = await loadRelayCode();
-  const privateKey = key ?? new Guest(`relay ${source.invitation.relay}`, game.identity).keyFor(name);
+  const { PageInvitation, RelaySocket, firstHostKey } = await loadRelayCode();
+  const [{ relay, code }, hosted] = [source.invitation, guest.lastHostSecret];
+  // The game's first host comes back as the player that they were.
+  if (hosted && PageInvitation.ofHost(relay, hosted).code === code) key ??= firstHostKey(hosted);
+  const privateKey = key ?? new Guest(`relay ${relay}`, game.identity).keyFor(name);
   const socket = new RelaySocket(source, privateKey, clock);
   player.startJoining(
     game,

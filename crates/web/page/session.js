@@ -57,6 +57,8 @@ export class Session {
   /** It grows with each change of state, which cancels what was waiting in the last. */
   #changes = 0;
   #isRestarting = false;
+  /** Why the last list of games did not arrive. The next one that does clears it. @type {Failure | undefined} */
+  #listError;
   /** @type {unknown} */
   #fatal;
   /** @type {(() => void) | undefined} */
@@ -158,8 +160,11 @@ export class Session {
       player.clearPublicGames();
       for (const game of games)
         player.addPublicGame(String(game.code), String(game.title), game.players, game.max_players);
+      if (this.error && this.error === this.#listError) this.#setError(undefined);
     } catch (thrown) {
-      this.#setError(Failure.of(thrown));
+      player.clearPublicGames();
+      this.#listError = Failure.of(thrown);
+      this.#setError(this.#listError);
     }
   }
 
@@ -186,7 +191,9 @@ export class Session {
       const { Host, PageInvitation, RelayedGame, firstHostKey, loadPeerModule } = await loadRelayCode();
       const [hash] = await Promise.all([own.files.hash(), loadPeerModule()]);
 
-      const last = migrates ? guest.lastHostSecret : undefined;
+      // Only a tab that was reloaded or has crashed returns to its game, and it tries once.
+      const last = migrates && guest.wasHosting ? guest.lastHostSecret : undefined;
+      guest.wasHosting = false;
       const lastGame = last && new RelayedGame(PageInvitation.ofHost(relay, last));
       const isStillPlayed = await lastGame?.ask().catch(() => undefined);
       if (!isWanted()) return;
@@ -198,6 +205,7 @@ export class Session {
 
       const secret = crypto.getRandomValues(new Uint8Array(32));
       if (migrates) guest.rememberHostSecret(secret);
+      guest.wasHosting = migrates;
       this.#guestKey = firstHostKey(secret);
       this.host = Host.open(
         this.#hostContext((hash) => own.files.find(hash)),
@@ -330,6 +338,7 @@ export class Session {
 
   /** Goes back to playing alone, or stops opening or joining a game. */
   leave() {
+    this.#page.guest.wasHosting = false;
     if (["alone", "opening", "joining"].includes(this.state)) this.#cancel();
     else this.#returnToOwn();
   }

@@ -6,6 +6,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BEATS_PER_SECOND, guests, hosts, routeOf } from "./support/beacon.js";
+import { measure, quantile } from "./support/benchmark.js";
 import { buildHouse, startRelay } from "./support/lab.js";
 import { repository, startGaggle, until } from "./support/system.js";
 
@@ -13,19 +14,6 @@ const KINDS = ["native", "Chromium"];
 const ROUTERS = ["port-preserving", "fully-random", "no-udp"];
 const BAD_LINK = { roundTripMs: 150, loss: 0.05 };
 const LOSSY_SECONDS = Number(process.env.LOSSY_SECONDS ?? 60);
-
-async function measure(name, run) {
-  if (!name.includes(process.argv[2] ?? "")) return;
-  const cleanups = [];
-  try {
-    const figures = await run({ after: (cleanup) => cleanups.push(cleanup), diagnostic: console.error });
-    console.log(
-      JSON.stringify({ name, ...figures }, (_, value) => (typeof value === "number" ? Math.round(value) : value)),
-    );
-  } finally {
-    for (const cleanup of cleanups.reverse()) await cleanup();
-  }
-}
 
 async function meet(t, hostKind, guestKind, house) {
   const relay = await startRelay(t);
@@ -40,7 +28,7 @@ function ages(host, guest, since) {
   const sentAt = new Map(host.sent.map(({ beat, at }) => [beat, at]));
   const seen = guest.seen.filter(({ at }) => at > since);
   const all = seen.map(({ beat }, index) => (seen[index + 1]?.at ?? performance.now()) - sentAt.get(beat));
-  return all.filter(Number.isFinite).sort((a, b) => a - b);
+  return all.filter(Number.isFinite);
 }
 
 for (const hostKind of KINDS) {
@@ -58,10 +46,8 @@ for (const hostKind of KINDS) {
         house.startLosing();
         const since = performance.now();
         await sleep(LOSSY_SECONDS * 1000);
-        const sorted = ages(host, guest, since);
-        const [median_ms, p99_ms, worst_ms] = [0.5, 0.99, 1].map(
-          (share) => sorted[Math.ceil(share * sorted.length) - 1],
-        );
+        const all = ages(host, guest, since);
+        const [median_ms, p99_ms, worst_ms] = [0.5, 0.99, 1].map((share) => quantile(all, share));
         return { median_ms, p99_ms, worst_ms, route: await routeOf(guest, relay) };
       });
     }

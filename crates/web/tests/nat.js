@@ -1,4 +1,4 @@
-// Hosts and guests behind routers. scripts/benchmark-relay runs every pairing, and times them.
+// Hosts and guests behind routers. scripts/benchmark-network runs every pairing, and times them.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";

@@ -172,8 +172,9 @@ impl Project {
             (NameKind::CollisionLayer, physics::layer_names(physics_table)),
         ];
         let actions = settings.actions.iter().map(|action| (action.name.clone(), kind_of(action))).collect();
-        let mut schema =
-            Schema::new(catalog.clone(), GameNames { actions, names_by_kind: names_by_kind.into() });
+        let game_names =
+            GameNames { actions, names_by_kind: names_by_kind.into(), predicts_all: settings.predicts_all };
+        let mut schema = Schema::new(catalog.clone(), game_names);
         let mut values = ValueReader::new(catalog.clone());
         physics::read_physics(physics_table, &mut schema, &mut values);
         let mut load_public = |files: &[NamedFile]| {

@@ -36,6 +36,8 @@ pub struct Settings {
     /// These three are `None` where the server's default holds.
     pub max_players: Option<u32>,
     pub bytes_per_second: Option<u32>,
+    pub predicts_all: bool,
+    pub input_delay_ms: u32,
     pub grace_ms: Option<u32>,
     /// How long a room goes on with no one in it.
     pub idle_ms: u32,
@@ -119,6 +121,8 @@ impl Settings {
             snapshot_rate: snapshot_rate.unwrap_or(tick_rate),
             max_players: keys::network::MAX_PLAYERS.read(network),
             bytes_per_second: keys::network::BYTES_PER_SECOND.read(network),
+            predicts_all: keys::network::PREDICT.read(network),
+            input_delay_ms: keys::network::INPUT_DELAY_MS.read(network),
             grace_ms: keys::network::GRACE_MS.read(network),
             idle_ms: keys::network::IDLE_MS.read(network),
             relay: keys::network::RELAY.node(network).and_then(relay),

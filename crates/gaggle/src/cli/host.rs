@@ -57,7 +57,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 /// Joins the game that was last hosted here, which a guest has taken over.
 pub fn rejoin(invitation: Invitation, name: &str, screen: &ScreenArguments) -> Result<(), Failure> {
     tracing::info!(
-        "another player has taken over the game that was last hosted here, so you join it as a guest"
+        "another player has taken over the game that was last hosted here, so you join it as a guest; \
+         to start a new game, quit and host again"
     );
     let lines = [invitation.to_string(), invitation.code.to_string()];
     let home = Home::of_user()?;

@@ -106,6 +106,7 @@ fn hosts_that_quit_one_after_another_lose_no_tick() {
     party.host.process.signal("TERM");
     assert_eq!(party.host.process.exit_status(), Some(0));
     let mut all = counts(&party.host.process);
+    assert_ne!(RelayedHost::start(host_command(&party.machine, &party.relay)).code, party.host.code);
 
     for players in [2, 1] {
         let successor = party.wait_for_successor();

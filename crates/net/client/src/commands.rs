@@ -35,6 +35,11 @@ impl CommandQueue {
         self.waiting.push_back(PendingCommand { kind, message, end_offset: 0 });
     }
 
+    /// How many commands the server will have had once it has all that are queued. `None` until the welcome.
+    pub fn count(&self) -> Option<u64> {
+        Some(self.delivered? + self.waiting.len() as u64)
+    }
+
     pub fn is_all_sent(&self) -> bool {
         self.sent == self.waiting.len()
     }

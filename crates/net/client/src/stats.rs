@@ -58,6 +58,10 @@ impl StatsOverlay {
                 ms(silence.unwrap_or_default())
             ),
             format!("{} corrections{}", net.corrections, mispredicted.unwrap_or_default()),
+            format!(
+                "the last by {:.1} px, the largest by {:.1} px",
+                net.correction_px, net.max_correction_px
+            ),
             format!("{:>7.0} B/s in all", rate(now.bytes, last.bytes)),
         ];
         let mut components: Vec<(f64, &str)> = (schema.components().zip(&now.bytes_by_component))

@@ -40,7 +40,9 @@ pub enum Failure {
     HostSilent,
     #[error("the relay cannot be reached ({0}); check your connection and the relay's address")]
     RelayUnreachable(String),
-    #[error("a code has eight letters and digits, and a link starts with http; check what you typed")]
+    #[error(
+        "a code has eight letters and digits but no U, and a link starts with http; check what you typed"
+    )]
     BadCode,
     #[error("the link is damaged; copy the whole link again")]
     BadLink,

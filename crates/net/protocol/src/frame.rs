@@ -1,46 +1,55 @@
 //! The set of entities and events that one player may see. Framing fills it in, and encoding sends nothing else.
 
 use gaggle_catalog::CellRange;
-use gaggle_world::builtin::{INPUT, PLAYER};
+use gaggle_world::builtin::{INPUT, OWNER_SCHEDULE, PARENT, PLAYER};
 use gaggle_world::{ComponentSet, EntityId, Event, FieldId, SeenBy, Slot, SlotBits, World};
 use glam::Vec2;
 
 use crate::prefetch::prefetch;
 
-/// Whether a player owns an entity, which decides how much of it they see.
+/// What a player is to an entity, which decides how much of it they see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ViewerKind {
     Public,
+    /// The player predicts a child that has no owner, along with its parent.
+    Predictor,
     Owner,
 }
 
 impl ViewerKind {
-    fn seen_by(self) -> SeenBy {
-        if self == Self::Owner { SeenBy::Owner } else { SeenBy::All }
-    }
-
     /// The components that may be seen on any entity.
     pub fn allowed(self, world: &World) -> ComponentSet {
-        world.schema().visible_to(self.seen_by())
+        let mut allowed =
+            world.schema().visible_to(if self == Self::Owner { SeenBy::Owner } else { SeenBy::All });
+        if self == Self::Predictor {
+            allowed.insert(OWNER_SCHEDULE);
+        }
+        allowed
     }
 
     pub fn components(self, world: &World, slot: Slot) -> ComponentSet {
         world.components(slot).intersection(self.allowed(world))
     }
 
-    /// The fields that are sent. A player's `Input` is not: it comes from that player.
+    /// The fields that are sent. A player's own `Input` is not, since it comes from them. Others may be sent what the player
+    /// holds, but no press, since they would repeat it in each tick that they predict.
     pub fn fields(self, world: &World, slot: Slot) -> impl Iterator<Item = FieldId> {
-        let mut components = self.components(world, slot);
-        if components.contains(PLAYER) {
-            components.remove(INPUT);
-        }
-        let fields = components.iter().flat_map(|component| world.schema().fields(component));
-        fields.filter(move |(_, field)| field.seen_by <= self.seen_by()).map(|(id, _)| id)
+        let schema = world.schema();
+        let components = self.components(world, slot);
+        let is_sent = move |id: FieldId, seen_by| match id.component {
+            INPUT if components.contains(PLAYER) => {
+                self != Self::Owner && schema.actions().iter().any(|&(_, held)| held == id)
+            }
+            OWNER_SCHEDULE => true,
+            _ => seen_by == SeenBy::All || seen_by == SeenBy::Owner && self == Self::Owner,
+        };
+        let fields = components.iter().flat_map(|component| schema.fields(component));
+        fields.filter(move |(id, field)| is_sent(*id, field.seen_by)).map(|(id, _)| id)
     }
 
     /// Whether the client may predict the entity, and so needs it bit for bit.
     pub fn is_exact(self, world: &World, slot: Slot) -> bool {
-        self == Self::Owner || world.schema().class(world.class(slot)).predicted
+        self != Self::Public || world.schema().class(world.class(slot)).predicted
     }
 }
 
@@ -86,6 +95,8 @@ pub struct Frame {
     pub chunks: FramedChunks,
     /// The events of this snapshot that the player gets, in order.
     pub events: Vec<EventDelivery>,
+    /// How many of the player's commands the rules have had, up to the last one that the player predicted.
+    pub commands_applied: u64,
 }
 
 impl Frame {
@@ -103,6 +114,7 @@ impl Frame {
             center: None,
             chunks: FramedChunks::default(),
             events: Vec::new(),
+            commands_applied: 0,
         }
     }
 
@@ -159,7 +171,16 @@ impl Frame {
 
     #[inline]
     pub fn viewer_kind(&self, world: &World, slot: Slot) -> ViewerKind {
-        if world.owner(slot) == Some(self.player) { ViewerKind::Owner } else { ViewerKind::Public }
+        if world.owner(slot) == Some(self.player) {
+            ViewerKind::Owner
+        } else if world.has(slot, PARENT)
+            && !ViewerKind::Public.is_exact(world, slot)
+            && world.is_predicted_by(slot, self.player)
+        {
+            ViewerKind::Predictor
+        } else {
+            ViewerKind::Public
+        }
     }
 
     /// Finishes the frame's entities. `dead` were despawned since the last snapshot. `forced` overrides the

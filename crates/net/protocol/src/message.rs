@@ -9,7 +9,7 @@ use crate::wire::{Malformed, Reader, Write};
 
 /// Changes whenever the meaning of any byte does. A first packet, a hello's version and a goodbye stay
 /// readable by every version.
-pub const VERSION: u64 = 5;
+pub const VERSION: u64 = 6;
 
 /// A connection that is silent for this long is taken as lost.
 pub const TIMEOUT: Duration = Duration::from_secs(5);
@@ -64,8 +64,11 @@ pub enum ClientMessage<'a> {
         version: u64,
     },
     Goodbye,
-    /// A command, in the encode layer's own format.
-    Command(&'a [u8]),
+    /// A command, in the encode layer's own format. If the client has predicted it, `tick` says for when. Otherwise it is 0.
+    Command {
+        tick: u64,
+        bytes: &'a [u8],
+    },
     /// Acks reliable events with the total number received. One follows each welcome.
     EventAck(u64),
 }
@@ -90,7 +93,11 @@ impl<'a> ClientMessage<'a> {
                 out.uint(*version);
             }
             Self::Goodbye => out.push(1),
-            Self::Command(bytes) => out = [&[2], *bytes].concat(),
+            Self::Command { tick, bytes } => {
+                out.push(2);
+                out.uint(*tick);
+                out.extend_from_slice(bytes);
+            }
             Self::EventAck(count) => {
                 out.push(3);
                 out.uint(*count);
@@ -113,7 +120,7 @@ impl<'a> ClientMessage<'a> {
                 version => Self::OtherVersionHello { version },
             }),
             1 => Ok(Self::Goodbye),
-            2 => Ok(Self::Command(reader.0)),
+            2 => Ok(Self::Command { tick: reader.counter()?, bytes: reader.0 }),
             3 => Ok(Self::EventAck(reader.counter()?)),
             _ => Err(UNKNOWN),
         }

@@ -38,8 +38,10 @@ pub(crate) struct Guest {
     pub is_connected: bool,
     pub address: Option<IpAddr>,
     /// The commands that the rules have not seen yet.
-    pub commands: VecDeque<Event>,
+    pub commands: VecDeque<QueuedCommand>,
     pub commands_received: u64,
+    /// See [`Frame::commands_applied`].
+    pub commands_applied: u64,
     pub events: EventBacklog,
     /// How many of the world's outgoing events were raised before the player joined.
     pub past_events: usize,
@@ -54,7 +56,25 @@ pub(crate) struct Guest {
     pub forced_leave: Option<Leave>,
 }
 
+pub(crate) struct QueuedCommand {
+    pub event: Event,
+    /// If its sender has predicted it, the tick that it waits for, and how many of their commands it completes.
+    pub prediction: Option<(u64, u64)>,
+}
+
 impl Guest {
+    /// The next command for the rules. It runs in the tick for which it was predicted, or as soon after that as it can.
+    pub fn take_command(&mut self, tick: u64) -> Option<Event> {
+        let is_seated = matches!(self.presence, Presence::Seated(_));
+        let is_due =
+            |command: &mut QueuedCommand| !is_seated || command.prediction.is_none_or(|(due, _)| due <= tick);
+        let QueuedCommand { event, prediction } = self.commands.pop_front_if(is_due)?;
+        if let Some((_, count)) = prediction {
+            self.commands_applied = count;
+        }
+        Some(event)
+    }
+
     /// Makes them leave. Returns their seat, if they have one.
     pub fn force_leave(&mut self, why: Leave) -> Option<SeatId> {
         self.forced_leave.get_or_insert(why);
@@ -162,6 +182,7 @@ impl Roster {
             address,
             commands: VecDeque::new(),
             commands_received: 0,
+            commands_applied: 0,
             events: EventBacklog::default(),
             past_events: 0,
             frame_while_away: None,

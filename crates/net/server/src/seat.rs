@@ -11,7 +11,7 @@ use gaggle_protocol::{
 use gaggle_world::{Event, MessageKind, Migration, Schema, World};
 
 use crate::layers::Decode;
-use crate::roster::{Presence, Roster};
+use crate::roster::{Presence, QueuedCommand, Roster};
 use crate::seat_id::SeatId;
 use crate::settings::guards;
 use crate::ticket::PlayerTicket;
@@ -46,6 +46,8 @@ pub(crate) enum SeatState {
 pub(crate) struct Playing {
     pub frame: Frame,
     pub bytes: RateLimiter,
+    /// What the last snapshot took for its headers and the predicted entities, up to one packet.
+    pub overhead: usize,
     pub last_snapshot: u64,
     pub last_load_report: Duration,
 }
@@ -191,7 +193,7 @@ impl Seat {
                     self.handle_final_message(&ClientMessage::Goodbye)?;
                 }
                 (
-                    ClientMessage::Command(bytes),
+                    ClientMessage::Command { tick, bytes },
                     state @ (SeatState::Playing(_) | SeatState::Reloading(Some(_))),
                     Some(guest),
                 ) => {
@@ -208,8 +210,11 @@ impl Seat {
                     if self.is_local || self.commands.take(arrived.at) && guest.commands.len() < guards::INBOX
                     {
                         world.net.stamps.queued_at(MessageKind::Event(command.kind), arrived.stamp);
-                        guest.commands.push_back(command);
                         guest.commands_received += 1;
+                        // No honest client is further ahead than this.
+                        let due = tick.min(world.tick + u64::from(world.tick_rate()));
+                        let prediction = (tick > 0).then_some((due, guest.commands_received));
+                        guest.commands.push_back(QueuedCommand { event: command, prediction });
                     } else {
                         guest.commands.clear();
                         self.end("this client sent commands too fast");

@@ -13,7 +13,8 @@ use glam::Vec2;
 use serde::Serialize;
 
 use crate::bench_client::BenchClient;
-use crate::{Guest, Harness, cpu, difference};
+use crate::compare::difference_without_rules;
+use crate::{Guest, Harness, cpu};
 
 /// Unmeasured ticks in which everyone joins.
 const WARM_UP_TICKS: u64 = 30;
@@ -202,7 +203,7 @@ impl BenchRun {
             Some(bench_client) => {
                 match (bench_client.link.seat().and_then(|seat| server.frame(seat)), bench_client.catch_up())
                 {
-                    (Some(frame), Ok(world)) => difference(&server.world, frame, world),
+                    (Some(frame), Ok(world)) => difference_without_rules(&server.world, frame, world),
                     (None, _) => Some("it is not in the game".into()),
                     (_, Err(why)) => Some(why.to_string()),
                 }

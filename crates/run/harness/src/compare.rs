@@ -1,17 +1,31 @@
 //! Checks replication from the outside, with none of the encoder's code.
 
 use gaggle_protocol::Frame;
-use gaggle_world::builtin::{INPUT, POSITION};
+use gaggle_world::builtin::{INPUT, OWNER_SCHEDULE, PLAYER, POSITION};
 use gaggle_world::{SeenBy, Slot, Value, World};
 
 /// The first way in which a client's world differs from its frame. Its own entities must match bit for
 /// bit, others' positions to 1/16 px, and what is hidden must read as its class's value.
 pub fn difference(server: &World, frame: &Frame, client: &World) -> Option<String> {
+    difference_among(server, frame, client, |_| true)
+}
+
+/// Like [`difference`], for a client that runs no rules, and so does not extrapolate.
+pub(crate) fn difference_without_rules(server: &World, frame: &Frame, client: &World) -> Option<String> {
+    difference_among(server, frame, client, |slot| !server.is_extrapolated(slot))
+}
+
+fn difference_among(
+    server: &World,
+    frame: &Frame,
+    client: &World,
+    is_compared: impl Fn(Slot) -> bool,
+) -> Option<String> {
     let is_framed = |slot| server.slot(client.id(slot)).is_some_and(|slot| frame.contains(slot));
     if let Some(slot) = client.entities().find(|&slot| !client.id(slot).is_local() && !is_framed(slot)) {
         return Some(format!("entity {} should not be there", client.id(slot)));
     }
-    frame.visible().find_map(|slot| {
+    frame.visible().filter(|&slot| is_compared(slot)).find_map(|slot| {
         let why = entity_difference(server, frame, client, slot)?;
         Some(format!("entity {} {why}", server.id(slot)))
     })
@@ -24,14 +38,20 @@ fn entity_difference(server: &World, frame: &Frame, client: &World, slot: Slot) 
     let Some(copy) = client.slot(id) else { return Some("is missing".into()) };
     let is_own = server.owner(slot) == Some(frame.player());
     let sees = if is_own { SeenBy::Owner } else { SeenBy::All };
-    let components = server.components(slot).intersection(schema.visible_to(sees));
+    let mut visible = schema.visible_to(sees);
+    if !schema.class(class).predicted && server.is_predicted_by(slot, frame.player()) {
+        visible.insert(OWNER_SCHEDULE);
+    }
+    let components = server.components(slot).intersection(visible);
     let held = client.components(copy).intersection(schema.visible_to(SeenBy::Server));
     if (class, server.owner(slot), components) != (client.class(copy), client.owner(copy), held) {
         return Some("has another class, owner or set of components".into());
     }
     let sent = components.iter().filter(|&component| component != INPUT || id != frame.player());
     sent.flat_map(|component| schema.fields(component)).find_map(|(field, declared)| {
-        let expected = if declared.seen_by <= sees {
+        let is_press =
+            field.component == INPUT && server.has(slot, PLAYER) && declared.name.ends_with("_pressed");
+        let expected = if declared.seen_by <= sees && !is_press || field.component == OWNER_SCHEDULE {
             server.value(slot, field)?
         } else {
             schema.initial(class, field.component)[usize::from(field.index)].clone()

@@ -58,13 +58,18 @@ impl RelayListener {
         let migrates = settings.migrate && !options.is_dedicated;
         let stored = StoredSecret::lock(home, settings.identity(), &client.url)?;
         let last = stored.as_ref().and_then(|_| home.last_host_secret(settings.identity(), &client.url));
+        let has_crashed = stored.as_ref().is_some_and(StoredSecret::was_in_use);
+        // One try is made to return to a game, so that a refusal does not keep this user from hosting.
+        stored.iter().for_each(|stored| stored.set_in_use(false));
         let secret = match last {
-            Some(last) if migrates => replace_unless_taken_over(&client, &last)?,
+            Some(last) if migrates && has_crashed => replace_unless_taken_over(&client, &last)?,
+            Some(_) if migrates => HostSecret::random(),
             // Guests of a host that has crashed are still asking for its code.
             last => last.unwrap_or_else(HostSecret::random),
         };
         if let Some(stored) = &stored {
             stored.write(&secret)?;
+            stored.set_in_use(true);
         }
 
         let host_settings = HostSettings {
@@ -155,7 +160,9 @@ impl RelayListener {
 
 impl Drop for RelayListener {
     fn drop(&mut self) {
-        if let Some(stored) = self.stored.take().filter(|_| self.forgets_secret) {
+        let Some(stored) = self.stored.take() else { return };
+        stored.set_in_use(false);
+        if self.forgets_secret {
             stored.forget();
         }
     }

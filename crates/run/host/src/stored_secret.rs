@@ -39,7 +39,12 @@ impl StoredSecret {
         let lock_path = path.with_extension("lock");
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder).map_err(file_error(folder))?;
-        let lock = File::create(&lock_path).map_err(file_error(&lock_path))?;
+        let lock = File::options()
+            .create(true)
+            .truncate(false)
+            .write(true)
+            .open(&lock_path)
+            .map_err(file_error(&lock_path))?;
         Ok(lock.try_lock().is_ok().then_some(Self { path, lock }))
     }
 
@@ -51,5 +56,15 @@ impl StoredSecret {
     /// The next game that is hosted here gets a new code.
     pub fn forget(self) {
         fs::remove_file(self.path).ok();
+    }
+
+    /// Notes whether a game is being hosted with it. The note outlasts a process that crashes.
+    pub fn set_in_use(&self, is_in_use: bool) {
+        self.lock.set_len(is_in_use.into()).ok();
+    }
+
+    /// Whether the last process that hosted with it has ended without leaving its game.
+    pub fn was_in_use(&self) -> bool {
+        self.lock.metadata().is_ok_and(|lock| lock.len() > 0)
     }
 }

@@ -1,7 +1,8 @@
 //! The layout of a whole game's backup, and the game that is read from one.
 //!
 //! ```text
-//! "game"              the number of parts, how many rooms have opened, each open room's name and fence, and the bans
+//! "game"              the number of parts, how many rooms have opened, each open room's name and fence, the bans,
+//!                     and the players whom a lock lets in
 //! "room\nROOM\nPART"  a part of an open room
 //! "save\nROOM\nPART"  a part of a closed room's save
 //! "player\nID"        a player's record and save in the store
@@ -41,6 +42,7 @@ pub(crate) fn assemble(
     store: &Backup,
     rooms_opened: u64,
     bans: &[String],
+    known_players: &[String],
 ) -> Backup {
     let mut backup = store.clone();
     for room in rooms {
@@ -57,6 +59,7 @@ pub(crate) fn assemble(
         out.uint(room.fence as u64);
     }
     write_texts(&mut out, bans);
+    write_texts(&mut out, known_players);
     backup.push(("game".into(), out.into()));
     backup
 }
@@ -118,6 +121,7 @@ pub struct RestoredGame {
     pub(crate) rooms_opened: u64,
     /// Ids and addresses.
     pub(crate) bans: Vec<String>,
+    pub(crate) known_players: Vec<String>,
 }
 
 impl RestoredGame {
@@ -140,6 +144,7 @@ impl RestoredGame {
         let rooms_opened = head.counter()?;
         let mut rooms = read_room_list(&mut head)?;
         let bans = read_texts(&mut head, MAX_LIST)?;
+        let known_players = read_texts(&mut head, MAX_LIST)?;
         head.finish()?;
 
         let mut contents = StoreContents::default();
@@ -172,7 +177,7 @@ impl RestoredGame {
             }
         }
         let store = Arc::new(MemoryStore::restored(contents, &mut rooms, &bans));
-        Ok(Self { store, rooms, rooms_opened, bans })
+        Ok(Self { store, rooms, rooms_opened, bans, known_players })
     }
 }
 

@@ -149,6 +149,7 @@ impl Game {
         let private = self.key.derive("client").derive(&identity.name);
         let (world, rules) = self.world(Role::Client, RandomKeys { private, ..RandomKeys::default() })?;
         let mut client = Client::new(world, rules, identity);
+        client.input_delay = Duration::from_millis(self.project.settings.input_delay_ms.into());
         let resolution = UVec2::from(self.project.settings.window_size);
         client.layers.display = Box::new(SmoothDisplay::new(resolution.as_vec2()));
         client.world.store(Slot::RESOURCES, CAMERA_SIZE, resolution.as_vec2().into());

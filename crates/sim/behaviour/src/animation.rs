@@ -22,9 +22,9 @@ pub fn play(call: &mut Call, id: EntityId, tag: &str, next: &str) -> Result<(), 
     }
     call.add(id, ANIMATION)?;
     let slot = call.slot(id)?;
+    call.set(id, ANIMATION_TAG, tag)?;
+    call.set(id, ANIMATION_NEXT, next)?;
     if call.may_change(id, slot)? {
-        call.set(id, ANIMATION_TAG, tag)?;
-        call.set(id, ANIMATION_NEXT, next)?;
         Schedule::of(call.world(), slot, Side::Shared).write::<Playhead>(call.unchecked(), []);
     }
     Ok(())

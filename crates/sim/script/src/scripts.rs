@@ -193,6 +193,10 @@ impl Body for ScriptBody {
         lowered.sweep(world, state, self.vm.watchdog(), slots, is_stale)
     }
 
+    fn is_self_contained(&self, schema: &gaggle_world::Schema) -> bool {
+        self.lowered.as_ref().is_ok_and(|lowered| lowered.is_self_contained(schema))
+    }
+
     fn why_not_lowered(&self) -> Option<&str> {
         self.lowered.as_ref().err().map(String::as_str)
     }

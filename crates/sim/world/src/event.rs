@@ -22,7 +22,7 @@ pub struct Origin {
     pub entity: EntityId,
     pub tick: u64,
     pub owner: Option<EntityId>,
-    /// Whether its class is `predicted`.
+    /// Whether players other than its owner may predict it.
     pub is_predicted: bool,
     /// Seeds the handlers' random numbers. It is the same on the server and the client.
     pub serial: i64,

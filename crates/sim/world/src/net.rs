@@ -103,6 +103,12 @@ pub struct Net {
     /// How often the server's state differed from what was predicted.
     pub corrections: u64,
     pub mispredicted: Option<Misprediction>,
+    /// The farthest that the latest correction, and any so far, has moved an entity. Teleports do not count.
+    pub correction_px: f32,
+    pub max_correction_px: f32,
+    /// How many ticks the latest snapshot made the client run again, and how long merging it took with them.
+    pub rollback_ticks: u64,
+    pub rollback_time: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

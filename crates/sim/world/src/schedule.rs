@@ -145,6 +145,12 @@ impl Schedule {
         let schedule = Self::of(world, slot, side);
         match world.schema().field(field).seen_by {
             SeenBy::Server => Self::of(world, slot, Side::Server),
+            // Whoever predicts a child with no owner is sent its owner's schedule, but not this field.
+            SeenBy::Owner
+                if world.role() == Role::Server && world.owner(slot).is_none() && !world.replays_format_1 =>
+            {
+                Self::of(world, slot, Side::Server)
+            }
             SeenBy::Owner if schedule.component == PUBLIC_SCHEDULE => {
                 Self { component: OWNER_SCHEDULE, ..schedule }
             }

@@ -139,7 +139,7 @@ fn the_hash_is_pinned_and_follows_every_kind_of_change() {
         assert!(!hashes.contains(&game.world.hash()), "{edit:?} went unnoticed");
         hashes.push(game.world.hash());
     }
-    assert_eq!(hashes[6], 0xc774238e31252dcc);
+    assert_eq!(hashes[6], 0x1150ae68826819d3);
 }
 
 #[test]

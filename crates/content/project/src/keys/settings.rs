@@ -60,6 +60,10 @@ tables! {
         SNAPSHOT_RATE = "snapshot_rate": Integer(1, MAX_TICK_RATE);
         MAX_PLAYERS = "max_players": Integer(1, 10_000);
         BYTES_PER_SECOND = "bytes_per_second": Integer(2000, u32::MAX);
+        /// Whether each client predicts every entity in view, and not only its own.
+        PREDICT = "predict": Choice<bool>("way of predicting", &[("own", false), ("all", true)]), default false;
+        /// How much of the round trip is hidden by delaying a player's input, instead of by prediction.
+        INPUT_DELAY_MS = "input_delay_ms": Integer(0, 500), default 0;
         GRACE_MS = "grace_ms": Integer(0, 3_600_000);
         IDLE_MS = "idle_ms": Integer(0, u32::MAX), default 60_000;
         /// The URL of the relay through which players host and join.

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use gaggle_protocol::{Absence, Change, Malformed, PacketChannel, ServerMessage, Snapshot, Welcome};
 use gaggle_world::builtin::{
-    CHUNK, NEXT_TO_LOAD, ONE_OFF_LASTING, PLAYER, SCENE_RESTORED, SCENE_STARTED, VANISHED,
+    CHUNK, NEXT_TO_LOAD, ONE_OFF_LASTING, PLAYER, POSITION, SCENE_RESTORED, SCENE_STARTED, VANISHED,
 };
-use gaggle_world::{EntityId, Event, MessageKind, Slot, World};
+use gaggle_world::{EntityId, Event, MessageKind, Rules, Slot, World};
+use rustc_hash::FxHashMap;
 
 use super::{Client, GoodbyeState, Status, printable};
 use crate::session::ServerSession;
@@ -80,6 +81,7 @@ impl Client {
     /// A player who reconnects keeps their local entities. For a new player, the scene starts afresh.
     fn welcome(&mut self, now: Duration, welcome: &Welcome, round_trip: Duration) {
         let world = &mut self.world;
+        world.undo_foreign_changes();
         // A new host may have the player in the room that they were in before, where their id can be the same. Each
         // room has its own key.
         let is_resuming = welcome.resumed.is_some()
@@ -121,7 +123,7 @@ impl Client {
         let Some(session) = self.session.as_mut().filter(|_| is_live) else { return };
         let last_tick = self.snapshot.tick;
         self.layers.decode.take(&mut self.snapshot);
-        let Snapshot { tick, exact_tick, changes, events, reports } = &self.snapshot;
+        let Snapshot { tick, exact_tick, changes, events, reports, .. } = &self.snapshot;
         if *tick == last_tick
             && exact_tick.is_none()
             && changes.is_empty()
@@ -148,7 +150,12 @@ impl Client {
             |this| this.layers.validate.validate(&this.world, &mut this.snapshot),
         );
         match result {
-            Ok(()) => self.timed(|times| &mut times.merge, Self::merge),
+            Ok(()) => {
+                let before = self.times.merge;
+                self.world.net.rollback_ticks = 0;
+                self.timed(|times| &mut times.merge, Self::merge);
+                self.world.net.rollback_time = self.times.merge - before;
+            }
             Err(why) => self.disconnect(&format!("the server is not to be trusted: {why}")),
         }
     }
@@ -157,6 +164,10 @@ impl Client {
         let Self { world, rules, layers, snapshot, .. } = self;
         layers.simulate.roll_back(world);
         layers.merge.merge(world, snapshot);
+        if let Some((session, exact_tick)) = self.session.as_mut().zip(snapshot.exact_tick) {
+            let earlier = std::mem::replace(&mut session.exact_tick, exact_tick);
+            extrapolate(world, rules, snapshot, earlier, exact_tick);
+        }
         if self.session.as_ref().is_some_and(|session| session.has_resources)
             && self.scene != Some(world.scene_number())
         {
@@ -183,6 +194,16 @@ impl Client {
         self.sounds.correct(world, &corrections);
         layers.display.merged(world, snapshot, &corrections);
         world.forget_changes();
+    }
+}
+
+/// Works out what the server has left out between two exact ticks. The display gets the new positions as if they had been sent.
+fn extrapolate(world: &mut World, rules: &mut Rules, snapshot: &mut Snapshot, from: u64, until: u64) {
+    let updated_at = FxHashMap::from_iter(snapshot.updated_at.iter().copied());
+    let known_at = |world: &World, slot| updated_at.get(&world.id(slot)).copied().unwrap_or(from);
+    for &slot in rules.extrapolate(world, until, known_at).as_slice() {
+        let moved = |value| Change::Set { id: world.id(slot), field: POSITION, value };
+        snapshot.changes.extend(world.value(slot, POSITION).map(moved));
     }
 }
 

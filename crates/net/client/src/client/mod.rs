@@ -40,6 +40,8 @@ pub struct Client {
     pub layers: Layers,
     /// How long the server may be silent. Use `None` for a server in the same process.
     pub timeout: Option<Duration>,
+    /// How much of the round trip is hidden by delaying the player's input, instead of by prediction.
+    pub input_delay: Duration,
     pub stopwatch: Option<Stopwatch>,
     pub times: LayerTimes,
     /// Whether frames show the network overlay.
@@ -111,6 +113,7 @@ impl Client {
             world,
             rules,
             timeout: Some(TIMEOUT),
+            input_delay: Duration::ZERO,
             stopwatch: None,
             times: LayerTimes::default(),
             shows_stats: false,

@@ -11,7 +11,7 @@ impl Client {
     /// Takes over the rules, layers and identity of `fresh`, a client that has not connected. The world and
     /// the last frame are kept. `keeps_sounds` says that the buses, graphs and sound files are unchanged.
     pub fn reload(&mut self, fresh: Self, keeps_sounds: bool) {
-        let Self { mut world, mut rules, layers, identity, .. } = fresh;
+        let Self { mut world, mut rules, layers, identity, input_delay, .. } = fresh;
         self.apply_snapshots(self.now);
         if self.session.take().is_some() {
             // The last events of the old version are for its own handlers.
@@ -20,6 +20,7 @@ impl Client {
                 self.commands.send_all(channel);
             }
         }
+        self.world.undo_foreign_changes();
         world.inherit(&self.world);
         self.input.reload(self.world.schema(), world.schema());
         world.with_cache(|ui: &mut Ui, _| self.with_ui(|old| ui.inherit(old)));
@@ -32,6 +33,7 @@ impl Client {
         self.rules = rules;
         self.layers = layers;
         self.identity = identity;
+        self.input_delay = input_delay;
         self.commands = CommandQueue::new();
         self.snapshot = Default::default();
         self.list.looks = None;

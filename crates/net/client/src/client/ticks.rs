@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use gaggle_present::ActionState;
 use gaggle_protocol::{ClientMessage, PacketChannel};
-use gaggle_world::MessageKind;
+use gaggle_world::{Event, MessageKind, Value};
 
 use super::{Client, GoodbyeState, Status};
 use crate::session::ServerSession;
@@ -55,28 +55,47 @@ impl Client {
         self.drain_outbox();
     }
 
+    /// Returns whether there is new input to send.
     fn run_due_ticks(&mut self, now: Duration, controls: &[ActionState]) -> bool {
-        let Some(mut session) = self.session.take() else { return false };
         let has_player = self.world.me.is_some_and(|me| self.world.slot(me).is_some());
-        let is_ready =
-            has_player && session.has_resources && matches!(self.status, Status::Joining | Status::Playing);
-        let has_ticked = is_ready && self.run_ticks(now, &mut session, controls);
+        let is_ready = has_player && matches!(self.status, Status::Joining | Status::Playing);
+        if !is_ready || self.session.as_ref().is_none_or(|session| !session.has_resources) {
+            return false;
+        }
+        for command in self.world.take_commands() {
+            self.queue_command(command);
+        }
+        let Some(mut session) = self.session.take() else { return false };
+        let ticks = self.take_input(now, &mut session, controls);
         self.session = Some(session);
-        has_ticked
+        let Some(ticks) = ticks else { return false };
+        let last = ticks.last().map_or(0, |&(tick, _)| tick);
+        for (tick, input) in ticks {
+            self.run_tick(tick, input, tick + CATCH_UP > last);
+        }
+        true
     }
 
-    fn run_ticks(&mut self, now: Duration, session: &mut ServerSession, controls: &[ActionState]) -> bool {
+    /// Takes the input of the ticks that are due, if there are any. Returns the ticks to predict now, with their input.
+    fn take_input(
+        &mut self,
+        now: Duration,
+        session: &mut ServerSession,
+        controls: &[ActionState],
+    ) -> Option<Vec<(u64, Vec<Value>)>> {
         let due = session.input_clock.advance(now);
         let tick_rate = self.world.tick_rate();
         session.note_update(now, tick_rate);
-        if due < self.world.tick {
-            self.world.tick = due.saturating_sub(1);
+        if due < session.input_tick {
+            session.input_tick = due.saturating_sub(1);
+            session.delayed.clear();
+            self.world.tick = self.world.tick.min(session.input_tick);
             self.layers.simulate.forget_ticks();
             session.input.start_epoch();
         }
-        let ticks = self.world.tick.max(due.saturating_sub(u64::from(tick_rate).max(CATCH_UP))) + 1..=due;
+        let ticks = session.input_tick.max(due.saturating_sub(u64::from(tick_rate).max(CATCH_UP))) + 1..=due;
         if ticks.is_empty() {
-            return false;
+            return None;
         }
         self.status = Status::Playing;
         self.outdated_at = None;
@@ -85,42 +104,61 @@ impl Client {
         for tick in ticks {
             session.input_clock.sent(tick);
             session.input.push(tick, &sample);
-            let runs_local = tick + CATCH_UP > due;
-            if runs_local {
-                self.layers.display.before_tick(&mut self.world);
-            }
-            self.world.tick = tick;
             let input = match &self.autopilot {
                 Some(autopilot) => autopilot(tick),
                 None => self.input.reader.read(&sample),
             };
-            self.input.queue_presses(self.world.schema(), &input);
-            self.layers.simulate.predict(&mut self.world, &mut self.rules, input);
-            if runs_local {
-                self.run_local();
-            }
-            self.world.forget_changes();
+            session.delayed.push_back((tick, input));
         }
+        session.input_tick = due;
+        let delay = session.input_delay(self.input_delay, self.world.net.round_trip, tick_rate);
+        let last = due.saturating_sub(delay).max(due.min(self.snapshot.tick + 1));
+        let ticks =
+            Vec::from_iter(std::iter::from_fn(|| session.delayed.pop_front_if(|(tick, _)| *tick <= last)));
         let ms = |ticks: f64| ticks * 1000.0 / f64::from(tick_rate);
         session.input.client_report.lag_ms = ms(due as f64 - session.view_clock.advance(now)).round() as u8;
         session.input.client_report.wants_layer_times = self.shows_stats;
         self.world.net.delay = Duration::from_secs_f64(ms(session.view_clock.delay()) / 1000.0);
-        true
+        Some(ticks)
+    }
+
+    fn run_tick(&mut self, tick: u64, input: Vec<Value>, runs_local: bool) {
+        if runs_local {
+            self.layers.display.before_tick(&mut self.world);
+        }
+        self.world.tick = tick;
+        self.input.queue_presses(self.world.schema(), &input);
+        self.layers.simulate.predict(&mut self.world, &mut self.rules, input);
+        if runs_local {
+            self.run_local();
+        }
+        self.world.forget_changes();
     }
 
     /// Queues commands for the server, and passes all other events to the display.
     pub(super) fn drain_outbox(&mut self) {
         for event in std::mem::take(&mut self.world.outbox) {
-            if !self.world.schema().event(event.kind).is_command() {
+            if self.world.schema().event(event.kind).is_command() {
+                self.queue_command(event);
+            } else {
                 self.handle_request(&event);
                 self.hud.push(event);
-            } else {
-                let mut bytes = Vec::new();
-                self.layers.encode.command(self.world.schema(), &event, &mut bytes);
-                self.commands.push(event.kind, ClientMessage::Command(&bytes).to_bytes());
-                self.world.net.stamps.queued(MessageKind::Event(event.kind), self.now);
-                self.world.net.commands_waiting += 1;
             }
+        }
+    }
+
+    /// A command that `shared/` handles is for the next tick, both here and on the server.
+    fn queue_command(&mut self, command: Event) {
+        let session = self.session.as_ref().filter(|_| self.rules.predicts(command.kind));
+        let tick = session.map(|session| session.input_tick + 1);
+        let mut bytes = Vec::new();
+        self.layers.encode.command(self.world.schema(), &command, &mut bytes);
+        self.commands
+            .push(command.kind, ClientMessage::Command { tick: tick.unwrap_or(0), bytes: &bytes }.to_bytes());
+        self.world.net.stamps.queued(MessageKind::Event(command.kind), self.now);
+        self.world.net.commands_waiting += 1;
+        if let Some((tick, count)) = tick.zip(self.commands.count()) {
+            self.layers.simulate.add_command(Event { sender: self.world.me, ..command }, tick, count);
         }
     }
 

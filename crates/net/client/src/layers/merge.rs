@@ -1,7 +1,7 @@
 //! The merge layer, which applies a snapshot to the client's world.
 
 use gaggle_protocol::{Change, EntityState, Snapshot};
-use gaggle_world::builtin::{INPUT, PLAYER};
+use gaggle_world::builtin::INPUT;
 use gaggle_world::{Slot, World};
 
 pub trait Merge {
@@ -37,7 +37,7 @@ impl Overwrite {
             state.components.union(world.schema().class(state.class).components().intersection(own));
         let slot = match world.slot(state.id) {
             Some(slot) => {
-                if state.components.contains(PLAYER) && state.components.contains(INPUT) {
+                if world.me == Some(state.id) && state.components.contains(INPUT) {
                     own.insert(INPUT);
                 }
                 world.reset(slot, state.class, components, own);

@@ -92,7 +92,10 @@ pub(super) struct AckTable {
     free: Vec<u32>,
     /// Indices into `entries`, by the hash of their id. Storing no keys makes it a quarter of a map's size.
     by_id: HashTable<u32>,
+    /// The entries that the player owns or predicts with a parent. The publisher's list of changes leaves them out.
     owned: Vec<u32>,
+    /// The entries that the player's predicted rules have changed, with the tick. They count as exact until it is acked.
+    foreign: Vec<(u32, u64)>,
     /// The entries to send. An exact one stays here until it is acknowledged.
     pub due: Vec<u32>,
     packets: SentBatches,
@@ -208,9 +211,10 @@ impl AckTable {
     }
 
     pub fn apply_frame(&mut self, world: &World, publisher: &mut Publisher, frame: &Frame) {
+        self.forget_acked_foreign_changes(publisher);
         for &slot in frame.left() {
             let why = if world.is_alive(slot) { Absence::OutOfView } else { Absence::Despawned };
-            self.set_presence(world, publisher, slot, Presence::Absent(why));
+            self.set_presence(world, publisher, frame, slot, Presence::Absent(why));
         }
         // Search the shorter list, so that the cost depends on what changed and who sees it.
         let mut found = std::mem::take(&mut publisher.found);
@@ -237,7 +241,29 @@ impl AckTable {
         }
         publisher.found = found;
         for &slot in frame.entered() {
-            self.set_presence(world, publisher, slot, Presence::Seen(frame.viewer_kind(world, slot)));
+            self.set_presence(world, publisher, frame, slot, Presence::Seen(frame.viewer_kind(world, slot)));
+        }
+        for &(index, _) in &self.foreign {
+            self.entries[index as usize].is_exact = true;
+        }
+    }
+
+    fn forget_acked_foreign_changes(&mut self, publisher: &Publisher) {
+        self.foreign.retain(|&(index, tick)| {
+            let entry = &mut self.entries[index as usize];
+            let is_acked = entry.acked >= Some(tick);
+            if is_acked && let Presence::Seen(viewer) = entry.presence {
+                entry.is_exact = publisher.record(entry.slot, viewer).is_exact;
+            }
+            !is_acked
+        });
+    }
+
+    #[inline]
+    fn note_foreign_change(&mut self, world: &World, frame: &Frame, index: u32) {
+        let entry = &self.entries[index as usize];
+        if !entry.is_exact && world.has_change_predicted_by(entry.slot, frame.player()) {
+            self.foreign.push((index, world.tick));
         }
     }
 
@@ -246,36 +272,50 @@ impl AckTable {
         let entry = &mut self.entries[index as usize];
         let (Presence::Seen(viewer), slot) = (entry.presence, entry.slot) else { return };
         let record = publisher.record(slot, viewer);
-        if record.shaped_at == world.tick && frame.viewer_kind(world, slot) != viewer {
-            self.set_presence(world, publisher, slot, Presence::Seen(frame.viewer_kind(world, slot)));
-        } else if record.changed_at == world.tick {
+        if (record.shaped_at == world.tick || record.has_parent) && frame.viewer_kind(world, slot) != viewer {
+            self.set_presence(world, publisher, frame, slot, Presence::Seen(frame.viewer_kind(world, slot)));
+        } else if record.has_news(world.tick) {
             entry.changed_at = world.tick;
             entry.is_exact = record.is_exact;
+            self.note_foreign_change(world, frame, index);
             self.make_due(index);
         }
     }
 
-    fn set_presence(&mut self, world: &World, publisher: &mut Publisher, slot: Slot, presence: Presence) {
+    fn set_presence(
+        &mut self,
+        world: &World,
+        publisher: &mut Publisher,
+        frame: &Frame,
+        slot: Slot,
+        presence: Presence,
+    ) {
         let id = world.id(slot);
         let tick = world.tick;
         let index = self.index_of(id).unwrap_or_else(|| self.add(id, slot));
         let entry = &mut self.entries[index as usize];
-        if let Presence::Seen(viewer) = presence {
-            entry.is_exact = publisher.add_viewer(world, slot, viewer).is_exact;
-            if viewer == ViewerKind::Owner {
-                self.owned.push(index);
+        if let Presence::Seen(viewer) = entry.presence {
+            entry.is_exact = publisher.record(slot, viewer).is_exact;
+            publisher.remove_viewer(slot, viewer);
+            if viewer != ViewerKind::Public {
+                self.owned.retain(|&owned| owned != index);
             }
         }
-        if let Presence::Seen(viewer) = entry.presence {
-            publisher.remove_viewer(slot, viewer);
-            if viewer == ViewerKind::Owner {
-                self.owned.retain(|&owned| owned != index);
+        if let Presence::Seen(viewer) = presence {
+            // An entity that the client has predicted so far changes hands in an exact payload.
+            if matches!(entry.presence, Presence::Seen(_)) && entry.is_exact {
+                self.foreign.push((index, tick));
+            }
+            entry.is_exact = publisher.add_viewer(world, slot, viewer).is_exact;
+            if viewer != ViewerKind::Public {
+                self.owned.push(index);
             }
         }
         entry.presence = presence;
         entry.since = tick;
         entry.changed_at = tick;
         entry.acked = None;
+        self.note_foreign_change(world, frame, index);
         self.make_due(index);
     }
 

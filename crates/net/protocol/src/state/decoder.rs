@@ -46,6 +46,11 @@ pub struct Snapshot {
     pub tick: u64,
     /// The entities that this client owns or predicts are now exactly as they were after this tick.
     pub exact_tick: Option<u64>,
+    /// How many of the player's commands had been applied by `exact_tick`, up to the last predicted one.
+    pub commands_applied: u64,
+    /// The entities with a `predicted` class that are in `changes`, with the tick of each change. Their state is that of
+    /// the last of those ticks, and must be extrapolated to `exact_tick`.
+    pub updated_at: Vec<(EntityId, u64)>,
     /// One for each of the server's snapshots that has come, with its tick.
     pub reports: Vec<(u64, ClockReport)>,
     pub changes: Vec<Change>,
@@ -126,12 +131,13 @@ impl StateDecoder {
     /// `packet` is the highest sequence number that the connection has received.
     pub fn read(&mut self, payload: &[u8], packet: u64) -> Result<(), Malformed> {
         let mut reader = Reader(payload);
-        let Header { tick, is_exact, report } = Header::read(&mut reader)?;
+        let Header { tick, is_exact, report, commands_applied } = Header::read(&mut reader)?;
         self.snapshot.tick = self.snapshot.tick.max(tick);
         self.snapshot.reports.extend(report.map(|report| (tick, report)));
         if is_exact && tick > self.exact_tick {
             self.exact_tick = tick;
             self.snapshot.exact_tick = Some(tick);
+            self.snapshot.commands_applied = commands_applied;
         }
         let mut id = EntityId(0);
         while !reader.is_empty() {
@@ -184,6 +190,7 @@ impl StateDecoder {
         std::mem::swap(snapshot, &mut self.snapshot);
         self.snapshot.tick = tick;
         self.snapshot.exact_tick = None;
+        self.snapshot.updated_at.clear();
         self.snapshot.reports.clear();
         self.snapshot.changes.clear();
         self.snapshot.events.clear();
@@ -191,6 +198,20 @@ impl StateDecoder {
 
     fn is_newer(&self, id: EntityId, tick: u64) -> bool {
         self.known.get(&id).is_none_or(|known| known.tick < tick)
+    }
+
+    /// Whether a later exact payload has brought the entity further, even without naming it. `class` is that of an appearance.
+    fn is_overtaken(&self, id: EntityId, tick: u64, class: Option<ClassId>) -> bool {
+        let is_extrapolated = |known: &KnownEntity| {
+            !known.has_left && self.schema.class(class.unwrap_or(known.class)).predicted
+        };
+        tick < self.exact_tick && self.known.get(&id).is_some_and(is_extrapolated)
+    }
+
+    fn note_update(&mut self, id: EntityId, class: ClassId, tick: u64) {
+        if self.schema.class(class).predicted {
+            self.snapshot.updated_at.push((id, tick));
+        }
     }
 
     fn leave(&mut self, id: EntityId, tick: u64, packet: u64, why: Absence) {
@@ -224,10 +245,11 @@ impl StateDecoder {
         let allowed = self.schema.visible_to(if head & 1 == 1 { SeenBy::Owner } else { SeenBy::All });
         let components = self.schema.class(class).components().intersection(allowed).toggled(toggled);
         let updates = if has_fields { self.read_fields(reader, tick)? } else { Vec::new() };
-        if self.is_newer(id, tick) {
+        if self.is_newer(id, tick) && !self.is_overtaken(id, tick, Some(class)) {
             self.known
                 .insert(id, KnownEntity { tick, class, lists: Vec::new(), last_key: None, has_left: false });
             self.moving.remove(&id);
+            self.note_update(id, class, tick);
             let values =
                 updates.into_iter().map(|(field, update)| Ok((field, self.resolve(id, field, update)?)));
             let values = values.collect::<Result<_, _>>()?;
@@ -255,9 +277,12 @@ impl StateDecoder {
         tick: u64,
         updates: impl IntoIterator<Item = (FieldId, Update)>,
     ) -> Result<(), Malformed> {
-        if self.is_newer(id, tick) {
+        if self.is_newer(id, tick) && !self.is_overtaken(id, tick, None) {
             let known = self.known.get_mut(&id).filter(|known| !known.has_left);
-            known.ok_or(Malformed("an update is for an entity that never appeared"))?.tick = tick;
+            let known = known.ok_or(Malformed("an update is for an entity that never appeared"))?;
+            known.tick = tick;
+            let class = known.class;
+            self.note_update(id, class, tick);
             for (field, update) in updates {
                 let value = self.resolve(id, field, update)?;
                 self.snapshot.changes.push(Change::Set { id, field, value });

@@ -62,23 +62,28 @@ pub(super) struct Header {
     pub tick: u64,
     pub is_exact: bool,
     pub report: Option<ClockReport>,
+    /// See [`crate::Frame::commands_applied`]. Only an exact payload has it.
+    pub commands_applied: u64,
 }
 
 impl Header {
-    pub const MAX_BYTES: usize = 20;
+    pub const MAX_BYTES: usize = 28;
     const EXACT: u8 = 1;
     const REPORT: u8 = 2;
     const INPUT: u8 = 4;
     const SLOW: u8 = 8;
+    const COMMANDS: u8 = 16;
 
     pub fn write(&self, out: &mut Vec<u8>) {
         let input_tick = self.report.and_then(|report| report.input_tick);
         let speed = self.report.map(|report| report.speed).filter(|&speed| speed != 100);
+        let has_commands = self.is_exact && self.commands_applied > 0;
         let flags = [
             (self.is_exact, Self::EXACT),
             (self.report.is_some(), Self::REPORT),
             (input_tick.is_some(), Self::INPUT),
             (speed.is_some(), Self::SLOW),
+            (has_commands, Self::COMMANDS),
         ];
         out.uint(self.tick);
         out.push(flags.iter().map(|&(is_set, flag)| u8::from(is_set) * flag).sum());
@@ -86,6 +91,9 @@ impl Header {
             out.int(input_tick as i64 - self.tick as i64);
         }
         out.extend(speed);
+        if has_commands {
+            out.uint(self.commands_applied);
+        }
     }
 
     pub fn read(reader: &mut Reader) -> Result<Self, Malformed> {
@@ -95,7 +103,8 @@ impl Header {
         let input_tick = lead.map(|lead| tick.saturating_add_signed(lead).min(1 << 52));
         let speed = if flags & Self::SLOW != 0 { reader.byte()?.clamp(1, 100) } else { 100 };
         let report = (flags & Self::REPORT != 0).then_some(ClockReport { input_tick, speed });
-        Ok(Self { tick, is_exact: flags & Self::EXACT != 0, report })
+        let commands_applied = if flags & Self::COMMANDS != 0 { reader.counter()? } else { 0 };
+        Ok(Self { tick, is_exact: flags & Self::EXACT != 0, report, commands_applied })
     }
 }
 

@@ -4,9 +4,10 @@
 //! So any newer update replaces any older one, and loss, duplication and reordering need no other care.
 //!
 //! ```text
-//! payload = tick  flags  [input]  [speed]  item*
+//! payload = tick  flags  [input]  [speed]  [commands]  item*
 //! input   = the newest tick that the player's input has reached, minus `tick`
 //! speed   = the server's pace in hundredths, unless that is 100
+//! commands = how many of the player's commands have been applied, up to the last predicted one
 //! item    = head ((the id minus the last item's) * 8 + kind), then
 //!           update:  field+
 //!           appear:  class  owner  count  component*  field*    the components and fields in which
@@ -18,7 +19,8 @@
 //! ```
 //!
 //! The payload that has the `EXACT` flag holds all unacknowledged changes to the entities that the client
-//! predicts, so that it then knows all of them as of `tick`.
+//! predicts, so that it then knows all of them as of `tick`. It leaves out the changes that the client extrapolates, and it
+//! adds those that the player's predicted rules have made to other entities.
 
 mod ack_table;
 mod decoder;

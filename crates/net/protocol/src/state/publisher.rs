@@ -24,7 +24,7 @@ struct Published {
 pub struct Publisher {
     numbers: FieldNumbers,
     /// Indexed by slot, then by the kind of viewer.
-    published: Vec<[Option<Box<Published>>; 2]>,
+    published: Vec<[Option<Box<Published>>; 3]>,
     /// The entities whose public record changed in this snapshot.
     fresh: SlotSet,
     /// The entities whose key says that they move, which is wrong as soon as they stop.
@@ -57,15 +57,16 @@ impl Publisher {
         self.fresh.clear();
         self.bytes.clear();
         for &slot in world.changed().as_slice() {
-            let Some(both) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot)) else {
+            let Some(all) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot)) else {
                 continue;
             };
-            for published in both.iter_mut().flatten() {
-                published.record.refresh(world, slot);
+            for Published { record, .. } in all.iter_mut().flatten().map(Box::as_mut) {
+                record.refresh(world, slot);
+                record.is_extrapolated = record.is_exact && world.follows_extrapolation(slot);
             }
-            if both[ViewerKind::Public as usize]
+            if all[ViewerKind::Public as usize]
                 .as_ref()
-                .is_some_and(|public| public.record.changed_at == world.tick)
+                .is_some_and(|public| public.record.has_news(world.tick))
             {
                 self.fresh.insert(slot);
             }
@@ -79,6 +80,12 @@ impl Publisher {
         for &slot in world.displaced().as_slice().iter().chain(reshaped).chain(stopped) {
             self.update_position(world, slot);
         }
+        for slot in world.departed() {
+            for published in self.published.get_mut(slot.index()).into_iter().flatten().flatten() {
+                published.record.mark_departed(world.tick);
+                self.fresh.insert(slot);
+            }
+        }
         was_moving.clear();
         self.spare = was_moving;
         self.previous_tick = world.tick;
@@ -86,12 +93,13 @@ impl Publisher {
 
     #[inline]
     fn update_position(&mut self, world: &World, slot: Slot) {
-        let Some([public, owners]) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot))
+        let Some([public, exact @ ..]) =
+            self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot))
         else {
             return;
         };
-        if let Some(owners) = owners {
-            owners.record.refresh_position(world, slot);
+        for published in exact.iter_mut().flatten() {
+            published.record.refresh_position(world, slot);
         }
         let Some(Published { record, .. }) = public.as_deref_mut() else { return };
         if let Some((motion, position)) = record.motion.as_mut().zip(world.position(slot)) {
@@ -105,7 +113,7 @@ impl Publisher {
         } else {
             record.refresh_position(world, slot);
         }
-        if record.changed_at == world.tick {
+        if record.has_news(world.tick) {
             self.fresh.insert(slot);
         }
     }
@@ -116,7 +124,7 @@ impl Publisher {
 
     #[inline]
     pub(super) fn prefetch(&self, slot: Slot) {
-        if let Some([Some(public), _]) = self.published.get(slot.index()) {
+        if let Some([Some(public), ..]) = self.published.get(slot.index()) {
             prefetch(Some(&public.viewers));
             prefetch(Some(&public.record.changed_at));
             prefetch(public.whole.as_ref().map(|(tick, ..)| tick));

@@ -1,6 +1,6 @@
 //! The replicated state of one entity for one kind of viewer, with the tick at which each field changed.
 
-use gaggle_world::builtin::POSITION;
+use gaggle_world::builtin::{PARENT, POSITION};
 use gaggle_world::{ClassId, ComponentSet, EntityId, FieldId, Schema, Slot, Value, World};
 
 use super::format::{FieldNumbers, ItemKind};
@@ -50,6 +50,9 @@ pub(super) struct EntityRecord {
     /// The tick at which any entry last changed.
     entries_changed_at: u64,
     pub is_exact: bool,
+    /// Whether clients work its latest change out by themselves.
+    pub is_extrapolated: bool,
+    pub has_parent: bool,
     /// The position, unless it is exact and so among the entries.
     pub motion: Option<Motion>,
     entries: Vec<FieldRecord>,
@@ -75,6 +78,8 @@ impl EntityRecord {
             changed_before: tick,
             entries_changed_at: tick,
             is_exact,
+            is_extrapolated: false,
+            has_parent: world.has(slot, PARENT),
             motion,
             entries,
             changes,
@@ -91,6 +96,7 @@ impl EntityRecord {
             self.changes[0] = FieldChange { changed_at: world.tick, is_class_default: false };
             self.entries_changed_at = world.tick;
             self.mark_changed(world.tick);
+            self.is_extrapolated = world.follows_extrapolation(slot);
         }
     }
 
@@ -122,6 +128,22 @@ impl EntityRecord {
         if self.entries_changed_at == world.tick {
             self.mark_changed(world.tick);
         }
+    }
+
+    /// Has the entity sent even if it is unchanged, since its clients would take silence for an extrapolation.
+    pub fn mark_departed(&mut self, tick: u64) {
+        self.is_extrapolated = false;
+        if let Some(change) = self.changes.first_mut().filter(|_| self.changed_at != tick) {
+            change.changed_at = tick;
+            self.entries_changed_at = tick;
+            self.mark_changed(tick);
+        }
+    }
+
+    /// Whether its viewers must be sent something of this snapshot.
+    #[inline]
+    pub fn has_news(&self, tick: u64) -> bool {
+        self.changed_at == tick && !self.is_extrapolated
     }
 
     #[inline]

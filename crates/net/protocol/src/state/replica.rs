@@ -37,8 +37,8 @@ struct SnapshotWriter<'a> {
 }
 
 impl Replica {
-    /// Sends one snapshot. Reliable events and exact entities are always sent. The rest gets about `budget`
-    /// bytes, and what does not fit waits and gains priority. Returns the bytes that the rest took. With no
+    /// Sends one snapshot. Exact entities that fit in a packet are always sent. The reliable stream and the other entities
+    /// share about `budget` bytes, and what does not fit waits. Returns the bytes that those entities took. With no
     /// budget, the snapshot is skipped, and its changes and events are sent with the next one.
     pub fn send(
         &mut self,
@@ -52,7 +52,12 @@ impl Replica {
         self.acks.prefetch(world, publisher, frame);
         self.acks.read_receipts(channel);
         self.acks.apply_frame(world, publisher, frame);
-        let header = Header { tick: world.tick, is_exact: false, report: Some(report) };
+        let header = Header {
+            tick: world.tick,
+            is_exact: false,
+            report: Some(report),
+            commands_applied: frame.commands_applied,
+        };
         let packer = std::mem::take(&mut publisher.packer);
         let mut writer = SnapshotWriter { acks: &mut self.acks, packer, channel, header, spent: 0 };
         for delivery in &frame.events {
@@ -78,7 +83,7 @@ impl Replica {
                 }
             }
             writer.send_packet();
-            writer.channel.flush(budget.saturating_sub(writer.spent).max(budget / 4).max(1));
+            writer.channel.flush(budget.saturating_sub(writer.spent).max(1));
             writer.keep_waiting(world, frame);
         }
         publisher.packer = writer.packer;
@@ -120,6 +125,7 @@ impl SnapshotWriter<'_> {
                 *exact_end_offset = self.send_reliably(true);
             }
         }
+        let budget = budget - self.channel.backlog().min(budget / 2);
         for &index in others {
             if self.spent >= budget {
                 break;
@@ -171,7 +177,7 @@ impl SnapshotWriter<'_> {
 
     fn send_reliably(&mut self, is_exact: bool) -> u64 {
         let tick = self.header.tick;
-        let payload = self.packer.finish(Header { tick, is_exact, report: None });
+        let payload = self.packer.finish(Header { is_exact, report: None, ..self.header });
         let end_offset = self.channel.send_message(&ServerMessage::State(payload).to_bytes());
         self.acks.sent_in_message(end_offset, tick, &mut self.packer.entries);
         end_offset

@@ -106,9 +106,7 @@ impl Simulate for Simulation {
         for (name, entity) in &arrivals.saved {
             rules.deliver(world, &Event::new(SAVED, [name.clone().into(), (*entity).into()]));
         }
-        for command in &arrivals.commands {
-            rules.deliver(world, command);
-        }
+        rules.deliver_commands(world, &arrivals.commands);
         for &(player, why) in &arrivals.leaves {
             let Some(slot) = world.slot(player) else { continue };
             world.store(slot, PLAYER_CONNECTED, false.into());

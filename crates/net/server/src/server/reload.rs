@@ -33,7 +33,9 @@ impl Server {
         let old = self.world.schema();
         let migration = Migration::new(old, world.schema());
         for guest in self.roster.guests.values_mut() {
-            guest.commands = guest.commands.iter().filter_map(|command| migration.event(command)).collect();
+            guest.commands.retain_mut(|command| {
+                migration.event(&command.event).map(|event| command.event = event).is_some()
+            });
             guest.events.migrate(&migration);
             guest.frame_while_away = None;
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use gaggle_protocol::{ClockReport, Frame, RateLimiter, ServerMessage, Welcome};
+use gaggle_protocol::{ClockReport, Frame, MAX_PACKET, RateLimiter, ServerMessage, Welcome};
 use gaggle_world::builtin::{ASK_PAUSE, ASK_SAVE, KICK, SEND_TO};
 use gaggle_world::{EntityId, Event, EventId, FromValue, MessageKind, Value};
 
@@ -18,8 +18,6 @@ const COMMANDS_PER_SECOND: u32 = 4000;
 const BURSTS_PER_SECOND: usize = 4;
 /// The events that are for the server itself.
 const REQUESTS: [EventId; 3] = [KICK, SEND_TO, ASK_SAVE];
-/// The most of a player's bandwidth budget that urgent data is charged for.
-const URGENT_SHARE: f64 = 0.5;
 const LOAD_REPORT_INTERVAL: Duration = Duration::from_millis(500);
 
 impl Server {
@@ -112,8 +110,8 @@ impl Server {
                 });
                 return true;
             };
-            let count = guest.commands.len().min(COMMANDS_PER_SECOND.div_ceil(world.tick_rate()) as usize);
-            for mut command in guest.commands.drain(..count) {
+            for _ in 0..COMMANDS_PER_SECOND.div_ceil(world.tick_rate()) {
+                let Some(mut command) = guest.take_command(world.tick) else { break };
                 world.net.stamps.received(MessageKind::Event(command.kind), self.now);
                 match validate.command(world, &mut command) {
                     Ok(()) if command.kind == ASK_PAUSE => {
@@ -242,6 +240,7 @@ impl Server {
             seat.state = SeatState::Playing(Box::new(Playing {
                 frame: Frame::new(player, slot),
                 bytes: RateLimiter::new(rate, rate),
+                overhead: 0,
                 last_snapshot: 0,
                 last_load_report: Duration::ZERO,
             }));
@@ -257,6 +256,7 @@ impl Server {
         let Self { world, layers, audiences, roster, seats, .. } = self;
         let mut fill = |guest: &mut Guest, frame: &mut Frame, is_listening| {
             layers.frame.frame(world, frame);
+            frame.commands_applied = guest.commands_applied;
             audiences.complete(world, layers.frame.as_ref(), frame, std::mem::take(&mut guest.past_events));
             guest.events.exchange(world.schema(), &mut frame.events, is_listening);
         };
@@ -294,22 +294,23 @@ impl Server {
                 playing.last_load_report = self.now;
                 channel.send_message(&ServerMessage::LayerTimes(self.pace.recent().in_order()).to_bytes());
             }
-            let is_wanted =
-                tick >= playing.last_snapshot + u64::from(inputs.client_report().snapshot_interval);
             let burst =
                 if *is_local { usize::MAX } else { self.settings.bytes_per_second / BURSTS_PER_SECOND };
-            let budget = is_wanted.then(|| playing.bytes.left(self.now).min(burst));
+            let left = playing.bytes.left(self.now).min(burst);
+            // On a tight budget snapshots get rarer, so that what each must hold never starves the rest.
+            let is_affordable = left >= (2 * playing.overhead).clamp(1, burst.max(1));
+            let is_wanted =
+                tick >= playing.last_snapshot + u64::from(inputs.client_report().snapshot_interval);
+            let budget = (is_wanted && is_affordable).then(|| left - playing.overhead.min(left / 2));
             let report = ClockReport { input_tick: inputs.newest(), speed };
             let sent = channel.bytes_sent();
             let outgoing = Outgoing { seat: id, frame: &playing.frame, report, budget, channel };
             let used = self.layers.encode.encode(&self.world, outgoing);
-            // Urgent data is charged only up to a share of the budget, so that it never starves the rest.
-            let seconds = (tick - playing.last_snapshot.min(tick)) as f64 * self.world.dt();
-            let share = (self.settings.bytes_per_second as f64 * seconds.min(1.0) * URGENT_SHARE) as usize;
-            let urgent = ((channel.bytes_sent() - sent) as usize).saturating_sub(used);
-            playing.bytes.spend(used + urgent.min(share));
-            if is_wanted {
+            let sent = (channel.bytes_sent() - sent) as usize;
+            playing.bytes.spend(sent);
+            if budget.is_some() {
                 playing.last_snapshot = tick;
+                playing.overhead = sent.saturating_sub(used).min(MAX_PACKET);
             }
             playing.frame.advance();
         }

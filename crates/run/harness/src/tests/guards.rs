@@ -49,7 +49,7 @@ impl RawClient {
             schema,
             &Event::new(schema.find_event("Say").unwrap(), ["".into(), volume.into()]),
         );
-        self.channel.send_message(&ClientMessage::Command(&bytes).to_bytes());
+        self.channel.send_message(&ClientMessage::Command { tick: 0, bytes: &bytes }.to_bytes());
     }
 
     fn steer(&mut self, tick: u64, axes: Vec2) {

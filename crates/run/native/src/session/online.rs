@@ -45,6 +45,8 @@ pub(super) struct Online {
     pub has_left: bool,
     task: Option<Task>,
     games: PublicGames,
+    /// Why the last list of games did not arrive. The next one that does clears it.
+    list_error: Option<SessionError>,
     /// Those of the joined game that this player has taken over.
     locks: Vec<File>,
 }
@@ -74,6 +76,7 @@ impl Online {
             has_left: false,
             task: None,
             games: PublicGames::default(),
+            list_error: None,
             locks: Vec::new(),
         }
     }
@@ -156,8 +159,16 @@ impl Session {
             }
         }
         match self.online.games.poll() {
-            Some(Ok(games)) => self.online.status.games = Some(games),
-            Some(Err(failure)) => self.online.status.error = Some(error_of(failure.into())),
+            Some(Ok(games)) => {
+                self.online.status.games = Some(games);
+                let list_error = self.online.list_error.take();
+                self.online.status.error.take_if(|error| Some(&*error) == list_error.as_ref());
+            }
+            Some(Err(failure)) => {
+                self.online.status.games = Some(Vec::new().into());
+                self.online.list_error = Some(error_of(failure.into()));
+                self.online.status.error.clone_from(&self.online.list_error);
+            }
             None => {}
         }
         self.follow_migration();

@@ -124,6 +124,7 @@ impl<C: RoomConnection> RoomManager<C> {
             return Err(StoreError::Refused("a restored game needs its own store".into()));
         }
         self.services.bans.extend(&restored.bans);
+        self.known_players = restored.known_players.into_iter().map(Into::into).collect();
         let mut configs = Vec::new();
         for room in restored.rooms {
             let mut config =
@@ -221,7 +222,9 @@ impl<C: RoomConnection> RoomManager<C> {
     fn finish_backup(&mut self, rooms: &[OpenRoomParts]) {
         self.backups.step = Step::Idle;
         let Some((_, store)) = &self.backups.store else { return };
-        let backup = Some(assemble(rooms, store, self.rooms_opened, &self.services.bans.to_list()));
+        let known_players = Vec::from_iter(self.known_players.iter().map(ToString::to_string));
+        let backup =
+            Some(assemble(rooms, store, self.rooms_opened, &self.services.bans.to_list(), &known_players));
         if self.is_quitting {
             self.backups.last = backup;
         } else {

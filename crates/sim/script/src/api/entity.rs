@@ -14,6 +14,7 @@ pub(super) const NATIVES: &[Native] = &[
     Native::method(c"remove", |stack| with_component(stack, |call, id, removed| call.remove(id, removed))),
     Native::method(c"despawn", despawn),
     Native::method(c"become", change_class),
+    Native::method(c"teleport", teleport),
     Native::method(c"kick", |stack| kick(stack, false)),
     Native::method(c"ban", |stack| kick(stack, true)),
     Native::method(c"send_to", send_to),
@@ -223,6 +224,12 @@ fn send_to(stack: Stack) -> Result<i32, Fault> {
     let Handle { world_id, id } = receiver(stack)?;
     let room = stack.text_argument(2, "the room")?;
     stack.with_call(world_id, |call| call.send_to(id, room)).map(|()| 0)
+}
+
+fn teleport(stack: Stack) -> Result<i32, Fault> {
+    let Handle { world_id, id } = receiver(stack)?;
+    let position = stack.vec2_argument(2, "the position")?;
+    stack.with_call(world_id, |call| call.teleport(id, position)).map(|()| 0)
 }
 
 fn change_class(stack: Stack) -> Result<i32, Fault> {

@@ -10,7 +10,17 @@ use crate::host::ScriptPhase;
 use crate::native::Native;
 use crate::vm::Stack;
 
-const FIELDS: [&str; 5] = ["round_trip_ms", "loss", "delay_ms", "corrections", "mispredicted"];
+const FIELDS: [&str; 9] = [
+    "round_trip_ms",
+    "loss",
+    "delay_ms",
+    "corrections",
+    "correction_px",
+    "max_correction_px",
+    "rollback_ticks",
+    "rollback_ms",
+    "mispredicted",
+];
 
 pub(super) const NATIVES: &[Native] = &[Native::function(c"net.latest", latest)];
 
@@ -42,6 +52,10 @@ fn read(stack: Stack) -> Result<i32, Fault> {
         Some("loss") => stack.push_number(number(|net| net.loss)?),
         Some("delay_ms") => stack.push_number(number(|net| ms(net.delay))?),
         Some("corrections") => stack.push_number(number(|net| net.corrections as f64)?),
+        Some("correction_px") => stack.push_number(number(|net| net.correction_px.into())?),
+        Some("max_correction_px") => stack.push_number(number(|net| net.max_correction_px.into())?),
+        Some("rollback_ticks") => stack.push_number(number(|net| net.rollback_ticks as f64)?),
+        Some("rollback_ms") => stack.push_number(number(|net| ms(net.rollback_time))?),
         Some("mispredicted") => match with_net(stack, |call| call.world().net.mispredicted)? {
             Some(wrong) => stack.push_text(&wrong.describe(&stack.host().schema)),
             None => stack.push_nil(),

@@ -1,11 +1,12 @@
 //! Runs a lowered rule over its entities batch by batch, and stops at each entity that bails.
 
-use gaggle_world::{CallState, Query, Role, Slot, World, cell};
+use gaggle_world::builtin::INPUT;
+use gaggle_world::{CallState, FieldId, Query, Role, Schema, SeenBy, Slot, World, cell};
 use glam::Vec2;
 use multiversion::multiversion;
 
 use super::executor::BatchExecutor;
-use super::program::{FieldRegs, Program};
+use super::program::{FieldRegs, Op, Program};
 use super::registers::{LANES, Register};
 use crate::vm::Watchdog;
 
@@ -39,6 +40,23 @@ impl LoweredRule {
             is_stale: true,
             may_have_stale_matches: false,
         }
+    }
+
+    /// See [`gaggle_world::Body::is_self_contained`].
+    pub fn is_self_contained(&self, schema: &Schema) -> bool {
+        let program = &self.executor.program;
+        let is_public =
+            |field: FieldId| schema.field(field).seen_by == SeenBy::All && field.component != INPUT;
+        let is_own = |op: &Op| match *op {
+            Op::Field(field) => is_public(field),
+            Op::Has(component) => schema.component(component).seen_by == SeenBy::All,
+            Op::Constant(_) | Op::Dt | Op::Tick | Op::Subject | Op::Id => true,
+            Op::Apply(..) | Op::ApplyWhen(..) | Op::Draw { .. } | Op::Lookup { .. } => true,
+            _ => false,
+        };
+        program.ops.iter().all(is_own)
+            && !program.stores.is_empty()
+            && program.stores.iter().all(|&(field, _)| is_public(field))
     }
 
     /// See [`gaggle_world::Body::sweep`].
@@ -95,8 +113,10 @@ impl LoweredRule {
         let BatchExecutor { program, registers, .. } = &self.executor;
         self.batch = (rest.len(), slots.len());
         self.bails[..slots.len()].copy_from_slice(&registers.get(program.bail)[..slots.len()]);
-        let needs_authority_check =
-            world.role() == Role::Client && !program.stores.is_empty() && !world.simulates_all(slots);
+        let needs_authority_check = world.role() == Role::Client
+            && !world.is_extrapolating()
+            && !program.stores.is_empty()
+            && !world.simulates_all(slots);
         if self.may_have_stale_matches || needs_authority_check {
             for (bails, &slot) in self.bails.iter_mut().zip(slots) {
                 if self.may_have_stale_matches && !world.matches(slot, &self.query)

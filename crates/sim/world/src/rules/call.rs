@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::Vec2;
 
 use super::{Side, cost};
-use crate::builtin::{CHUNK, INPUT, PLAYER, POSITION, TRANSFORM};
+use crate::builtin::{CHUNK, INPUT, PLAYER, POSITION, TELEPORT, TELEPORT_TICK, TRANSFORM};
 use crate::schedule::Schedule;
 use crate::{
     ClassId, ComponentId, ComponentSet, Draws, EntityId, Event, Fault, FieldId, FromValue, Growth, RandomKey,
@@ -210,11 +210,21 @@ impl<'a> Call<'a> {
         } else if self.world.has_long_undo_log() {
             self.world.check_memory(0, Growth::Transient)?;
         }
-        if declared.seen_by == SeenBy::Client || self.may_change(id, slot)? {
+        if declared.seen_by == SeenBy::Client {
             self.state.changed_others.update(|changed| changed || self.subject() != Some(id));
             self.world.store(slot, field, value);
+            return Ok(());
         }
-        Ok(())
+        self.change(id, slot, |world, slot| world.store(slot, field, value))
+    }
+
+    /// Moves the entity, and marks the move as a jump that is never smoothed.
+    pub fn teleport(&mut self, id: EntityId, position: Vec2) -> Result<(), Fault> {
+        self.set(id, POSITION, position)?;
+        self.reshape(id, |world, slot| {
+            world.add(slot, TELEPORT);
+            world.store(slot, TELEPORT_TICK, (world.tick as f64).into());
+        })
     }
 
     pub fn has(&self, id: EntityId, component: ComponentId) -> Result<bool, Fault> {
@@ -273,7 +283,7 @@ impl<'a> Call<'a> {
         }
         let sender =
             self.event().and_then(|command| command.sender).filter(|_| self.state.side == Side::Shared);
-        self.world.set_owner(slot, self.origin().map_or(sender, |origin| origin.owner));
+        self.world.set_owner(slot, self.origin().and_then(|origin| origin.owner).or(sender));
         Ok(self.world.id(slot))
     }
 
@@ -392,15 +402,40 @@ impl<'a> Call<'a> {
         if self.world.has_long_undo_log() {
             self.world.check_memory(0, Growth::Transient)?;
         }
-        if self.may_change(id, slot)? {
-            self.state.changed_others.update(|changed| changed || self.subject() != Some(id));
-            change(self.world, slot);
+        self.change(id, slot, change)
+    }
+
+    /// Makes a change, if this side has the authority. On a client, a predicted rule's change to one of the server's
+    /// entities is predicted, even if that entity is not.
+    #[inline]
+    fn change(
+        &mut self,
+        id: EntityId,
+        slot: Slot,
+        change: impl FnOnce(&mut World, Slot),
+    ) -> Result<(), Fault> {
+        let is_foreign = !self.may_change(id, slot)?;
+        if is_foreign {
+            if id.is_local() || !self.world.is_predicting() {
+                return Ok(());
+            }
+            self.world.keep_original(slot);
+        }
+        if self.subject() != Some(id) {
+            self.state.changed_others.set(true);
+            if self.state.side == Side::Shared && self.world.role() == Role::Server {
+                self.world.note_foreign_change(slot, self.origin());
+            }
+        }
+        change(self.world, slot);
+        if is_foreign {
+            self.world.predict_if_taken(slot);
         }
         Ok(())
     }
 
-    /// Checks this side's authority over the entity. `Ok(false)` means that the change is skipped, because the
-    /// server makes it.
+    /// Checks this side's authority over the entity. `Ok(false)` means that a `shared/` rule on a client
+    /// has reached an entity that the client does not simulate.
     #[inline]
     pub fn may_change(&self, id: EntityId, slot: Slot) -> Result<bool, Fault> {
         if self.world.simulates(slot) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Call, Side, cost};
 use crate::builtin::KICK;
-use crate::{Audience, EntityId, Event, EventId, Fault, Growth, Origin, Value, limits};
+use crate::{Audience, EntityId, Event, EventId, Fault, Growth, Origin, Slot, Value, limits};
 
 impl Call<'_> {
     /// Emits an event to its declared audience, or else to the players in `to`.
@@ -54,6 +54,9 @@ impl Call<'_> {
         match (self.state.side, self.event(), self.state.subject) {
             (Side::Shared, Some(event), _) => event.origin,
             (Side::Shared, None, Some((_, slot))) => Some(self.world.origin_of(slot, 0)),
+            (Side::Shared, None, None) if self.schema().predicts_all() => {
+                Some(self.world.origin_of(Slot::RESOURCES, 0))
+            }
             _ => None,
         }
     }

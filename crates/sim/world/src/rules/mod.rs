@@ -6,6 +6,7 @@ mod dispatch;
 mod fault;
 mod folder;
 mod messages;
+mod prediction;
 mod rooms;
 mod rule;
 mod runner;
@@ -61,6 +62,8 @@ pub struct Rules {
     hooked: ComponentSet,
     /// Components that were removed before their `on_added` could run.
     skipped_hooks: FxHashSet<(EntityId, ComponentId)>,
+    /// Whether a rule has been added since the self-contained ones were looked for.
+    has_new_rules: bool,
 }
 
 impl Default for Rules {
@@ -75,6 +78,7 @@ impl Default for Rules {
             spent: 0,
             hooked: ComponentSet::EMPTY,
             skipped_hooks: FxHashSet::default(),
+            has_new_rules: false,
         }
     }
 }
@@ -88,6 +92,7 @@ impl Rules {
         }
         let at = self.runners.partition_point(|runner| runner.rule.side <= rule.side);
         self.runners.insert(at, RuleRunner::new(rule, duplicates));
+        self.has_new_rules = true;
     }
 
     pub fn stats(&self) -> impl Iterator<Item = RuleStats> {
@@ -118,6 +123,7 @@ impl Rules {
         self.serial = 0;
         self.spent = 0;
         self.register_hooks(world);
+        self.find_self_contained_rules(world);
         self.skipped_hooks.clear();
         world.start_tick_of_events();
         let remote_changes = world.take_remote_changes();
@@ -137,8 +143,8 @@ impl Rules {
         if event.kind == SAVED {
             world.saves_waiting = world.saves_waiting.saturating_sub(1);
         }
-        // On a client, the server has run the shared handlers already.
-        self.handle(world, event, 0, world.role() == Role::Server);
+        // A client runs shared handlers only to predict, since the server has run them already.
+        self.handle(world, event, 0, world.role() == Role::Server || world.is_predicting);
         self.handle_raised(world);
     }
 
@@ -147,6 +153,10 @@ impl Rules {
         self.handle_raised(world);
         let is_paused = world.is_paused();
         if is_paused && world.role() == Role::Server {
+            // Clients do not know exactly which ticks were paused.
+            for query in world.extrapolation.queries.clone() {
+                world.matching(&query).iter().for_each(|&slot| world.extrapolation.depart(slot));
+            }
             return;
         }
         world.free_empty_chunks();
@@ -155,7 +165,7 @@ impl Rules {
             let cause = match rule.trigger {
                 Trigger::System(query) if query.with.iter().any(|id| world.is_unused(id)) => continue,
                 Trigger::Each(query) | Trigger::System(query) => RunCause::Each(query),
-                // A client predicts entities, so it does not run a shared rule that has no query.
+                // A shared rule with no query is not about any local entity.
                 Trigger::Tick if rule.side == Side::Shared && world.role() == Role::Client => continue,
                 Trigger::Tick => RunCause::Once { dt: if is_paused { 0.0 } else { world.dt() }, serial: 0 },
                 _ => continue,
@@ -163,33 +173,6 @@ impl Rules {
             self.run(index, world, cause);
             self.handle_raised(world);
         }
-    }
-
-    /// On a client, runs the `shared/` rules and handlers for the predicted entities. Returns the events that
-    /// they emitted, which the `client/` handlers have not seen yet.
-    pub fn run_prediction(&mut self, world: &mut World) -> Vec<Event> {
-        let waiting_events = std::mem::take(&mut world.events);
-        let waiting_outbox = std::mem::take(&mut world.outbox);
-        let shared = self.runners.partition_point(|runner| runner.rule.side == Side::Shared);
-        for runner in &mut self.runners[..shared] {
-            runner.renew(self.budget, false);
-        }
-        let spent = std::mem::take(&mut self.spent);
-        world.is_predicting = true;
-        let running = if world.is_paused() { 0 } else { shared };
-        for index in 0..running {
-            let query = match self.runners[index].rule.trigger {
-                Trigger::System(query) if !query.with.iter().any(|id| world.is_unused(id)) => query,
-                Trigger::Each(query) => query,
-                _ => continue,
-            };
-            self.run(index, world, RunCause::Each(query));
-            self.handle_raised(world);
-        }
-        world.is_predicting = false;
-        self.spent = spent;
-        world.events = waiting_events;
-        std::mem::replace(&mut world.outbox, waiting_outbox)
     }
 
     pub fn handles(&self, kind: EventId) -> bool {

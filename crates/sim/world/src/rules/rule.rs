@@ -3,7 +3,7 @@
 use std::panic::Location;
 
 use super::{Call, CallState, Side};
-use crate::{ComponentId, EntityId, Event, EventId, Fault, Query, Slot, World};
+use crate::{ComponentId, EntityId, Event, EventId, Fault, Query, Schema, Slot, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trigger {
@@ -38,6 +38,11 @@ pub trait Body {
     /// were already processed have changed since the last sweep.
     fn sweep(&mut self, _world: &mut World, _state: &CallState, _slots: &[Slot], _is_stale: bool) -> usize {
         0
+    }
+
+    /// Whether `sweep` reads nothing but the tick and its own entity's public fields, and has a fixed cost.
+    fn is_self_contained(&self, _schema: &Schema) -> bool {
+        false
     }
 
     /// Runs once a call has failed and been undone.

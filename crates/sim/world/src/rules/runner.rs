@@ -25,6 +25,8 @@ pub(super) struct RuleRunner {
     failing: FailingEntities,
     seen: SeenFaults,
     stats: RuleStats,
+    /// Its query, if it is a `shared/` rule whose result clients work out by themselves.
+    pub self_contained: Option<Query>,
 }
 
 impl RuleRunner {
@@ -40,6 +42,7 @@ impl RuleRunner {
             failing: FailingEntities::default(),
             seen: SeenFaults::default(),
             stats,
+            self_contained: None,
         }
     }
 
@@ -153,13 +156,18 @@ impl RuleRunner {
             // The fast path cannot skip failing entities.
             let sweeps = !self.failing.has_many();
             state.steps.set(self.account.left);
+            world.extrapolation.is_running = self.self_contained.is_some() && world.role() == Role::Server;
             let swept = if sweeps { self.rule.body.sweep(world, state, rest, is_stale) } else { 0 };
+            world.extrapolation.is_running = false;
             // If no steps are left, the next call overruns and reports it.
             self.account.spend(self.account.left - state.steps.get().max(0));
             self.stats.calls += swept as u64;
             self.stats.lowered_calls += swept as u64;
-            let Some((&slot, after)) = rest[swept..].split_first() else { break };
+            let Some((&slot, after)) = rest[swept..].split_first() else { return };
             rest = after;
+            if self.self_contained.is_some() {
+                world.extrapolation.depart(slot);
+            }
             state.changed_others.set(false);
             let id = world.id(slot);
             let failures = self.stats.failures;
@@ -171,6 +179,25 @@ impl RuleRunner {
             }
             is_stale = state.changed_others.get() || !sweeps;
         }
+        if self.self_contained.is_some() {
+            rest.iter().for_each(|&slot| world.extrapolation.depart(slot));
+        }
+    }
+
+    /// Runs the fast path of a self-contained rule for these entities. It leaves out any that would need a call, since
+    /// the server sends those.
+    pub fn extrapolate(&mut self, world: &mut World, slots: &[Slot]) {
+        /// The cost of such a rule is fixed, and a slow moment must not leave an entity behind.
+        const UNLIMITED_STEPS: i64 = 1 << 50;
+        let mut state = CallState::new(self.rule.side, self.key(world), UNLIMITED_STEPS);
+        state.dt = world.dt();
+        let mut rest = slots;
+        world.extrapolation.is_running = true;
+        while !rest.is_empty() {
+            let swept = self.rule.body.sweep(world, &state, rest, true);
+            rest = rest.get(swept + 1..).unwrap_or_default();
+        }
+        world.extrapolation.is_running = false;
     }
 
     #[inline]

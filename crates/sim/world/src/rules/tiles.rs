@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2};
 use super::{Call, Side, cost};
 use crate::builtin::{NEXT_TO_LOAD, SCENE_NEXT, TILEMAP, TILEMAP_NAME};
 use crate::value::VALUE_BYTES;
-use crate::{EntityId, Fault, Growth, Query, Slot, did_you_mean};
+use crate::{EntityId, Fault, Growth, Query, Role, Slot, did_you_mean};
 
 impl Call<'_> {
     /// Finds the oldest layer with this name. A missing layer is not an error, since a client may not have
@@ -61,21 +61,37 @@ impl Call<'_> {
         if cells.first.min_element() < -MAX_CELL || cells.last.max_element() > MAX_CELL {
             return Err(Fault::new(format!("a cell is at most {MAX_CELL} from the origin")));
         }
-        // A chunk has no owner, so no client predicts one.
-        if !self.may_change(id, slot)? || self.world.is_predicting {
+        let is_predicted = self.world.is_predicting();
+        // A layer that was spawned in prediction is replaced by the server's, which has other chunks.
+        let is_skipped = if is_predicted { id.is_local() } else { !self.may_change(id, slot)? };
+        if is_skipped {
             return Ok(());
         }
         self.state.changed_others.set(true);
         let tile = if tile.number() == 0 { Tile::EMPTY } else { tile };
         for cell in cells.cells() {
             self.state.charge(cost::TILE)?;
-            if self.world.needs_new_chunk(slot, cell) && self.world.tile(slot, cell) != tile {
+            let old_chunk = self.world.chunk_at(slot, cell);
+            if old_chunk.is_none() && self.world.tile(slot, cell) != tile {
                 self.check_entity_limit()?;
                 self.charge_for_memory(CHUNK_CELLS * VALUE_BYTES)?;
             } else if self.world.has_long_undo_log() {
                 self.world.check_memory(0, Growth::Transient)?;
             }
+            if let Some(chunk) = old_chunk.filter(|&chunk| is_predicted && !self.world.id(chunk).is_local()) {
+                self.world.keep_original(chunk);
+            }
             self.world.set_tile(slot, cell, tile);
+            if self.state.side == Side::Shared
+                && let Some(chunk) = self.world.chunk_at(slot, cell)
+            {
+                if self.world.role() == Role::Server {
+                    self.world.note_foreign_change(chunk, self.origin());
+                } else if is_predicted && old_chunk.is_none() {
+                    self.world.set_predicted(chunk, false);
+                    self.world.keep_new_chunk(chunk);
+                }
+            }
         }
         Ok(())
     }

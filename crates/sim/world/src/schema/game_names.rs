@@ -38,4 +38,6 @@ impl NameKind {
 pub struct GameNames {
     pub actions: Vec<(String, ActionKind)>,
     pub names_by_kind: BTreeMap<NameKind, Vec<String>>,
+    /// Whether every class is predicted, and players see each other's input.
+    pub predicts_all: bool,
 }

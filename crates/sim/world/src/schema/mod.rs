@@ -184,7 +184,7 @@ impl Schema {
             defaults: Vec::new(),
             visible: Default::default(),
             events: Vec::new(),
-            classes: vec![Class::new("")],
+            classes: Vec::new(),
             scenes: Vec::new(),
             secret_layers: BTreeSet::new(),
             assets: Choices::new(ChoiceKind::Asset, catalog.files().map(|(_, entry)| &entry.name)),
@@ -195,6 +195,7 @@ impl Schema {
             game_names,
             attachments: Vec::new(),
         };
+        schema.add_class(Class::new(""));
         builtin::declare(&mut schema);
         schema
     }
@@ -206,6 +207,11 @@ impl Schema {
 
     pub fn attached<T: Any>(&self) -> Option<&T> {
         self.attachments.iter().rev().find_map(|attachment| attachment.downcast_ref())
+    }
+
+    /// Whether every class is predicted, and players see each other's input.
+    pub fn predicts_all(&self) -> bool {
+        self.game_names.predicts_all
     }
 
     pub fn names_by_kind(&self, name_kind: NameKind) -> &Arc<Choices> {
@@ -235,7 +241,8 @@ impl Schema {
     }
 
     /// Classes are numbered from 1, in the order of these calls, as a `class` field's choices must be.
-    pub fn add_class(&mut self, class: Class) -> ClassId {
+    pub fn add_class(&mut self, mut class: Class) -> ClassId {
+        class.predicted |= self.predicts_all();
         self.classes.push(class);
         ClassId(self.classes.len() as u32 - 1)
     }

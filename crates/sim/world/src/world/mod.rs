@@ -2,11 +2,13 @@
 
 mod backup;
 mod derived;
+mod extrapolation;
 mod hash;
 mod inherit;
 mod lifecycle;
 mod memory;
 mod position_history;
+mod prediction;
 mod reload_scene;
 mod save_snapshot;
 mod scene;
@@ -22,6 +24,7 @@ use std::sync::Arc;
 pub use backup::RestoredState;
 use derived::Derived;
 pub use derived::Watch;
+use extrapolation::Extrapolation;
 use gaggle_catalog::LoadProgress;
 use glam::Vec2;
 pub use lifecycle::ComponentChange;
@@ -29,13 +32,14 @@ use lifecycle::Lifecycle;
 use memory::Memory;
 pub use memory::{Growth, Limits};
 use position_history::PositionHistory;
+use prediction::ForeignChanges;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use save_snapshot::{ReadWorld, SaveSnapshot};
 pub use scene::PlacementOverride;
 use tiles::ChunkIndex;
 use undo::Undo;
 
-use crate::builtin::{CHUNK, CHUNK_TILES, POSITION};
+use crate::builtin::{CHUNK, CHUNK_TILES, PARENT, POSITION};
 use crate::event::RecentEvents;
 use crate::query::QueryCache;
 use crate::spatial::Grid;
@@ -126,6 +130,8 @@ pub struct World {
     queries: QueryCache,
     /// Predicted entities, in the order that the server will use: server ids first, then predicted spawns.
     predicted: BTreeMap<u64, Slot>,
+    foreign: ForeignChanges,
+    pub(crate) extrapolation: Extrapolation,
     history: Option<PositionHistory>,
     derived: Derived,
     pub(crate) lifecycle: Lifecycle,
@@ -147,6 +153,8 @@ impl World {
             replays_format_1: false,
             is_predicting: false,
             predicted: BTreeMap::new(),
+            foreign: ForeignChanges::default(),
+            extrapolation: Extrapolation::default(),
             history: None,
             derived: Derived::default(),
             lifecycle: Lifecycle::default(),
@@ -249,12 +257,6 @@ impl World {
     #[inline]
     pub fn slot_at(&self, index: i32) -> Option<Slot> {
         Some(Slot(index as u32)).filter(|slot| slot.index() < self.ids.len())
-    }
-
-    /// Whether the player's client should predict the entity.
-    #[inline]
-    pub fn is_predicted_by(&self, slot: Slot, player: EntityId) -> bool {
-        self.owner(slot) == Some(player) || self.schema.class(self.class(slot)).predicted
     }
 
     /// On a client, whether the entity is marked as predicted.
@@ -390,7 +392,11 @@ impl World {
             &mut self.changed
         });
         let mut moved = self.moved.as_mut().filter(|_| field == POSITION);
+        let mut departed = self.extrapolation.departures();
         let note = (sent.is_some() || moved.is_some()).then_some(|slot| {
+            if let Some(departed) = &mut departed {
+                departed.insert(slot);
+            }
             if let Some(sent) = &mut sent {
                 sent.insert(slot);
             }
@@ -440,7 +446,7 @@ impl World {
     /// prediction. `salt` distinguishes the entity's events.
     pub fn origin_of(&self, slot: Slot, salt: i64) -> Origin {
         let entity = self.id(slot);
-        let is_predicted = self.schema.class(self.class(slot)).predicted;
+        let is_predicted = self.schema.class(self.class(slot)).predicted || self.has(slot, PARENT);
         Origin {
             entity,
             tick: self.tick,
@@ -484,6 +490,8 @@ impl World {
         }
         self.changed.clear();
         self.displaced.clear();
+        self.extrapolation.forget_departures();
+        self.foreign.forget_predictors();
         if !self.dead.is_empty() {
             let count = self.dead.len();
             self.dead.clear();
@@ -508,6 +516,7 @@ impl World {
 
     #[inline]
     fn mark_written(&mut self, slot: Slot, field: FieldId) {
+        self.extrapolation.depart(slot);
         if self.derived.watched.contains(field.component) {
             self.mark_written_dirty(&[slot], field.component);
         }

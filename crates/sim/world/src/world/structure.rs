@@ -240,6 +240,7 @@ impl World {
         self.mark_reshaped_dirty(slot, old.components.union(new.components));
         self.changed.insert(slot);
         self.reshaped.insert(slot);
+        self.extrapolation.depart(slot);
         self.mark_snapshot_dirty(slot);
         if let Some(moved) = &mut self.moved {
             moved.insert(slot);

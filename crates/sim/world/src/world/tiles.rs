@@ -96,9 +96,9 @@ impl World {
         Ok(bounds)
     }
 
-    /// Whether changing this cell would add an entity.
-    pub(crate) fn needs_new_chunk(&self, slot: Slot, cell: IVec2) -> bool {
-        !self.chunks.by_place.contains_key(&(self.id(slot), locate(cell).0))
+    /// The entity that holds the changes of this cell's chunk, if it has any.
+    pub(crate) fn chunk_at(&self, slot: Slot, cell: IVec2) -> Option<Slot> {
+        self.chunks.by_place.get(&(self.id(slot), locate(cell).0)).copied()
     }
 
     pub fn set_tile(&mut self, slot: Slot, cell: IVec2, tile: Tile) {

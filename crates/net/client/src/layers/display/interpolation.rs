@@ -8,16 +8,17 @@ use gaggle_protocol::{Change, Snapshot};
 use gaggle_world::builtin::*;
 use gaggle_world::{Cells, EntityId, Query, Slot, World, cell, limits};
 use glam::{Affine2, Vec2};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::passengers::PlatformPassengers;
 use super::time::FrameTime;
 use crate::Correction;
+use crate::layers::simulate::JUMP_DISTANCE;
 
-/// A correction or a sudden server move of more pixels than this snaps instead of being smoothed.
-const SNAP_DISTANCE: f32 = 48.0;
-/// The seconds in which the remaining error of a correction halves.
+/// The seconds in which the remaining error of a small correction halves. An error of `LARGE_ERROR` pixels or more takes
+/// twice as long, so that it slides and does not dart.
 const HALF_LIFE: f32 = 0.04;
+const LARGE_ERROR: f32 = 64.0;
 /// Seconds of snapshots that are kept when no frame is drawn.
 const HISTORY_SECONDS: u64 = 2;
 
@@ -117,13 +118,13 @@ impl Interpolation {
 
     pub fn correct(&mut self, world: &World, corrections: &[Correction]) {
         self.before.resize(world.slot_count(), None);
-        for &Correction { was, is, shift } in corrections {
+        for &Correction { was, is, shift, is_teleport } in corrections {
             let (Some(old_slot), Some(slot)) = (world.last_slot(was), world.slot(is)) else { continue };
             let before = self.before[old_slot.index()].take().filter(|&(known, _)| known == was);
             let error = self.errors.remove(&was).unwrap_or_default() - shift;
             self.before[slot.index()] =
                 before.map(|(_, pose)| (is, Pose { position: pose.position + shift, ..pose }));
-            if error.length() <= SNAP_DISTANCE {
+            if !is_teleport {
                 self.errors.insert(is, error);
             }
         }
@@ -136,6 +137,7 @@ impl Interpolation {
         for slot in world.reshaped().as_slice().iter().filter(|&&slot| !world.is_alive(slot)) {
             self.before[slot.index()] = None;
         }
+        let teleported = FxHashSet::from_iter(snapshot.changes.iter().filter_map(teleported_by));
         for change in &snapshot.changes {
             let id = match change {
                 Change::Appear(state) => state.id,
@@ -162,7 +164,7 @@ impl Interpolation {
             if history.back().is_none_or(|(last, _)| *last < still_until) {
                 history.push_back((still_until, old));
             }
-            if is_jump(history, tick, pose) {
+            if is_jump(history, tick, pose) || teleported.contains(&id) {
                 history.push_back((tick, old));
             }
             history.push_back((tick, pose));
@@ -172,10 +174,29 @@ impl Interpolation {
             {}
         }
         self.last_snapshot = tick;
+        self.follow_foreign_moves(world);
         self.passengers.record_snapshot(world, snapshot);
     }
 
+    /// An entity that a predicted rule has moved is drawn where it is, and stays there when the server agrees.
+    fn follow_foreign_moves(&mut self, world: &World) {
+        for slot in world.moved_by_prediction().filter(|&slot| !world.is_predicted(slot)) {
+            self.before.resize(world.slot_count(), None);
+            self.before[slot.index()] = PoseColumns::of(world).get(slot).map(|pose| (world.id(slot), pose));
+            self.histories.remove(&world.id(slot));
+        }
+    }
+
     pub fn start_frame(&mut self, world: &mut World, frame_time: FrameTime) {
+        self.follow_foreign_moves(world);
+        if !world.is_unused(TELEPORT) {
+            for &slot in world.matching(&Query::with([TELEPORT])).iter() {
+                if world.has_teleported(slot) && (world.is_predicted(slot) || world.id(slot).is_local()) {
+                    self.before.get_mut(slot.index()).map(Option::take);
+                    self.errors.remove(&world.id(slot));
+                }
+            }
+        }
         // An entity that a frame rule has moved is not interpolated.
         for slot in world.displaced().as_slice().iter().chain(world.changed().as_slice()) {
             if let Some(before) = self.before.get_mut(slot.index()).filter(|_| world.id(*slot).is_local()) {
@@ -184,7 +205,8 @@ impl Interpolation {
         }
         let elapsed = frame_time.now.saturating_sub(std::mem::replace(&mut self.last_frame, frame_time.now));
         self.errors.retain(|_, error| {
-            *error *= (-elapsed.as_secs_f32() / HALF_LIFE).exp2();
+            let half_life = HALF_LIFE * (1.0 + (error.length() / LARGE_ERROR).min(1.0));
+            *error *= (-elapsed.as_secs_f32() / half_life).exp2();
             error.length() > 0.05
         });
         self.histories.retain(|_, history| {
@@ -258,6 +280,14 @@ impl Interpolation {
     }
 }
 
+fn teleported_by(change: &Change) -> Option<EntityId> {
+    match change {
+        Change::Appear(state) => state.components.contains(TELEPORT).then_some(state.id),
+        Change::Set { id, field, .. } => (*field == TELEPORT_TICK).then_some(*id),
+        Change::Leave { .. } => None,
+    }
+}
+
 /// Whether the step to `pose` is much longer than the entity's recent speed explains.
 fn is_jump(history: &VecDeque<(u64, Pose)>, tick: u64, pose: Pose) -> bool {
     let mut recent = history.iter().rev();
@@ -265,5 +295,5 @@ fn is_jump(history: &VecDeque<(u64, Pose)>, tick: u64, pose: Pose) -> bool {
     let speed = recent.find(|(earlier, _)| *earlier < last_tick).map_or(0.0, |(earlier_tick, earlier)| {
         (earlier.position.distance(last.position) / (last_tick - earlier_tick) as f32).min(limits::TELEPORT)
     });
-    pose.position.distance(last.position) > SNAP_DISTANCE + 2.0 * speed * (tick - last_tick) as f32
+    pose.position.distance(last.position) > JUMP_DISTANCE + 2.0 * speed * (tick - last_tick) as f32
 }

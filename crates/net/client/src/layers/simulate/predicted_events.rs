@@ -28,6 +28,8 @@ struct Handled {
     is_predicted: bool,
     /// Whether the server's copy has come.
     is_confirmed: bool,
+    /// Whether it came from a command. A late command moves by any number of ticks, so replays do not emit its events again.
+    is_of_command: bool,
 }
 
 #[derive(Default)]
@@ -50,15 +52,26 @@ impl PredictedEvents {
             .handled
             .iter_mut()
             .filter(|handled| !handled.is_predicted && handled.emission.matches(emission));
-        let same =
-            candidates.filter(|same| distance(same) <= u64::from(tick_rate / 10).max(2)).min_by_key(distance);
+        let window = u64::from(tick_rate / 10).max(2);
+        let same = candidates.filter(|same| distance(same) <= window).min_by_key(distance);
         if let Some(same) = same {
             same.is_predicted = true;
             same.emission.tick = emission.tick;
             return false;
         }
-        self.add(Handled { emission, is_predicted: true, is_confirmed: false }, tick_rate);
+        self.add(
+            Handled { emission, is_predicted: true, is_confirmed: false, is_of_command: false },
+            tick_rate,
+        );
         true
+    }
+
+    /// Notes an event of a command that runs for the first time.
+    pub fn commanded(&mut self, emission: Emission, tick_rate: u32) {
+        self.add(
+            Handled { emission, is_predicted: true, is_confirmed: false, is_of_command: true },
+            tick_rate,
+        );
     }
 
     /// Returns whether the server's event is new. A late input makes it later than it was predicted, by as
@@ -87,7 +100,10 @@ impl PredictedEvents {
             return false;
         }
         // It is in the server's past, which no replay reaches unless its state is late.
-        self.add(Handled { emission, is_predicted: false, is_confirmed: true }, tick_rate);
+        self.add(
+            Handled { emission, is_predicted: false, is_confirmed: true, is_of_command: false },
+            tick_rate,
+        );
         true
     }
 
@@ -107,8 +123,9 @@ impl PredictedEvents {
 
     /// The prediction was right at `verified`, and is run again from `confirmed`.
     pub fn roll_back(&mut self, verified: u64, confirmed: u64) {
-        for Handled { emission, is_predicted, is_confirmed } in &mut self.handled {
-            let is_settled = emission.tick <= verified || emission.tick <= confirmed && *is_confirmed;
+        for Handled { emission, is_predicted, is_confirmed, is_of_command } in &mut self.handled {
+            let is_settled =
+                *is_of_command || emission.tick <= verified || emission.tick <= confirmed && *is_confirmed;
             *is_predicted = is_settled && (*is_predicted || *is_confirmed);
         }
     }

@@ -1,11 +1,9 @@
 //! Captures, restores and compares the state of the predicted entities.
 
 use gaggle_protocol::{EntityState, ViewerKind};
-use gaggle_world::builtin::POSITION;
-use gaggle_world::{ComponentSet, EntityId, Misprediction, SeenBy, Slot, Value, World, limits};
-use glam::Vec2;
+use gaggle_world::builtin::PLAYER;
+use gaggle_world::{ComponentSet, EntityId, Misprediction, SeenBy, Slot, Value, World};
 
-use super::correction::Correction;
 use crate::layers::merge::Overwrite;
 
 /// Marks the server's entities that this client predicts, among those that a merge has reshaped.
@@ -35,9 +33,10 @@ pub(super) fn drop_unpredictable_spawns(world: &mut World) {
 /// Copies the predicted entities, in the order in which rules visit them.
 pub(super) fn capture(world: &World) -> Vec<EntityState> {
     let state = |slot| {
-        let values = ViewerKind::Owner
-            .fields(world, slot)
-            .filter_map(|field| Some((field, world.value(slot, field)?)));
+        let is_other_player = world.has(slot, PLAYER) && world.me != Some(world.id(slot));
+        let input = world.schema().actions().iter().map(|&(_, held)| held).filter(|_| is_other_player);
+        let fields = ViewerKind::Owner.fields(world, slot).chain(input);
+        let values = fields.filter_map(|field| Some((field, world.value(slot, field)?)));
         let id = world.id(slot);
         let class = world.class(slot);
         let owner = world.owner(slot);
@@ -81,16 +80,17 @@ pub(super) fn restore(world: &mut World, states: &[EntityState], despawns_others
     }
 }
 
-/// Finds the first misprediction. Entering or leaving the view does not count, and nor does a predicted spawn
-/// that the server's own has replaced.
+/// Finds the first misprediction. An entity that starts or stops being predicted does not count, and nor does a predicted
+/// spawn that the server's own has replaced.
 pub(super) fn misprediction(
+    world: &World,
     predicted: &[EntityState],
     confirmed: &[EntityState],
-    has_left_view: impl Fn(EntityId) -> bool,
+    is_given_up: impl Fn(EntityId) -> bool,
 ) -> Option<Misprediction> {
     let mut added: Vec<&EntityState> =
         confirmed.iter().filter(|state| find(predicted, state).is_none()).collect();
-    let is_compared = |guess: &&EntityState| find(confirmed, guess).is_some() || !has_left_view(guess.id);
+    let is_compared = |guess: &&EntityState| find(confirmed, guess).is_some() || !is_given_up(guess.id);
     predicted.iter().filter(is_compared).find_map(|guess| {
         let truth = find(confirmed, guess).or_else(|| {
             let index = added.iter().position(|state| guess.id.is_local() && state.class == guess.class)?;
@@ -102,43 +102,14 @@ pub(super) fn misprediction(
             return Some(Misprediction::Entity);
         };
         let names_spawn = |value: &Value| matches!(value, Value::Entity(Some(id)) if id.is_local());
-        let wrong = guess
-            .values
-            .iter()
-            .zip(&truth.values)
-            .find(|(guess, truth)| guess != truth && !names_spawn(&guess.1));
+        let is_sent = |field| world.schema().field(field).seen_by == SeenBy::All || truth.owner == world.me;
+        let mut values = guess.values.iter().zip(&truth.values);
+        let wrong =
+            values.find(|(guess, truth)| guess != truth && !names_spawn(&guess.1) && is_sent(guess.0));
         wrong.map(|((field, _), _)| Misprediction::Field(*field))
     })
 }
 
-/// Pairs each entity with itself, and each predicted spawn that is gone with the nearest new entity of its class.
-pub(super) fn corrections(before: &[EntityState], after: &[EntityState]) -> Vec<Correction> {
-    let mut added: Vec<&EntityState> = after.iter().filter(|state| find(before, state).is_none()).collect();
-    let corrections = before.iter().filter_map(|old| {
-        let shift = |new: &EntityState| Some(position(new)? - position(old)?);
-        let new = find(after, old).or_else(|| {
-            let alike =
-                added.iter().enumerate().filter(|(_, new)| old.id.is_local() && new.class == old.class);
-            let distances = alike.filter_map(|(at, new)| Some((at, shift(new)?.length())));
-            let (at, _) = distances
-                .filter(|&(_, distance)| distance <= limits::TELEPORT)
-                .min_by(|a, b| a.1.total_cmp(&b.1))?;
-            Some(added.swap_remove(at))
-        })?;
-        Some(Correction { was: old.id, is: new.id, shift: shift(new)? })
-    });
-    corrections
-        .filter(|correction| correction.was != correction.is || correction.shift != Vec2::ZERO)
-        .collect()
-}
-
-fn find<'a>(states: &'a [EntityState], like: &EntityState) -> Option<&'a EntityState> {
+pub(super) fn find<'a>(states: &'a [EntityState], like: &EntityState) -> Option<&'a EntityState> {
     states.binary_search_by_key(&(like.id.0 as u64), |state| state.id.0 as u64).ok().map(|at| &states[at])
-}
-
-fn position(state: &EntityState) -> Option<Vec2> {
-    match state.values.first() {
-        Some(&(POSITION, Value::Vec2(position))) => Some(position),
-        _ => None,
-    }
 }

@@ -10,6 +10,7 @@ use super::events::{EventReader, write_whole_event};
 use super::read_id;
 use crate::backlog::EventBacklog;
 use crate::roster::Presence;
+use crate::roster::QueuedCommand;
 use crate::{Leave, PlayerTicket, SeatId, Server, ServerSettings};
 
 /// The time that players have to find a new host, even in a game whose own grace period is shorter.
@@ -69,7 +70,7 @@ impl Server {
             out.uint(guest.commands_received);
             out.uint(guest.commands.len() as u64);
             for command in &guest.commands {
-                write_whole_event(out, schema, command);
+                write_whole_event(out, schema, &command.event);
             }
 
             let (confirmed, sent, deliveries) = guest.events.backup();
@@ -125,7 +126,7 @@ impl Server {
         for _ in 0..reader.count()? {
             let mut command = events.read_command(reader)?;
             command.sender = Some(player);
-            guest.commands.push_back(command);
+            guest.commands.push_back(QueuedCommand { event: command, prediction: None });
         }
 
         let confirmed = reader.counter()?;

@@ -36,7 +36,7 @@ components! {
         /// Identifies the player in every room and on every visit.
         PLAYER_ID = text("id").readonly().seen_by(SeenBy::Owner),
     }
-    INPUT = Component::new("Input", input_fields(schema)).seen_by(SeenBy::Owner) => {}
+    INPUT = Component::new("Input", input_fields(schema)).seen_by(input_seen_by(schema)) => {}
     CAMERA = Component::resource("camera", []).seen_by(SeenBy::Client) => {
         CAMERA_POSITION = vec2("position"),
         CAMERA_ZOOM = number("zoom").default(1.0).bounds(within(0.001, 1000.0)),
@@ -108,6 +108,10 @@ pub enum ActionKind {
     Axes,
     Pointer,
     Button,
+}
+
+fn input_seen_by(schema: &Schema) -> SeenBy {
+    if schema.predicts_all() { SeenBy::All } else { SeenBy::Owner }
 }
 
 fn input_fields(schema: &mut Schema) -> Vec<Field> {

@@ -41,6 +41,10 @@ components! {
         /// The total length of all finished pauses.
         PAUSED_TICKS = count("ticks"),
     }
+    TELEPORT = Component::new("teleport", []) => {
+        /// The tick in which a rule last teleported the entity.
+        TELEPORT_TICK = count("tick"),
+    }
     PUBLIC_SCHEDULE = Component::new("public schedule", schedule_fields()) => {}
     OWNER_SCHEDULE = Component::new("owner's schedule", schedule_fields()).seen_by(SeenBy::Owner) => {}
     SERVER_SCHEDULE = Component::new("server's schedule", schedule_fields()).seen_by(SeenBy::Server) => {}

@@ -1,5 +1,11 @@
 //! What a player owns feels local, whatever the link.
 
+mod bandwidth;
+mod commands;
+mod convergence;
+mod everyone;
+mod foreign_changes;
+
 use std::time::Duration;
 
 use gaggle_present::ActionState;
@@ -31,6 +37,9 @@ const SHOOT: (&str, &str) = (
          if e.Stats.byte == 40 then e:despawn() end
      end)",
 );
+
+/// The arguments of `t.network`, from a clean link to a very bad one.
+const LINKS: [&str; 3] = ["latency_ms = 100", "latency_ms = 60, jitter_ms = 50, loss = 0.3", ""];
 
 /// Counts the shouts and the inner events in a local entity.
 const COUNT_EVENTS: (&str, &str) = (
@@ -223,22 +232,6 @@ fn predicted_entities_keep_their_events_apart_and_their_plain_spawns_do_not_jump
     );
 }
 
-#[test]
-fn a_shared_rule_changes_only_what_the_client_predicts() {
-    let grab = "rule('grab', { 'Input' }, function(e)
-                    if e.Input.fire then world.all({ 'Tag' })[1]:despawn(); world.Round.count += 1; e.Stats.long += 1 end
-                end)";
-    passes(
-        &[("shared/it.luau", grab)],
-        "for _ = 1, 20 do world.spawn('ghost') end
-         t.network({ latency_ms = 100 })
-         local ann = t.join('Ann')
-         ann.input.fire = true
-         t.step(3)
-         assert(ann.world.me().Stats.long == 3 and ann.world.Round.count == 0 and ann.world.count({ 'Tag' }) == 20)",
-    );
-}
-
 /// Where Ann draws herself, and where Bo draws her, in the frames after the server moves her.
 fn drawn_after_a_shove(pixels: f32) -> Vec<[f32; 2]> {
     let game = game(&[WALK, ("classes/hero.toml", "[Transform]\n[Shape]")]);
@@ -269,6 +262,55 @@ fn a_small_correction_is_smoothed_and_a_teleport_does_not_slide() {
     let teleported = drawn_after_a_shove(90.0);
     assert!(
         teleported.iter().flatten().all(|x| [0.0, 90.0].contains(x)) && teleported.last() == Some(&[90.0; 2])
+    );
+}
+
+/// Where Ann and Bo draw a raft in each frame, once `change` has run on the server.
+fn drawn_after(change: &str, class: &str) -> Vec<[f32; 2]> {
+    let server = format!(
+        "on.SceneStarted(function() world.spawn('{class}') end)
+         rule('change', {{ 'Shape' }}, function(e) if time.tick == 120 then {change} end end)"
+    );
+    let fly = "rule('fly', { 'Shape' }, function(e) e.Transform.position += e.Stats.vector end)";
+    let game = game(&[("server/it.luau", &server), ("shared/fly.luau", fly)]);
+    let mut harness = Harness::new(game.server().unwrap(), 0);
+    harness
+        .set_conditions(LinkConditions { latency: Duration::from_millis(100), ..LinkConditions::default() });
+    let guests = ["Ann", "Bo"].map(|name| harness.join(game.client(name).unwrap()).unwrap());
+    harness.run(119 - harness.server.world.tick);
+    let frames = (0..24).map(|_| {
+        harness.step();
+        guests.map(|guest| harness.guests[guest].client.view().instances[0].position.x)
+    });
+    frames.collect()
+}
+
+#[test]
+fn a_kicked_ball_slides_to_its_place_and_a_marked_teleport_jumps_however_short() {
+    let kicked = drawn_after("e.Stats.vector = vec2(6, 0)", "raft");
+    let steps = Vec::from_iter(kicked.windows(2).map(|pair| pair[1][0] - pair[0][0]));
+    assert!(steps.iter().all(|step| (0.0..20.0).contains(step)) && kicked[23][0] > 150.0, "{steps:?}");
+    for class in ["raft", "thing"] {
+        let teleported = drawn_after("e:teleport(vec2(20, 0))", class);
+        assert!(teleported.iter().flatten().all(|x| [0.0, 20.0].contains(x)), "{teleported:?}");
+        assert_eq!(teleported[23], [20.0; 2]);
+    }
+}
+
+#[test]
+fn the_size_of_a_correction_is_reported_and_a_teleport_has_none() {
+    passes(
+        &[WALK],
+        "t.network({ latency_ms = 100 })
+         local ann = t.join('Ann')
+         for _, shove in { 30, 4 } do
+             t.step(30)
+             ann.player.Transform.position += vec2(0, shove)
+         end
+         t.step(30)
+         ann.player:teleport(vec2(0, 70))
+         t.step(30)
+         assert(ann.net.corrections == 3 and ann.net.correction_px == 4 and ann.net.max_correction_px == 30)",
     );
 }
 
