@@ -179,6 +179,11 @@ impl Game {
         rules.add(gaggle_behaviour::before_physics());
         rules.extend(gaggle_physics::systems(role));
         rules.extend(gaggle_behaviour::after_scripts(role));
+        if role == Role::Client {
+            rules.extend(gaggle_physics::client_body_systems());
+            // The server places the children of bodies after they have moved, too.
+            rules.add(gaggle_behaviour::before_physics());
+        }
         rules.register_hooks(&mut world);
         Ok((world, rules))
     }

@@ -46,3 +46,26 @@ pub(crate) fn write(world: &mut World, slot: Slot, field: FieldId, value: impl I
 pub(crate) fn rounded(vector: DVec2) -> Vec2 {
     vector.as_vec2() + 0.0
 }
+
+/// A hash of numbers that is the same on every machine.
+#[derive(Default)]
+pub(crate) struct Digest(u64);
+
+impl Digest {
+    #[inline]
+    pub fn add(&mut self, number: f64) {
+        // Adding zero makes the two zeros alike.
+        let mixed = (self.0 ^ (number + 0.0).to_bits()).wrapping_add(1);
+        self.0 = (mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
+    }
+
+    #[inline]
+    pub fn add_vector(&mut self, vector: DVec2) {
+        self.add(vector.x);
+        self.add(vector.y);
+    }
+
+    pub fn finish(self) -> u32 {
+        (self.0 ^ self.0 >> 32) as u32
+    }
+}

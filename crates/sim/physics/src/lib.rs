@@ -3,6 +3,7 @@
 //! All that a client predicts is worked out here from `+ - * /` and square roots, which are the same on every machine.
 //! Only `bodies` uses rapier.
 
+mod attachment;
 mod bodies;
 mod colliders;
 mod contacts;
@@ -37,8 +38,17 @@ pub const MAX_LAYERS: usize = 31;
 pub fn first_systems(role: Role) -> Vec<Rule> {
     let rebuild_previous =
         Rule::system("physics: recall", Side::Shared, Query::with([COLLIDER]), |world, slots| {
-            with_colliders(world, |colliders, _| colliders.store_previous_poses());
-            contacts::rebuild_previous(world, slots);
+            let moved = with_colliders(world, |colliders, world| {
+                colliders.store_previous_poses();
+                if !world.is_predicting() {
+                    return None;
+                }
+                colliders.forget_moves(world);
+                Some(bodies::recall_previous_poses(world, colliders, slots))
+            });
+            if let Some(moved) = moved {
+                contacts::rebuild_previous(world, slots, &moved);
+            }
         });
     if role == Role::Client { vec![rebuild_previous] } else { Vec::new() }
 }
@@ -62,4 +72,17 @@ pub fn systems(role: Role) -> Vec<Rule> {
         ]);
     }
     systems
+}
+
+/// On a client, the systems that move its predicted and local bodies. They follow all other `shared/` systems,
+/// as the server's do.
+pub fn client_body_systems() -> [Rule; 2] {
+    [
+        Rule::system("physics: bodies", Side::Shared, Query::with([BODY]), bodies::step),
+        Rule::system("physics: late contacts", Side::Shared, Query::with([COLLIDER]), |world, slots| {
+            if slots.iter().any(|&slot| world.has(slot, BODY)) {
+                contacts::report(world, slots, ReportPhase::AfterBodies);
+            }
+        }),
+    ]
 }

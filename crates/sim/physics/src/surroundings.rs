@@ -7,7 +7,7 @@ use gaggle_world::{EntityId, World};
 use glam::{DVec2, Vec2};
 use smallvec::SmallVec;
 
-use crate::colliders::{Collider, ColliderProperties, Colliders};
+use crate::colliders::{Collider, ColliderProperties, Colliders, is_hidden};
 use crate::geometry::{Convex, Gap, Pose, SLOP, Sweep, area_between, area_of, shifted};
 use crate::work::StepCounter;
 
@@ -112,10 +112,8 @@ impl<'a> Surroundings<'a> {
         *charge += Self::STEPS_TO_GATHER as i64;
         work.add(Self::STEPS_TO_GATHER)?;
         self.colliders.each_near(area, self.viewer, work, |collider| {
-            // A client's own entities do not exist on the server, so prediction ignores them.
-            let is_private = collider.id.is_local() && !world.is_predicted(collider.slot);
             *charge += 1;
-            if !(is_private && world.is_predicting()) && filter(collider) {
+            if !is_hidden(world, collider.slot) && filter(collider) {
                 near.push(collider);
             }
         })?;

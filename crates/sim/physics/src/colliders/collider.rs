@@ -151,7 +151,23 @@ pub(crate) fn read_pose(world: &World, slot: Slot, driver: Driver) -> Pose {
     Pose::new(if is_exact { position } else { (position * 16.0).round() / 16.0 }, fields.number(ROTATION))
 }
 
+/// A client's own entities do not exist on the server, so prediction ignores them.
+#[inline]
+pub(crate) fn is_hidden(world: &World, slot: Slot) -> bool {
+    world.is_predicting() && world.id(slot).is_local() && !world.is_predicted(slot)
+}
+
 impl Collider {
+    pub fn is_body(&self) -> bool {
+        self.properties.driver == Driver::Body
+    }
+
+    /// Whether it is a mover whose floor is the other.
+    pub fn stands_on(&self, world: &World, other: &Self) -> bool {
+        self.properties.driver == Driver::Mover
+            && Fields(world, self.slot).entity(MOVER_FLOOR) == Some(other.id)
+    }
+
     /// Whether the two are different colliders whose layers interact.
     pub fn meets(&self, other: &Self) -> bool {
         self.id != other.id && self.properties.meets(other.properties)
@@ -200,9 +216,19 @@ impl Collider {
         world: &World,
         area: Area,
         work: &StepCounter,
+        visit: impl FnMut(&Convex, bool) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.each_piece_in(world, area.union(shifted(area, self.shift())), work, visit)
+    }
+
+    /// Like [`Self::each_piece`], but only for the pieces that are in the area now.
+    pub fn each_piece_in(
+        &self,
+        world: &World,
+        area: Area,
+        work: &StepCounter,
         mut visit: impl FnMut(&Convex, bool) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let area = area.union(shifted(area, self.shift()));
         let mut visit_all = |pieces: &[Convex], pose: Pose, is_one_way: bool| {
             work.add(1 + pieces.len())?;
             let mut near =

@@ -1,5 +1,6 @@
 //! All of a world's colliders, kept up to date by watching what changes.
 
+mod changes;
 mod collider;
 mod crowds;
 mod grid;
@@ -7,7 +8,8 @@ mod tiles;
 
 use std::ops::ControlFlow;
 
-pub(crate) use collider::{Collider, ColliderProperties, Driver, Geometry, read_pose};
+pub(crate) use changes::ColliderChanges;
+pub(crate) use collider::{Collider, ColliderProperties, Driver, Geometry, is_hidden, read_pose};
 use crowds::Crowds;
 use gaggle_catalog::{Area, CHUNK_CELLS, CellRange, cell_of};
 use gaggle_world::builtin::*;
@@ -17,6 +19,7 @@ use grid::{ALL_LEVELS, Grid, GridCell};
 pub(crate) use tiles::Tiles;
 
 use crate::fields::Fields;
+use crate::geometry::Pose;
 use crate::work::StepCounter;
 
 /// Brings the colliders up to date, and calls `work` with them.
@@ -27,7 +30,7 @@ pub(crate) fn with_colliders<R>(world: &mut World, work: impl FnOnce(&mut Collid
     })
 }
 
-/// The changes that the server's contacts have not caught up with yet.
+/// The changes that the index of contacts has not caught up with yet.
 #[derive(Default)]
 pub(crate) struct DirtyColliders {
     pub changed: SlotSet,
@@ -66,7 +69,7 @@ impl ColliderEntry {
 
 #[derive(Default)]
 pub(crate) struct Colliders {
-    watches: Option<(Watch, Option<Watch>)>,
+    watches: Option<(Watch, Watch)>,
     by_slot: Vec<Option<Box<ColliderEntry>>>,
     grid: Grid,
     /// The tile layers that are not disabled.
@@ -79,6 +82,8 @@ pub(crate) struct Colliders {
     moved: SlotSet,
     revisions: u64,
     pub dirty: DirtyColliders,
+    /// For the server's or the local bodies, and for the predicted ones. Each starts when those first move.
+    changes: [Option<ColliderChanges>; 2],
 }
 
 impl Colliders {
@@ -124,6 +129,40 @@ impl Colliders {
         work.add(STEPS_PER_LAYER * self.tile_layers.len())
     }
 
+    /// The solids near an area that can stop `me`, in no particular order.
+    pub fn each_solid_near<'a>(
+        &'a self,
+        world: &World,
+        me: &Collider,
+        area: Area,
+        mut visit: impl FnMut(&'a Collider),
+    ) {
+        _ = self.each_near(area, Some(me.properties), &StepCounter::up_to(i64::MAX), |other| {
+            if !other.properties.is_sensor && other.id != me.id && !is_hidden(world, other.slot) {
+                visit(other);
+            }
+        });
+    }
+
+    /// What has changed since the running pass last asked.
+    pub fn take_changes(&mut self, world: &World) -> ColliderChanges {
+        let changes = self.changes[usize::from(world.is_predicting())].replace(ColliderChanges::default());
+        changes.unwrap_or_else(ColliderChanges::everywhere)
+    }
+
+    /// Keeps the moves so far from carrying or pushing the bodies of the running pass.
+    pub fn forget_moves(&mut self, world: &World) {
+        if let Some(changes) = &mut self.changes[usize::from(world.is_predicting())] {
+            changes.forget_poses();
+        }
+    }
+
+    fn mark_changed_everywhere(&mut self) {
+        for changes in self.changes.iter_mut().flatten() {
+            changes.is_everywhere = true;
+        }
+    }
+
     /// Disables the colliders that put a crowd over the limit. Each system does this first.
     pub fn limit_crowds(&mut self, world: &mut World) {
         let mut crowds = std::mem::take(&mut self.crowds);
@@ -139,9 +178,10 @@ impl Colliders {
         self.move_in_grid(slot, Some(before), Some(after));
         if world.role() == Role::Server {
             self.switched.insert(slot);
-            self.dirty.changed.insert(slot);
-            self.dirty.has_layer_changed |= after.0.is_none();
         }
+        self.dirty.changed.insert(slot);
+        self.dirty.has_layer_changed |= after.0.is_none();
+        self.mark_changed_everywhere();
     }
 
     /// The collider's level in the grid, which is a measure of its size.
@@ -177,22 +217,41 @@ impl Colliders {
         self.moved.clear();
     }
 
+    pub fn set_previous_pose(&mut self, slot: Slot, pose: Pose) {
+        let entry = self.by_slot[slot.index()].as_mut().expect("it has a collider");
+        let before = entry.grid_key();
+        entry.collider.previous_pose = Some(pose);
+        entry.place = entry.place.map(|_| GridCell::of(entry.collider.swept_area()));
+        let after = entry.grid_key();
+        if before != after {
+            self.move_in_grid(slot, Some(before), Some(after));
+        }
+        self.moved.insert(slot);
+    }
+
     pub fn update(&mut self, world: &mut World) {
         let (colliders, chunks) = *self.watches.get_or_insert_with(|| {
             let described_by = [COLLIDER, BODY, TRANSFORM, TILEMAP, MAP_OBJECT].into_iter().collect();
-            let chunks =
-                (world.role() == Role::Server).then(|| world.watch(CHUNK, [CHUNK].into_iter().collect()));
+            let chunks = world.watch(CHUNK, [CHUNK].into_iter().collect());
             (world.watch(COLLIDER, described_by), chunks)
         });
         world.drain_watch(colliders, |world, slot| self.refresh(world, slot));
-        if let Some(chunks) = chunks {
-            world.drain_watch(chunks, |world, chunk| self.mark_tiles_dirty(world, chunk));
-        }
+        world.drain_watch(chunks, |world, chunk| {
+            self.mark_changed_everywhere();
+            match world.role() {
+                Role::Server => self.mark_tiles_dirty(world, chunk),
+                // A chunk that a rollback has removed no longer says where it was.
+                Role::Client => self.dirty.has_layer_changed = true,
+            }
+        });
     }
 
     fn refresh(&mut self, world: &World, slot: Slot) {
         self.by_slot.resize_with(self.by_slot.len().max(slot.index() + 1), || None);
         let old = self.by_slot[slot.index()].take();
+        for changes in self.changes.iter_mut().flatten() {
+            changes.record(slot, old.as_ref().map(|entry| &entry.collider));
+        }
         let before =
             old.as_ref().map(|entry| (entry.collider.id, entry.collider.revision, entry.collider.pose));
         let old_key = old.as_ref().map(|entry| entry.grid_key());
@@ -212,13 +271,11 @@ impl Colliders {
         if before != after {
             self.moved.insert(slot);
         }
-        if world.role() == Role::Server {
-            let id_of = |(id, ..): (EntityId, _, _)| id;
-            self.dirty.gone.extend(before.map(id_of).filter(|&id| Some(id) != after.map(id_of)));
-            self.dirty.has_layer_changed |= before != after && matches!(new_key, Some((None, _)));
-            if before != after || world.reshaped().contains(slot) {
-                self.dirty.changed.insert(slot);
-            }
+        let id_of = |(id, ..): (EntityId, _, _)| id;
+        self.dirty.gone.extend(before.map(id_of).filter(|&id| Some(id) != after.map(id_of)));
+        self.dirty.has_layer_changed |= before != after && matches!(new_key, Some((None, _)));
+        if before != after || world.role() == Role::Server && world.reshaped().contains(slot) {
+            self.dirty.changed.insert(slot);
         }
     }
 

@@ -7,7 +7,7 @@ use gaggle_world::{EntityId, Event, Origin, Slot, Value, World};
 use glam::DVec2;
 
 use super::detection::ContactHit;
-use crate::colliders::Colliders;
+use crate::colliders::{Colliders, Driver};
 use crate::fields::rounded;
 use crate::geometry::Gap;
 
@@ -39,6 +39,29 @@ impl ContactChanges {
             let is_touching = self.0.get(&(id, other)).is_some_and(|change| change.is_touching);
             self.set(id, other, ContactChange { normal: Some(normal), is_touching });
         }
+    }
+
+    /// A mover follows its floor, or the crate that it pushes, only in the next tick. Until then they have not
+    /// parted, so this takes those changes out and returns their pairs.
+    pub fn defer_mover_separations(
+        &mut self,
+        world: &World,
+        colliders: &Colliders,
+    ) -> Vec<(EntityId, EntityId)> {
+        let mut waiting = Vec::new();
+        self.0.retain(|&(id, other), change| {
+            let (Some(a), Some(b)) = (colliders.find(world, id), colliders.find(world, other)) else {
+                return true;
+            };
+            let has_mover = [a, b].iter().any(|collider| collider.properties.driver == Driver::Mover);
+            let waits =
+                change.normal.is_none() && has_mover && !a.properties.is_sensor && !b.properties.is_sensor;
+            if waits {
+                waiting.push((id, other));
+            }
+            !waits
+        });
+        waiting
     }
 
     fn set(&mut self, id: EntityId, other: EntityId, change: ContactChange) {

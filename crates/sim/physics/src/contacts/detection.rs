@@ -54,6 +54,30 @@ pub(super) fn contacts_of(
     found
 }
 
+/// The solid movers that a solid body touched in its previous pose.
+pub(super) fn movers_touched_before(
+    world: &World,
+    colliders: &Colliders,
+    body: &Collider,
+    budget: &mut StepBudget,
+) -> impl Iterator<Item = EntityId> + use<> {
+    let is_mover = |other: &Collider| other.properties.driver == Driver::Mover && !other.properties.is_sensor;
+    let found = body.previous_pose.filter(|_| !body.properties.is_sensor).and_then(|pose| {
+        budget.spend(|work| {
+            Surroundings::new(
+                (world, colliders),
+                body.geometry.pieces(),
+                pose,
+                Some(body.properties),
+                &is_mover,
+                work,
+            )
+            .neighbours(pose.position, |obstacle, gap| touches(body, obstacle, gap))
+        })
+    });
+    found.into_iter().flatten().map(|(id, _)| id)
+}
+
 /// A sensor must overlap, so that one sunk flush into the floor is not set off. A one-way is touched only by what is on it.
 pub(crate) fn touches(me: &Collider, obstacle: &Obstacle, Gap { width, normal }: Gap) -> bool {
     let pair = [me.properties, obstacle.of.properties];

@@ -1,13 +1,14 @@
-//! The server's contacts. `Collider.touching` holds them, and this indexes them by both entities.
+//! An index of contacts by both entities, which is updated only where colliders have changed. On the server,
+//! `Collider.touching` holds the same contacts. A client indexes those of its predicted entities.
 
 use std::collections::BTreeSet;
 
 use gaggle_world::builtin::COLLIDER_TOUCHING;
-use gaggle_world::{EntityId, Slot, Value, World, limits};
+use gaggle_world::{EntityId, Role, Slot, Value, World, limits};
 
 use super::changes::ContactChanges;
-use super::detection::{ContactHit, ReportPhase, contacts_of};
-use crate::colliders::{Colliders, Driver};
+use super::detection::{ContactHit, ReportPhase, contacts_of, movers_touched_before};
+use crate::colliders::{Colliders, is_hidden};
 use crate::fields::Fields;
 use crate::work::StepBudget;
 
@@ -16,6 +17,8 @@ pub(super) struct ContactIndex {
     /// Each pair is stored both ways round.
     pairs: BTreeSet<(EntityId, EntityId)>,
     has_read_fields: bool,
+    /// On a client, the colliders that were predicted at the start of the last tick.
+    predicted: Vec<EntityId>,
 }
 
 impl ContactIndex {
@@ -28,13 +31,17 @@ impl ContactIndex {
         hits: Vec<ContactHit>,
         phase: ReportPhase,
     ) -> ContactChanges {
-        if !std::mem::replace(&mut self.has_read_fields, true) {
+        let is_server = world.role() == Role::Server;
+        if is_server && !std::mem::replace(&mut self.has_read_fields, true) {
             for &slot in all {
                 self.read_field(world, slot);
             }
         }
         let mut dirty = std::mem::take(&mut colliders.dirty);
-        if dirty.has_layer_changed {
+        // A client finds contacts only from the side of what it predicts.
+        let is_foreign =
+            |&slot: &Slot| colliders.get(slot).is_some() && !world.simulates(slot) && !is_hidden(world, slot);
+        if dirty.has_layer_changed || !is_server && dirty.changed.as_slice().iter().any(is_foreign) {
             for &slot in all {
                 dirty.changed.insert(slot);
             }
@@ -44,7 +51,8 @@ impl ContactIndex {
         }
         let mut changed =
             Vec::from_iter(dirty.changed.as_slice().iter().filter_map(|&slot| colliders.get(slot)));
-        changed.sort_unstable_by_key(|collider| collider.id);
+        changed.retain(|collider| world.simulates(collider.slot));
+        changed.sort_unstable_by_key(|collider| collider.id.0 as u64);
 
         let mut changes = ContactChanges::default();
         let mut stale = BTreeSet::new();
@@ -64,7 +72,7 @@ impl ContactIndex {
             changes.compare(collider.id, &before, &now);
             // A change of class empties the field.
             let listed = if collider.properties.reports() { before.len() } else { 0 };
-            if Fields(world, collider.slot).list(COLLIDER_TOUCHING).len() != listed {
+            if is_server && world.elements(collider.slot, COLLIDER_TOUCHING).len() != listed {
                 stale.insert(collider.id);
             }
         }
@@ -73,11 +81,37 @@ impl ContactIndex {
         }
         changes.add_hits(hits.into_iter().filter(|&(id, other, _)| !self.pairs.contains(&(id, other))));
         if phase == ReportPhase::AfterBodies {
-            defer_mover_separations(world, colliders, &mut changes);
+            for (id, _) in changes.defer_mover_separations(world, colliders) {
+                colliders.dirty.changed.insert(world.slot(id).expect("it has a collider"));
+            }
         }
 
         self.record(world, colliders, &changes, stale);
         changes
+    }
+
+    /// On a client, makes the index hold what the server's held at the end of the last tick. The `moved` bodies
+    /// still touch the movers that they touched before they moved.
+    pub fn recall(&mut self, world: &mut World, colliders: &mut Colliders, all: &[Slot], moved: &[Slot]) {
+        let ids = all.iter().map(|&slot| world.id(slot));
+        if !ids.clone().eq(self.predicted.iter().copied()) {
+            self.predicted = ids.collect();
+            self.pairs.clear();
+            colliders.dirty.has_layer_changed = true;
+        }
+        self.update(world, colliders, all, Vec::new(), ReportPhase::AfterMovers);
+        let mut budget = StepBudget::new(world);
+        for &slot in moved {
+            let body = colliders.get(slot).expect("it has a collider");
+            let mut has_lingering = false;
+            for mover in movers_touched_before(world, colliders, body, &mut budget) {
+                has_lingering |= self.pairs.insert((body.id, mover));
+                self.pairs.insert((mover, body.id));
+            }
+            if has_lingering {
+                colliders.dirty.changed.insert(slot);
+            }
+        }
     }
 
     /// Stores the changes. `stale` lists the entities whose field must be written in any case.
@@ -91,7 +125,7 @@ impl ContactIndex {
         for (&pair, change) in &changes.0 {
             let has_changed =
                 if change.is_touching { self.pairs.insert(pair) } else { self.pairs.remove(&pair) };
-            if has_changed {
+            if has_changed && world.role() == Role::Server {
                 stale.insert(pair.0);
             }
         }
@@ -112,25 +146,5 @@ impl ContactIndex {
         let id = world.id(slot);
         Value::Items(Fields(world, slot).list(COLLIDER_TOUCHING))
             .each_entity(&mut |other| self.pairs.extend([(id, other), (other, id)]));
-    }
-}
-
-/// A mover follows its floor, or the crate that it pushes, only in the next tick. Until then they have not parted.
-fn defer_mover_separations(world: &World, colliders: &mut Colliders, changes: &mut ContactChanges) {
-    let mut waiting = Vec::new();
-    changes.0.retain(|&(id, other), change| {
-        let (Some(a), Some(b)) = (colliders.find(world, id), colliders.find(world, other)) else {
-            return true;
-        };
-        let has_mover = [a, b].iter().any(|collider| collider.properties.driver == Driver::Mover);
-        let waits =
-            change.normal.is_none() && has_mover && !a.properties.is_sensor && !b.properties.is_sensor;
-        if waits {
-            waiting.push(a.slot);
-        }
-        !waits
-    });
-    for slot in waiting {
-        colliders.dirty.changed.insert(slot);
     }
 }

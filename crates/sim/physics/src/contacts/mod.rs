@@ -1,12 +1,14 @@
 //! Tracks which colliders touch, and raises events when that changes.
 
 mod changes;
+mod crossings;
 mod detection;
 mod index;
 
 use std::collections::BTreeMap;
 
 use changes::ContactChanges;
+pub(crate) use crossings::passed_through;
 use detection::contacts_of;
 pub(crate) use detection::{ContactHit, ReportPhase, touches};
 use gaggle_world::{EntityId, Role, Slot, World};
@@ -16,14 +18,13 @@ use crate::colliders::{Colliders, with_colliders};
 use crate::geometry::Gap;
 use crate::work::StepBudget;
 
-/// On a client: what each entity that it simulates touched before.
+/// On a client: what each local entity touched before.
 type Touching = BTreeMap<EntityId, Vec<EntityId>>;
 
 #[derive(Default)]
 struct Contacts {
     hits: Vec<ContactHit>,
     index: ContactIndex,
-    predicted: Touching,
     local: Touching,
 }
 
@@ -31,28 +32,32 @@ pub(crate) fn record_hits(world: &mut World, hits: Vec<ContactHit>) {
     world.with_cache(|contacts: &mut Contacts, _| contacts.hits.extend(hits));
 }
 
-/// At the start of a predicted tick, treats the current contacts as those of the tick before.
-pub(crate) fn rebuild_previous(world: &mut World, slots: &[Slot]) {
-    if world.is_predicting() {
-        with_contacts(world, |contacts, colliders, world| {
-            contacts.predicted = find_contacts(world, colliders, slots, &contacts.predicted, |_, _| {});
-        });
-    }
+/// At the start of a predicted tick, treats the current contacts as those of the tick before. `moved` are the
+/// bodies whose last move the movers have yet to follow.
+pub(crate) fn rebuild_previous(world: &mut World, slots: &[Slot], moved: &[Slot]) {
+    with_contacts(world, |contacts, colliders, world| contacts.index.recall(world, colliders, slots, moved));
 }
 
 /// Raises `Touched` and `Parted` for all that has changed since the last report.
 pub(crate) fn report(world: &mut World, slots: &[Slot], phase: ReportPhase) {
     with_contacts(world, |contacts, colliders, world| {
         let hits = std::mem::take(&mut contacts.hits);
-        let changes = if world.role() == Role::Server {
+        let changes = if world.role() == Role::Server || world.is_predicting() {
             contacts.index.update(world, colliders, slots, hits, phase)
         } else {
             let mut changes = ContactChanges::default();
-            let known = if world.is_predicting() { &mut contacts.predicted } else { &mut contacts.local };
+            let known = &mut contacts.local;
             let before = |id| known.get(&id).map_or(&[][..], Vec::as_slice);
-            let now =
+            let mut now =
                 find_contacts(world, colliders, slots, known, |id, now| changes.compare(id, before(id), now));
             changes.add_hits(hits.into_iter().filter(|(id, other, _)| !before(*id).contains(other)));
+            if phase == ReportPhase::AfterBodies {
+                for (id, other) in changes.defer_mover_separations(world, colliders) {
+                    if let Some(touching) = now.get_mut(&id) {
+                        touching.insert(touching.partition_point(|&before| before < other), other);
+                    }
+                }
+            }
             // Colliders that a pause skips keep their contacts.
             if world.is_paused() {
                 known.extend(now)

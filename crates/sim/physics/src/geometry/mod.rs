@@ -4,6 +4,7 @@
 
 mod bounds;
 mod convex;
+mod manifold;
 mod mass;
 mod shape;
 mod sweep;
@@ -11,6 +12,7 @@ mod sweep;
 pub(crate) use bounds::{MAX_DISTANCE, area_between, shifted};
 pub(crate) use convex::{Convex, Pose};
 use gaggle_catalog::Area;
+pub(crate) use manifold::{Manifold, PlacedPiece};
 pub(crate) use mass::MassDistribution;
 pub(crate) use shape::outline_pieces;
 pub use shape::{Shape, ShapeKind};

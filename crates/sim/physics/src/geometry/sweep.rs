@@ -39,7 +39,7 @@ struct RayEntry {
 const EPSILON: f64 = 0.001;
 
 #[inline]
-fn outward(a: DVec2, b: DVec2) -> DVec2 {
+pub(super) fn outward(a: DVec2, b: DVec2) -> DVec2 {
     -(b - a).perp().normalize_or(DVec2::Y)
 }
 

@@ -3,14 +3,17 @@
 mod depenetrate;
 mod motion;
 mod platforms;
+mod shove;
 
 use gaggle_world::builtin::*;
 use gaggle_world::{EntityId, Slot, Value, World};
 use glam::{DVec2, Vec2};
 use motion::{Motion, MoverSettings};
+use shove::Shove;
 
+use crate::attachment::{is_held, is_held_by};
 use crate::colliders::{Collider, Colliders, Driver, with_colliders};
-use crate::contacts::record_hits;
+use crate::contacts::{passed_through, record_hits};
 use crate::fields::{Fields, rounded, write};
 use crate::gravity::gravity;
 use crate::surroundings::{Impact, Surroundings};
@@ -32,6 +35,7 @@ struct MoveResult {
     hits: Vec<(EntityId, DVec2)>,
     /// A body that it pushed, with that body's new velocity.
     pushed: Option<(Slot, DVec2)>,
+    shove: Option<Shove>,
 }
 
 pub(crate) fn move_all(world: &mut World, slots: &[Slot]) {
@@ -44,8 +48,7 @@ pub(crate) fn move_all(world: &mut World, slots: &[Slot]) {
         for blocks in [true, false] {
             for &slot in slots {
                 if Fields(world, slot).flag(MOVER_BLOCKS) == blocks {
-                    let Some(outcome) = budget.spend(|work| move_one(world, colliders, slot, gravity, work))
-                    else {
+                    let Some(outcome) = move_and_shove(world, colliders, slot, gravity, &mut budget) else {
                         world.report(slot, TOO_MUCH_IN_THE_WAY);
                         continue;
                     };
@@ -62,6 +65,30 @@ pub(crate) fn move_all(world: &mut World, slots: &[Slot]) {
     record_hits(world, hits);
 }
 
+/// `None` if the steps ran out.
+fn move_and_shove(
+    world: &mut World,
+    colliders: &mut Colliders,
+    slot: Slot,
+    gravity: DVec2,
+    budget: &mut StepBudget,
+) -> Option<MoveResult> {
+    let outcome = budget.spend(|work| move_one(world, colliders, slot, gravity, work))?;
+    let Some(shove) = outcome.shove else { return Some(outcome) };
+    let destination = budget.spend(|work| shove.destination(world, colliders, gravity, work)).flatten();
+    let position = Fields(world, shove.other).vec2(POSITION);
+    let Some(destination) = destination.map(rounded).filter(|&destination| destination != position) else {
+        return Some(outcome);
+    };
+    write(world, shove.other, POSITION, destination);
+    colliders.update(world);
+    let mut outcome = budget.spend(|work| move_one(world, colliders, slot, gravity, work))?;
+    if outcome.shove.is_some() {
+        outcome.velocity += shove.velocity;
+    }
+    Some(outcome)
+}
+
 fn move_one(
     world: &World,
     colliders: &Colliders,
@@ -75,6 +102,9 @@ fn move_one(
     let velocity = fields.vec2(MOVER_VELOCITY).as_dvec2() + pull * dt;
     let velocity = velocity.clamp(DVec2::splat(-MAX_SPEED), DVec2::splat(MAX_SPEED));
     let start = fields.vec2(POSITION).as_dvec2();
+    if is_held(world, slot) {
+        return MoveResult { position: start, ..MoveResult::default() };
+    }
     let Some(me) = colliders.get(slot).filter(|me| !me.is_tiles()) else {
         return MoveResult { position: start + velocity * dt, velocity, ..MoveResult::default() };
     };
@@ -96,6 +126,7 @@ fn move_one(
     let floor = fields.entity(MOVER_FLOOR).filter(|_| was_on_floor).and_then(|id| colliders.find(world, id));
     motion.follow_platforms(floor);
     let is_crushed = motion.depenetrate();
+    let goal = motion.position + velocity * dt;
     match (pull == DVec2::ZERO, was_on_floor) {
         (true, _) => motion.float(velocity * dt),
         (false, true) => motion.run(velocity * dt),
@@ -113,53 +144,23 @@ fn move_one(
     };
     if !me.properties.is_disabled {
         outcome.hits.extend(motion.impacts.iter().map(|impact| (impact.with.id, impact.normal)));
-        outcome.hits.extend(passed_through(world, colliders, me, &motion.path, work));
+        let lets_it_pass = |other: &Collider| !stops(world, me, other);
+        outcome.hits.extend(passed_through((world, colliders), me, &motion.path, &lets_it_pass, work));
     }
     if let Some(impact) = motion.wall.or(motion.ceiling) {
         outcome.push_body(fields, impact, velocity);
+    }
+    if let Some(wall) = motion.wall.filter(|wall| wall.with.properties.driver == Driver::Mover) {
+        outcome.shove = Shove::of(fields, wall, motion.settings.up, goal - motion.position, velocity);
     }
     outcome
 }
 
 fn stops(world: &World, mover: &Collider, other: &Collider) -> bool {
     let is_solid = !mover.properties.is_sensor && !other.properties.is_sensor;
-    is_solid && (other.properties.driver != Driver::Mover || Fields(world, other.slot).flag(MOVER_BLOCKS))
-}
-
-/// The sensors and movers on its path, if it has moved far enough to have tunnelled through any.
-fn passed_through(
-    world: &World,
-    colliders: &Colliders,
-    me: &Collider,
-    path: &[DVec2],
-    work: &StepCounter,
-) -> Vec<(EntityId, DVec2)> {
-    const MAX_HITS: usize = 256;
-    /// This pays for the four events that a hit causes.
-    const STEPS_PER_HIT: usize = 200;
-    let mut found = Vec::new();
-    let legs = || path.windows(2).map(|ends| (ends[0], ends[1] - ends[0]));
-    if legs().map(|(_, leg)| leg.length()).sum::<f64>() > f64::from(me.area.size().min_element()) / 2.0 {
-        let lets_it_pass = |other: &Collider| me.meets(other) && !stops(world, me, other);
-        let mut surroundings = Surroundings::new(
-            (world, colliders),
-            me.geometry.pieces(),
-            me.pose,
-            Some(me.properties),
-            &lets_it_pass,
-            work,
-        );
-        for (from, leg) in legs() {
-            while found.len() < MAX_HITS
-                && let Some(impact) = surroundings
-                    .cast(from, leg, &|obstacle, _| found.iter().all(|&(id, _)| id != obstacle.of.id))
-            {
-                _ = work.add(STEPS_PER_HIT + found.len() * found.len() / 4);
-                found.push((impact.with.id, impact.normal));
-            }
-        }
-    }
-    found
+    is_solid
+        && (other.properties.driver != Driver::Mover || Fields(world, other.slot).flag(MOVER_BLOCKS))
+        && !is_held_by(world, other.slot, mover.id)
 }
 
 impl MoveResult {
@@ -170,8 +171,8 @@ impl MoveResult {
         let theirs = body.vec2(BODY_VELOCITY).as_dvec2();
         let share = mover.number(MOVER_MASS);
         let closing = (velocity - theirs).dot(direction);
-        if impact.with.properties.driver == Driver::Body && body.choice(BODY_KIND) == DYNAMIC && closing > 0.0
-        {
+        let is_loose = impact.with.is_body() && !is_held(mover.0, impact.with.slot);
+        if is_loose && body.choice(BODY_KIND) == DYNAMIC && closing > 0.0 {
             let theirs = theirs + direction * (closing * share / (share + body.number(BODY_MASS)));
             self.velocity += direction * (theirs - self.velocity).dot(direction).max(0.0);
             self.pushed = Some((impact.with.slot, theirs));

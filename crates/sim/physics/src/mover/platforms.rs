@@ -40,7 +40,7 @@ impl Motion<'_> {
     }
 
     /// Slides the mover without changing its velocity.
-    fn give_way(&mut self, mut motion: DVec2, to: EntityId) {
+    pub fn give_way(&mut self, mut motion: DVec2, to: EntityId) {
         for _ in 0..MAX_SLIDES {
             let impact = self.surroundings.cast(self.position, motion, &|obstacle, _| obstacle.of.id != to);
             let Some((impact, rest)) = self.stop_at(impact, motion) else { return };

@@ -1,14 +1,19 @@
 //! Colliders, movers, bodies and paths.
 
 mod bodies;
+mod carrying;
 mod contacts;
 mod crowds;
+mod fast;
 mod joints;
 mod movers;
 mod online;
 mod paths;
+mod predicted_bodies;
 mod queries;
 mod random;
+mod shoving;
+mod stability;
 
 use gaggle_runtime::Game;
 use gaggle_world::{ClassId, World};

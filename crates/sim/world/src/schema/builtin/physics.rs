@@ -10,6 +10,8 @@ pub const MAX_SPEED: f64 = 100_000.0;
 /// The largest size, offset or point of a collider, in pixels.
 pub const MAX_EXTENT: f64 = 1_000_000.0;
 pub const MAX_COLLIDER_POINTS: usize = 256;
+/// The contact points whose impulses one body remembers.
+pub const MAX_STORED_IMPULSES: usize = 64;
 /// Two of the choices of `Body.kind`.
 pub const DYNAMIC: u32 = 0;
 pub const STATIC: u32 = 2;
@@ -77,6 +79,33 @@ components! {
         JOINT_DAMPING = number("damping").default(2.0).bounds(within(0.0, 1e9)),
         JOINT_COLLIDES = flag("collides"),
     }
+    /// What the solver remembers about a body of a `predicted` class.
+    PUBLIC_BODY_STATE = Component::new("public body state", []) => {
+        BODY_STATE_RESTING_TICKS = word("resting ticks"),
+        /// A hash of all that held the body in place when it fell asleep.
+        BODY_STATE_SIGNATURE = word("signature"),
+        BODY_STATE_IMPULSES = list("impulses", Type::U32, MAX_STORED_IMPULSES),
+        /// Whether it has just moved near a mover. The next two fields then say from where.
+        BODY_STATE_HAS_MOVED = flag("has moved"),
+        BODY_STATE_POSITION = vec2("position"),
+        BODY_STATE_ROTATION = number("rotation"),
+    }
+    /// The same for any other body.
+    OWNER_BODY_STATE = Component::new("owner's body state", schema.component(PUBLIC_BODY_STATE).fields.clone())
+        .seen_by(SeenBy::Owner) => {}
+    /// How a joint was attached.
+    JOINT_STATE = Component::new("joint state", []) => {
+        JOINT_STATE_A = entity("a"),
+        JOINT_STATE_B = entity("b"),
+        /// A hash of the joint's kind, anchors and axis.
+        JOINT_STATE_LAYOUT = word("layout"),
+        JOINT_STATE_ANCHOR_B = vec2("anchor on b"),
+        JOINT_STATE_ANGLE = number("angle"),
+        JOINT_STATE_LENGTH = number("length"),
+        /// Where an end that is not a body was in the last tick.
+        JOINT_STATE_POSITION_A = vec2("position of a"),
+        JOINT_STATE_POSITION_B = vec2("position of b"),
+    }
 }
 
 events! {
@@ -87,6 +116,10 @@ events! {
 
 fn either_way(max: f64) -> Bounds {
     within(-max, max)
+}
+
+fn word(name: &str) -> Field {
+    Field::new(name, Type::U32)
 }
 
 fn velocity() -> Field {
