@@ -10,22 +10,27 @@ use glam::{DVec2, Vec2};
 pub(crate) struct Fields<'a>(pub &'a World, pub Slot);
 
 impl Fields<'_> {
+    #[inline]
     pub fn flag(self, field: FieldId) -> bool {
         self.0.field(self.1, field).unwrap_or_default()
     }
 
+    #[inline]
     pub fn number(self, field: FieldId) -> f64 {
         self.0.field(self.1, field).unwrap_or_default()
     }
 
+    #[inline]
     pub fn choice(self, field: FieldId) -> u32 {
         self.0.field(self.1, field).unwrap_or_default()
     }
 
+    #[inline]
     pub fn vec2(self, field: FieldId) -> Vec2 {
         self.0.field(self.1, field).unwrap_or_default()
     }
 
+    #[inline]
     pub fn entity(self, field: FieldId) -> Option<EntityId> {
         self.0.field(self.1, field).flatten()
     }

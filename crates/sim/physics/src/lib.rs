@@ -1,7 +1,6 @@
 //! Colliders, casts, the character mover, rigid bodies and paths.
 //!
-//! All that a client predicts is worked out here from `+ - * /` and square roots, which are the same on every machine.
-//! Only `bodies` uses rapier.
+//! All that a client predicts is worked out here with arithmetic that gives the same bits on every machine.
 
 mod attachment;
 mod bodies;
@@ -53,7 +52,7 @@ pub fn first_systems(role: Role) -> Vec<Rule> {
     if role == Role::Client { vec![rebuild_previous] } else { Vec::new() }
 }
 
-/// The systems that run after the scripts of their side: `shared/` for what is predicted, and `server/` for the rest.
+/// The systems that run after the scripts of their side: `shared/` for movers, and `server/` for bodies.
 pub fn systems(role: Role) -> Vec<Rule> {
     let colliders = Query::with([COLLIDER]);
     let mut systems = vec![

@@ -16,6 +16,11 @@ impl StepCounter {
         Self { done: Cell::new(0), limit }
     }
 
+    /// For a search that the limit on crowds keeps small.
+    pub fn unlimited() -> Self {
+        Self::up_to(i64::MAX)
+    }
+
     #[inline]
     pub fn add(&self, steps: usize) -> ControlFlow<()> {
         self.done.update(|done| done + steps as i64);

@@ -8,8 +8,9 @@
 //! A file may end anywhere. It names things as a game's author does, never by the engine's own numbers, and fields' values
 //! are as on the wire. Later releases must read it, so a change to any of this needs a new number in the first line.
 //!
-//! Format 1 has the same layout. Its engine restored scenes and saves by other rules, kept empty chunks, and had no limits on memory
-//! and contacts. Its replays do the same: see [`gaggle_world::World::replays_format_1`].
+//! Format 1 has the same layout. Its engine restored scenes and saves by other rules, kept empty chunks, simulated bodies with
+//! rapier, and had no limits on memory and contacts. Its replays do the same: see
+//! [`gaggle_world::World::replays_format_1`].
 
 mod playback;
 mod recorder;

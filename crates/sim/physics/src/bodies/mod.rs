@@ -19,11 +19,12 @@ const MAX_WEIGHT: f64 = 4.0;
 
 pub(crate) fn step(world: &mut World, slots: &[Slot]) {
     if slots.is_empty() && world.role() == Role::Client {
-        return;
+        return world.with_cache(|colliders: &mut Colliders, world| colliders.stop_tracking_changes(world));
     }
     let hits = with_colliders(world, |colliders, world| {
         colliders.limit_crowds(world);
-        if world.replays_format_1 {
+        // A browser plays no recordings, so its download leaves rapier out.
+        if cfg!(not(target_family = "wasm")) && world.replays_format_1 {
             return rapier::step(world, colliders);
         }
         world.with_cache(|solver: &mut Solver, world| solver.step(world, colliders, slots))

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Collider;
 use crate::geometry::Pose;
 
-/// A slot's collider before its first change.
+/// A slot's collider before its first change. The pose is the one before the first move that counts.
 struct Before {
     pose: Option<(EntityId, Pose)>,
     area: Option<Area>,
@@ -27,10 +27,8 @@ impl ColliderChanges {
 
     pub(super) fn record(&mut self, slot: Slot, old: Option<&Collider>) {
         self.is_everywhere |= old.is_some_and(Collider::is_tiles);
-        self.before.entry(slot).or_insert_with(|| Before {
-            pose: old.map(|old| (old.id, old.pose)),
-            area: old.map(|old| old.area),
-        });
+        let before = self.before.entry(slot).or_insert(Before { pose: None, area: old.map(|old| old.area) });
+        before.pose = before.pose.or(old.map(|old| (old.id, old.pose)));
     }
 
     /// Makes the moves so far count as teleports.

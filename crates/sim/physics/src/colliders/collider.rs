@@ -9,7 +9,7 @@ use glam::{DVec2, Vec2};
 
 use super::tiles::Tiles;
 use crate::fields::Fields;
-use crate::geometry::{Convex, MAX_DISTANCE, Pose, Shape, ShapeKind, area_of, shifted};
+use crate::geometry::{Convex, MAX_DISTANCE, Pose, Shape, ShapeKind, shifted};
 use crate::work::StepCounter;
 
 /// What moves a collider.
@@ -121,7 +121,13 @@ impl Geometry {
     /// `None` if it is empty or out of range.
     pub fn area(&self, pose: Pose) -> Option<Area> {
         let area = match self {
-            Self::Shape { pieces, .. } => area_of(pieces.iter().map(|piece| piece.placed(pose))),
+            Self::Shape { pieces, .. } => {
+                let mut area = Area::of([]);
+                for piece in pieces {
+                    area = area.union(piece.area_at(pose));
+                }
+                area
+            }
             Self::Tiles(_) => Area::of([pose.position.as_vec2()]),
         };
         area.min.abs().max(area.max.abs()).cmple(Vec2::splat(MAX_DISTANCE as f32)).all().then_some(area)
@@ -160,6 +166,13 @@ pub(crate) fn is_hidden(world: &World, slot: Slot) -> bool {
 impl Collider {
     pub fn is_body(&self) -> bool {
         self.properties.driver == Driver::Body
+    }
+
+    /// Whether it is a shape whose entity's `Transform` and `Body` change nothing about it but its pose.
+    pub(super) fn has_same_form(&self, world: &World) -> bool {
+        let Geometry::Shape { scale, .. } = self.geometry else { return false };
+        world.field(self.slot, SCALE).unwrap_or(Vec2::ONE).as_dvec2().abs() == scale
+            && Driver::of(world, self.slot) == self.properties.driver
     }
 
     /// Whether it is a mover whose floor is the other.

@@ -18,10 +18,10 @@ use crate::work::StepCounter;
 
 /// The load of two pieces whose boxes overlap. One that is only near has a load of 1.
 const OVERLAP: usize = 16;
-/// An overlap in rapier takes several times as much memory and time.
+/// An overlap with a body takes several times as much memory and time.
 const BODY_OVERLAP: usize = 4 * OVERLAP;
 const MAX_FREE_LOAD: usize = 64 * OVERLAP;
-/// Rapier pairs shapes that are about this far apart.
+/// Bodies are paired with shapes that are about this far apart.
 const MARGIN: Vec2 = Vec2::splat(2.0);
 /// How many disabled colliders are checked for room in one tick.
 const TRIED_PER_TICK: usize = 1024;
@@ -187,23 +187,23 @@ impl Crowds {
         if me.is_tiles() {
             return (colliders.tile_layers.len() * BODY_OVERLAP).min(max_load + 1);
         }
-        let is_in_rapier = |properties: ColliderProperties| {
+        let can_stop_bodies = |properties: ColliderProperties| {
             self.has_bodies && !properties.is_sensor && !properties.is_disabled
         };
         let ours = ColliderProperties { is_disabled: false, ..me.properties };
-        // Rapier has a collider for each piece.
+        // Each piece is tested by itself.
         let pieces = me.geometry.pieces().len().saturating_sub(1);
-        _ = work.add(if is_in_rapier(ours) { pieces * OVERLAP } else { 0 });
+        _ = work.add(if can_stop_bodies(ours) { pieces * OVERLAP } else { 0 });
         let area = me.area.grown(MARGIN);
         let levels = colliders.level_of(slot)..usize::MAX;
         _ = colliders.grid.each_near(area, levels, &mut |theirs, slots| {
-            let are_in_rapier = is_in_rapier(ours) && is_in_rapier(theirs);
+            let are_both_solid = can_stop_bodies(ours) && can_stop_bodies(theirs);
             if !ours.notices(theirs) {
-                // Rapier lists each pair before it looks at their layers.
-                return work.add(if are_in_rapier { slots.len() } else { 0 });
+                // Even a pair that cannot touch takes some time to rule out.
+                return work.add(if are_both_solid { slots.len() } else { 0 });
             }
             let has_body = ours.driver == Driver::Body || theirs.driver == Driver::Body;
-            let weight = if are_in_rapier && has_body { BODY_OVERLAP } else { OVERLAP };
+            let weight = if are_both_solid && has_body { BODY_OVERLAP } else { OVERLAP };
             for other in
                 slots.iter().filter(|&&other| other != slot).filter_map(|&other| colliders.get(other))
             {

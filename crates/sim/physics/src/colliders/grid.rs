@@ -20,18 +20,26 @@ pub(super) struct GridCell {
 impl GridCell {
     /// `area` must be finite.
     pub fn of(area: Area) -> Self {
-        let level =
-            ((area.size().max_element() / side(0)).ceil() as u32).next_power_of_two().ilog2() as usize;
+        let size = area.size().max_element();
+        let mut level = 0;
+        while side(level) < size {
+            level += 1;
+        }
         Self { level, cell: cell_at(area.center(), level) }
     }
 }
 
+#[inline]
 fn side(level: usize) -> f32 {
     (32_u64 << level) as f32
 }
 
+#[inline]
 fn cell_at(point: Vec2, level: usize) -> IVec2 {
-    (point / side(level)).floor().as_ivec2()
+    // `floor` is a call into the maths library, which is slow for something done this often.
+    let floor = |number: f32| (number as i32).saturating_sub(i32::from((number as i32 as f32) > number));
+    let side = side(level);
+    IVec2::new(floor(point.x / side), floor(point.y / side))
 }
 
 /// The colliders of one cell that have the same properties, so that a search can skip them all at once.
@@ -93,20 +101,36 @@ impl Grid {
             if cells.is_empty() || !levels.contains(&level) {
                 continue;
             }
-            let reach = area.grown(Vec2::splat(side(level) / 2.0 + 1.0));
-            let span = CellRange::between(cell_at(reach.min, level), cell_at(reach.max, level));
-            let mut visit = |groups: &Vec<Group>| {
-                groups.iter().try_for_each(|group| visit(group.properties, &group.slots))
-            };
+            let margin = side(level) / 2.0 + 1.0;
+            let span =
+                CellRange::between(cell_at(area.min - margin, level), cell_at(area.max + margin, level));
             if (span.last.as_vec2() - span.first.as_vec2() + 1.0).element_product() > cells.len() as f32 {
-                cells
-                    .iter()
-                    .filter(|&(&cell, _)| span.contains(cell))
-                    .try_for_each(|(_, groups)| visit(groups))?;
-            } else {
-                span.cells().filter_map(|cell| cells.get(&cell)).try_for_each(visit)?;
+                for (&cell, groups) in cells {
+                    if span.contains(cell) {
+                        visit_groups(groups, visit)?;
+                    }
+                }
+                continue;
+            }
+            for y in span.first.y..=span.last.y {
+                for x in span.first.x..=span.last.x {
+                    if let Some(groups) = cells.get(&IVec2::new(x, y)) {
+                        visit_groups(groups, visit)?;
+                    }
+                }
             }
         }
         ControlFlow::Continue(())
     }
+}
+
+#[inline]
+fn visit_groups(
+    groups: &[Group],
+    visit: &mut dyn FnMut(ColliderProperties, &[Slot]) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    for group in groups {
+        visit(group.properties, &group.slots)?;
+    }
+    ControlFlow::Continue(())
 }

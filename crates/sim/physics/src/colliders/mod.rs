@@ -42,6 +42,8 @@ struct ColliderEntry {
     collider: Collider,
     /// `None` for a tile layer, which is not in the grid.
     place: Option<GridCell>,
+    /// The collider's swept area, which every search tests.
+    swept_area: Area,
     /// Its area and its revision when its load was last measured.
     measured: (Area, u64),
 }
@@ -52,6 +54,11 @@ type GridKey = (Option<GridCell>, ColliderProperties);
 impl ColliderEntry {
     fn grid_key(&self) -> GridKey {
         (self.place, self.collider.properties)
+    }
+
+    fn update_place(&mut self) {
+        self.swept_area = self.collider.swept_area();
+        self.place = (!self.collider.is_tiles()).then(|| GridCell::of(self.swept_area));
     }
 
     /// Whether it has changed enough to be measured again. A small move can only multiply its neighbours a few times.
@@ -67,9 +74,17 @@ impl ColliderEntry {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Watches {
+    shapes: Watch,
+    /// Most changes are only moves, after which the shape need not be read again.
+    moves: Watch,
+    chunks: Watch,
+}
+
 #[derive(Default)]
 pub(crate) struct Colliders {
-    watches: Option<(Watch, Watch)>,
+    watches: Option<Watches>,
     by_slot: Vec<Option<Box<ColliderEntry>>>,
     grid: Grid,
     /// The tile layers that are not disabled.
@@ -113,10 +128,11 @@ impl Colliders {
         self.grid.each_near(area, ALL_LEVELS, &mut |properties, slots| {
             let slots = if is_noticed(properties) { slots } else { &[] };
             work.add(1 + slots.len())?;
-            let near = slots.iter().filter_map(|&slot| self.get(slot));
-            for collider in near {
-                if collider.swept_area().touches(area) {
-                    visit(collider);
+            for slot in slots {
+                if let Some(entry) = &self.by_slot[slot.index()]
+                    && entry.swept_area.touches(area)
+                {
+                    visit(&entry.collider);
                 }
             }
             ControlFlow::Continue(())
@@ -135,9 +151,10 @@ impl Colliders {
         world: &World,
         me: &Collider,
         area: Area,
+        work: &StepCounter,
         mut visit: impl FnMut(&'a Collider),
     ) {
-        _ = self.each_near(area, Some(me.properties), &StepCounter::up_to(i64::MAX), |other| {
+        _ = self.each_near(area, Some(me.properties), work, |other| {
             if !other.properties.is_sensor && other.id != me.id && !is_hidden(world, other.slot) {
                 visit(other);
             }
@@ -148,6 +165,11 @@ impl Colliders {
     pub fn take_changes(&mut self, world: &World) -> ColliderChanges {
         let changes = self.changes[usize::from(world.is_predicting())].replace(ColliderChanges::default());
         changes.unwrap_or_else(ColliderChanges::everywhere)
+    }
+
+    /// Call this while the running pass has no bodies, or its changes would pile up.
+    pub fn stop_tracking_changes(&mut self, world: &World) {
+        self.changes[usize::from(world.is_predicting())] = None;
     }
 
     /// Keeps the moves so far from carrying or pushing the bodies of the running pass.
@@ -212,6 +234,7 @@ impl Colliders {
         for slot in self.moved.as_slice() {
             if let Some(entry) = &mut self.by_slot[slot.index()] {
                 entry.collider.previous_pose = Some(entry.collider.pose);
+                entry.swept_area = entry.collider.area;
             }
         }
         self.moved.clear();
@@ -221,7 +244,7 @@ impl Colliders {
         let entry = self.by_slot[slot.index()].as_mut().expect("it has a collider");
         let before = entry.grid_key();
         entry.collider.previous_pose = Some(pose);
-        entry.place = entry.place.map(|_| GridCell::of(entry.collider.swept_area()));
+        entry.update_place();
         let after = entry.grid_key();
         if before != after {
             self.move_in_grid(slot, Some(before), Some(after));
@@ -230,12 +253,13 @@ impl Colliders {
     }
 
     pub fn update(&mut self, world: &mut World) {
-        let (colliders, chunks) = *self.watches.get_or_insert_with(|| {
-            let described_by = [COLLIDER, BODY, TRANSFORM, TILEMAP, MAP_OBJECT].into_iter().collect();
-            let chunks = world.watch(CHUNK, [CHUNK].into_iter().collect());
-            (world.watch(COLLIDER, described_by), chunks)
+        let Watches { shapes, moves, chunks } = *self.watches.get_or_insert_with(|| Watches {
+            shapes: world.watch(COLLIDER, [COLLIDER, TILEMAP, MAP_OBJECT].into_iter().collect()),
+            moves: world.watch(COLLIDER, [TRANSFORM, BODY, PARENT].into_iter().collect()),
+            chunks: world.watch(CHUNK, [CHUNK].into_iter().collect()),
         });
-        world.drain_watch(colliders, |world, slot| self.refresh(world, slot));
+        world.drain_watch(shapes, |world, slot| self.refresh(world, slot));
+        world.drain_watch(moves, |world, slot| self.refresh_pose(world, slot));
         world.drain_watch(chunks, |world, chunk| {
             self.mark_changed_everywhere();
             match world.role() {
@@ -244,6 +268,36 @@ impl Colliders {
                 Role::Client => self.dirty.has_layer_changed = true,
             }
         });
+    }
+
+    /// Like [`Self::refresh`], when only the entity's `Transform`, `Body` or `Parent` has been written.
+    fn refresh_pose(&mut self, world: &World, slot: Slot) {
+        let entry = self.by_slot.get_mut(slot.index()).and_then(|entry| entry.as_deref_mut());
+        let Some(entry) = entry.filter(|entry| entry.collider.has_same_form(world)) else {
+            return self.refresh(world, slot);
+        };
+        for changes in self.changes.iter_mut().flatten() {
+            changes.record(slot, Some(&entry.collider));
+        }
+        let pose = read_pose(world, slot, entry.collider.properties.driver);
+        let has_moved = pose != entry.collider.pose;
+        let area = if has_moved { entry.collider.geometry.area(pose) } else { Some(entry.collider.area) };
+        let Some(area) = area else { return self.refresh(world, slot) };
+        let before = entry.grid_key();
+        entry.collider.pose = pose;
+        entry.collider.area = area;
+        entry.update_place();
+        let after = entry.grid_key();
+        if entry.needs_measuring() || before != after {
+            self.crowds.due.insert(slot);
+        }
+        if before != after {
+            self.move_in_grid(slot, Some(before), Some(after));
+        }
+        if has_moved {
+            self.moved.insert(slot);
+            self.dirty.changed.insert(slot);
+        }
     }
 
     fn refresh(&mut self, world: &World, slot: Slot) {
@@ -307,7 +361,7 @@ impl Colliders {
                 let area = Area::default();
                 let collider =
                     Collider { id, slot, properties, geometry, pose, previous_pose: None, area, revision: 0 };
-                Box::new(ColliderEntry { collider, place: None, measured: (area, 0) })
+                Box::new(ColliderEntry { collider, place: None, swept_area: area, measured: (area, 0) })
             }
         };
         let collider = &mut entry.collider;
@@ -318,7 +372,7 @@ impl Colliders {
             self.revisions += 1;
             collider.revision = self.revisions;
         }
-        entry.place = (!collider.is_tiles()).then(|| GridCell::of(collider.swept_area()));
+        entry.update_place();
         Some(entry)
     }
 

@@ -8,7 +8,7 @@ use crate::geometry::{Gap, SLOP};
 use crate::surroundings::{Obstacle, Surroundings, is_top};
 use crate::work::StepBudget;
 
-/// How near two solids must be to touch. Rapier leaves more room than a mover does.
+/// How near two solids must be to touch. A body leaves more room than a mover does.
 const MARGIN: f64 = 0.1;
 const BODY_MARGIN: f64 = 0.5;
 

@@ -80,13 +80,30 @@ impl Convex {
     }
 
     pub fn area(&self) -> Area {
-        let widen = |(min, max): (DVec2, DVec2), &corner: &DVec2| (min.min(corner), max.max(corner));
-        let (min, max) = self.corners.iter().fold((DVec2::INFINITY, DVec2::NEG_INFINITY), widen);
+        self.bounds(|corner| corner)
+    }
+
+    /// The area that it would have if it were placed.
+    pub fn area_at(&self, pose: Pose) -> Area {
+        self.bounds(|corner| pose.to_world(corner))
+    }
+
+    #[inline]
+    fn bounds(&self, place: impl Fn(DVec2) -> DVec2) -> Area {
+        let (mut min, mut max) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
+        for &corner in &self.corners[..] {
+            let corner = place(corner);
+            (min, max) = (min.min(corner), max.max(corner));
+        }
         area_between(min - self.radius, max + self.radius)
     }
 
     pub fn placed(&self, pose: Pose) -> Self {
-        Self { corners: self.corners.iter().map(|&corner| pose.to_world(corner)).collect(), ..*self }
+        let mut corners = SmallVec::from_slice(&self.corners);
+        for corner in &mut corners[..] {
+            *corner = pose.to_world(*corner);
+        }
+        Self { corners, ..*self }
     }
 
     /// The positions at which `moving` would overlap this: their Minkowski difference.

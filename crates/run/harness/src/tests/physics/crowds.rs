@@ -143,16 +143,12 @@ fn a_mover_with_too_much_in_its_way_stays_where_it_is_and_holds_up_no_other() {
 }
 
 #[test]
-fn tile_layers_are_limited_and_so_are_their_edges_near_bodies() {
+fn tile_layers_are_limited() {
     let layer = ("classes/layer.toml", "Transform = {}\nTilemap.source = 'a.tmx'\nCollider.shape = 'tiles'");
     plays(
         &[" "],
         &[("game.toml", "physics.layers = ['player']\nlimits.contacts = 1000"), layer],
-        "for y = 0, 63 do for x = y % 2, 63, 2 do tiles.set(ground, vec2(x, y), 1) end end
-         for i = 0, 15 do world.spawn('ball', vec2(i % 4, i // 4) * 256 + vec2(152, 136)).Collider.size = vec2(4, 4) end
-         t.step(1)
-         reported('in the scene `main` has too many edges of tiles near bodies')
-         for _ = 1, 500 do world.spawn('layer') end
+        "for _ = 1, 500 do world.spawn('layer') end
          t.step(1)
          reported('class `layer` at (0, 0) in the scene `main` is in too large a crowd')",
     );

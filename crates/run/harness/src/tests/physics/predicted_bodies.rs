@@ -98,12 +98,11 @@ fn romps_among_bodies(is_disturbed: bool) {
              {JOIN}
              local me, past = ann.world.me(), {{}}
              local function state(find)
-                 local all = {{ at(find(me.id)) }}
+                 local all = {{ tostring(at(find(me.id))) }}
                  for _, body in bodies do
                      local e = find(body.id)
                      table.insert(all, `{{at(e)}} {{e.Transform.rotation}} {{e.Body.asleep}} {{e.Stats.short}} {{e.Stats.signed}}`)
                  end
-                 all[1] = tostring(all[1])
                  return table.concat(all, ' ')
              end
              for tick = 1, 700 do
@@ -113,7 +112,7 @@ fn romps_among_bodies(is_disturbed: bool) {
                  if {is_disturbed} then ann.player.Stats.double += 1 end
                  t.step(1)
                  past[state(ann.world.get)] = true
-                 assert(tick < 30 or past[state(world.get)], `the client never had the state of tick {{tick}}`)
+                 assert(tick < 30 or past[state(world.get)], `the client never had the state of tick {{tick}}: {{ann.net.mispredicted}}`)
              end
              assert(ann.player.Stats.long > 10, 'it never stood on a body')
              if not {is_disturbed} then corrected(0) end"
@@ -153,7 +152,7 @@ fn an_owned_body_is_predicted_and_carries_its_owner() {
 #[test]
 fn local_bodies_collide_with_everything_and_disturb_nothing() {
     let debris = "on.SceneStarted(function()
-                      for i = 1, 6 do world.spawn('ball', vec2(100, -20 * i)).Body.mass = 100 end
+                      for i = 1, 3 do world.spawn('crate', vec2(100, 20 - 20 * i)).Body.mass = 100 end
                       local lamp = world.spawn('crate', vec2(300, -50))
                       lamp:add('Joint')
                       lamp.Joint.kind, lamp.Joint.anchor_b = 'rope', vec2(300, -80)

@@ -1,5 +1,5 @@
-//! Rigid bodies and joints, on the server. Each solid has a rapier body, which is updated from the world
-//! before a step and written back after it.
+//! Rigid bodies and joints in replays of format 1, which must come out as they were recorded. Each solid has a
+//! rapier body, which is updated from the world before a step and written back after it.
 
 mod hooks;
 mod joints;

@@ -153,10 +153,8 @@ impl Body {
                 wrapped(f64::from(self.start_rotation) + motion.angle) as f32 + 0.0,
             );
         }
-        let (velocity, spin) =
-            if self.falls_asleep { Default::default() } else { (motion.velocity, motion.spin) };
-        write(world, self.slot, BODY_VELOCITY, rounded(velocity));
-        write(world, self.slot, BODY_SPIN, spin as f32 + 0.0);
+        write(world, self.slot, BODY_VELOCITY, rounded(motion.velocity));
+        write(world, self.slot, BODY_SPIN, motion.spin as f32 + 0.0);
         write(world, self.slot, BODY_ASLEEP, self.falls_asleep);
     }
 }

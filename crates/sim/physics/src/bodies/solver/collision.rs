@@ -7,7 +7,8 @@ use glam::{DVec2, Vec2};
 
 use super::Scene;
 use super::body::BodySet;
-use super::contact::{Contact, StoredImpulses};
+use super::contact::Contact;
+use super::impulses::StoredImpulses;
 use super::pairs::{Pair, path_area};
 use super::seams::is_seam;
 use super::state::BodyState;
@@ -15,9 +16,6 @@ use crate::colliders::{Collider, Driver};
 use crate::geometry::{Convex, Manifold, PlacedPiece, Pose, SLOP, shifted};
 use crate::surroundings::is_top;
 use crate::work::{StepBudget, StepCounter};
-
-pub(super) const TOO_MUCH_AROUND: &str = "has too many colliders or tiles in its way, so it passes through some. Make it smaller or slower, \
-    have it ignore their layer, or raise `contacts` under [limits]";
 
 /// Pieces that are this near have a contact, whichever way they move.
 const NEAR: f64 = 0.5;
@@ -172,7 +170,8 @@ impl PairTest<'_> {
                 && (!self.me.properties.is_one_way || is_on_top(self.me, manifold.normal, &manifold))
                 && is_solid(&manifold)
             {
-                let mut contact = Contact::new(self.bodies, [self.index, other], &manifold, approach, dt);
+                let mut contact =
+                    Contact::new(self.bodies, [self.index, other], &manifold, approach, self.scene.world);
                 contact.recall(key ^ own_key << 40, self.bodies, self.stored);
                 self.contacts.push(contact);
             }

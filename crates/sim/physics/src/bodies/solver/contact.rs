@@ -2,9 +2,12 @@
 
 use std::f64::consts::TAU;
 
+use gaggle_world::World;
 use glam::DVec2;
 
 use super::body::{BodySet, Motion};
+use super::impulses::{KEY_BITS, MIN_STORED_SPEED, StoredImpulses, pack};
+use super::substeps;
 use crate::contacts::ContactHit;
 use crate::geometry::Manifold;
 
@@ -21,7 +24,15 @@ pub(super) struct Softness {
 #[derive(Clone, Copy)]
 struct Spring {
     bias_rate: f64,
-    mass_scale: f64,
+    give: f64,
+}
+
+/// The least speed with which a point should move apart.
+#[derive(Clone, Copy, Default)]
+struct Goal {
+    speed: f64,
+    /// How much it yields to a load. At zero it is rigid.
+    give: f64,
 }
 
 impl Softness {
@@ -30,7 +41,7 @@ impl Softness {
         let spring = |cycles_per_substep: f64| {
             let angle = TAU * cycles_per_substep;
             let damping = 2.0 * DAMPING_RATIO + angle;
-            Spring { bias_rate: angle / dt / damping, mass_scale: angle * damping / (1.0 + angle * damping) }
+            Spring { bias_rate: angle / dt / damping, give: 1.0 / (angle * damping) }
         };
         Self { springs: [spring(1.0 / 6.0), spring(1.0 / 3.0)], inverse_dt: 1.0 / dt }
     }
@@ -41,6 +52,8 @@ impl Softness {
 struct Axis {
     /// The lever arm on each body.
     arms: [f64; 2],
+    /// How much its speed changes for each unit of impulse.
+    response: f64,
     mass: f64,
     impulse: f64,
 }
@@ -49,7 +62,8 @@ impl Axis {
     fn new(direction: DVec2, anchors: [DVec2; 2], a: &Motion, b: &Motion) -> Self {
         let arms = [anchors[0].perp_dot(direction), anchors[1].perp_dot(direction)];
         let turning = a.inverse_inertia * arms[0] * arms[0] + b.inverse_inertia * arms[1] * arms[1];
-        Self { arms, mass: 1.0 / (a.inverse_mass + b.inverse_mass + turning), impulse: 0.0 }
+        let response = a.inverse_mass + b.inverse_mass + turning;
+        Self { arms, response, mass: 1.0 / response, impulse: 0.0 }
     }
 
     /// How fast the bodies move apart along it.
@@ -99,12 +113,21 @@ pub(super) struct Contact {
 
 impl Contact {
     /// `manifold` is the one that the bodies have after `a` has moved by `approach`.
-    pub fn new(bodies: &BodySet, [a, b]: [usize; 2], manifold: &Manifold, approach: DVec2, dt: f64) -> Self {
+    pub fn new(
+        bodies: &BodySet,
+        [a, b]: [usize; 2],
+        manifold: &Manifold,
+        approach: DVec2,
+        world: &World,
+    ) -> Self {
         let (first, second) = (&bodies.bodies[a], &bodies.bodies[b]);
         let (motion_a, motion_b) = (&bodies.motions[a], &bodies.motions[b]);
         let normal = manifold.normal;
         let bounce = first.bounce.max(second.bounce);
         let pull = (first.acceleration - second.acceleration).dot(normal);
+        let dt = world.dt();
+        // Each substep changes the speed before the position, so the speed is half a substep behind.
+        let lag = pull * dt / f64::from(substeps(world)) / 2.0;
         // A body that rests under gravity must not hop.
         let min_bounce_speed = 1.0 + 2.0 * dt * first.acceleration.length().max(second.acceleration.length());
         let mut points = [Point::default(); 2];
@@ -117,8 +140,8 @@ impl Contact {
             let closing = -point.normal.speed(normal, motion_a, motion_b);
             if bounce > 0.0 && closing > min_bounce_speed {
                 // It gains speed on the rest of its way.
-                let squared = closing * closing + 2.0 * pull * point.separation.max(0.0);
-                point.bounce_speed = bounce * squared.max(0.0).sqrt();
+                let squared = (closing + lag) * (closing + lag) + 2.0 * pull * point.separation.max(0.0);
+                point.bounce_speed = bounce * squared.max(0.0).sqrt() + lag;
             }
         }
         let friction = first.friction.min(second.friction);
@@ -182,24 +205,22 @@ impl Contact {
         let normal = self.normal;
         let spring = softness.springs[usize::from(b.inverse_mass == 0.0)];
         let parted = (b.shift - a.shift).dot(normal);
-        let points = &mut self.points[..self.count];
-        for point in points.iter_mut() {
-            let axis = &mut point.normal;
-            let separation = point.separation + parted + b.angle * axis.arms[1] - a.angle * axis.arms[0];
-            let (bias, scale) = if separation > 0.0 {
+        let mut goals = [Goal::default(); 2];
+        for (goal, point) in goals.iter_mut().zip(&self.points[..self.count]) {
+            let arms = point.normal.arms;
+            let separation = point.separation + parted + b.angle * arms[1] - a.angle * arms[0];
+            if separation > 0.0 {
                 // They may close the gap, but no more.
-                (separation * softness.inverse_dt, 1.0)
+                goal.speed = -separation * softness.inverse_dt;
             } else if corrects {
-                ((separation * spring.bias_rate).max(-MAX_PUSH_SPEED), spring.mass_scale)
-            } else {
-                (0.0, 1.0)
-            };
-            let impulse = (scale * (axis.impulse - axis.mass * (axis.speed(normal, a, b) + bias))).max(0.0);
-            axis.set_impulse(normal, impulse, a, b);
-            point.has_pushed |= impulse > 0.0;
+                *goal =
+                    Goal { speed: (-separation * spring.bias_rate).min(MAX_PUSH_SPEED), give: spring.give };
+            }
         }
+        self.push_apart(goals, a, b);
         let tangent = normal.perp();
-        for point in points {
+        for point in &mut self.points[..self.count] {
+            point.has_pushed |= point.normal.impulse > 0.0;
             let limit = self.friction * point.normal.impulse;
             let axis = &mut point.tangent;
             let impulse = (axis.impulse - axis.mass * axis.speed(tangent, a, b)).min(limit).max(-limit);
@@ -208,20 +229,50 @@ impl Contact {
     }
 
     pub fn bounce(&mut self, motions: &mut [Motion]) {
-        /// Two points must agree, or a box that lands flat would leave with a spin.
-        const ITERATIONS: usize = 8;
-        let bounces = |point: &Point| point.has_pushed && point.bounce_speed > 0.0;
-        self.has_bounced = self.points.iter().any(bounces);
-        if !self.has_bounced {
-            return;
+        self.has_bounced = self.points.iter().any(|point| point.has_pushed && point.bounce_speed > 0.0);
+        if self.has_bounced {
+            let [a, b] = self.motions(motions);
+            // A point that has not touched is free to come nearer.
+            let goal = |point: &Point| Goal {
+                speed: if point.has_pushed { point.bounce_speed } else { -1e9 },
+                give: 0.0,
+            };
+            self.push_apart(self.points.each_ref().map(goal), a, b);
         }
-        let [a, b] = self.motions(motions);
-        for _ in 0..if self.count == 1 { 1 } else { ITERATIONS } {
-            for point in self.points.iter_mut().filter(|point| bounces(point)) {
-                let axis = &mut point.normal;
-                let impulse = axis.impulse - axis.mass * (axis.speed(self.normal, a, b) - point.bounce_speed);
-                axis.set_impulse(self.normal, impulse.max(0.0), a, b);
+    }
+
+    /// Sets the impulses along the normal. Two points are solved together, or a box that lands flat would turn.
+    #[inline(always)]
+    fn push_apart(&mut self, goals: [Goal; 2], a: &mut Motion, b: &mut Motion) {
+        let normal = self.normal;
+        if self.count == 2 {
+            let [Point { normal: first, .. }, Point { normal: second, .. }] = &mut self.points;
+            let coupling = a.inverse_mass
+                + b.inverse_mass
+                + a.inverse_inertia * first.arms[0] * second.arms[0]
+                + b.inverse_inertia * first.arms[1] * second.arms[1];
+            // Points that act almost alike cannot be told apart.
+            if coupling * coupling < 0.999 * first.response * second.response {
+                // How far each would fall short of its goal with no impulses at all.
+                let shortfall = |own: &Axis, other: &Axis, goal: Goal| {
+                    goal.speed - own.speed(normal, a, b)
+                        + own.response * own.impulse
+                        + coupling * other.impulse
+                };
+                let shortfalls = [shortfall(first, second, goals[0]), shortfall(second, first, goals[1])];
+                let responses =
+                    [first.response * (1.0 + goals[0].give), second.response * (1.0 + goals[1].give)];
+                let impulses = solve_pair(responses, coupling, shortfalls);
+                first.set_impulse(normal, impulses[0], a, b);
+                second.set_impulse(normal, impulses[1], a, b);
+                return;
             }
+        }
+        for (point, goal) in self.points[..self.count].iter_mut().zip(&goals) {
+            let axis = &mut point.normal;
+            let impulse =
+                (axis.impulse + axis.mass * (goal.speed - axis.speed(normal, a, b))) / (1.0 + goal.give);
+            axis.set_impulse(normal, impulse.max(0.0), a, b);
         }
     }
 
@@ -235,39 +286,17 @@ impl Contact {
     }
 }
 
-// A point's impulses are stored in 32 bits, since they are sent to clients: its key, then the speed that it gave
-// the body as a small float, then its friction as a share of the most that it could have.
-const KEY_BITS: u32 = 10;
-const SPEED_BITS: u32 = 14;
-const GRIP_BITS: u32 = 8;
-/// The bits of an `f32` that are dropped from a speed.
-const DROPPED_BITS: u32 = 14;
-const MIN_STORED_SPEED: f64 = 1.0 / 1024.0;
-const FULL_GRIP: f64 = 127.0;
-
-fn pack(key: u32, speed: f64, grip: f64) -> u32 {
-    let bits = (speed as f32).to_bits() - (MIN_STORED_SPEED as f32).to_bits() + (1 << (DROPPED_BITS - 1));
-    let speed = (bits >> DROPPED_BITS).min((1 << SPEED_BITS) - 1);
-    let grip = (grip * FULL_GRIP + 0.5_f64.copysign(grip)) as i8;
-    (key << SPEED_BITS | speed) << GRIP_BITS | u32::from(grip as u8)
-}
-
-/// The impulses of one body from the last tick that no point has taken yet.
-#[derive(Default)]
-pub(super) struct StoredImpulses(Vec<u32>);
-
-impl StoredImpulses {
-    pub fn load(&mut self, packed: impl Iterator<Item = u32>) {
-        self.0.clear();
-        self.0.extend(packed);
-    }
-
-    /// Returns the speed and the grip. Points come in the same order in each tick, so two may share a key.
-    fn take(&mut self, key: u32) -> Option<(f64, f64)> {
-        let at = self.0.iter().position(|packed| packed >> (SPEED_BITS + GRIP_BITS) == key)?;
-        let packed = self.0.remove(at);
-        let speed = packed >> GRIP_BITS & ((1 << SPEED_BITS) - 1);
-        let speed = f32::from_bits((speed << DROPPED_BITS) + (MIN_STORED_SPEED as f32).to_bits());
-        Some((speed.into(), f64::from(packed as u8 as i8) / FULL_GRIP))
+/// The two impulses that make up the shortfalls, given that neither may pull.
+#[inline(always)]
+fn solve_pair(responses: [f64; 2], coupling: f64, shortfalls: [f64; 2]) -> [f64; 2] {
+    let first = responses[1] * shortfalls[0] - coupling * shortfalls[1];
+    let second = responses[0] * shortfalls[1] - coupling * shortfalls[0];
+    if first >= 0.0 && second >= 0.0 {
+        let scale = 1.0 / (responses[0] * responses[1] - coupling * coupling);
+        [first * scale, second * scale]
+    } else if shortfalls[0] > 0.0 && second <= 0.0 {
+        [shortfalls[0] / responses[0], 0.0]
+    } else {
+        [0.0, shortfalls[1].max(0.0) / responses[1]]
     }
 }

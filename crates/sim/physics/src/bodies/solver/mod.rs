@@ -6,6 +6,7 @@
 mod body;
 mod collision;
 mod contact;
+mod impulses;
 mod islands;
 mod joint;
 mod joint_rows;
@@ -32,10 +33,17 @@ use crate::colliders::{ColliderChanges, Colliders, Driver, is_hidden};
 use crate::contacts::ContactHit;
 use crate::fields::{Fields, write};
 use crate::gravity::gravity;
+use crate::work::StepCounter;
 
-/// Each tick is divided into substeps of about this rate.
-const SUBSTEPS_PER_SECOND: u32 = 240;
-const MAX_SUBSTEPS: u32 = 32;
+const TOO_MUCH_IN_THE_WAY: &str = "has too many colliders or tiles in its way, so it passes through some. Make it smaller or slower, \
+    have it ignore their layer, or raise `contacts` under [limits]";
+
+/// How many substeps a tick is divided into.
+fn substeps(world: &World) -> u32 {
+    const PER_SECOND: u32 = 240;
+    const MOST: u32 = 32;
+    PER_SECOND.div_ceil(world.tick_rate()).min(MOST)
+}
 
 /// What a step reads before it moves anything.
 #[derive(Clone, Copy)]
@@ -69,9 +77,10 @@ impl Solver {
             self.bodies.add_free(scene, slot);
         }
         let mut islands = Islands::default();
-        let pairs = pairs::find(scene, &mut self.bodies, &mut islands);
+        let mut blocked = Vec::new();
+        let pairs = pairs::find(scene, &mut self.bodies, &mut islands, &mut blocked);
         self.add_mover_weights(scene, &movers);
-        let blocked = collision::collide(scene, &mut self.bodies, &pairs, &mut self.contacts);
+        blocked.extend(collision::collide(scene, &mut self.bodies, &pairs, &mut self.contacts));
         for contact in &self.contacts {
             contact.mark_driven(&mut self.bodies);
         }
@@ -84,7 +93,7 @@ impl Solver {
         joints.store_ends(world);
         self.write_back(world);
         for slot in blocked {
-            world.report(slot, collision::TOO_MUCH_AROUND);
+            world.report(slot, TOO_MUCH_IN_THE_WAY);
         }
         colliders.update(world);
         colliders.forget_moves(world);
@@ -101,7 +110,7 @@ impl Solver {
     }
 
     fn solve(&mut self, world: &World, joints: &mut JointRows) {
-        let substeps = SUBSTEPS_PER_SECOND.div_ceil(world.tick_rate()).min(MAX_SUBSTEPS);
+        let substeps = substeps(world);
         let dt = world.dt() / f64::from(substeps);
         let softness = Softness::new(dt);
         let motions = &mut self.bodies.motions[..];
@@ -181,11 +190,17 @@ impl Solver {
                 if is_hidden(world, mover.slot) {
                     continue;
                 }
-                colliders.each_solid_near(world, mover, mover.area.grown(REACH), |other| {
-                    if let Some(index) = self.bodies.index_of(other.slot) {
-                        is_near_mover[index] = true;
-                    }
-                });
+                colliders.each_solid_near(
+                    world,
+                    mover,
+                    mover.area.grown(REACH),
+                    &StepCounter::unlimited(),
+                    |other| {
+                        if let Some(index) = self.bodies.index_of(other.slot) {
+                            is_near_mover[index] = true;
+                        }
+                    },
+                );
             }
         }
         for (body, is_near_mover) in

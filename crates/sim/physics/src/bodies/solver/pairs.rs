@@ -12,9 +12,11 @@ use crate::attachment::is_held_by;
 use crate::colliders::Collider;
 use crate::fields::Fields;
 use crate::geometry::shifted;
+use crate::work::StepBudget;
 
 /// Colliders that come this near to a body's path are tested against it.
 const MARGIN: f64 = 1.0;
+const STEPS_PER_NEIGHBOUR: usize = 10;
 
 /// A dynamic body, and a collider that it may hit. Of two dynamic bodies, the older is first.
 #[derive(Clone, Copy)]
@@ -31,11 +33,18 @@ pub(super) fn path_area(bodies: &BodySet, index: usize, area: Area, dt: f64) -> 
     area.union(shifted(area, body.travel)).grown(Vec2::splat((MARGIN + swing) as f32))
 }
 
-/// Returns the pairs in id order. Afterwards, `bodies` holds every body that is awake.
-pub(super) fn find(scene: Scene, bodies: &mut BodySet, islands: &mut Islands) -> Vec<Pair> {
+/// Returns the pairs in id order. Afterwards, `bodies` holds every body that is awake. Those that ran out of
+/// steps are added to `blocked`.
+pub(super) fn find(
+    scene: Scene,
+    bodies: &mut BodySet,
+    islands: &mut Islands,
+    blocked: &mut Vec<Slot>,
+) -> Vec<Pair> {
     let Scene { world, colliders, joints, .. } = scene;
     let mut pairs = Vec::new();
     let mut near: Vec<&Collider> = Vec::new();
+    let mut budget = StepBudget::new(world);
     let mut next = 0;
     while let Some(body) = bodies.bodies.get(next) {
         let (index, slot, travel, is_body_dynamic) = (next, body.slot, body.travel, body.is_dynamic);
@@ -53,7 +62,16 @@ pub(super) fn find(scene: Scene, bodies: &mut BodySet, islands: &mut Islands) ->
         // Of two bodies that move towards each other, the faster finds the slower.
         let reach = path.grown(Vec2::splat(travel.length() as f32));
         near.clear();
-        colliders.each_solid_near(world, me, reach, |other| near.push(other));
+        let search = budget.spend(|work| {
+            colliders.each_solid_near(world, me, reach, work, |other| near.push(other));
+            work.add(STEPS_PER_NEIGHBOUR * near.len())
+        });
+        if search.is_none() {
+            blocked.push(slot);
+            continue;
+        }
+        // The order of waking decides which bodies the budget is spent on.
+        near.sort_unstable_by_key(|other| other.id.0 as u64);
         for &other in &near {
             if !can_collide(scene, me, other) {
                 continue;

@@ -11,7 +11,7 @@ use gaggle_world::{Slot, SlotSet, World};
 use glam::{DVec2, Vec2};
 
 use super::Scene;
-use super::body::BodySet;
+use super::body::{BodySet, Motion};
 use super::islands::Islands;
 use super::state::BodyState;
 use crate::colliders::Collider;
@@ -82,7 +82,7 @@ pub(super) fn signature(Scene { world, colliders, joints, .. }: Scene, slot: Slo
     if let Some(me) = colliders.get(slot).filter(|me| !me.properties.is_sensor) {
         sum = sum.wrapping_add(area_digest(me.area).finish());
         let area = me.area.grown(MARGIN);
-        colliders.each_solid_near(world, me, area, |other| {
+        colliders.each_solid_near(world, me, area, &StepCounter::unlimited(), |other| {
             let friction = Fields(world, other.slot).number(BODY_FRICTION);
             let work = StepCounter::up_to(i64::from(world.limits.contacts));
             _ = other.each_piece_in(world, area, &work, |piece, is_one_way| {
@@ -130,9 +130,11 @@ pub(super) fn settle(world: &World, bodies: &mut BodySet, islands: &mut Islands)
         }
     }
     let mut sleepers = Vec::new();
-    for (index, body) in bodies.bodies.iter_mut().enumerate() {
+    for (index, (body, motion)) in bodies.bodies.iter_mut().zip(&mut bodies.motions).enumerate() {
         body.falls_asleep = body.is_free && !is_restless[islands.root(index)];
         if body.falls_asleep {
+            // A mover on top would follow one last move in the next tick, and so wake it again.
+            *motion = Motion { inverse_mass: motion.inverse_mass, ..Motion::default() };
             sleepers.push(body.slot);
         }
     }
