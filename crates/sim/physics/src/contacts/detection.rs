@@ -8,7 +8,7 @@ use crate::geometry::{Gap, SLOP};
 use crate::surroundings::{Obstacle, Surroundings, is_top};
 use crate::work::StepBudget;
 
-/// How near two solids must be to touch. Rapier leaves more room than a mover does.
+/// How near two solids must be to touch. A body leaves more room than a mover does.
 const MARGIN: f64 = 0.1;
 const BODY_MARGIN: f64 = 0.5;
 
@@ -52,6 +52,30 @@ pub(super) fn contacts_of(
         world.report(me.slot, TOO_MUCH_AROUND);
     }
     found
+}
+
+/// The solid movers that a solid body touched in its previous pose.
+pub(super) fn movers_touched_before(
+    world: &World,
+    colliders: &Colliders,
+    body: &Collider,
+    budget: &mut StepBudget,
+) -> impl Iterator<Item = EntityId> + use<> {
+    let is_mover = |other: &Collider| other.properties.driver == Driver::Mover && !other.properties.is_sensor;
+    let found = body.previous_pose.filter(|_| !body.properties.is_sensor).and_then(|pose| {
+        budget.spend(|work| {
+            Surroundings::new(
+                (world, colliders),
+                body.geometry.pieces(),
+                pose,
+                Some(body.properties),
+                &is_mover,
+                work,
+            )
+            .neighbours(pose.position, |obstacle, gap| touches(body, obstacle, gap))
+        })
+    });
+    found.into_iter().flatten().map(|(id, _)| id)
 }
 
 /// A sensor must overlap, so that one sunk flush into the floor is not set off. A one-way is touched only by what is on it.
