@@ -99,6 +99,8 @@ fn no_value_that_a_field_takes_upsets_the_engine() {
              if tick % 2 == 0 and e ~= ground then e:become(e.class) e.Transform.position = vec2(100, 60) end
              if tick % 20 == 0 then ground.Transform.position, ground.Transform.scale = vector.zero, vector.one end
              t.step(1)
+             -- A mover that is deep inside a huge collider may run out of steps.
+             for _, error in t.errors() do assert(error:find('in its way'), error) end
              for _, e in all do assert(at(e) == at(e) and math.abs(at(e).x) < math.huge) end
          end
          assert(written > 4000)",

@@ -20,6 +20,22 @@ fn a_tower_and_a_pyramid_stand_and_fall_asleep() {
 }
 
 #[test]
+fn a_tall_tower_that_is_stacked_unevenly_stands_until_it_is_hit() {
+    plays(
+        &FLAT,
+        &[],
+        "local crates = {}
+         for level = 1, 20 do crates[level] = world.spawn('crate', vec2(300 + math.sin(5 * level), 72 - 16.5 * level)) end
+         t.step(240)
+         near(at(crates[20]), vec2(300, -240), 5)
+         assert(crates[20].Body.asleep)
+         physics.impulse(crates[8], vec2(600, 0))
+         t.step(240)
+         assert(at(crates[20]).y > -100, `{at(crates[20])}`)",
+    );
+}
+
+#[test]
 fn friction_holds_a_crate_on_a_slope_only_if_it_is_high_enough() {
     plays(
         &[""],

@@ -10,9 +10,16 @@ use super::impulses::{KEY_BITS, MIN_STORED_SPEED, StoredImpulses, pack};
 use super::substeps;
 use crate::contacts::ContactHit;
 use crate::geometry::Manifold;
+use crate::gravity::gravity;
 
 /// The top speed at which an overlap is undone, in pixels per second.
 const MAX_PUSH_SPEED: f64 = 96.0;
+
+/// At 0, the two points of a contact yield independently. At 1, they do not yield to tipping at all, and a stack
+/// never stops rocking.
+const TIPPING_RESISTANCE: f64 = 0.5;
+/// Two stacked bodies count as level up to this slope. Beyond twice this, their true slope applies.
+const LEVEL: f64 = 0.1;
 
 /// A contact acts as a stiff and heavily damped spring.
 pub(super) struct Softness {
@@ -43,7 +50,7 @@ impl Softness {
             let damping = 2.0 * DAMPING_RATIO + angle;
             Spring { bias_rate: angle / dt / damping, give: 1.0 / (angle * damping) }
         };
-        Self { springs: [spring(1.0 / 6.0), spring(1.0 / 3.0)], inverse_dt: 1.0 / dt }
+        Self { springs: [spring(1.0 / 7.0), spring(2.0 / 7.0)], inverse_dt: 1.0 / dt }
     }
 }
 
@@ -145,6 +152,8 @@ impl Contact {
             }
         }
         let friction = first.friction.min(second.friction);
+        let is_stacked = second.is_dynamic && manifold.points().len() == 2 && friction > 2.0 * LEVEL;
+        let normal = if is_stacked { levelled(normal, gravity(world).as_dvec2()) } else { normal };
         Self { a, b, normal, friction, points, count: manifold.points().len(), has_bounced: false }
     }
 
@@ -260,9 +269,11 @@ impl Contact {
                         + coupling * other.impulse
                 };
                 let shortfalls = [shortfall(first, second, goals[0]), shortfall(second, first, goals[1])];
-                let responses =
-                    [first.response * (1.0 + goals[0].give), second.response * (1.0 + goals[1].give)];
-                let impulses = solve_pair(responses, coupling, shortfalls);
+                // They yield partly together, which makes a stack harder to bend.
+                let gives = [first.response * goals[0].give, second.response * goals[1].give];
+                let shared = gives[0].min(gives[1]) * TIPPING_RESISTANCE / 2.0;
+                let responses = [first.response + gives[0] - shared, second.response + gives[1] - shared];
+                let impulses = solve_pair(responses, coupling + shared, shortfalls);
                 first.set_impulse(normal, impulses[0], a, b);
                 second.set_impulse(normal, impulses[1], a, b);
                 return;
@@ -284,6 +295,18 @@ impl Contact {
         (is_new && points.iter().any(|point| point.has_pushed) && self.normal.is_finite())
             .then(|| (bodies.bodies[self.a].id, bodies.bodies[self.b].id, -self.normal))
     }
+}
+
+/// Turns a normal that is almost vertical upright. Contacts are springs, so a tall stack would otherwise lean
+/// further the more it leans, and fall where a rigid one stands.
+fn levelled(normal: DVec2, gravity: DVec2) -> DVec2 {
+    let down = gravity.normalize_or_zero();
+    let (along, lean) = (down.dot(normal), down.perp_dot(normal));
+    if down == DVec2::ZERO || lean.abs() >= 2.0 * LEVEL {
+        return normal;
+    }
+    let lean = (2.0 * (lean.abs() - LEVEL)).max(0.0).copysign(lean);
+    (down * along + down.perp() * lean).normalize()
 }
 
 /// The two impulses that make up the shortfalls, given that neither may pull.
