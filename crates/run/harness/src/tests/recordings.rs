@@ -174,6 +174,14 @@ fn a_recording_of_format_1_verifies_by_the_rules_that_it_was_made_with() {
     assert!(replay(&relabelled, &art).map_or(true, |playback| playback.difference.is_some()));
 }
 
+/// It has a heap, a rope, a carried crate and two movers that block each other, all as they were with rapier.
+#[test]
+fn a_recording_of_format_1_with_bodies_verifies() {
+    let art: Arc<dyn Source> = Arc::new(Memory::default());
+    let playback = replay(include_bytes!("format-1-bodies.recording"), &art).unwrap();
+    assert!(playback.difference.is_none() && playback.server.world.tick > 100);
+}
+
 /// It starts from a save of format 2, with each thing that that format has added, after its map has gained a tileset.
 #[test]
 fn a_recording_of_format_2_verifies() {
