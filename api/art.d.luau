@@ -28,7 +28,7 @@ declare tiles: {
 	get: (layer: Entity, cell: vector) -> number,
 	--- Returns how the tile in a cell is flipped.
 	flips: (layer: Entity, cell: vector) -> Flips,
-	--- Changes the tile in one cell, which costs 10 steps of the rule's budget. Clients do not predict the change.
+	--- Changes the tile in one cell, which costs 10 steps of the rule's budget. In `shared/`, the change is predicted.
 	set: (layer: Entity, cell: vector, tile: number, flips: Flips?) -> (),
 	--- Changes every tile in a rectangle of cells, including both corners.
 	fill: (layer: Entity, from: vector, to: vector, tile: number, flips: Flips?) -> (),

@@ -8,7 +8,8 @@ export type Query = { [number]: ComponentName, without: { ComponentName }? }
 --- `{ "A", "B", without = { "C" } }`.
 declare function rule(name: string, query: Query, body: (e: Entity, dt: number) -> ()): ()
 -- @in shared server client
---- Declares a rule that runs once every tick (the fixed update). In `shared/`, it runs only on the server.
+--- Declares a rule that runs once every tick (the fixed update). In `shared/`, it runs only on the server,
+--- unless the game has `predict = "all"`.
 declare function each_tick(name: string, body: (dt: number) -> ()): ()
 -- @in client
 --- Declares a rule that runs once for each frame that is drawn. Client only.
@@ -109,7 +110,8 @@ declare extern type Entity with
 	--- Changes the entity's class, and resets it to that class's values, including its position. The entity keeps
 	--- its id, its owner, `Player`, `Input`, its saved fields, and whatever rules have set in its `Visibility`.
 	function become(self, class: ClassName): ()
-	--- Sets the entity's position, and has every client draw the move as a jump, however short it is.
+	--- Sets the entity's position, and has every client draw the move as a jump, however short it is. It carries
+	--- and pushes nothing on its way.
 	function teleport(self, position: vector): ()
 	--- Plays an animation tag of the entity's sprite from the start. With `next`, it plays `tag` once and then
 	--- plays `next`.

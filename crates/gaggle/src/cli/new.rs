@@ -11,10 +11,12 @@ use super::failure::Failure;
 use super::game_files::{load_project, set_in_game_table};
 use super::process::print_line;
 
-static TEMPLATES: [(&str, Dir); 4] = [
+static TEMPLATES: [(&str, Dir); 6] = [
     ("arena", include_dir!("$CARGO_MANIFEST_DIR/../../examples/arena")),
     ("geese", include_dir!("$CARGO_MANIFEST_DIR/../../examples/geese")),
     ("platformer", include_dir!("$CARGO_MANIFEST_DIR/../../examples/platformer")),
+    ("sandbox", include_dir!("$CARGO_MANIFEST_DIR/../../examples/sandbox")),
+    ("soccer", include_dir!("$CARGO_MANIFEST_DIR/../../examples/soccer")),
     ("village", include_dir!("$CARGO_MANIFEST_DIR/../../examples/village")),
 ];
 

@@ -1,6 +1,9 @@
 //! Host migration between real processes.
 
-use super::processes::{Machine, Process, Relay, RelayedHost};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::processes::{BOUND, Machine, Process, Relay, RelayedHost};
 use super::*;
 
 /// In each tick, the server says a count that is hidden and unsaved, and the id of each player who is connected.
@@ -67,9 +70,20 @@ impl Party {
     }
 
     fn wait_for_successor(&mut self) -> &mut Process {
-        let has_taken_over = |(_, guest): &(Machine, Process)| guest.log().contains(TOOK_OVER);
-        super::processes::wait_until(|| self.guests.iter().any(has_taken_over));
-        let index = self.guests.iter().position(has_taken_over).unwrap();
+        let start = Instant::now();
+        let index = loop {
+            let logs = Vec::from_iter(self.guests.iter().map(|(_, guest)| guest.log()));
+            if let Some(index) = logs.iter().position(|log| log.contains(TOOK_OVER)) {
+                break index;
+            }
+            assert!(
+                start.elapsed() < BOUND,
+                "nobody took over from:\n{}\n{}",
+                self.host.process.log(),
+                logs.join("\n")
+            );
+            thread::sleep(Duration::from_millis(10));
+        };
         &mut self.guests[index].1
     }
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::*;
 
 /// Only there to end a test that has failed.
-const BOUND: Duration = Duration::from_secs(180);
+pub const BOUND: Duration = Duration::from_secs(180);
 
 /// Each side says whom it sees. Whatever holds `HIDDEN` is the server's alone.
 const GAME: [(&str, &str); 11] = [

@@ -258,7 +258,7 @@ fn a_player_whose_overflow_room_is_saved_returns_to_it_and_is_told_the_way_out()
 #[test]
 fn every_template_hosts_from_its_menu() {
     let parent = TempDir::new().unwrap();
-    for template in ["arena", "geese", "platformer", "village"] {
+    for template in ["arena", "geese", "platformer", "sandbox", "soccer", "village"] {
         assert_eq!(gaggle(parent.path(), &["new", template, "--template", template]).status, 0);
         let game = parent.path().join(template);
         let test = "test('hosts', function(t)

@@ -42,6 +42,7 @@ impl InputState {
     }
 
     /// Returns one value for each of the schema's actions. A missing or invalid control counts as released.
+    /// Adding 0 turns -0 into 0. The two compare equal, so a change between them would not be sent.
     pub fn sample(&mut self, schema: &Schema, controls: &[ActionState]) -> InputSample {
         let presses = |control: &ActionState| {
             if let ActionState::Button { presses, .. } = *control { presses } else { 0 }
@@ -49,11 +50,11 @@ impl InputState {
         let earlier = self.earlier_presses.get_or_insert_with(|| controls.iter().map(presses).collect());
         let actions = schema.actions().iter().enumerate();
         let values = actions.map(|(index, (kind, _))| match (kind, controls.get(index).copied()) {
-            (ActionKind::Axes, Some(ActionState::Axes(axes))) if axes.is_finite() => {
-                ActionValue::Vector(axes.clamp(Vec2::splat(-1e6), Vec2::splat(1e6)).clamp_length_max(1.0))
-            }
+            (ActionKind::Axes, Some(ActionState::Axes(axes))) if axes.is_finite() => ActionValue::Vector(
+                axes.clamp(Vec2::splat(-1e6), Vec2::splat(1e6)).clamp_length_max(1.0) + 0.0,
+            ),
             (ActionKind::Pointer, Some(ActionState::Pointer(point))) if point.is_finite() => {
-                ActionValue::Vector(point)
+                ActionValue::Vector(point + 0.0)
             }
             (ActionKind::Button, Some(ActionState::Button { down, presses })) => ActionValue::Button {
                 down,

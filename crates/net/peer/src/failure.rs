@@ -41,7 +41,7 @@ pub enum Failure {
     #[error("the relay cannot be reached ({0}); check your connection and the relay's address")]
     RelayUnreachable(String),
     #[error(
-        "a code has eight letters and digits but no U, and a link starts with http; check what you typed"
+        "a link starts with http, and a code has eight letters and digits but no U; check what you typed"
     )]
     BadCode,
     #[error("the link is damaged; copy the whole link again")]

@@ -1,7 +1,7 @@
 //! The set of entities and events that one player may see. Framing fills it in, and encoding sends nothing else.
 
 use gaggle_catalog::CellRange;
-use gaggle_world::builtin::{INPUT, OWNER_SCHEDULE, PARENT, PLAYER};
+use gaggle_world::builtin::{INPUT, PARENT, PLAYER, PREDICTORS_COMPONENTS};
 use gaggle_world::{ComponentSet, EntityId, Event, FieldId, SeenBy, Slot, SlotBits, World};
 use glam::Vec2;
 
@@ -22,7 +22,7 @@ impl ViewerKind {
         let mut allowed =
             world.schema().visible_to(if self == Self::Owner { SeenBy::Owner } else { SeenBy::All });
         if self == Self::Predictor {
-            allowed.insert(OWNER_SCHEDULE);
+            allowed = allowed.union(PREDICTORS_COMPONENTS.into_iter().collect());
         }
         allowed
     }
@@ -40,7 +40,7 @@ impl ViewerKind {
             INPUT if components.contains(PLAYER) => {
                 self != Self::Owner && schema.actions().iter().any(|&(_, held)| held == id)
             }
-            OWNER_SCHEDULE => true,
+            component if PREDICTORS_COMPONENTS.contains(&component) => true,
             _ => seen_by == SeenBy::All || seen_by == SeenBy::Owner && self == Self::Owner,
         };
         let fields = components.iter().flat_map(|component| schema.fields(component));

@@ -1,7 +1,7 @@
 //! Checks replication from the outside, with none of the encoder's code.
 
 use gaggle_protocol::Frame;
-use gaggle_world::builtin::{INPUT, OWNER_SCHEDULE, PLAYER, POSITION};
+use gaggle_world::builtin::{INPUT, PLAYER, POSITION, PREDICTORS_COMPONENTS};
 use gaggle_world::{SeenBy, Slot, Value, World};
 
 /// The first way in which a client's world differs from its frame. Its own entities must match bit for
@@ -40,7 +40,7 @@ fn entity_difference(server: &World, frame: &Frame, client: &World, slot: Slot) 
     let sees = if is_own { SeenBy::Owner } else { SeenBy::All };
     let mut visible = schema.visible_to(sees);
     if !schema.class(class).predicted && server.is_predicted_by(slot, frame.player()) {
-        visible.insert(OWNER_SCHEDULE);
+        visible = visible.union(PREDICTORS_COMPONENTS.into_iter().collect());
     }
     let components = server.components(slot).intersection(visible);
     let held = client.components(copy).intersection(schema.visible_to(SeenBy::Server));
@@ -51,11 +51,12 @@ fn entity_difference(server: &World, frame: &Frame, client: &World, slot: Slot) 
     sent.flat_map(|component| schema.fields(component)).find_map(|(field, declared)| {
         let is_press =
             field.component == INPUT && server.has(slot, PLAYER) && declared.name.ends_with("_pressed");
-        let expected = if declared.seen_by <= sees && !is_press || field.component == OWNER_SCHEDULE {
-            server.value(slot, field)?
-        } else {
-            schema.initial(class, field.component)[usize::from(field.index)].clone()
-        };
+        let expected =
+            if declared.seen_by <= sees && !is_press || PREDICTORS_COMPONENTS.contains(&field.component) {
+                server.value(slot, field)?
+            } else {
+                schema.initial(class, field.component)[usize::from(field.index)].clone()
+            };
         let actual = client.value(copy, field)?;
         let matches = match (&expected, &actual) {
             (Value::Vec2(expected), Value::Vec2(actual)) if field == POSITION && !is_own => {

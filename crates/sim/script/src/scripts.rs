@@ -193,7 +193,7 @@ impl Body for ScriptBody {
         lowered.sweep(world, state, self.vm.watchdog(), slots, is_stale)
     }
 
-    fn is_self_contained(&self, schema: &gaggle_world::Schema) -> bool {
+    fn is_self_contained(&self, schema: &Schema) -> bool {
         self.lowered.as_ref().is_ok_and(|lowered| lowered.is_self_contained(schema))
     }
 

@@ -45,6 +45,6 @@ pub use suggest::{did_you_mean, nearest_name};
 pub use table::Cells;
 pub use value::{Color, FromValue, Value, cell};
 pub use world::{
-    ComponentChange, Growth, Limits, PlacementOverride, ReadWorld, RestoredState, Role, SaveSnapshot, Watch,
-    World,
+    ComponentChange, Growth, Limits, PlacementOverride, PredictedState, PredictedStates, ReadWorld,
+    RestoredState, Role, SaveSnapshot, Watch, World,
 };

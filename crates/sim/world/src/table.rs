@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::value::VALUE_BYTES;
-use crate::{Component, Slot, Type, Value};
+use crate::{Component, Field, SeenBy, Slot, Type, Value};
 
 const NO_ROW: u32 = u32::MAX;
 
@@ -88,6 +88,19 @@ impl Table {
         match &self.columns[column] {
             Column::Inline(cells) => ty.value_in(cells[row as usize]),
             Column::OutOfLine(values) => values[row as usize].clone(),
+        }
+    }
+
+    /// Copies an entity's fields, other than the client's own, to the end of `cells` or of `values`.
+    #[inline]
+    pub fn append_row(&self, slot: Slot, fields: &[Field], cells: &mut Vec<u64>, values: &mut Vec<Value>) {
+        let Some(row) = self.row(slot) else { return };
+        for (column, field) in self.columns.iter().zip(fields) {
+            match column {
+                _ if field.seen_by == SeenBy::Client => {}
+                Column::Inline(column) => cells.push(column[row as usize]),
+                Column::OutOfLine(column) => values.push(column[row as usize].clone()),
+            }
         }
     }
 

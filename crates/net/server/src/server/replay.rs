@@ -30,6 +30,7 @@ impl Server {
             server.roster.guests.retain(|_, guest| matches!(guest.presence, Presence::Seated(_)));
             for guest in server.roster.guests.values_mut() {
                 guest.commands.clear();
+                guest.commands_applied = guest.commands_received;
             }
             server.saving.requests.clear();
             arrivals

@@ -368,6 +368,9 @@ impl Colliders {
         collider.area = collider.geometry.area(pose)?;
         collider.properties = properties;
         collider.pose = pose;
+        if world.has_teleported(slot) {
+            collider.previous_pose = Some(pose);
+        }
         if is_revised {
             self.revisions += 1;
             collider.revision = self.revisions;

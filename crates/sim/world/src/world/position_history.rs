@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use glam::Vec2;
 
 use super::World;
+use crate::builtin::TELEPORT_TICK;
 use crate::{EntityId, Slot, limits};
 
 struct Trail {
@@ -75,7 +76,8 @@ impl World {
         let before = at(tick as u64)?;
         let after = at(tick as u64 + 1)?;
         // Clients do not interpolate a teleport, so this does not either.
-        let is_jump = before.distance(after) > limits::TELEPORT;
+        let is_jump = before.distance(after) > limits::TELEPORT
+            || self.field(slot, TELEPORT_TICK) == Some(tick.floor() + 1.0);
         Some(if is_jump { after } else { before + (after - before) * tick.fract() as f32 })
     }
 

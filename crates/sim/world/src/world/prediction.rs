@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Header, World};
 use crate::builtin::{CHUNK, CHUNK_LAYER, PARENT, PLAYER, POSITION, TELEPORT_TICK};
-use crate::{EntityId, FieldId, Origin, Slot, Value};
+use crate::{EntityId, FieldId, Origin, SeenBy, Slot, Value};
 
 /// An entity as the server last sent it.
 struct Original {
@@ -105,7 +105,7 @@ impl World {
         let slot = match self.slot(id) {
             Some(slot) => {
                 // The client's own state has not been predicted, and may have changed since.
-                values.retain(|(field, _)| self.schema.field(*field).seen_by != crate::SeenBy::Client);
+                values.retain(|(field, _)| self.schema.field(*field).seen_by != SeenBy::Client);
                 let components = header.components.difference(own);
                 if (self.class(slot), self.components(slot).difference(own)) != (header.class, components) {
                     let kept = self.components(slot).intersection(components).union(own);

@@ -110,8 +110,8 @@ impl ParticleSystems {
             system.has_emitter = true;
             let is_new = !system.had_emitter;
             let from = std::mem::replace(&mut system.pose, pose).position;
-            let from =
-                if is_new || from.distance(pose.position) > limits::TELEPORT { pose.position } else { from };
+            let has_jumped = from.distance(pose.position) > limits::TELEPORT || world.has_teleported(slot);
+            let from = if is_new || has_jumped { pose.position } else { from };
             let (burst, span) = if is_new {
                 (class.burst as usize, class.warm_ms.min(class.life_ms[0].max(class.life_ms[1])) / 1000.0)
             } else {

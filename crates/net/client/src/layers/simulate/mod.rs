@@ -11,9 +11,9 @@ use commands::PendingCommands;
 pub use correction::Correction;
 pub(crate) use correction::JUMP_DISTANCE;
 use correction::Motion;
-use gaggle_protocol::{Absence, Change, EntityState, EventDelivery, Snapshot};
+use gaggle_protocol::{Absence, Change, EventDelivery, Snapshot};
 use gaggle_world::builtin::INPUT;
-use gaggle_world::{EntityId, Event, Rules, Value, World};
+use gaggle_world::{EntityId, Event, PredictedStates, Rules, Value, World};
 use predicted_events::{Emission, PredictedEvents};
 
 pub trait Simulate {
@@ -50,19 +50,19 @@ struct PastTick {
     tick: u64,
     input: Vec<Value>,
     /// The predicted entities after this tick.
-    states: Vec<EntityState>,
+    states: PredictedStates,
 }
 
 /// Predicts with the `shared/` rules. Where the server's state differs, it rolls back and runs them again.
 #[derive(Default)]
 pub struct Simulation {
     /// The predicted entities as the server had them after `confirmed_tick`.
-    confirmed: Vec<EntityState>,
+    confirmed: PredictedStates,
     confirmed_tick: u64,
     /// From `confirmed_tick` on.
     history: VecDeque<PastTick>,
     /// The predicted entities as they were before `roll_back`.
-    present: Vec<EntityState>,
+    present: PredictedStates,
     /// Whether `roll_back` has undone changes to entities that are not predicted. Only a replay brings them back.
     has_undone_foreign_changes: bool,
     commands: PendingCommands,
@@ -81,7 +81,7 @@ impl Simulation {
         rules: &mut Rules,
         input: &[Value],
         is_replay: bool,
-    ) -> Vec<EntityState> {
+    ) -> PredictedStates {
         if !is_replay {
             self.commands.start(world.tick);
         }
@@ -96,7 +96,7 @@ impl Simulation {
             }
         }
         states::drop_unpredictable_spawns(world);
-        states::capture(world)
+        world.capture_predicted()
     }
 
     fn is_new(&mut self, world: &World, event: &Event, is_replay: bool) -> bool {
@@ -159,7 +159,7 @@ impl Simulation {
 
 impl Simulate for Simulation {
     fn roll_back(&mut self, world: &mut World) {
-        self.present = states::capture(world);
+        self.present = world.capture_predicted();
         self.has_undone_foreign_changes = world.undo_foreign_changes();
         states::restore(world, &self.confirmed, false);
     }
@@ -172,8 +172,7 @@ impl Simulate for Simulation {
             }
         }
         states::mark_predicted(world);
-        let mut confirmed = states::capture(world);
-        confirmed.retain(|state| !state.id.is_local());
+        let confirmed = world.capture_predicted().without_spawns();
         let verified_tick = self.confirmed_tick;
         self.confirmed_tick = snapshot.exact_tick.unwrap_or(verified_tick);
         while self.history.pop_front_if(|past| past.tick < self.confirmed_tick).is_some() {}
@@ -197,6 +196,7 @@ impl Simulate for Simulation {
         {
             world.net.corrections += 1;
             world.net.mispredicted = Some(wrong);
+            world.net.correction_px = 0.0;
         }
         self.confirmed = confirmed;
         if is_right && !is_mistimed && !self.has_undone_foreign_changes {

@@ -1,8 +1,7 @@
-//! Captures, restores and compares the state of the predicted entities.
+//! Chooses, restores and compares the predicted entities.
 
-use gaggle_protocol::{EntityState, ViewerKind};
-use gaggle_world::builtin::PLAYER;
-use gaggle_world::{ComponentSet, EntityId, Misprediction, SeenBy, Slot, Value, World};
+use gaggle_protocol::EntityState;
+use gaggle_world::{EntityId, Misprediction, PredictedState, PredictedStates, SeenBy, Slot, Value, World};
 
 use crate::layers::merge::Overwrite;
 
@@ -30,50 +29,26 @@ pub(super) fn drop_unpredictable_spawns(world: &mut World) {
     }
 }
 
-/// Copies the predicted entities, in the order in which rules visit them.
-pub(super) fn capture(world: &World) -> Vec<EntityState> {
-    let state = |slot| {
-        let is_other_player = world.has(slot, PLAYER) && world.me != Some(world.id(slot));
-        let input = world.schema().actions().iter().map(|&(_, held)| held).filter(|_| is_other_player);
-        let fields = ViewerKind::Owner.fields(world, slot).chain(input);
-        let values = fields.filter_map(|field| Some((field, world.value(slot, field)?)));
-        let id = world.id(slot);
-        let class = world.class(slot);
-        let owner = world.owner(slot);
-        let components = shared_components(world, slot);
-        EntityState { id, class, owner, components, values: values.collect() }
-    };
-    world.predicted().map(state).collect()
-}
-
-/// Leaves out the client's own components, which are not predicted.
-fn shared_components(world: &World, slot: Slot) -> ComponentSet {
-    world.components(slot).intersection(world.schema().visible_to(SeenBy::Owner))
-}
-
 /// Restores these states. With `despawns_others`, all other predicted entities are despawned.
-pub(super) fn restore(world: &mut World, states: &[EntityState], despawns_others: bool) {
+pub(super) fn restore(world: &mut World, states: &PredictedStates, despawns_others: bool) {
     if despawns_others {
-        let is_kept =
-            |slot| states.binary_search_by_key(&(world.id(slot).0 as u64), |state| state.id.0 as u64).is_ok();
-        let others: Vec<Slot> = world.predicted().filter(|&slot| !is_kept(slot)).collect();
+        let others: Vec<Slot> =
+            world.predicted().filter(|&slot| states.find(world.id(slot)).is_none()).collect();
         for slot in others {
             world.despawn(slot);
         }
     }
-    for state in states {
+    for state in states.entities() {
+        let &PredictedState { id, class, owner, components, .. } = state;
         let has_shape = |&slot: &Slot| {
-            (world.class(slot), world.owner(slot), shared_components(world, slot))
-                == (state.class, state.owner, state.components)
+            (world.class(slot), world.owner(slot), world.predicted_components(slot))
+                == (class, owner, components)
         };
-        match world.slot(state.id).filter(has_shape) {
-            Some(slot) => {
-                for (field, value) in &state.values {
-                    world.store(slot, *field, value.clone());
-                }
-            }
+        match world.slot(id).filter(has_shape) {
+            Some(slot) => world.restore_predicted(slot, states, state),
             None => {
-                let slot = Overwrite::replace(world, state);
+                let values = states.fields(world, state);
+                let slot = Overwrite::replace(world, &EntityState { id, class, owner, components, values });
                 world.set_predicted(slot, true);
             }
         }
@@ -84,15 +59,15 @@ pub(super) fn restore(world: &mut World, states: &[EntityState], despawns_others
 /// spawn that the server's own has replaced.
 pub(super) fn misprediction(
     world: &World,
-    predicted: &[EntityState],
-    confirmed: &[EntityState],
+    predicted: &PredictedStates,
+    confirmed: &PredictedStates,
     is_given_up: impl Fn(EntityId) -> bool,
 ) -> Option<Misprediction> {
-    let mut added: Vec<&EntityState> =
-        confirmed.iter().filter(|state| find(predicted, state).is_none()).collect();
-    let is_compared = |guess: &&EntityState| find(confirmed, guess).is_some() || !is_given_up(guess.id);
-    predicted.iter().filter(is_compared).find_map(|guess| {
-        let truth = find(confirmed, guess).or_else(|| {
+    let mut added =
+        Vec::from_iter(confirmed.entities().iter().filter(|state| predicted.find(state.id).is_none()));
+    let is_compared = |guess: &&PredictedState| confirmed.find(guess.id).is_some() || !is_given_up(guess.id);
+    predicted.entities().iter().filter(is_compared).find_map(|guess| {
+        let truth = confirmed.find(guess.id).or_else(|| {
             let index = added.iter().position(|state| guess.id.is_local() && state.class == guess.class)?;
             Some(added.remove(index))
         });
@@ -101,15 +76,14 @@ pub(super) fn misprediction(
         }) else {
             return Some(Misprediction::Entity);
         };
+        if predicted.contents(guess) == confirmed.contents(truth) {
+            return None;
+        }
         let names_spawn = |value: &Value| matches!(value, Value::Entity(Some(id)) if id.is_local());
         let is_sent = |field| world.schema().field(field).seen_by == SeenBy::All || truth.owner == world.me;
-        let mut values = guess.values.iter().zip(&truth.values);
+        let mut values = predicted.fields(world, guess).into_iter().zip(confirmed.fields(world, truth));
         let wrong =
             values.find(|(guess, truth)| guess != truth && !names_spawn(&guess.1) && is_sent(guess.0));
-        wrong.map(|((field, _), _)| Misprediction::Field(*field))
+        wrong.map(|((field, _), _)| Misprediction::Field(field))
     })
-}
-
-pub(super) fn find<'a>(states: &'a [EntityState], like: &EntityState) -> Option<&'a EntityState> {
-    states.binary_search_by_key(&(like.id.0 as u64), |state| state.id.0 as u64).ok().map(|at| &states[at])
 }

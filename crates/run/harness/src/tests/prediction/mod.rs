@@ -308,9 +308,40 @@ fn the_size_of_a_correction_is_reported_and_a_teleport_has_none() {
              ann.player.Transform.position += vec2(0, shove)
          end
          t.step(30)
+         assert(ann.net.correction_px == 4)
          ann.player:teleport(vec2(0, 70))
          t.step(30)
-         assert(ann.net.corrections == 3 and ann.net.correction_px == 4 and ann.net.max_correction_px == 30)",
+         assert(ann.net.corrections == 3 and ann.net.correction_px == 0 and ann.net.max_correction_px == 30)",
+    );
+}
+
+#[test]
+fn a_teleport_pushes_nothing_on_its_way() {
+    for class in ["Collider = {}", "Collider = {}\nBody = {}"] {
+        passes(
+            &[
+                ("classes/hero.toml", "Transform.position = [50, 0]\nCollider = {}\nMover = {}"),
+                ("classes/block.toml", &format!("Transform = {{}}\nTag = {{}}\n{class}")),
+                ("shared/jump.luau", "rule('jump', { 'Tag' }, function(e) if time.tick == 30 then e:teleport(vec2(100, 0)) end end)"),
+            ],
+            "local ann, block = t.join('Ann'), world.spawn('block')
+             t.step(40)
+             assert(block.Transform.position == vec2(100, 0) and ann.player.Transform.position == vec2(50, 0))",
+        );
+    }
+}
+
+#[test]
+fn an_axis_of_minus_zero_is_no_correction() {
+    passes(
+        &[("shared/it.luau", "rule('copy', { 'Input' }, function(e) e.Stats.vector = e.Input.move end)")],
+        "t.network({ latency_ms = 100 })
+         local ann = t.join('Ann')
+         for _, move in { vec2(1, 0), -vec2(-1, 0) } do
+             ann.input.move = move
+             t.step(40)
+         end
+         assert(ann.net.corrections == 0)",
     );
 }
 

@@ -320,7 +320,7 @@ impl BodySet {
     /// An obstacle that goes from one pose to another during the step. A teleport gives it no speed.
     fn moving(world: &World, slot: Slot, before: Option<Pose>, pose: Pose) -> (Body, Motion) {
         let is_near = |before: &Pose| before.position.distance(pose.position) <= limits::TELEPORT.into();
-        let start = before.filter(is_near).unwrap_or(pose);
+        let start = before.filter(|before| is_near(before) && !world.has_teleported(slot)).unwrap_or(pose);
         let travel = pose.position - start.position;
         let angle = if start.turn == pose.turn { 0.0 } else { angle_from(start.turn, pose.turn) };
         let motion = Motion { velocity: travel / world.dt(), spin: angle / world.dt(), ..Motion::default() };

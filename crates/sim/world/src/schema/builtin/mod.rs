@@ -65,6 +65,9 @@ use super::Schema;
 pub const RESERVED_NAMES: [&str; 8] =
     ["Transform", "Shape", "Sprite", "Player", "Input", "PlayerJoined", "PlayerLeft", "SceneStarted"];
 
+/// The engine's own state that is for an entity's owner, and also for whoever predicts it with its parent.
+pub const PREDICTORS_COMPONENTS: [crate::ComponentId; 2] = [OWNER_SCHEDULE, OWNER_BODY_STATE];
+
 /// A game's own components have the ids from here on.
 pub const BUILT_IN_COMPONENTS: u8 = rooms::COMPONENTS_END;
 /// A game's own events and commands have the ids from here on.
