@@ -46,7 +46,7 @@ pub(crate) enum SeatState {
 pub(crate) struct Playing {
     pub frame: Frame,
     pub bytes: RateLimiter,
-    /// What the last snapshot took for its headers and the predicted entities, up to one packet.
+    /// What the last snapshot took for its headers and the predicted entities.
     pub overhead: usize,
     pub last_snapshot: u64,
     pub last_load_report: Duration,

@@ -49,8 +49,11 @@ impl EntityAcks {
 
 /// The items of one packet or reliable message that is in flight.
 struct SentBatch {
-    /// The packet's sequence number, or the message's end offset.
+    /// The last packet's sequence number, or the message's end offset.
     receipt: u64,
+    /// How many packets it has, and how many of those are not acked yet.
+    packets: u8,
+    unacked: u8,
     tick: u64,
     /// Where its entries start in the queue that all batches share.
     start: u64,
@@ -66,9 +69,16 @@ struct SentBatches {
 }
 
 impl SentBatches {
-    fn push(&mut self, receipt: u64, tick: u64, entries: &mut Vec<u32>) {
+    fn push(&mut self, receipt: u64, packets: u8, tick: u64, entries: &mut Vec<u32>) {
         let start = self.popped + self.entries.len() as u64;
-        self.batches.push_back(SentBatch { receipt, tick, start, len: entries.len() });
+        self.batches.push_back(SentBatch {
+            receipt,
+            packets,
+            unacked: packets,
+            tick,
+            start,
+            len: entries.len(),
+        });
         self.entries.extend(entries.drain(..));
     }
 
@@ -112,15 +122,16 @@ impl AckTable {
         self.by_id.find(hash(id), |&index| self.entries[index as usize].id == id).copied()
     }
 
-    pub fn sent_in_packet(&mut self, sequence: u64, tick: u64, entries: &mut Vec<u32>) {
-        self.packets.push(sequence, tick, entries);
+    /// The entries went in `count` packets, of which `sequence` is the last.
+    pub fn sent_in_packets(&mut self, sequence: u64, count: u8, tick: u64, entries: &mut Vec<u32>) {
+        self.packets.push(sequence, count, tick, entries);
     }
 
     pub fn sent_in_message(&mut self, end_offset: u64, tick: u64, entries: &mut Vec<u32>) {
         for &index in entries.iter() {
             self.entries[index as usize].is_streaming = true;
         }
-        self.messages.push(end_offset, tick, entries);
+        self.messages.push(end_offset, 0, tick, entries);
     }
 
     /// Prefetches what a snapshot is sure to need, as far as the cache has room for it.
@@ -152,9 +163,18 @@ impl AckTable {
         let mut packets = std::mem::take(&mut self.packets);
         while let Some(receipt) = channel.poll_receipt() {
             let (Receipt::Acked(sequence) | Receipt::Lost(sequence)) = receipt;
-            let Ok(at) = packets.batches.binary_search_by_key(&sequence, |batch| batch.receipt) else {
+            let at = packets.batches.partition_point(|batch| batch.receipt < sequence);
+            let Some(batch) =
+                packets.batches.get_mut(at).filter(|batch| batch.receipt - sequence < batch.packets.into())
+            else {
                 continue;
             };
+            if matches!(receipt, Receipt::Acked(_)) {
+                batch.unacked = batch.unacked.saturating_sub(1);
+                if batch.unacked > 0 {
+                    continue;
+                }
+            }
             let batch = &packets.batches[at];
             for index in packets.entries(batch) {
                 if matches!(receipt, Receipt::Acked(_)) {

@@ -8,6 +8,7 @@ use gaggle_world::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Schema
 use rustc_hash::FxHashMap;
 
 use super::format::{ClockReport, FieldNumbers, Header, ItemKind};
+use super::fragments::PartialPayloads;
 use super::motion::{MotionKey, PositionDelta, Steps};
 use crate::channel::REORDER_WINDOW;
 use crate::values::{read_entity, read_event, read_value};
@@ -92,6 +93,7 @@ pub struct StateDecoder {
     /// The tick that `moving` was last extrapolated to.
     moved_to: u64,
     exact_tick: u64,
+    partial: PartialPayloads,
     events: VecDeque<WaitingEvent>,
     snapshot: Snapshot,
     bytes_by_component: Vec<u64>,
@@ -111,6 +113,7 @@ impl StateDecoder {
             moving: FxHashMap::default(),
             moved_to: 0,
             exact_tick: 0,
+            partial: PartialPayloads::default(),
             events: VecDeque::new(),
             snapshot: Snapshot::default(),
             bytes_by_component,
@@ -131,7 +134,17 @@ impl StateDecoder {
     /// `packet` is the highest sequence number that the connection has received.
     pub fn read(&mut self, payload: &[u8], packet: u64) -> Result<(), Malformed> {
         let mut reader = Reader(payload);
-        let Header { tick, is_exact, report, commands_applied } = Header::read(&mut reader)?;
+        let header = Header::read(&mut reader)?;
+        if !header.is_fragment {
+            return self.read_items(header, reader, packet);
+        }
+        let Some(whole) = self.partial.add(header.tick, reader, packet)? else { return Ok(()) };
+        let mut reader = Reader(&whole);
+        self.read_items(Header::read(&mut reader)?, reader, packet)
+    }
+
+    fn read_items(&mut self, header: Header, mut reader: Reader, packet: u64) -> Result<(), Malformed> {
+        let Header { tick, is_exact, report, commands_applied, .. } = header;
         self.snapshot.tick = self.snapshot.tick.max(tick);
         self.snapshot.reports.extend(report.map(|report| (tick, report)));
         if is_exact && tick > self.exact_tick {

@@ -61,6 +61,8 @@ pub struct ClockReport {
 pub(super) struct Header {
     pub tick: u64,
     pub is_exact: bool,
+    /// Whether the rest is a fragment of another payload, and not items.
+    pub is_fragment: bool,
     pub report: Option<ClockReport>,
     /// See [`crate::Frame::commands_applied`]. Only an exact payload has it.
     pub commands_applied: u64,
@@ -73,6 +75,7 @@ impl Header {
     const INPUT: u8 = 4;
     const SLOW: u8 = 8;
     const COMMANDS: u8 = 16;
+    const FRAGMENT: u8 = 32;
 
     pub fn write(&self, out: &mut Vec<u8>) {
         let input_tick = self.report.and_then(|report| report.input_tick);
@@ -84,6 +87,7 @@ impl Header {
             (input_tick.is_some(), Self::INPUT),
             (speed.is_some(), Self::SLOW),
             (has_commands, Self::COMMANDS),
+            (self.is_fragment, Self::FRAGMENT),
         ];
         out.uint(self.tick);
         out.push(flags.iter().map(|&(is_set, flag)| u8::from(is_set) * flag).sum());
@@ -104,7 +108,13 @@ impl Header {
         let speed = if flags & Self::SLOW != 0 { reader.byte()?.clamp(1, 100) } else { 100 };
         let report = (flags & Self::REPORT != 0).then_some(ClockReport { input_tick, speed });
         let commands_applied = if flags & Self::COMMANDS != 0 { reader.counter()? } else { 0 };
-        Ok(Self { tick, is_exact: flags & Self::EXACT != 0, report, commands_applied })
+        Ok(Self {
+            tick,
+            is_exact: flags & Self::EXACT != 0,
+            is_fragment: flags & Self::FRAGMENT != 0,
+            report,
+            commands_applied,
+        })
     }
 }
 

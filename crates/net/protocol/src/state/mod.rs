@@ -25,6 +25,7 @@
 mod ack_table;
 mod decoder;
 mod format;
+mod fragments;
 mod motion;
 mod packer;
 mod publisher;

@@ -5,6 +5,7 @@ use glam::Vec2;
 
 use super::ack_table::{AckTable, EntityAcks, Presence};
 use super::format::{ClockReport, Header, ItemKind};
+use super::fragments::{self, MAX_FRAGMENTED};
 use super::packer::Packer;
 use super::publisher::Publisher;
 use crate::values::{write_entity, write_event};
@@ -37,8 +38,8 @@ struct SnapshotWriter<'a> {
 }
 
 impl Replica {
-    /// Sends one snapshot. Exact entities that fit in a packet are always sent. The reliable stream and the other entities
-    /// share about `budget` bytes, and what does not fit waits. Returns the bytes that those entities took. With no
+    /// Sends one snapshot. Exact entities that fit in a few packets are always sent. The other entities and the reliable
+    /// stream share about `budget` bytes, and what does not fit waits. Returns the bytes that those two took. With no
     /// budget, the snapshot is skipped, and its changes and events are sent with the next one.
     pub fn send(
         &mut self,
@@ -54,9 +55,9 @@ impl Replica {
         self.acks.apply_frame(world, publisher, frame);
         let header = Header {
             tick: world.tick,
-            is_exact: false,
             report: Some(report),
             commands_applied: frame.commands_applied,
+            ..Header::default()
         };
         let packer = std::mem::take(&mut publisher.packer);
         let mut writer = SnapshotWriter { acks: &mut self.acks, packer, channel, header, spent: 0 };
@@ -83,7 +84,9 @@ impl Replica {
                 }
             }
             writer.send_packet();
+            let sent = writer.channel.bytes_sent();
             writer.channel.flush(budget.saturating_sub(writer.spent).max(1));
+            writer.spent += (writer.channel.bytes_sent() - sent) as usize;
             writer.keep_waiting(world, frame);
         }
         publisher.packer = writer.packer;
@@ -120,9 +123,10 @@ impl SnapshotWriter<'_> {
             for &index in exact {
                 self.add(world, publisher, index, false);
             }
-            self.header.is_exact = self.packer.len() <= Packer::ROOM;
-            if !self.header.is_exact {
-                *exact_end_offset = self.send_reliably(true);
+            match self.packer.len() {
+                len if len <= Packer::ROOM => self.header.is_exact = true,
+                len if len <= MAX_FRAGMENTED => self.send_fragments(),
+                _ => *exact_end_offset = self.send_reliably(true),
             }
         }
         let budget = budget - self.channel.backlog().min(budget / 2);
@@ -171,8 +175,19 @@ impl SnapshotWriter<'_> {
         let tick = self.header.tick;
         let payload = self.packer.finish(self.header);
         let sequence = self.channel.send(payload);
-        self.acks.sent_in_packet(sequence, tick, &mut self.packer.entries);
+        self.acks.sent_in_packets(sequence, 1, tick, &mut self.packer.entries);
         self.header = Header { tick, ..Header::default() };
+    }
+
+    fn send_fragments(&mut self) {
+        let tick = self.header.tick;
+        let payload = self.packer.finish(Header { is_exact: true, report: None, ..self.header });
+        let (mut sequence, mut count) = (0, 0);
+        for fragment in fragments::split(tick, payload) {
+            sequence = self.channel.send(&fragment);
+            count += 1;
+        }
+        self.acks.sent_in_packets(sequence, count, tick, &mut self.packer.entries);
     }
 
     fn send_reliably(&mut self, is_exact: bool) -> u64 {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use gaggle_protocol::{ClockReport, Frame, MAX_PACKET, RateLimiter, ServerMessage, Welcome};
+use gaggle_protocol::{ClockReport, Frame, RateLimiter, ServerMessage, Welcome};
 use gaggle_world::builtin::{ASK_PAUSE, ASK_SAVE, KICK, SEND_TO};
 use gaggle_world::{EntityId, Event, EventId, FromValue, MessageKind, Value};
 
@@ -310,7 +310,7 @@ impl Server {
             playing.bytes.spend(sent);
             if budget.is_some() {
                 playing.last_snapshot = tick;
-                playing.overhead = sent.saturating_sub(used).min(MAX_PACKET);
+                playing.overhead = sent.saturating_sub(used);
             }
             playing.frame.advance();
         }

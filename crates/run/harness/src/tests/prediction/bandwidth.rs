@@ -80,3 +80,28 @@ fn extrapolation_agrees_with_the_server_whatever_else_changes_the_entities() {
         );
     }
 }
+
+#[test]
+fn predicted_entities_that_fill_several_packets_are_confirmed_often_and_whole() {
+    let count =
+        "rule('count', { 'Shape' }, function(e) e.Stats.long += 1; e.Stats.double = math.random() end)";
+    for (link, most_ticks) in [("latency_ms = 100", 15), ("latency_ms = 100, jitter_ms = 30, loss = 0.1", 30)]
+    {
+        passes(
+            &[("server/count.luau", count)],
+            &format!(
+                "for _ = 1, 200 do world.spawn('raft') end
+                 t.network({{ {link} }})
+                 local ann = t.join('Ann')
+                 t.step(120)
+                 local corrections = ann.net.corrections
+                 for _ = 1, 200 do
+                     t.step(1)
+                     local rafts = ann.world.all({{ 'Shape' }})
+                     assert(rafts[1].Stats.long == rafts[200].Stats.long and ann.net.rollback_ticks <= {most_ticks})
+                 end
+                 assert(ann.net.corrections - corrections > 80, `{{ann.net.corrections - corrections}}`)"
+            ),
+        );
+    }
+}
