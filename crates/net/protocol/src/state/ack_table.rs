@@ -164,8 +164,10 @@ impl AckTable {
         while let Some(receipt) = channel.poll_receipt() {
             let (Receipt::Acked(sequence) | Receipt::Lost(sequence)) = receipt;
             let at = packets.batches.partition_point(|batch| batch.receipt < sequence);
-            let Some(batch) =
-                packets.batches.get_mut(at).filter(|batch| batch.receipt - sequence < batch.packets.into())
+            let Some(batch) = packets
+                .batches
+                .get_mut(at)
+                .filter(|batch| batch.receipt - sequence < u64::from(batch.packets))
             else {
                 continue;
             };

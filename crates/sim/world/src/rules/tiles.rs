@@ -78,22 +78,29 @@ impl Call<'_> {
             } else if self.world.has_long_undo_log() {
                 self.world.check_memory(0, Growth::Transient)?;
             }
-            if let Some(chunk) = old_chunk.filter(|&chunk| is_predicted && !self.world.id(chunk).is_local()) {
-                self.world.keep_original(chunk);
-            }
-            self.world.set_tile(slot, cell, tile);
-            if self.state.side == Side::Shared
-                && let Some(chunk) = self.world.chunk_at(slot, cell)
-            {
-                if self.world.role() == Role::Server {
-                    self.world.note_foreign_change(chunk, self.origin());
-                } else if is_predicted && old_chunk.is_none() {
-                    self.world.set_predicted(chunk, false);
-                    self.world.keep_new_chunk(chunk);
-                }
+            if self.state.side == Side::Shared {
+                self.set_shared_tile(slot, cell, tile, old_chunk);
+            } else {
+                self.world.set_tile(slot, cell, tile);
             }
         }
         Ok(())
+    }
+
+    /// A chunk is never a predicted entity, so an edit that is predicted is a foreign change.
+    fn set_shared_tile(&mut self, layer: Slot, cell: IVec2, tile: Tile, old_chunk: Option<Slot>) {
+        let is_predicted = self.world.is_predicting();
+        if let Some(chunk) = old_chunk.filter(|&chunk| is_predicted && !self.world.id(chunk).is_local()) {
+            self.world.keep_original(chunk);
+        }
+        self.world.set_tile(layer, cell, tile);
+        let Some(chunk) = old_chunk.or_else(|| self.world.chunk_at(layer, cell)) else { return };
+        if self.world.role() == Role::Server {
+            self.world.note_foreign_change(chunk, self.origin());
+        } else if is_predicted && old_chunk.is_none() {
+            self.world.set_predicted(chunk, false);
+            self.world.keep_new_chunk(chunk);
+        }
     }
 
     /// Changes the scene after this tick's rules have run.

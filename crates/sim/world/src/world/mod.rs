@@ -319,6 +319,7 @@ impl World {
     }
 
     /// On a client: whether the rules that run now are predicting, and not running for local entities.
+    #[inline]
     pub fn is_predicting(&self) -> bool {
         self.is_predicting
     }

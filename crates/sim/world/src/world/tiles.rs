@@ -97,6 +97,7 @@ impl World {
     }
 
     /// The entity that holds the changes of this cell's chunk, if it has any.
+    #[inline]
     pub(crate) fn chunk_at(&self, slot: Slot, cell: IVec2) -> Option<Slot> {
         self.chunks.by_place.get(&(self.id(slot), locate(cell).0)).copied()
     }
