@@ -83,7 +83,8 @@ pub(super) fn find(
             };
             // The grid's bounds include earlier moves, which differ between a server and a client.
             let other_path = other.area.union(shifted(other.area, other_travel));
-            if !other.is_tiles() && !(other.area.touches(reach) && other_path.touches(path)) {
+            let is_near = other.is_tiles() || (other.area.touches(reach) && other_path.touches(path));
+            if !is_near {
                 continue;
             }
             let ids = [me.id.0 as u64, other.id.0 as u64];
