@@ -76,7 +76,7 @@ for (const hasJournal of [true, false]) {
 
     await step(ann);
     await ann.page.keyboard.press("q");
-    await ann.page.getByRole("button", { name: "Try again" }).click();
+    await ann.page.getByRole("button", { name: "Play again" }).click();
     assert.deepEqual([await diary(ann), await outcome(ann.page)], ["Ann has 2 steps and 2 farewells", "playing"]);
 
     await ann.logs("visit 3 of 3");
@@ -158,7 +158,7 @@ test("one who is kicked from a zone does not come back to it", async (t) => {
   await ann.page.keyboard.press("g");
   await ann.logs("cave: visit 2 of 1");
   await ann.page.keyboard.press("m");
-  await ann.page.getByRole("button", { name: "Try again" }).click();
+  await ann.page.getByRole("button", { name: "Play again" }).click();
   assert.match(await ann.logs(": visit 3"), /main: visit 3 of 2/);
 });
 

@@ -27,7 +27,7 @@ async function load(page, text) {
   const chooser = page.waitForEvent("filechooser");
   await page.getByRole("button", { name: "Load a save" }).click();
   await (await chooser).setFiles({ name: "save.json", mimeType: "application/json", buffer: Buffer.from(text) });
-  await page.locator("dialog:not([open]), #save-status:not(:empty)").waitFor({ state: "attached" });
+  await page.locator("dialog:not([open]) #save-status, #save-status:not(:empty)").waitFor({ state: "attached" });
   const refusal = await page.locator("#save-status").textContent();
   if (refusal) await page.keyboard.press("Escape");
   return refusal;

@@ -165,7 +165,7 @@ impl Session {
                 self.online.status.error.take_if(|error| Some(&*error) == list_error.as_ref());
             }
             Some(Err(failure)) => {
-                self.online.status.games = Some(Vec::new().into());
+                self.online.status.games = Some(Vec::new());
                 self.online.list_error = Some(error_of(failure.into()));
                 self.online.status.error.clone_from(&self.online.list_error);
             }
