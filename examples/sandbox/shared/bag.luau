@@ -5,9 +5,8 @@ on.Hold(function(command, player)
 end)
 
 on.Swap(function(command, player)
-	local slots = table.clone(player.Bag.slots)
-	slots[command.from], slots[command.to] = slots[command.to], slots[command.from]
-	player.Bag.slots = slots
+	local bag = player.Bag
+	bag.slots[command.from], bag.slots[command.to] = bag.slots[command.to], bag.slots[command.from]
 end)
 
 -- If two miners reach a gem together, both see it vanish, and the server decides who keeps it.

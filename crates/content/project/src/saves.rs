@@ -49,7 +49,7 @@ fn read_migration(node: &Node) -> Option<SaveMigration> {
     if let Some(table) = node.get("rename_values") {
         for (path, leaf) in leaves(table)? {
             let (field, from) = path.split_at(path.len() - leaf.key().len());
-            match field.strip_suffix('.').filter(|field| (2..=3).contains(&depth(field))) {
+            match field.strip_suffix('.').filter(|field| depth(field) >= 2) {
                 Some(field) => {
                     let pair = [from.to_owned(), leaf.text()?.to_owned()];
                     match rename_values.last_mut() {
@@ -71,7 +71,7 @@ fn read_migration(node: &Node) -> Option<SaveMigration> {
     let remove_for_class =
         node.get("remove_for_class").map_or(Some(Vec::new()), |table| read_all(table.table()?, of_class))?;
     let rename = pairs("rename")?;
-    if let Some([from, to]) = rename.iter().find(|[from, to]| depth(from) != depth(to) || depth(from) > 3) {
+    if let Some([from, to]) = rename.iter().find(|[from, to]| depth(from) != depth(to)) {
         node.get("rename")?.refuse::<()>(format_args!(
             "cannot turn `{from}` into `{to}`: write both in full, as in \"Purse.coins\" = \"Purse.gold\""
         ));
@@ -79,7 +79,7 @@ fn read_migration(node: &Node) -> Option<SaveMigration> {
     Some(SaveMigration {
         remove: names(
             "remove",
-            |name| name.starts_with(char::is_uppercase) && depth(name) <= 3,
+            |name| name.starts_with(char::is_uppercase),
             r#"a component or a field, as in "Purse.debt""#,
         )?,
         remove_for_class,

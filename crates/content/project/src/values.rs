@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use gaggle_assets::check_path;
 use gaggle_catalog::Catalog;
-use gaggle_world::{ChoiceKind, Choices, Color, Field, Record, Type, Value, did_you_mean};
+use gaggle_world::{ChoiceKind, Choices, Color, Field, Record, Type, Value, did_you_mean, limits};
 use glam::Vec2;
 
 use crate::document::{Content, Node, lazily, read_all};
@@ -18,6 +18,8 @@ pub struct ValueReader {
     catalog: Arc<Catalog>,
     /// The subjects of earlier warnings. Each is reported once, however many entities have it.
     warned: BTreeSet<String>,
+    /// The weight of the containers in all records so far. Defaults let a short file stand for huge values.
+    record_bytes: usize,
 }
 
 impl ValueReader {
@@ -80,11 +82,25 @@ impl ValueReader {
             }
             Type::Record(record) => {
                 let Content::Table(entries) = &node.content else { return wrong_type() };
-                self.record(entries, record)
+                let value = self.record(entries, record)?;
+                self.record_bytes = self.record_bytes.saturating_add(nested_weight(&value));
+                if self.record_bytes > limits::VALUE_BYTES {
+                    let max = limits::VALUE_BYTES >> 20;
+                    return node.refuse(format_args!(
+                        "is too much: the lists and maps in a game's records hold at most {max} MiB"
+                    ));
+                }
+                Some(value)
             }
-            Type::List(element) => {
+            Type::Array(element) | Type::List(element) => {
                 let Content::List(elements) = &node.content else { return wrong_type() };
-                Some(Value::Items(read_all(elements, |node| self.of_type(node, element))?.into()))
+                Some(ty.list_of(read_all(elements, |node| self.of_type(node, element))?))
+            }
+            Type::Map(key, element) => {
+                let Content::Table(entries) = &node.content else { return wrong_type() };
+                let entries =
+                    read_all(entries, |entry| Some((map_key(entry, key)?, self.of_type(entry, element)?)))?;
+                Some(Value::Map(entries.into_iter().collect()))
             }
         }
     }
@@ -134,6 +150,28 @@ impl ValueReader {
         }
         Some(Catalog::MISSING)
     }
+}
+
+fn nested_weight(record: &Value) -> usize {
+    let fields = record.elements().into_iter().flat_map(|fields| fields.iter());
+    fields.filter(|field| field.child_count().is_some()).map(Value::weight).fold(0, usize::saturating_add)
+}
+
+fn map_key(entry: &Node, ty: &Type) -> Option<Value> {
+    let name = entry.key();
+    let key = ty.parse_key(name);
+    if key.is_none() {
+        entry.key_error(lazily(|| match ty {
+            Type::Choice(choices) => {
+                format!("`{name}` is not one of this map's keys{}", did_you_mean(name, choices.names()))
+            }
+            Type::Number(kind) => {
+                format!("this map's keys are whole numbers that fit `{}`, and `{name}` is not", kind.name())
+            }
+            _ => format!("a map's key holds at most {} characters", limits::DEFAULT_MAX_LEN),
+        }));
+    }
+    key
 }
 
 pub fn color(node: &Node) -> Option<Color> {

@@ -27,6 +27,7 @@ pub use queue::Queue;
 pub use rate_limiter::RateLimiter;
 pub use state::{Change, ClockReport, EntityState, Publisher, Replica, Snapshot, StateDecoder};
 pub use values::{
-    read_entity, read_event, read_fields, read_value, write_entity, write_event, write_fields, write_value,
+    read_edits, read_entity, read_event, read_fields, read_value, write_edits, write_entity, write_event,
+    write_fields, write_value,
 };
 pub use wire::{Malformed, Reader, Write};

@@ -1,7 +1,8 @@
 //! Encodes field values and events as bytes. Both sides know the schema, so no types are sent.
 
 use gaggle_world::{
-    Color, EntityId, Event, EventId, Field, NumberType, Schema, Type, TypedValue, Value, limits,
+    Color, Edit, EntityId, Event, EventId, Field, NumberType, Operation, Schema, Type, TypedValue, Value,
+    limits,
 };
 use glam::Vec2;
 
@@ -23,7 +24,14 @@ pub fn write_value(out: &mut Vec<u8>, ty: &Type, value: &Value) {
         TypedValue::Record(record, items) => write_fields(out, &record.fields, items),
         TypedValue::List(element, items) => {
             out.uint(items.len() as u64);
-            for item in items {
+            for item in items.iter() {
+                write_value(out, element, item);
+            }
+        }
+        TypedValue::Map(key_type, element, map) => {
+            out.uint(map.len() as u64);
+            for (key, item) in map.iter() {
+                write_value(out, key_type, key);
                 write_value(out, element, item);
             }
         }
@@ -45,11 +53,72 @@ pub fn read_value(reader: &mut Reader, ty: &Type) -> Result<Value, Malformed> {
         Type::Entity => Value::Entity(read_entity(reader)?),
         Type::Choice(choices) => Value::Choice(reader.below(choices.names().len() as u64)? as u32),
         Type::Record(record) => Value::Items(read_fields(reader, &record.fields)?.into()),
-        Type::List(element) => {
-            let len = reader.below(limits::MAX_LEN as u64 + 1)?;
-            Value::Items((0..len).map(|_| read_value(reader, element)).collect::<Result<_, _>>()?)
+        Type::Array(element) | Type::List(element) => {
+            let len = read_len(reader)?;
+            ty.list_of((0..len).map(|_| read_value(reader, element)).collect::<Result<_, _>>()?)
+        }
+        Type::Map(key, element) => {
+            let len = read_len(reader)?;
+            let entries = (0..len).map(|_| Ok((read_value(reader, key)?, read_value(reader, element)?)));
+            Value::Map(entries.collect::<Result<_, _>>()?)
         }
     })
+}
+
+/// An empty record takes no bytes, so a short list may have more elements than there are bytes left.
+fn read_len(reader: &mut Reader) -> Result<u64, Malformed> {
+    reader.below(reader.0.len().clamp(limits::MAX_LEN, limits::MAX_COLLECTION_LEN) as u64 + 1)
+}
+
+const SET: u64 = 0;
+const INSERT: u64 = 1;
+const REMOVE: u64 = 2;
+
+/// Writes edits of a value of this type: their count, and for each `steps * 4 + operation`, the steps and any
+/// value.
+pub fn write_edits(out: &mut Vec<u8>, ty: &Type, edits: &[Edit]) {
+    out.uint(edits.len() as u64);
+    for Edit { path, operation } in edits {
+        let code = match operation {
+            Operation::Set(_) => SET,
+            Operation::Insert(_) => INSERT,
+            Operation::Remove => REMOVE,
+        };
+        out.uint((path.len() as u64) << 2 | code);
+        let mut ty = ty;
+        for step in path {
+            write_value(out, ty.key().unwrap_or(&Type::U32), step);
+            ty = ty.child(step).expect("the edit is of this type");
+        }
+        if let Some(value) = operation.value() {
+            write_value(out, ty, value);
+        }
+    }
+}
+
+/// Reads edits that keep a value of this type. Their paths may still not exist in it.
+pub fn read_edits(reader: &mut Reader, ty: &Type) -> Result<Vec<Edit>, Malformed> {
+    (0..reader.count()?).map(|_| read_edit(reader, ty)).collect()
+}
+
+fn read_edit(reader: &mut Reader, mut ty: &Type) -> Result<Edit, Malformed> {
+    const MISFIT: Malformed = Malformed("an edit does not fit its field");
+    let head = reader.uint()?;
+    let mut path = Vec::new();
+    let mut can_resize = false;
+    for _ in 0..head >> 2 {
+        let step = read_value(reader, ty.key().unwrap_or(&Type::U32))?;
+        can_resize = ty.content().is_some();
+        ty = ty.child(&step).ok_or(MISFIT)?;
+        path.push(step);
+    }
+    let operation = match head & 3 {
+        SET => Operation::Set(read_value(reader, ty)?),
+        INSERT if can_resize => Operation::Insert(read_value(reader, ty)?),
+        REMOVE if can_resize => Operation::Remove,
+        _ => return Err(MISFIT),
+    };
+    Ok(Edit { path, operation })
 }
 
 pub(crate) fn write_vec2(out: &mut Vec<u8>, vector: Vec2) {

@@ -6,24 +6,29 @@ use std::sync::Arc;
 use gaggle_world::builtin::PLAYER;
 use gaggle_world::{ReadWorld, SaveSnapshot, Slot, World};
 
+use crate::large_values::LargeValues;
 use crate::names::PersistentNames;
 use crate::plan::SavePlan;
 use crate::record::{HEAD, Record, SaveParts};
 use crate::scene::{ActiveScene, Pages};
 use crate::serialize::{RecordBuilder, private_fields};
 use crate::state::SaveState;
+use crate::text::SaveText;
 use crate::{attached, builtins};
 
 /// The most entities that are copied into the snapshot in one tick.
 const COPIES_PER_TICK: usize = 4096;
+/// This many entities can wait for the checkpoint itself. The snapshot would otherwise share their lists and maps,
+/// and each tick's first edit would have to copy its path.
+const FEW_ENTITIES: usize = 256;
 
 /// What a store must write to hold the room and its players as they were at the end of one tick.
 #[derive(Clone, Debug, Default)]
 pub struct SaveChanges {
     /// The changed parts. `None` means that the part is deleted.
-    pub parts: Vec<(String, Option<Arc<str>>)>,
+    pub parts: Vec<(String, Option<SaveText>)>,
     /// The changed players' saves, by player id.
-    pub players: BTreeMap<Arc<str>, Arc<str>>,
+    pub players: BTreeMap<Arc<str>, SaveText>,
 }
 
 #[derive(Default)]
@@ -32,9 +37,12 @@ pub struct CheckpointWriter {
     captured: Option<CapturedState>,
     /// The cached pages, and the scene that they belong to.
     pages: (Arc<ActiveScene>, Pages),
+    large_values: LargeValues,
+    /// The plan that `large_values` was filled under.
+    plan: Option<Arc<SavePlan>>,
     /// The parts and players that the store already has.
-    parts: SaveParts,
-    players: BTreeMap<Arc<str>, Arc<str>>,
+    parts: BTreeMap<String, SaveText>,
+    players: BTreeMap<Arc<str>, SaveText>,
 }
 
 /// The state that a checkpoint needs besides the snapshot, captured in the same tick.
@@ -52,7 +60,7 @@ struct CapturedState {
 impl CheckpointWriter {
     /// `parts` are those that the store has.
     pub fn new(parts: SaveParts) -> Self {
-        Self { parts, ..Self::default() }
+        Self { parts: parts.into_iter().map(|(name, text)| (name, text.into())).collect(), ..Self::default() }
     }
 
     /// Updates the snapshot a little. Call it after each tick. Returns whether [`CheckpointWriter::capture`]
@@ -70,7 +78,9 @@ impl CheckpointWriter {
                 BTreeSet::from_iter(plan.fields.values().copied().chain(private_fields()).chain(builtins));
             self.save_snapshot = Some(SaveSnapshot::of(world, fields));
         }
-        self.save_snapshot.as_mut().is_none_or(|save_snapshot| save_snapshot.catch_up(world, COPIES_PER_TICK))
+        self.save_snapshot.as_mut().is_none_or(|snapshot| {
+            snapshot.backlog(world) <= FEW_ENTITIES || snapshot.catch_up(world, COPIES_PER_TICK)
+        })
     }
 
     /// Captures the world as it is now, for the next `write`.
@@ -102,31 +112,36 @@ impl CheckpointWriter {
         let CapturedState { plan, names, active_scene, stash, scene, clock_ms, next_id, has_room_state } =
             captured;
         let mut players = BTreeMap::new();
-        let builder = RecordBuilder { plan: &plan, names: &names, world };
-        if !Arc::ptr_eq(&self.pages.0, &active_scene) {
+        let is_same_plan = self.plan.replace(plan.clone()).is_some_and(|old| Arc::ptr_eq(&old, &plan));
+        if !is_same_plan || !Arc::ptr_eq(&self.pages.0, &active_scene) {
             self.pages = (active_scene.clone(), Pages::default());
+            self.large_values = LargeValues::default();
         }
-        let mut parts = SaveParts::new();
+        let builder =
+            RecordBuilder { plan: &plan, names: &names, world, large_values: Some(&self.large_values) };
+        let mut parts = BTreeMap::new();
         // A room that has never had anything to save has no parts.
         if has_room_state || !self.parts.is_empty() || active_scene.needs_parts(builder) {
-            parts.clone_from(&stash);
+            parts.extend(stash.iter().map(|(name, text)| (name.clone(), SaveText::from(text.clone()))));
             if plan.saves_scenes() {
                 let is_playing =
                     |name: &str| name.rsplit_once('/').is_some_and(|(scene, _)| scene == active_scene.scene);
-                parts.retain(|name, _| !is_playing(name) || attached::is_part(name));
+                parts.retain(|name: &String, _| !is_playing(name) || attached::is_part(name));
                 parts.extend(active_scene.parts(builder, clock_ms, &mut self.pages.1));
             }
             let own = Some(builder.resources());
             let head = Record { scene: scene.to_string(), next_id, own, ..Record::new(&plan) };
-            parts.insert(HEAD.into(), head.to_text());
+            parts.insert(HEAD.into(), builder.text(&head));
         }
         for (id, slot) in world.living().into_iter().filter(|&(_, slot)| world.shape(slot).1.contains(PLAYER))
         {
             players.insert(
                 names.text(id).into(),
-                Record { own: Some(builder.player(slot, clock_ms)), ..Record::new(&plan) }.to_text(),
+                builder.text(&Record { own: Some(builder.player(slot, clock_ms)), ..Record::new(&plan) }),
             );
         }
+
+        self.large_values.prune();
 
         let old_parts = std::mem::replace(&mut self.parts, parts);
         let old_players = std::mem::replace(&mut self.players, players.clone());

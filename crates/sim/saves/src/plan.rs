@@ -8,7 +8,7 @@ use gaggle_world::{
     ChoiceKind, ClassId, ComponentSet, Field, FieldId, ReadWorld, Schema, SeenBy, Slot, Type,
 };
 
-use crate::settings::SaveSettings;
+use crate::settings::{KEYS, SaveSettings};
 
 /// The save settings and the saved fields of one version of a game.
 pub struct SavePlan {
@@ -158,6 +158,13 @@ fn describe(path: &str, field: &Field, lines: &mut BTreeSet<String>) {
         Type::Record(_) => "a record".into(),
         _ => ty.describe(),
     };
+    let mut keys = path.to_owned();
+    for key in std::iter::successors(Some(&field.ty), |ty| ty.content()).filter_map(Type::key) {
+        keys += KEYS;
+        if let Type::Choice(choices) = key {
+            lines.extend(choices.names().map(|name| format!("+ {keys} = {name:?}")));
+        }
+    }
     let bounds = field.bounds;
     lines.insert(format!(
         "{path}: {nesting}{kind}, {:?} to {:?}, {} long",

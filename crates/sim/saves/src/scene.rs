@@ -1,7 +1,7 @@
 //! The current scene: which of its entities are saved, and the parts that they are written to.
 
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use gaggle_world::builtin::{PLAYER, TILEMAP};
 use gaggle_world::{EntityId, Slot, World};
@@ -12,12 +12,13 @@ use crate::attached::parent_of;
 use crate::builtins;
 use crate::record::{Entity, Placed, Record, SaveParts};
 use crate::serialize::{EntitySource, PlacedAs, RecordBuilder, layer_of, private_fields};
+use crate::text::SaveText;
 
 /// The most entities in one part.
 const PAGE: u64 = 512;
 
 /// For each page number, a hash of the page's entities and its JSON text.
-pub(crate) type Pages = FxHashMap<u64, (u64, Arc<str>)>;
+pub(crate) type Pages = FxHashMap<u64, (u64, SaveText)>;
 
 /// An entity that is saved with its scene.
 #[derive(Clone, Copy)]
@@ -47,7 +48,7 @@ impl ActiveScene {
     /// Selects the entities that are saved, sorted by their persistent numbers.
     pub fn saved_entities(
         &self,
-        RecordBuilder { plan, names, world }: RecordBuilder,
+        RecordBuilder { plan, names, world, .. }: RecordBuilder,
         among: &[(EntityId, Slot)],
     ) -> Vec<SavedEntity> {
         let is_players = |slot| slot == Slot::RESOURCES || world.shape(slot).1.contains(PLAYER);
@@ -148,11 +149,17 @@ impl ActiveScene {
     }
 
     /// Builds all of the scene's parts. `pages` caches their text, so unchanged pages are not serialised again.
-    pub fn parts(&self, builder: RecordBuilder, clock_ms: f64, pages: &mut Pages) -> SaveParts {
+    pub fn parts(
+        &self,
+        builder: RecordBuilder,
+        clock_ms: f64,
+        pages: &mut Pages,
+    ) -> BTreeMap<String, SaveText> {
         let saved_entities = self.saved_entities(builder, &builder.world.living());
         let blank = || Record { scene: self.scene.clone(), ..Record::new(builder.plan) };
         let page_of = |entity: &SavedEntity| builder.names.number(entity.id) / PAGE;
-        let mut parts = self.fixed.clone();
+        let mut parts =
+            BTreeMap::from_iter(self.fixed.iter().map(|(name, text)| (name.clone(), text.clone().into())));
         let mut known = std::mem::take(pages);
         for page in saved_entities.chunk_by(|a, b| page_of(a) == page_of(b)) {
             let number = page_of(&page[0]);
@@ -162,7 +169,7 @@ impl ActiveScene {
                 _ => {
                     let entities =
                         page.iter().filter_map(|&entity| self.record_of(builder, entity)).collect();
-                    Record { entities, ..blank() }.to_text()
+                    builder.text(&Record { entities, ..blank() })
                 }
             };
             parts.insert(format!("{}/{number}", self.scene), text.clone());
@@ -170,11 +177,12 @@ impl ActiveScene {
         }
         let own = Some(builder.timers(Slot::RESOURCES));
         let state = Record { clock_ms, own, gone: self.gone(builder, &saved_entities), ..blank() };
-        parts.insert(format!("{}/state", self.scene), state.to_text());
+        parts.insert(format!("{}/state", self.scene), builder.text(&state));
         parts
     }
 
-    fn hash_of(&self, RecordBuilder { plan, world, .. }: RecordBuilder, page: &[SavedEntity]) -> u64 {
+    fn hash_of(&self, builder: RecordBuilder, page: &[SavedEntity]) -> u64 {
+        let RecordBuilder { plan, world, .. } = builder;
         let mut hasher = SipHasher13::new();
         for &SavedEntity { id, slot, layer } in page {
             let shape @ (class, components, _) = world.shape(slot);
@@ -185,7 +193,9 @@ impl ActiveScene {
                 .flat_map(|&component| builtins::fields(&plan.schema, component));
             let fields = plan.fields_of(class).iter().copied().chain(private_fields());
             for field in fields.filter(|field| components.contains(field.component)).chain(builtins) {
-                world.read(slot, field).hash(&mut hasher);
+                if let Some(value) = world.read(slot, field) {
+                    builder.hash_value(field, &value, &mut hasher);
+                }
             }
             if let Some(layer) = layer {
                 for field in builtins::fields(&plan.schema, TILEMAP) {

@@ -1,14 +1,18 @@
 //! Turns an entity into its save record.
 
+use std::hash::{Hash, Hasher};
+
 use gaggle_world::builtin::*;
 use gaggle_world::schedule::{ScheduleEntry, Timer};
 use gaggle_world::{
     ClassId, ComponentSet, EntityId, FieldId, FromValue, PlacementOverride, ReadWorld, Slot, Value, World,
 };
 
+use crate::large_values::LargeValues;
 use crate::names::PersistentNames;
 use crate::plan::SavePlan;
-use crate::record::Entity;
+use crate::record::{Entity, Record};
+use crate::text::SaveText;
 use crate::values;
 
 /// The fields that hold timers, each with whether its timers belong to `shared/` rules.
@@ -33,6 +37,8 @@ pub(crate) struct RecordBuilder<'a> {
     pub plan: &'a SavePlan,
     pub names: &'a PersistentNames,
     pub world: &'a dyn ReadWorld,
+    /// With it, a record is valid only as [`RecordBuilder::text`].
+    pub large_values: Option<&'a LargeValues>,
 }
 
 /// The entity that a placement spawns, before play changes it.
@@ -65,6 +71,26 @@ impl EntitySource {
 }
 
 impl RecordBuilder<'_> {
+    pub fn text(self, record: &Record) -> SaveText {
+        match self.large_values {
+            Some(large_values) => large_values.splice(record.to_text()),
+            None => record.to_text().into(),
+        }
+    }
+
+    /// Hashes a value without reading the parts of it that have not changed, if it is large.
+    pub fn hash_value(self, field: FieldId, value: &Value, hasher: &mut impl Hasher) {
+        let ty = &self.plan.schema.field(field).ty;
+        match self.large_values.and_then(|large| large.segments(ty, value, &|id| self.names.text(id))) {
+            Some(segments) => {
+                for segment in segments {
+                    segment.hash.hash(hasher);
+                }
+            }
+            None => value.hash(hasher),
+        }
+    }
+
     pub fn entity(self, id: EntityId, slot: Slot, source: EntitySource) -> Entity {
         let (class, _, owner) = self.world.shape(slot);
         let placed = source.placed_as(class);
@@ -155,7 +181,10 @@ impl RecordBuilder<'_> {
             fields.iter().filter_map(|&field| Some((field, self.world.read(slot, field)?))).chain(waiting)
         {
             let name = schema.field_name(field);
-            let json = values::write(&schema.field(field).ty, &value, &|id| self.names.text(id));
+            let ty = &schema.field(field).ty;
+            let entity_name = |id| self.names.text(id);
+            let placeholder = self.large_values.and_then(|large| large.placeholder(ty, &value, &entity_name));
+            let json = placeholder.unwrap_or_else(|| values::write(ty, &value, &entity_name));
             // After a reload, an inactive field may no longer be saved.
             if self.plan.fields.contains_key(&name) {
                 entity.fields.insert(name, json);

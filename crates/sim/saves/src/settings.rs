@@ -29,8 +29,11 @@ impl Default for SaveSettings {
     }
 }
 
-/// One entry of `migrations.toml`. A path is `Component`, `Component.field` or `Component.field.member`, where
-/// the member is in a record or in each record of a list. The steps run in the order of these fields, so
+/// Ends a path of `rename_values` that stands for a map's keys. A second one stands for those of the maps inside it.
+pub(crate) const KEYS: &str = "[key]";
+
+/// One entry of `migrations.toml`. A path is `Component`, `Component.field` or `Component.field.member` and
+/// so on, where a member is in a record, or in each record inside lists and maps. The steps run in the order of these fields, so
 /// `remove` uses the old names and the last two use the new ones.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SaveMigration {

@@ -118,7 +118,8 @@ impl SaveState {
                 self.note_room_state(world);
                 let clock_ms = world.clock_ms(Slot::RESOURCES);
                 let ended = self.active_scene.parts(self.builder(world), clock_ms, &mut Pages::default());
-                Arc::make_mut(&mut self.stash).extend(ended);
+                Arc::make_mut(&mut self.stash)
+                    .extend(ended.into_iter().map(|(name, text)| (name, text.joined())));
             }
             let saved = self.take_scene(world, &scene.name);
             is_restored = saved.is_some();
@@ -273,7 +274,7 @@ impl SaveState {
         let names = self.name_table.names.clone();
         if let Some(scene) = plan.schema.find_scene(&world.scene_name()).ok().filter(|_| plan.saves_scenes())
         {
-            let builder = RecordBuilder { plan: &old_plan, names: &names, world: old };
+            let builder = RecordBuilder { plan: &old_plan, names: &names, world: old, large_values: None };
             self.active_scene = active_scene.after_reload(builder, old, self.restorer(world), scene).into();
             if scene.name != active_scene.scene {
                 self.move_attached(&active_scene.scene, &scene.name);
@@ -298,7 +299,7 @@ impl SaveState {
     }
 
     fn builder<'a>(&'a self, world: &'a World) -> RecordBuilder<'a> {
-        RecordBuilder { plan: &self.plan, names: &self.name_table.names, world }
+        RecordBuilder { plan: &self.plan, names: &self.name_table.names, world, large_values: None }
     }
 
     fn restorer<'a>(&'a mut self, world: &'a mut World) -> Restorer<'a> {

@@ -6,6 +6,12 @@ use serde_json::{Map, Value as Json};
 
 /// The key of the object that stands for an entity.
 const ENTITY: &str = "$entity";
+/// The key of the object that holds a map's entries. It tells a map from a record, for migrations.
+pub(crate) const MAP: &str = "$map";
+
+fn map_of(entries: impl Iterator<Item = (String, Json)>) -> Json {
+    Map::from_iter([(MAP.into(), Map::from_iter(entries).into())]).into()
+}
 
 pub(crate) fn entity_name(json: &Json) -> Option<&str> {
     json[ENTITY].as_str()
@@ -27,6 +33,9 @@ pub(crate) fn write(ty: &Type, value: &Value, name: &dyn Fn(EntityId) -> String)
             Map::from_iter(record.fields.iter().zip(items).map(member)).into()
         }
         TypedValue::List(element, items) => items.iter().map(|item| write(element, item, name)).collect(),
+        TypedValue::Map(key_type, element, map) => {
+            map_of(map.iter().map(|(key, item)| (key_type.key_text(key), write(element, item, name))))
+        }
     }
 }
 
@@ -60,9 +69,12 @@ fn convert(ty: &Type, json: &Json, find: &mut dyn FnMut(&str) -> EntityId) -> Re
         Type::Record(record) => {
             json.as_object().map(|members| read_record(record, members, find)).transpose()?
         }
-        Type::List(element) => {
+        Type::Array(element) | Type::List(element) => {
             let items = elements(element, json).iter().map(|item| convert(element, item, find));
-            Some(Value::Items(items.collect::<Result<_, _>>()?))
+            Some(ty.list_of(items.collect::<Result<_, _>>()?))
+        }
+        Type::Map(key, element) => {
+            json[MAP].as_object().map(|entries| read_map(key, element, entries, find)).transpose()?
         }
     };
     converted.ok_or_else(|| {
@@ -70,6 +82,19 @@ fn convert(ty: &Type, json: &Json, find: &mut dyn FnMut(&str) -> EntityId) -> Re
         let found = json.to_string();
         format!("must be {wanted}, not {}", &found[..found.floor_char_boundary(60)])
     })
+}
+
+fn read_map(
+    key_type: &Type,
+    element: &Type,
+    entries: &Map<String, Json>,
+    find: &mut dyn FnMut(&str) -> EntityId,
+) -> Result<Value, String> {
+    let entry = |(name, json): (&String, &Json)| {
+        let key = key_type.parse_key(name).ok_or_else(|| format!("cannot have the key `{name:.60}`"))?;
+        Ok((key, convert(element, json, find).map_err(|why| format!("entry `{name}` {why}"))?))
+    };
+    entries.iter().map(entry).collect::<Result<_, _>>().map(Value::Map)
 }
 
 /// A field that the save does not have gets its default.
@@ -104,31 +129,45 @@ fn exact_f32(json: &Json) -> Option<f32> {
 
 /// Converts a saved value to the nearest one that the field accepts. Returns `None` if it cannot be converted.
 pub(crate) fn fit(field: &Field, json: &Json) -> Option<Json> {
-    let nearest = |ty: &Type, json: &Json| match ty {
-        Type::Record(record) => {
+    nearest(&field.ty, field.bounds, json)
+}
+
+/// A list or a map drops what cannot be converted.
+fn nearest(ty: &Type, bounds: Bounds, json: &Json) -> Option<Json> {
+    let value = match (ty, json) {
+        (Type::Record(record), _) => {
             let member = |field: &Field| Some((field.name.clone(), fit(field, json.get(&field.name)?)?));
-            json.is_object().then(|| Map::from_iter(record.fields.iter().filter_map(member)).into())
+            return json.is_object().then(|| Map::from_iter(record.fields.iter().filter_map(member)).into());
         }
-        _ => {
-            let value = match (ty, json) {
-                (Type::Number(kind), _) => {
-                    let number = json
-                        .as_f64()
-                        .or_else(|| json.as_str()?.trim().parse().ok())
-                        .or(json.as_bool().map(f64::from))?;
-                    Value::Number(if kind.is_integer() { number.round() } else { number })
-                }
-                (Type::Text, Json::Number(_) | Json::Bool(_)) => json.to_string().as_str().into(),
-                (Type::Bool, Json::Number(_)) => (json.as_f64() != Some(0.0)).into(),
-                _ => convert(ty, json, &mut |_| EntityId(1)).ok()?,
-            };
-            let max_len = if *ty == field.ty { field.bounds.max_len } else { Bounds::default().max_len };
-            let bounds = Bounds { clamp: true, max_len, ..field.bounds };
-            let value = Field { bounds, ..Field::new("", ty.clone()) }.admit(value).ok()?;
-            Some(write(ty, &value, &|_| entity_name(json).unwrap_or_default().into()))
+        (Type::Array(element) | Type::List(element), _) => {
+            let items = elements(element, json)
+                .iter()
+                .filter_map(|item| nearest(element, bounds.for_element(element), item));
+            return Some(items.take(bounds.max_len).collect());
         }
+        (Type::Map(key_type, element), _) => {
+            let entries = json[MAP].as_object()?;
+            // A map of the keys puts them in order, so that the last ones are dropped.
+            let keys = entries.keys().filter_map(|name| Some((key_type.parse_key(name)?, true.into())));
+            let keys: gaggle_world::Map = keys.collect();
+            let fitted = keys.iter().map(|(key, _)| key_type.key_text(key)).filter_map(|name| {
+                let item = nearest(element, bounds.for_element(element), &entries[&name])?;
+                Some((name, item))
+            });
+            return Some(map_of(fitted.take(bounds.max_len)));
+        }
+        (Type::Number(kind), _) => {
+            let number = json
+                .as_f64()
+                .or_else(|| json.as_str()?.trim().parse().ok())
+                .or(json.as_bool().map(f64::from))?;
+            Value::Number(if kind.is_integer() { number.round() } else { number })
+        }
+        (Type::Text, Json::Number(_) | Json::Bool(_)) => json.to_string().as_str().into(),
+        (Type::Bool, Json::Number(_)) => (json.as_f64() != Some(0.0)).into(),
+        _ => convert(ty, json, &mut |_| EntityId(1)).ok()?,
     };
-    let Some(element) = field.ty.element() else { return nearest(&field.ty, json) };
-    let items = elements(element, json).iter().filter_map(|item| nearest(element, item));
-    Some(items.take(field.bounds.max_len).collect())
+    let bounds = Bounds { clamp: true, ..bounds };
+    let value = Field { bounds, ..Field::new("", ty.clone()) }.admit(value).ok()?;
+    Some(write(ty, &value, &|_| entity_name(json).unwrap_or_default().into()))
 }

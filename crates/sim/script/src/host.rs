@@ -9,8 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::driver::TestDriver;
 use crate::hook_table::HookTable;
+use crate::maps::MapOrder;
 use crate::names::Names;
 use crate::native::{Native, Ref};
+use crate::paths::PathNames;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DeclarationKind {
@@ -37,12 +39,15 @@ pub(crate) struct HostState {
     natives: Vec<&'static [Native]>,
     pub schema: Arc<Schema>,
     pub names: Names,
+    pub path_names: PathNames,
     /// Every script's source text, by its path.
     pub sources: BTreeMap<String, String>,
     /// Each script's globals start as a copy of this table.
     pub globals: Cell<Ref>,
     /// The metatable of records.
     pub records: Cell<Ref>,
+    /// The metatables of maps, which are made as they are needed.
+    pub map_orders: RefCell<Vec<MapOrder>>,
     /// The entity methods, indexed by [`crate::names::Member::Method`].
     pub methods: RefCell<Vec<Ref>>,
     pub hooks: HookTable,
@@ -75,10 +80,12 @@ impl HostState {
         Self {
             natives,
             names,
+            path_names: PathNames::new(&schema),
             schema,
             sources,
             globals: Cell::new(Ref::NONE),
             records: Cell::new(Ref::NONE),
+            map_orders: RefCell::default(),
             methods: RefCell::default(),
             hooks: HookTable::default(),
             tasks: RefCell::default(),

@@ -1,7 +1,9 @@
 //! Finds out whether a script uses `world.as_seen_by`.
 
-use luau_syntax::ast::{AstVisitor, Expression, ExpressionKind};
+use luau_syntax::ast::{Expression, ExpressionKind};
 use luau_syntax::parser::{ParseOptions, ParsedSource};
+
+use crate::syntax::Nodes;
 
 const NAME: &str = "as_seen_by";
 
@@ -14,16 +16,7 @@ pub(crate) fn is_used_by(source: &str) -> bool {
     }
     // A script with a syntax error never runs.
     let Ok(parsed) = ParsedSource::parse(source, ParseOptions::default()) else { return false };
-    let mut walk = ExpressionWalk::default();
-    parsed.root().visit(&mut walk);
-    while let Some(expression) = walk.pending.pop() {
-        if has_name(expression) {
-            return true;
-        }
-        walk.is_at_parent = true;
-        expression.visit(&mut walk);
-    }
-    false
+    Nodes::of(&parsed).expressions.into_iter().any(has_name)
 }
 
 /// The key in `{ as_seen_by = x }` is a string too.
@@ -34,24 +27,6 @@ fn has_name(expression: Expression) -> bool {
         ExpressionKind::String { value, .. } => is_in(value.as_bytes()),
         ExpressionKind::InterpString { strings, .. } => strings.iter().any(|part| is_in(part.as_bytes())),
         _ => false,
-    }
-}
-
-/// Queues a node's child expressions. It does not recurse, because `a + b + c` is as deep as it is long.
-#[derive(Default)]
-struct ExpressionWalk<'ast> {
-    pending: Vec<Expression<'ast>>,
-    /// Whether the next expression to be visited is the one whose children are wanted.
-    is_at_parent: bool,
-}
-
-impl<'ast> AstVisitor<'ast> for ExpressionWalk<'ast> {
-    fn visit_expression(&mut self, expression: Expression<'ast>) -> bool {
-        if std::mem::take(&mut self.is_at_parent) {
-            return true;
-        }
-        self.pending.push(expression);
-        false
     }
 }
 

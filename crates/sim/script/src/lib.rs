@@ -8,11 +8,14 @@ mod hook_table;
 mod host;
 mod lag_compensation;
 mod lower;
+mod maps;
 mod names;
 mod native;
+mod paths;
 mod random;
 mod scripts;
 mod suite;
+mod syntax;
 mod values;
 #[allow(unsafe_code, reason = "the one module that uses Luau's C API")]
 mod vm;

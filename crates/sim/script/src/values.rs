@@ -2,16 +2,15 @@
 
 use gaggle_catalog::Catalog;
 use gaggle_world::{
-    ChoiceKind, Choices, Color, Constant, Record, Type, TypedValue, Value, did_you_mean, limits,
+    ChoiceKind, Choices, Color, Constant, Fault, Record, Type, TypedValue, Value, cost, did_you_mean, limits,
 };
 use glam::Vec2;
 
 use crate::handle::{Handle, WorldId};
+use crate::maps;
 use crate::vm::{Stack, ValueKind};
 
-const MAX_LIST_BYTES: usize = 128 << 20;
-
-/// Lists and records are pushed as frozen copies.
+/// Lists, maps and records are pushed as frozen copies.
 #[inline]
 pub(crate) fn push_value(stack: Stack, world_id: WorldId, ty: &Type, value: &Value) {
     match (ty, value) {
@@ -45,6 +44,17 @@ fn push_allocated(stack: Stack, world_id: WorldId, ty: &Type, value: &Value) {
             }
             stack.freeze(table);
         }
+        TypedValue::Map(key_type, element, map) => {
+            let table = stack.push_table(0, map.len());
+            for (key, item) in map.iter() {
+                push_value(stack, world_id, key_type, key);
+                push_value(stack, world_id, element, item);
+                stack.set_at_key(table);
+            }
+            maps::push_metatable(stack, key_type);
+            stack.set_metatable(table);
+            stack.freeze(table);
+        }
     }
 }
 
@@ -66,24 +76,43 @@ fn push_fields(stack: Stack, world_id: WorldId, record: &Record, values: &[Value
 pub(crate) fn install_records(stack: Stack) {
     let metatable = stack.push_table(0, 1);
     stack.push_native(c"__eq", |stack| {
-        let is_within = |own, other| {
-            let has_pair = |key, value| {
-                stack.push_copy(key);
-                stack.are_same(stack.push_at_key(other), value).then_some(()).ok_or(())
-            };
-            stack.kind(own) == ValueKind::Table
-                && stack.kind(other) == ValueKind::Table
-                && stack.each_pair(own, has_pair).is_ok()
-        };
         // `table.find` compares a whole list in one step, so each comparison is charged here.
-        stack.charge(gaggle_world::cost::FIELD as usize)?;
-        let are_equal = is_within(1, 2) && is_within(2, 1);
+        stack.charge(cost::FIELD as usize)?;
+        let are_equal = are_equal(stack, 1, 2, 0)?;
         stack.push_bool(are_equal);
         Ok(1)
     });
     stack.set_field(metatable, "__eq");
     stack.freeze(metatable);
     stack.host().records.set(stack.pop_ref());
+}
+
+/// Compares tables by their contents. A clone may contain itself, so it goes no deeper than a field can nest.
+fn are_equal(stack: Stack, a: i32, b: i32, depth: usize) -> Result<bool, Fault> {
+    if stack.are_same(a, b) {
+        return Ok(true);
+    }
+    if stack.kind(a) != ValueKind::Table || stack.kind(b) != ValueKind::Table || depth >= limits::NESTING {
+        return Ok(false);
+    }
+    let base = stack.top();
+    // The error is `None` at the first difference.
+    let compare = |own, other, compares_values: bool| {
+        stack.each_pair(own, |key, value| {
+            stack.charge(usize::from(depth > 0))?;
+            stack.push_copy(key);
+            let found = stack.push_at_key(other);
+            let is_same = if compares_values {
+                are_equal(stack, value, found, depth + 1)?
+            } else {
+                stack.kind(found) != ValueKind::Nil
+            };
+            if is_same { Ok(()) } else { Err(None::<Fault>) }
+        })
+    };
+    let outcome = compare(a, b, true).and_then(|()| compare(b, a, false));
+    stack.truncate(base);
+    outcome.map_or_else(|fault| fault.map_or(Ok(false), Err), |()| Ok(true))
 }
 
 pub(crate) fn push_constant(stack: Stack, constant: &Constant) {
@@ -130,10 +159,20 @@ pub(crate) fn read_value(stack: Stack, index: i32, ty: &Type) -> Result<Value, S
                 read_record(stack, index, record).map_err(|why| format!("is no valid record: {why}"))?;
             Some(Value::Items(values.into()))
         }
-        Type::List(element) => {
-            (stack.kind(index) == ValueKind::Table).then(|| read_list(stack, index, element)).transpose()?
+        Type::Array(element) | Type::List(element) if stack.kind(index) == ValueKind::Table => {
+            let max_len = if let Type::List(_) = ty { limits::MAX_COLLECTION_LEN } else { limits::MAX_LEN };
+            Some(ty.list_of(read_list(stack, index, element, max_len)?))
         }
-        Type::Text | Type::Color | Type::Choice(_) | Type::Record(_) => None,
+        Type::Map(key, element) if stack.kind(index) == ValueKind::Table => {
+            Some(read_map(stack, index, key, element)?)
+        }
+        Type::Text
+        | Type::Color
+        | Type::Choice(_)
+        | Type::Record(_)
+        | Type::Array(_)
+        | Type::List(_)
+        | Type::Map(..) => None,
     };
     value.ok_or_else(|| format!("must be {}, not {}", ty.describe(), stack.describe(index)))
 }
@@ -164,9 +203,7 @@ fn read_text(stack: Stack, index: i32, ty: &Type) -> Result<Value, String> {
             }
         },
         _ => {
-            stack
-                .charge(stack.len(index) / gaggle_world::cost::BYTES_PER_STEP)
-                .map_err(|fault| fault.message)?;
+            stack.charge(stack.len(index) / cost::BYTES_PER_STEP).map_err(|fault| fault.message)?;
             Ok(stack.with_text(index, |text| Value::from(text)).ok_or(not_utf8)?)
         }
     }
@@ -193,6 +230,11 @@ pub(crate) fn warn_of_missing(stack: Stack, name: &str, message: impl FnOnce() -
 /// Fields that are left out take their defaults.
 pub(crate) fn read_record(stack: Stack, table: i32, record: &Record) -> Result<Vec<Value>, String> {
     let mut values: Vec<Value> = record.defaults();
+    // A default list or map costs the script nothing to give, and must still be checked.
+    let collections = values.iter().filter(|value| matches!(value, Value::List(_) | Value::Map(_)));
+    stack
+        .charge(collections.map(Value::weight).sum::<usize>() / cost::BYTES_PER_STEP)
+        .map_err(|fault| fault.message)?;
     stack.each_pair(table, |key, value| {
         let found = stack.with_text(key, |name| record.find_field(name));
         let found = found.ok_or_else(|| format!("{} takes its fields by name", record.name))?;
@@ -205,11 +247,11 @@ pub(crate) fn read_record(stack: Stack, table: i32, record: &Record) -> Result<V
     Ok(values)
 }
 
-fn read_list(stack: Stack, table: i32, element: &Type) -> Result<Value, String> {
+fn read_list(stack: Stack, table: i32, element: &Type, max_len: usize) -> Result<Vec<Value>, String> {
     let len = stack.len(table);
     let mut pairs = 0;
-    if len > limits::MAX_LEN {
-        return Err(format!("holds at most {} elements, not {len}", limits::MAX_LEN));
+    if len > max_len {
+        return Err(format!("holds at most {max_len} elements, not {len}"));
     }
     stack.charge(len).map_err(|fault| fault.message)?;
     let ragged = || "must be a list from 1, with no gaps and no named keys".to_owned();
@@ -231,11 +273,32 @@ fn read_list(stack: Stack, table: i32, element: &Type) -> Result<Value, String> 
             read_value(stack, index, element)
         };
         stack.truncate(index - 1);
-        weight += item.as_ref().map_or(0, Value::weight);
-        if weight > MAX_LIST_BYTES {
-            return Err(format!("holds at most {} MiB", MAX_LIST_BYTES >> 20));
-        }
+        add_weight(&mut weight, item.as_ref().map_or(0, Value::weight))?;
         item.map_err(|why| format!("element {position} {why}"))
     });
-    items.collect::<Result<_, _>>().map(Value::Items)
+    items.collect()
+}
+
+fn read_map(stack: Stack, table: i32, key_type: &Type, element: &Type) -> Result<Value, String> {
+    let mut entries = Vec::new();
+    let mut weight = 0;
+    stack.each_pair(table, |key, value| {
+        // The entries are sorted afterward.
+        stack.charge((entries.len() + 2).ilog2() as usize).map_err(|fault| fault.message)?;
+        let key = read_value(stack, key, key_type).map_err(|why| format!("has a key that {why}"))?;
+        let value = read_value(stack, value, element)
+            .map_err(|why| format!("entry `{:.60}` {why}", key_type.key_text(&key)))?;
+        add_weight(&mut weight, key.weight() + value.weight())?;
+        entries.push((key, value));
+        Ok::<_, String>(())
+    })?;
+    Ok(Value::Map(entries.into_iter().collect()))
+}
+
+fn add_weight(total: &mut usize, weight: usize) -> Result<(), String> {
+    *total += weight;
+    if *total > limits::VALUE_BYTES {
+        return Err(format!("holds at most {} MiB", limits::VALUE_BYTES >> 20));
+    }
+    Ok(())
 }

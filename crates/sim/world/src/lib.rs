@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads a file or a clock, or knows that Luau exists.
 
+mod collections;
 mod data;
 mod event;
 mod ids;
@@ -22,6 +23,7 @@ mod tests;
 mod value;
 mod world;
 
+pub use collections::{BadPath, Edit, Elements, List, Map, Operation};
 pub use data::{Constant, Overlay, Placement, Scene};
 pub use event::{Event, Origin};
 pub use ids::{ClassId, ComponentId, EntityId, EventId, FieldId, Slot};

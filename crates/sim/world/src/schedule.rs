@@ -64,7 +64,7 @@ macro_rules! entries {
             vec![$({
                 let fields = vec![$(Field::new(stringify!($field), <$ty>::TYPE)),*];
                 let record = Type::Record(Arc::new(Record { name: stringify!($name).into(), fields }));
-                Field::new($list, Type::list(record)).bounds(Bounds { max_len: MAX_ENTRIES, ..Bounds::default() })
+                Field::new($list, Type::array(record)).bounds(Bounds { max_len: MAX_ENTRIES, ..Bounds::default() })
             }),*]
         }
     };

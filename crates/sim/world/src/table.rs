@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::value::VALUE_BYTES;
-use crate::{Component, Field, SeenBy, Slot, Type, Value};
+use crate::{BadPath, Component, Edit, Field, Operation, SeenBy, Slot, Type, Value};
 
 const NO_ROW: u32 = u32::MAX;
 
@@ -115,7 +115,25 @@ impl Table {
         }
     }
 
-    /// Borrows a list's elements, without cloning the `Arc`.
+    /// Borrows a value that is stored out of line.
+    #[inline]
+    pub fn stored(&self, column: usize, slot: Slot) -> Option<&Value> {
+        let Column::OutOfLine(values) = &self.columns[column] else { return None };
+        Some(&values[self.row(slot)? as usize])
+    }
+
+    /// Edits a value in place, and returns the operation that undoes the edit.
+    pub fn edit(&mut self, column: usize, slot: Slot, edit: &Edit) -> Result<Operation, BadPath> {
+        let row = self.row(slot).ok_or(BadPath)?;
+        let Column::OutOfLine(values) = &mut self.columns[column] else { return Err(BadPath) };
+        let value = &mut values[row as usize];
+        let before = value.weight();
+        let inverse = value.apply_at(&edit.path, &edit.operation)?;
+        self.weight = self.weight - before + value.weight();
+        Ok(inverse)
+    }
+
+    /// Borrows a built-in list's elements, without cloning the `Arc`.
     #[inline]
     pub fn elements(&self, column: usize, slot: Slot) -> Option<&[Value]> {
         let Column::OutOfLine(values) = &self.columns[column] else { return None };

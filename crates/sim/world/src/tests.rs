@@ -183,8 +183,8 @@ fn nested_field(count: Type) -> Field {
 }
 
 fn nested_value(count: f64) -> Value {
-    let holders = Value::Items([EntityId(7).into(), EntityId(8).into()].into());
-    Value::Items([Value::Items([count.into(), holders].into())].into())
+    let holders = Value::List([EntityId(7), EntityId(8)].map(Value::from).into_iter().collect());
+    Value::List([Value::Items([count.into(), holders].into())].into_iter().collect())
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::EntityId;
+use crate::{Elements, EntityId, List, Map};
 
 /// An sRGB colour with straight alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,8 +56,10 @@ pub enum Value {
     /// An enum, a key, a class or an asset, as an index into the type's [`crate::Choices`].
     Choice(u32),
     Text(Arc<str>),
-    /// A list's elements, or a record's fields in their declared order.
+    /// A built-in list's elements, or a record's fields in their declared order.
     Items(Arc<[Value]>),
+    List(List),
+    Map(Map),
 }
 
 impl Value {
@@ -71,7 +73,7 @@ impl Value {
             Self::Color(color) => u32::from_le_bytes(color.0).into(),
             Self::Entity(id) => id.map_or(0, |id| id.0 as u64),
             Self::Choice(index) => index.into(),
-            Self::Text(_) | Self::Items(_) => return None,
+            Self::Text(_) | Self::Items(_) | Self::List(_) | Self::Map(_) => return None,
         })
     }
 
@@ -83,7 +85,7 @@ impl Value {
             Self::Choice(index) => ([index as f32; 4], 1),
             Self::Vec2(vector) => ([vector.x, vector.y, 0.0, 0.0], 2),
             Self::Color(color) => (color.0.map(|channel| f32::from(channel) / 255.0), 4),
-            Self::Entity(_) | Self::Text(_) | Self::Items(_) => return None,
+            Self::Entity(_) | Self::Text(_) | Self::Items(_) | Self::List(_) | Self::Map(_) => return None,
         };
         Some(numbers.into_iter().take(count))
     }
@@ -93,7 +95,18 @@ impl Value {
         match self {
             Self::Text(text) => text.len(),
             Self::Items(items) => items.iter().map(|item| VALUE_BYTES + item.weight()).sum(),
+            Self::List(list) => list.weight(),
+            Self::Map(map) => map.weight(),
             _ => 0,
+        }
+    }
+
+    /// The elements of either kind of list, or a record's fields.
+    pub fn elements(&self) -> Option<Elements<'_>> {
+        match self {
+            Self::Items(items) => Some(Elements::Flat(items)),
+            Self::List(list) => Some(Elements::Tree(list)),
+            _ => None,
         }
     }
 
@@ -102,6 +115,10 @@ impl Value {
         match self {
             Self::Entity(Some(id)) => change(*id).into(),
             Self::Items(items) => Self::Items(items.iter().map(|item| item.with_entities(change)).collect()),
+            Self::List(list) => Self::List(list.iter().map(|item| item.with_entities(change)).collect()),
+            Self::Map(map) => {
+                Self::Map(map.iter().map(|(key, item)| (key.clone(), item.with_entities(change))).collect())
+            }
             value => value.clone(),
         }
     }
@@ -115,6 +132,16 @@ impl Value {
                     item.each_entity(visit);
                 }
             }
+            Self::List(list) => {
+                for item in list.iter() {
+                    item.each_entity(visit);
+                }
+            }
+            Self::Map(map) => {
+                for (_, item) in map.iter() {
+                    item.each_entity(visit);
+                }
+            }
             _ => {}
         }
     }
@@ -124,8 +151,10 @@ impl PartialEq for Value {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Text(a), Self::Text(b)) => a == b,
-            (Self::Items(a), Self::Items(b)) => a == b,
+            (Self::Text(a), Self::Text(b)) => Arc::ptr_eq(a, b) || a == b,
+            (Self::Items(a), Self::Items(b)) => Arc::ptr_eq(a, b) || a == b,
+            (Self::List(a), Self::List(b)) => a == b,
+            (Self::Map(a), Self::Map(b)) => a == b,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other) && self.cell() == other.cell(),
         }
     }
@@ -146,6 +175,18 @@ impl Hash for Value {
                 word(items.len() as u64);
                 for item in items.iter() {
                     item.hash(state);
+                }
+            }
+            Self::List(list) => {
+                word(list.len() as u64);
+                for item in list.iter() {
+                    item.hash(state);
+                }
+            }
+            Self::Map(map) => {
+                word(map.len() as u64);
+                for entry in map.iter() {
+                    entry.hash(state);
                 }
             }
             _ => {
@@ -214,8 +255,27 @@ conversions!(
     Color(Color),
     Entity(Option<EntityId>),
     Text(Arc<str>),
-    Items(Arc<[Value]>)
+    List(List),
+    Map(Map)
 );
+
+impl From<Arc<[Value]>> for Value {
+    fn from(items: Arc<[Value]>) -> Self {
+        Self::Items(items)
+    }
+}
+
+/// Reads a record's fields or a list's elements. A game's list is copied.
+impl FromValue for Arc<[Value]> {
+    #[inline]
+    fn from_value(value: Value) -> Option<Self> {
+        match value {
+            Value::Items(items) => Some(items),
+            Value::List(list) => Some(list.iter().cloned().collect()),
+            _ => None,
+        }
+    }
+}
 
 impl From<f32> for Value {
     fn from(number: f32) -> Self {

@@ -93,14 +93,19 @@ fn read_bounds(node: &Node, ty: &Type, values: &mut ValueReader) -> Bounds {
     let number_type = ty.number_type();
     let has_len = ty.has_len();
     let mut bound = |key| {
-        let node = key_if(node, key, number_type.is_some(), "numbers, `vec2` and lists of those")?;
+        let node = key_if(node, key, number_type.is_some(), "numbers, `vec2`, and lists and maps of those")?;
         f64::from_value(values.read(node, &Field::new(key, Type::Number(number_type?)))?)
     };
     let min = bound("min");
     let max = bound("max");
-    let max_len = key_if(node, "max_len", has_len, "strings and lists");
-    let max_len = max_len.and_then(|node| node.whole_number(1..=limits::MAX_LEN as u32));
-    let clamp = key_if(node, "clamp", number_type.is_some() || has_len, "numbers, `vec2`, strings and lists");
+    let max_len = key_if(node, "max_len", has_len, "strings, lists and maps");
+    // A packet cannot hold a longer list of what takes no bytes.
+    let is_of_nothing = matches!(ty.innermost(), Type::Record(record) if record.fields.is_empty());
+    let longest =
+        if ty.is_container() && !is_of_nothing { limits::MAX_COLLECTION_LEN } else { limits::MAX_LEN };
+    let max_len = max_len.and_then(|node| node.whole_number(1..=longest as u32));
+    let clamp =
+        key_if(node, "clamp", number_type.is_some() || has_len, "numbers, `vec2`, strings, lists and maps");
 
     let open = Bounds::default();
     let bounds = Bounds {

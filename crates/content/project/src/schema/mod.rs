@@ -4,6 +4,7 @@ mod body;
 mod declaration;
 mod event;
 mod field;
+mod records;
 mod types;
 
 use gaggle_world::{Audience, Component, EventType, Schema, limits};
@@ -20,14 +21,7 @@ pub fn read_schema(root: &Node, schema: &mut Schema, mut types: Types, values: &
     let of_kinds =
         |kinds: &'static [DeclarationKind]| declarations.iter().filter(|one| kinds.contains(&one.kind));
 
-    // Register all record names first, so that a record inside a record gets the right error.
-    for record in of_kinds(&[DeclarationKind::Record]) {
-        types.add_record(record.name(), Vec::new());
-    }
-    for record in of_kinds(&[DeclarationKind::Record]) {
-        let fields = DeclarationBody::read(record, &types, values).fields;
-        types.add_record(record.name(), fields);
-    }
+    records::read_records(&Vec::from_iter(of_kinds(&[DeclarationKind::Record])), &mut types, values);
 
     let mut components = of_kinds(&[DeclarationKind::Component, DeclarationKind::Resource]);
     let free_ids = limits::COMPONENTS - schema.components().len();

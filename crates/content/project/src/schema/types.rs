@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use gaggle_world::{
-    ChoiceKind, Choices, Field, NameKind, NumberType, Record, Schema, Type, did_you_mean, nearest_name,
+    ChoiceKind, Choices, NameKind, NumberType, Record, Schema, Type, did_you_mean, limits, nearest_name,
 };
 
 use super::declaration::DeclarationKind;
@@ -13,13 +13,25 @@ use crate::layout::NamedFile;
 use crate::names::Broken;
 
 /// The types that need more than a name, as they are listed in messages.
-const GENERIC_NAMES: [&str; 3] = ["enum", "key<DATA>", "list<TYPE>"];
+const GENERIC_NAMES: [&str; 4] = ["enum", "key<DATA>", "list<TYPE>", "map<KEY, TYPE>"];
 
 /// The types that one game's fields can have.
 pub struct Types {
     plain: Vec<(String, Type)>,
-    records: BTreeMap<String, Arc<Record>>,
+    records: BTreeMap<String, RecordState>,
     keys: BTreeMap<String, Keys>,
+}
+
+/// A record is read before those that use it.
+pub(super) enum RecordState {
+    Unread,
+    /// It waits for the records that it uses.
+    Reading,
+    /// A record that has no fields only because of its mistakes does not count as empty.
+    Read {
+        record: Arc<Record>,
+        is_empty: bool,
+    },
 }
 
 /// What `key<NAME>` stands for.
@@ -54,8 +66,12 @@ impl Types {
         Self { plain, records: BTreeMap::new(), keys: keys.collect() }
     }
 
-    pub(super) fn add_record(&mut self, name: &str, fields: Vec<Field>) {
-        self.records.insert(name.to_owned(), Arc::new(Record { name: name.to_owned(), fields }));
+    pub(super) fn set_record(&mut self, name: &str, state: RecordState) {
+        self.records.insert(name.to_owned(), state);
+    }
+
+    pub(super) fn is_unread(&self, record: &str) -> bool {
+        matches!(self.records.get(record), Some(RecordState::Unread))
     }
 
     pub(super) fn looks_like_type(&self, text: &str) -> bool {
@@ -71,33 +87,83 @@ impl Types {
         broken: &Broken,
     ) -> Option<Type> {
         let text = node.text()?.trim();
-        let element = argument("list", text);
-        let name = element.unwrap_or(text);
-        if kind == DeclarationKind::Record && (element.is_some() || self.records.contains_key(name)) {
-            node.error("a record is flat: its fields cannot be lists or records");
-            return None;
-        }
-        if argument("list", name).is_some() {
-            node.error("a list cannot hold lists");
-            return None;
-        }
-        let ty = if name == "enum" { read_enum(node, of)? } else { self.find(name, node, broken)? };
-        if let Some(of) = of.filter(|_| name != "enum") {
+        let ty = self.parse(text, 0, node, of, broken)?;
+        if let Some(of) = of.filter(|_| !text.split(['<', '>', ',']).any(|name| name.trim() == "enum")) {
             of.key_error("`of` applies only to an `enum`");
         }
-        Some(if element.is_some() { Type::list(ty) } else { ty })
+        let mut fields = 0;
+        ty.walk(&mut |ty| fields += if let Type::Record(record) = ty { record.fields.len() } else { 0 });
+        let is_in_record = kind == DeclarationKind::Record;
+        if ty.depth() + usize::from(is_in_record) > limits::NESTING {
+            return too_deep(node);
+        }
+        if fields > limits::NESTED_FIELDS {
+            return node.refuse(format_args!(
+                "has {fields} fields, with those of its nested records: the limit is {}",
+                limits::NESTED_FIELDS
+            ));
+        }
+        // An empty record takes no bytes in a packet, so nesting it would let a few bytes stand for a huge value.
+        if let Type::Record(record) = ty.innermost()
+            && let Some(RecordState::Read { is_empty: true, .. }) = self.records.get(&record.name)
+            && (is_in_record || ty.depth() > 2 || ty.key().is_some())
+        {
+            node.error(format_args!("`{}` has no fields, so it cannot be nested; give it one", record.name));
+            return None;
+        }
+        Some(ty)
+    }
+
+    fn parse(
+        &self,
+        text: &str,
+        depth: usize,
+        node: &Node,
+        of: Option<&Node>,
+        broken: &Broken,
+    ) -> Option<Type> {
+        if depth > limits::NESTING {
+            return too_deep(node);
+        }
+        let parse = |text: &str| self.parse(text.trim(), depth + 1, node, of, broken);
+        if let Some(element) = argument("list", text) {
+            return parse(element).map(Type::list);
+        }
+        let Some(arguments) = argument("map", text) else {
+            return if text == "enum" { read_enum(node, of) } else { self.find(text, node, broken) };
+        };
+        let Some((key, value)) = arguments.split_once(',') else {
+            node.error("a map needs the types of its keys and of its values, as in `map<string, u32>`");
+            return None;
+        };
+        let key = parse(key)?;
+        if !key.is_key() {
+            node.error(format_args!(
+                "a map's keys are a `string`, an integer type, an `enum` or a `key<DATA>`, not `{}`",
+                key.name()
+            ));
+            return None;
+        }
+        Some(Type::map(key, parse(value)?))
     }
 
     fn find(&self, name: &str, node: &Node, broken: &Broken) -> Option<Type> {
         if let Some(table) = argument("key", name) {
             return self.keys_of(table, node);
         }
-        let plain = self.plain.iter().find(|(plain, _)| plain == name).map(|(_, ty)| ty.clone());
-        let ty = plain.or_else(|| self.records.get(name).cloned().map(Type::Record));
-        if ty.is_none() && !broken.has(name) {
-            node.error(lazily(|| format!("there is no type `{name}`; {}", self.advice(name))));
+        if let Some((_, ty)) = self.plain.iter().find(|(plain, _)| plain == name) {
+            return Some(ty.clone());
         }
-        ty
+        match self.records.get(name) {
+            Some(RecordState::Read { record, .. }) => return Some(Type::Record(record.clone())),
+            Some(RecordState::Reading) => {
+                node.error(format_args!("the record `{name}` cannot contain itself"))
+            }
+            Some(RecordState::Unread) => return too_deep(node),
+            None if broken.has(name) => {}
+            None => node.error(lazily(|| format!("there is no type `{name}`; {}", self.advice(name)))),
+        }
+        None
     }
 
     fn keys_of(&self, table: &str, node: &Node) -> Option<Type> {
@@ -136,6 +202,21 @@ impl Types {
             Some(name) => format!("did you mean `{name}`?"),
             None => format!("the types are `{}`", self.names().collect::<Vec<_>>().join("`, `")),
         }
+    }
+}
+
+fn too_deep(node: &Node) -> Option<Type> {
+    node.error(format_args!("lists, maps and records nest at most {} deep", limits::NESTING));
+    None
+}
+
+/// The name inside any lists and maps of a type.
+pub(super) fn innermost_name(mut text: &str) -> &str {
+    loop {
+        text = text.trim();
+        let value = || Some(argument("map", text)?.split_once(',')?.1);
+        let Some(inner) = argument("list", text).or_else(value) else { return text };
+        text = inner;
     }
 }
 

@@ -91,6 +91,10 @@ fn show(ty: &Type, value: &Value) -> String {
         TypedValue::List(element, items) => {
             format!("[{}]", join(items.iter().map(|item| show(element, item)).collect()))
         }
+        TypedValue::Map(key_type, element, map) => {
+            let entry = |(key, item)| format!("{} = {}", key_type.key_text(key), show(element, item));
+            format!("{{{}}}", join(map.iter().map(entry).collect()))
+        }
         TypedValue::Record(record, items) => {
             let items = record.fields.iter().zip(items.iter());
             format!("{{{}}}", join(items.map(|(field, item)| show(&field.ty, item)).collect()))

@@ -110,15 +110,21 @@ fn events_have_audiences() {
 fn wrong_types() {
     check(&format!(
         r#"{SURROUNDINGS}
-        inner = "Later" #! a record is flat
-        many = "list<u8>" #! a record is flat
+        inner = "Later" #! `Later` has no fields, so it cannot be nested
+        many = "map<string, list<Loop>>"
+        [records.Loop]
+        next = "list<Loop>" #! the record `Loop` cannot contain itself
         [records.Later]
         [components.A]
         a = "strng" #! there is no type `strng`; did you mean `string`?
         b = "float" #! did you mean `f32`?
         c = "quaternion" #! the types are `bool`, `u8`
         d = "list<Slto>" #! did you mean `Slot`?
-        e = "list<list<u8>>" #! a list cannot hold lists
+        e = "list<list<list<list<list<list<list<list<list<u8>>>>>>>>>" #! nest at most 8 deep
+        e1 = "map<f32, u8>" #! a map's keys are a `string`, an integer type
+        e2 = "map<string>" #! a map needs the types of its keys and of its values
+        e3 = {{ type = "map<u8, u8>", default = {{ 256 = 1 }} }} #! whole numbers that fit `u8`
+        e4 = {{ type = "map<enum, u8>", of = ["red"], default = {{ rde = 1 }} }} #! did you mean `red`?
         f = "list" #! did you mean `list<TYPE>`?
         g = "key<item>" #! there is no `data/item.toml`; did you mean `items`?
         h = "key<empty>" #! `data/empty.toml` has no keys

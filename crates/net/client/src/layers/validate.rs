@@ -22,7 +22,15 @@ impl Validate for Bounded {
         for change in &snapshot.changes {
             match change {
                 Change::Appear(state) => check_entity(schema, state)?,
-                Change::Set { field, value, .. } => check_value(schema, *field, value)?,
+                Change::Set { id, field, value } => {
+                    let is_container = schema.field(*field).ty.is_container();
+                    let stored = if is_container {
+                        world.slot(*id).and_then(|slot| world.stored(slot, *field))
+                    } else {
+                        None
+                    };
+                    check_value(schema, *field, stored, value)?;
+                }
                 Change::Leave { id: EntityId::RESOURCES, .. } => {
                     return Err("it removed the resources".into());
                 }
@@ -50,11 +58,13 @@ fn check_entity(schema: &Schema, state: &EntityState) -> Result<(), String> {
     {
         return Err(format!("it gave entity {} an impossible component", state.id));
     }
-    state.values.iter().try_for_each(|(field, value)| check_value(schema, *field, value))
+    state.values.iter().try_for_each(|(field, value)| check_value(schema, *field, None, value))
 }
 
-fn check_value(schema: &Schema, id: FieldId, value: &Value) -> Result<(), String> {
+/// Only what differs from the value that is `stored` now needs checking.
+fn check_value(schema: &Schema, id: FieldId, stored: Option<&Value>, value: &Value) -> Result<(), String> {
     let field = schema.field(id);
-    let is_valid = field.seen_by <= SeenBy::Owner && field.holds(value);
+    let fits = stored.map_or_else(|| field.holds(value), |stored| field.holds_after(stored, value));
+    let is_valid = field.seen_by <= SeenBy::Owner && fits;
     is_valid.then_some(()).ok_or_else(|| format!("it sent an impossible {}", schema.field_name(id)))
 }

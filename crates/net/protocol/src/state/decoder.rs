@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use gaggle_world::builtin::POSITION;
-use gaggle_world::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Schema, SeenBy, Value};
+use gaggle_world::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Schema, SeenBy, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::format::{ClockReport, FieldNumbers, Header, ItemKind};
 use super::fragments::PartialPayloads;
 use super::motion::{MotionKey, PositionDelta, Steps};
+use super::patches::Patches;
 use crate::channel::REORDER_WINDOW;
 use crate::values::{read_entity, read_event, read_value};
 use crate::wire::{Malformed, Reader};
@@ -63,7 +64,8 @@ pub struct Snapshot {
 struct KnownEntity {
     tick: u64,
     class: ClassId,
-    lists: Vec<(FieldId, Arc<[Value]>)>,
+    /// The lists, maps and records that may differ from the class's.
+    containers: Vec<(FieldId, Value)>,
     last_key: Steps,
     /// An entity that left is remembered until no older update can still arrive.
     has_left: bool,
@@ -81,6 +83,7 @@ enum Update {
     MotionKey(MotionKey),
     PositionDelta(PositionDelta, u32),
     List { len: usize, elements: Vec<(usize, Value)> },
+    Patches(Patches),
 }
 
 pub struct StateDecoder {
@@ -232,7 +235,7 @@ impl StateDecoder {
             let left = KnownEntity {
                 tick,
                 class: ClassId::EMPTY,
-                lists: Vec::new(),
+                containers: Vec::new(),
                 last_key: None,
                 has_left: true,
             };
@@ -259,12 +262,15 @@ impl StateDecoder {
         let components = self.schema.class(class).components().intersection(allowed).toggled(toggled);
         let updates = if has_fields { self.read_fields(reader, tick)? } else { Vec::new() };
         if self.is_newer(id, tick) && !self.is_overtaken(id, tick, Some(class)) {
-            self.known
-                .insert(id, KnownEntity { tick, class, lists: Vec::new(), last_key: None, has_left: false });
+            self.known.insert(
+                id,
+                KnownEntity { tick, class, containers: Vec::new(), last_key: None, has_left: false },
+            );
             self.moving.remove(&id);
             self.note_update(id, class, tick);
-            let values =
-                updates.into_iter().map(|(field, update)| Ok((field, self.resolve(id, field, update)?)));
+            let values = updates
+                .into_iter()
+                .map(|(field, update)| Ok((field, self.resolve(id, field, update, None)?)));
             let values = values.collect::<Result<_, _>>()?;
             self.snapshot.changes.push(Change::Appear(EntityState { id, class, owner, components, values }));
         }
@@ -293,11 +299,11 @@ impl StateDecoder {
         if self.is_newer(id, tick) && !self.is_overtaken(id, tick, None) {
             let known = self.known.get_mut(&id).filter(|known| !known.has_left);
             let known = known.ok_or(Malformed("an update is for an entity that never appeared"))?;
-            known.tick = tick;
+            let known_tick = std::mem::replace(&mut known.tick, tick);
             let class = known.class;
             self.note_update(id, class, tick);
             for (field, update) in updates {
-                let value = self.resolve(id, field, update)?;
+                let value = self.resolve(id, field, update, Some(known_tick))?;
                 self.snapshot.changes.push(Change::Set { id, field, value });
             }
         }
@@ -314,7 +320,7 @@ impl StateDecoder {
                 _ if field == POSITION && tag & FieldNumbers::KEY != 0 => {
                     Update::MotionKey(MotionKey::read(reader, tick)?)
                 }
-                ty if let Some(element) = ty.element() => {
+                Type::Array(element) => {
                     let len = reader.below(self.schema.field(field).bounds.max_len as u64 + 1)? as usize;
                     let mut elements = Vec::new();
                     let mut next = 0;
@@ -325,6 +331,7 @@ impl StateDecoder {
                     }
                     Update::List { len, elements }
                 }
+                ty if ty.is_container() => Update::Patches(Patches::read(reader, ty, tick)?),
                 ty => Update::Value(read_value(reader, ty)?),
             };
             self.bytes_by_component[usize::from(field.component.0)] += (unread - reader.0.len()) as u64;
@@ -335,7 +342,25 @@ impl StateDecoder {
         }
     }
 
-    fn resolve(&mut self, id: EntityId, field: FieldId, update: Update) -> Result<Value, Malformed> {
+    /// The value that the next update of a container is applied to.
+    fn container(&mut self, id: EntityId, field: FieldId) -> &mut Value {
+        let known = self.known.get_mut(&id).expect("the entity has appeared");
+        let at = known.containers.iter().position(|(own, _)| *own == field).unwrap_or_else(|| {
+            let initial = &self.schema.initial(known.class, field.component)[usize::from(field.index)];
+            known.containers.push((field, initial.clone()));
+            known.containers.len() - 1
+        });
+        &mut known.containers[at].1
+    }
+
+    /// `known_tick` is the entity's tick before this update, unless it has just appeared.
+    fn resolve(
+        &mut self,
+        id: EntityId,
+        field: FieldId,
+        update: Update,
+        known_tick: Option<u64>,
+    ) -> Result<Value, Malformed> {
         match update {
             Update::Value(value) => Ok(value),
             Update::PositionDelta(delta, low) => {
@@ -344,7 +369,7 @@ impl StateDecoder {
                     .get(&id)
                     .and_then(|known| known.last_key)
                     .ok_or(Malformed("a position delta has no key before it"))?;
-                self.resolve(id, field, Update::MotionKey(delta.key(low, 0, last)))
+                self.resolve(id, field, Update::MotionKey(delta.key(low, 0, last)), known_tick)
             }
             Update::MotionKey(key) => {
                 if let Some(known) = self.known.get_mut(&id) {
@@ -358,16 +383,8 @@ impl StateDecoder {
                 Ok(key.position_at(self.snapshot.tick).into())
             }
             Update::List { len, elements } => {
-                let known = self.known.get_mut(&id).expect("the entity has appeared");
-                let at = known.lists.iter().position(|(list, _)| *list == field);
-                let old = match (
-                    at,
-                    &self.schema.initial(known.class, field.component)[usize::from(field.index)],
-                ) {
-                    (Some(at), _) => known.lists.swap_remove(at).1,
-                    (None, Value::Items(initial)) => initial.clone(),
-                    (None, other) => unreachable!("{other:?} is no list"),
-                };
+                let value = self.container(id, field);
+                let Value::Items(old) = &*value else { unreachable!("{value:?} is no built-in list") };
                 let mut elements = elements.into_iter().peekable();
                 let element = |at| {
                     elements
@@ -376,9 +393,13 @@ impl StateDecoder {
                         .or_else(|| old.get(at).cloned())
                 };
                 let list: Option<Arc<[Value]>> = (0..len).map(element).collect();
-                let list = list.ok_or(Malformed("a list has a hole"))?;
-                known.lists.push((field, list.clone()));
-                Ok(Value::Items(list))
+                *value = Value::Items(list.ok_or(Malformed("a list has a hole"))?);
+                Ok(value.clone())
+            }
+            Update::Patches(patches) => {
+                let value = self.container(id, field);
+                patches.apply(value, known_tick)?;
+                Ok(value.clone())
             }
         }
     }

@@ -15,7 +15,7 @@
 //!           delta:   the low 8 or 12 bits of a key at rest; the client's last key gives the other bits
 //!           event:   age  origin  count  (id  age)*  kind  value*    it waits until these entities are that new
 //!           out of view, despawned: nothing
-//! field   = number * 4 + key * 2 + more, then a value, a list's changes or a movement key
+//! field   = number * 4 + key * 2 + more, then a value, a built-in list's changes, patches or a movement key
 //! ```
 //!
 //! The payload that has the `EXACT` flag holds all unacknowledged changes to the entities that the client
@@ -28,6 +28,7 @@ mod format;
 mod fragments;
 mod motion;
 mod packer;
+mod patches;
 mod publisher;
 mod record;
 mod replica;

@@ -1,10 +1,11 @@
 //! The replicated state of one entity for one kind of viewer, with the tick at which each field changed.
 
 use gaggle_world::builtin::{PARENT, POSITION};
-use gaggle_world::{ClassId, ComponentSet, EntityId, FieldId, Schema, Slot, Value, World};
+use gaggle_world::{ClassId, ComponentSet, EntityId, FieldId, Slot, Type, Value, World};
 
 use super::format::{FieldNumbers, ItemKind};
 use super::motion::Motion;
+use super::patches::{self, PatchLog};
 use crate::ViewerKind;
 use crate::values::{write_entity, write_value};
 use crate::wire::Write;
@@ -29,8 +30,10 @@ impl EntityShape {
 struct FieldRecord {
     field: FieldId,
     value: Value,
-    /// For a list, when each element changed.
+    /// For a built-in list, when each element changed.
     elements_changed_at: Vec<u64>,
+    /// For any other container, once it has changed.
+    patches: Option<Box<PatchLog>>,
 }
 
 /// Decides whether an entry is sent. These are stored apart, so that the search for changes stays in the cache.
@@ -66,7 +69,12 @@ impl EntityRecord {
         let motion = world.position(slot).filter(|_| !is_exact).map(|position| Motion::new(tick, position));
         let fields = viewer.fields(world, slot).filter(|&field| is_exact || field != POSITION);
         let entries = fields.filter_map(|field| {
-            Some(FieldRecord { field, value: world.value(slot, field)?, elements_changed_at: Vec::new() })
+            Some(FieldRecord {
+                field,
+                value: world.value(slot, field)?,
+                elements_changed_at: Vec::new(),
+                patches: None,
+            })
         });
         let entries: Vec<FieldRecord> = entries.collect();
         let changes = entries.iter().map(|entry| FieldChange::of(world, slot, entry)).collect();
@@ -110,18 +118,9 @@ impl EntityRecord {
         }
         for (entry, change) in self.entries.iter_mut().zip(&mut self.changes) {
             let value = world.value(slot, entry.field).expect("the shape is unchanged");
-            if value == entry.value {
+            if !entry.update(world, value, self.shaped_at) {
                 continue;
             }
-            if let (Value::Items(old), Value::Items(new)) = (&entry.value, &value) {
-                entry.elements_changed_at.resize(new.len(), self.shaped_at);
-                for (at, changed_at) in entry.elements_changed_at.iter_mut().enumerate() {
-                    if old.get(at) != new.get(at) {
-                        *changed_at = world.tick;
-                    }
-                }
-            }
-            entry.value = value;
             *change = FieldChange::of(world, slot, entry);
             self.entries_changed_at = world.tick;
         }
@@ -217,7 +216,7 @@ impl EntityRecord {
         }
         while let Some(entry) = entries.next() {
             out.uint(numbers.tag(entry.field) | u64::from(entries.peek().is_some()));
-            entry.write(out, schema, baseline);
+            entry.write(out, world, baseline);
         }
         item
     }
@@ -232,11 +231,41 @@ impl FieldChange {
 }
 
 impl FieldRecord {
-    /// A list is its length and a count, then that many elements, each after the number skipped before it.
-    fn write(&self, out: &mut Vec<u8>, schema: &Schema, baseline: Option<u64>) {
-        let ty = &schema.field(self.field).ty;
-        let (Some(element), Value::Items(items)) = (ty.element(), &self.value) else {
-            return write_value(out, ty, &self.value);
+    /// Takes the field's current value, and returns whether that is a change.
+    #[inline]
+    fn update(&mut self, world: &World, value: Value, shaped_at: u64) -> bool {
+        if value == self.value {
+            // An equal list that was built anew shares nothing with the old one, and would be read again each time.
+            self.value = value;
+            return false;
+        }
+        match (&world.schema().field(self.field).ty, &self.value, &value) {
+            (Type::Array(_), Value::Items(old), Value::Items(new)) => {
+                self.elements_changed_at.resize(new.len(), shaped_at);
+                for (at, changed_at) in self.elements_changed_at.iter_mut().enumerate() {
+                    if old.get(at) != new.get(at) {
+                        *changed_at = world.tick;
+                    }
+                }
+            }
+            (ty, old, new) if ty.is_container() => {
+                self.patches.get_or_insert_default().push(world.tick, ty, &ty.diff(old, new), new);
+            }
+            _ => {}
+        }
+        self.value = value;
+        true
+    }
+
+    /// A built-in list is its length and a count, then that many elements, each after the number skipped before
+    /// it.
+    fn write(&self, out: &mut Vec<u8>, world: &World, baseline: Option<u64>) {
+        let (element, items) = match (&world.schema().field(self.field).ty, &self.value) {
+            (Type::Array(element), Value::Items(items)) => (element, items),
+            (ty, value) if ty.is_container() => {
+                return patches::write_update(out, ty, value, self.patches.as_deref(), baseline, world.tick);
+            }
+            (ty, value) => return write_value(out, ty, value),
         };
         let is_news = |&at: &usize| baseline.is_none_or(|baseline| self.elements_changed_at[at] > baseline);
         out.uint(items.len() as u64);

@@ -41,7 +41,9 @@ impl Checkpoint {
     /// Call it once. The changes must be stored in one transaction, however many tries that takes.
     pub fn take_changes(&mut self) -> SaveChanges {
         let mut changes = self.writer.write();
-        changes.players.append(&mut self.departed);
+        changes
+            .players
+            .extend(std::mem::take(&mut self.departed).into_iter().map(|(id, text)| (id, text.into())));
         changes
     }
 }

@@ -1,6 +1,7 @@
 //! The engine as a whole: games in memory, played through the real pipelines.
 
 mod backups;
+mod collections;
 mod display;
 mod guards;
 mod hooks;

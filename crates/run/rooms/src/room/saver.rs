@@ -185,11 +185,13 @@ impl Saver {
         // Turning the checkpoint into text is slow, so it is part of the job.
         self.write(move |journal| {
             let SaveChanges { parts, players } = checkpoint.take_changes();
+            let parts =
+                parts.into_iter().map(|(name, text)| (name, text.map(|text| text.joined()))).collect();
             let mut batch = JournalBatch { parts, players: Vec::new(), departures };
             for (id, data) in players {
                 // A player whom an embedding program has connected to the server itself has no lease, and is not saved.
                 if let Some(&fence) = fences.get(&id) {
-                    batch.players.push((id, fence, data));
+                    batch.players.push((id, fence, data.joined()));
                 }
             }
             journal.record(batch);

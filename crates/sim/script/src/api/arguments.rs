@@ -31,7 +31,7 @@ impl<'vm> Stack<'vm> {
     }
 
     /// The name of the running native function.
-    pub(super) fn native_name(self) -> String {
+    pub(crate) fn native_name(self) -> String {
         self.frame(0).and_then(|frame| frame.function).unwrap_or_default()
     }
 

@@ -42,6 +42,7 @@ use crate::handle::WorldId;
 use crate::native::{Native, NativeLists};
 use crate::values::{install_records, push_constants};
 use crate::vm::Stack;
+use crate::{maps, paths};
 
 pub(crate) const NATIVES: NativeLists = &[
     entity::NATIVES,
@@ -85,6 +86,8 @@ pub(crate) fn install(stack: Stack, data: &[(String, Constant)]) {
     let globals = sandbox::push_globals(stack);
     entity::install(stack);
     install_records(stack);
+    maps::install_pairs(stack, globals);
+    paths::install(stack, globals);
     events::install(stack, globals);
     stack.set_natives(globals, Native::GLOBAL, WorldId::MAIN);
     for name in FUNCTION_TABLES {

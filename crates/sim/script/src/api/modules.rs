@@ -38,7 +38,8 @@ fn run_module(stack: Stack, path: &str) -> Result<(), Fault> {
         stack.freeze(stack.push_table(0, 0));
         stack.set_field(globals, "os");
     }
-    stack.push_script(path, &host.sources[path], globals)?;
+    let source = &host.sources[path];
+    stack.push_script(path, host.path_names.rewrite(source).as_ref().unwrap_or(source), globals)?;
     stack.call(0, Some(1));
     // Globals are constant from now on, because a rollback could not undo a change to one.
     stack.freeze(globals);

@@ -137,7 +137,10 @@ impl Vm {
         } else if state.steps.get() < 0 {
             CallState::overrun().message
         } else if message == "attempt to modify a readonly table" {
-            format!("{message}; lists, records, data, modules and globals are frozen: change a table.clone")
+            format!(
+                "{message}; data, modules, globals and values read from fields are frozen: write through the \
+                 field, as in e.Bag.items[1] = x, or change a table.clone"
+            )
         } else if message.starts_with("attempt to index vector with") {
             format!("{message}; a vector has x and y, and cannot be changed: assign a new vec2(x, y)")
         } else {

@@ -2,8 +2,8 @@
 //!
 //! Luau's errors are C++ exceptions. They unwind through the Rust frames of native functions, run their
 //! destructors, and stop at [`Stack::call_protected`]. In a browser the destructors do not run. So a native
-//! function that calls script code must own nothing during that call, except through [`holding`]. No other call
-//! into Luau raises an error.
+//! function that calls script code must own nothing during that call, except through [`holding`]. Indexing with
+//! metamethods counts as such a call. No other call into Luau raises an error.
 
 mod callbacks;
 mod compile;

@@ -311,6 +311,39 @@ impl<'vm> Stack<'vm> {
         self.top()
     }
 
+    /// Pushes `object[key]` as a script would read it, and returns its index. It may run script code or raise an
+    /// error, like [`Stack::call`].
+    pub fn push_indexed(self, object: i32, key: i32) -> i32 {
+        self.push_copy(key);
+        unsafe { ffi::lua_gettable(self.state, object) };
+        self.top()
+    }
+
+    /// Runs `object[key] = value` as a script would. It may run script code or raise an error.
+    pub fn assign(self, object: i32, key: i32, value: i32) {
+        self.push_copy(key);
+        self.push_copy(value);
+        unsafe { ffi::lua_settable(self.state, object) }
+    }
+
+    /// Pushes `#value` as a script would read it, or returns false if the value has no length. It may run script
+    /// code or raise an error.
+    pub fn push_length(self, index: i32) -> bool {
+        if unsafe { ffi::luaL_callmeta(self.state, index, c"__len".as_ptr()) } != 0 {
+            return true;
+        }
+        let has_length = matches!(self.kind(index), ValueKind::Table | ValueKind::String);
+        if has_length {
+            self.push_number(self.len(index) as f64);
+        }
+        has_length
+    }
+
+    /// Pops a value and the key below it into the table, without metamethods. The key must not be nil or NaN.
+    pub fn set_at_key(self, table: i32) {
+        unsafe { ffi::lua_rawset(self.state, table) }
+    }
+
     /// Pushes `table[position]`, counting from 1, and returns its index.
     pub fn push_element(self, table: i32, position: usize) -> i32 {
         unsafe { ffi::lua_rawgeti_(self.state, table, position as c_int) };

@@ -10,7 +10,7 @@ use crate::builtin::{CHUNK, INPUT, PLAYER, POSITION, TELEPORT, TELEPORT_TICK, TR
 use crate::schedule::Schedule;
 use crate::{
     ClassId, ComponentId, ComponentSet, Draws, EntityId, Event, Fault, FieldId, FromValue, Growth, RandomKey,
-    Role, Schema, SeenBy, Slot, Type, Value, World, limits,
+    Record, Role, Schema, SeenBy, Slot, Type, Value, World, limits,
 };
 
 /// State for a rule body that measures its own time. It is kept between calls while the rule runs over its
@@ -177,21 +177,26 @@ impl<'a> Call<'a> {
         self.state.charge(cost::FIELD)?;
         self.state.side.check_field(self.schema(), field)?;
         match self.world.value(self.slot(id)?, field) {
-            Some(Value::Items(items)) if matches!(self.schema().field(field).ty, Type::Record(_)) => {
-                Ok(Value::Items(items.iter().map(|item| self.nil_if_despawned(item.clone())).collect()))
-            }
-            Some(value) => Ok(self.nil_if_despawned(value)),
+            Some(value) => Ok(self.nil_if_despawned(&self.schema().field(field).ty, value)),
             None => Err(self.missing_component(id, field.component)),
         }
     }
 
     /// A reference to a despawned entity reads as nil.
     #[inline]
-    fn nil_if_despawned(&self, value: Value) -> Value {
+    pub(super) fn nil_if_despawned(&self, ty: &Type, value: Value) -> Value {
         match value {
             Value::Entity(Some(target)) if !self.is_alive(target) => Value::Entity(None),
+            Value::Items(items) if let Type::Record(record) = ty => {
+                self.record_without_despawned(record, &items)
+            }
             value => value,
         }
+    }
+
+    fn record_without_despawned(&self, record: &Record, items: &[Value]) -> Value {
+        let fields = record.fields.iter().zip(items);
+        Value::Items(fields.map(|(field, item)| self.nil_if_despawned(&field.ty, item.clone())).collect())
     }
 
     #[inline]
@@ -408,7 +413,7 @@ impl<'a> Call<'a> {
     /// Makes a change, if this side has the authority. On a client, a predicted rule's change to one of the server's
     /// entities is predicted, even if that entity is not.
     #[inline]
-    fn change(
+    pub(super) fn change(
         &mut self,
         id: EntityId,
         slot: Slot,
@@ -488,7 +493,7 @@ impl<'a> Call<'a> {
         Fault::new(format!("entity {id} is gone{or_unseen}; check `alive` first"))
     }
 
-    fn missing_component(&self, id: EntityId, component: ComponentId) -> Fault {
+    pub(super) fn missing_component(&self, id: EntityId, component: ComponentId) -> Fault {
         let name = &self.schema().component(component).name;
         Fault::new(format!("entity {id} has no {name}; check e:has(\"{name}\") first"))
     }

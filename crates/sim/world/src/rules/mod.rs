@@ -3,6 +3,7 @@
 mod budget;
 mod call;
 mod dispatch;
+mod edits;
 mod fault;
 mod folder;
 mod messages;

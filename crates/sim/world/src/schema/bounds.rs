@@ -1,6 +1,6 @@
 //! Number types, and the limits that a field puts on its values.
 
-use super::limits;
+use super::{Type, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberType {
@@ -47,12 +47,12 @@ impl NumberType {
     }
 }
 
-/// `min` and `max` hold for a number, each axis of a `vec2`, and each element of a list of those.
+/// `min` and `max` hold for a number, each axis of a `vec2`, and each of those in a list or a map.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     pub min: f64,
     pub max: f64,
-    /// Characters of a string, or elements of a list.
+    /// Characters of a string, or elements of each list and map in the field.
     pub max_len: usize,
     pub clamp: bool,
 }
@@ -68,6 +68,11 @@ impl Bounds {
     #[inline]
     pub fn is_open(&self) -> bool {
         self.min == f64::NEG_INFINITY && self.max == f64::INFINITY
+    }
+
+    /// The bounds of a list's elements or a map's values. A string there has the default length.
+    pub fn for_element(&self, element: &Type) -> Self {
+        if let Type::Text = element { Self { max_len: limits::DEFAULT_MAX_LEN, ..*self } } else { *self }
     }
 
     /// The least and the greatest number that can be stored.

@@ -4,7 +4,9 @@ mod bounds;
 pub mod builtin;
 mod choices;
 mod class;
+mod diff;
 mod game_names;
+mod paths;
 mod types;
 
 use std::any::Any;
@@ -28,8 +30,16 @@ pub mod limits {
     /// Fields of one component, resource, event, command or record.
     pub const FIELDS: usize = 64;
     pub const DEFAULT_MAX_LEN: usize = 256;
-    /// The greatest `max_len`.
+    /// The greatest `max_len` of a string or a built-in list.
     pub const MAX_LEN: usize = 65_536;
+    /// The greatest `max_len` of a game's list or map.
+    pub const MAX_COLLECTION_LEN: usize = 1_000_000;
+    /// How deep lists, maps and records may nest in one field.
+    pub const NESTING: usize = 8;
+    /// The fields of all the records in one field's type, counting a record each time that it is used.
+    pub const NESTED_FIELDS: usize = 4096;
+    /// One value, as a script or a file gives it.
+    pub const VALUE_BYTES: usize = 128 << 20;
     pub const ENTITIES: usize = 2_000_000;
     /// All the strings and lists of one world.
     pub const OUT_OF_LINE_BYTES: usize = 512 << 20;

@@ -10,10 +10,10 @@ use std::sync::Arc;
 use gaggle_catalog::Catalog;
 use glam::Vec2;
 
-use super::{Bounds, ChoiceKind, Choices, NameKind, NumberType, limits};
-use crate::{Color, EntityId, Value, cell};
+use super::{Bounds, ChoiceKind, Choices, NameKind, NumberType};
+use crate::{Color, Elements, EntityId, List, Map, Value, cell};
 
-/// The type of a field. Records and lists are *containers*, and all other types are *leaves*.
+/// The type of a field. Records, lists and maps are *containers*, and all other types are *leaves*.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Bool,
@@ -24,7 +24,11 @@ pub enum Type {
     Entity,
     Choice(Arc<Choices>),
     Record(Arc<Record>),
+    /// One of the engine's own lists. It is flat, so that systems can read it as a slice.
+    Array(Box<Type>),
     List(Box<Type>),
+    /// The types of the keys and of the values.
+    Map(Box<Type>, Box<Type>),
 }
 
 /// A value together with what its type says about it. Code that writes a value in some format matches on this.
@@ -40,10 +44,12 @@ pub enum TypedValue<'a> {
     /// Has one value for each of the record's fields.
     Record(&'a Record, &'a [Value]),
     /// The type of the elements, and the elements.
-    List(&'a Type, &'a [Value]),
+    List(&'a Type, Elements<'a>),
+    /// The types of the keys and of the values, and the entries.
+    Map(&'a Type, &'a Type, &'a Map),
 }
 
-/// A flat group of fields, used as a field's type.
+/// A group of fields, used as a field's type.
 #[derive(Debug, PartialEq)]
 pub struct Record {
     pub name: String,
@@ -67,11 +73,31 @@ impl Type {
         Self::List(Box::new(element))
     }
 
+    pub fn array(element: Self) -> Self {
+        Self::Array(Box::new(element))
+    }
+
+    /// `key` must pass [`Type::is_key`].
+    pub fn map(key: Self, value: Self) -> Self {
+        assert!(key.is_key(), "{} cannot be a map's key", key.name());
+        Self::Map(Box::new(key), Box::new(value))
+    }
+
+    /// Whether a map's keys can have this type.
+    pub fn is_key(&self) -> bool {
+        match self {
+            Self::Text => true,
+            Self::Number(kind) => kind.is_integer(),
+            Self::Choice(choices) => matches!(choices.kind, ChoiceKind::Enum | ChoiceKind::Key(_)),
+            _ => false,
+        }
+    }
+
     /// Whether its values hold other values.
     #[inline]
     pub fn is_container(&self) -> bool {
         match self {
-            Self::Record(_) | Self::List(_) => true,
+            Self::Record(_) | Self::Array(_) | Self::List(_) | Self::Map(..) => true,
             Self::Bool
             | Self::Number(_)
             | Self::Vec2
@@ -91,17 +117,35 @@ impl Type {
     /// The type of the elements, if this is a list.
     #[inline]
     pub fn element(&self) -> Option<&Self> {
-        if let Self::List(element) = self { Some(element) } else { None }
+        if let Self::Array(element) | Self::List(element) = self { Some(element) } else { None }
     }
 
-    /// The leaf or record inside any lists: `u8` for `list<u8>`, and for `u8` itself.
+    /// The type of the keys, if this is a map.
+    pub fn key(&self) -> Option<&Self> {
+        if let Self::Map(key, _) = self { Some(key) } else { None }
+    }
+
+    /// The type of a list's elements or of a map's values.
+    pub fn content(&self) -> Option<&Self> {
+        if let Self::Map(_, value) = self { Some(value) } else { self.element() }
+    }
+
+    /// The leaf or record inside any lists and maps: `u8` for `list<u8>`, and for `u8` itself.
     pub fn innermost(&self) -> &Self {
-        self.element().map_or(self, Self::innermost)
+        self.content().map_or(self, Self::innermost)
+    }
+
+    /// How many containers deep it is. A leaf's depth is zero.
+    pub fn depth(&self) -> usize {
+        match self {
+            Self::Record(record) => 1 + record.fields.iter().map(|field| field.ty.depth()).max().unwrap_or(0),
+            _ => self.content().map_or(0, |content| 1 + content.depth()),
+        }
     }
 
     /// Whether `max_len` applies to it.
     pub fn has_len(&self) -> bool {
-        matches!(self, Self::Text) || self.element().is_some()
+        matches!(self, Self::Text) || self.content().is_some()
     }
 
     /// The kind of number that `min` and `max` apply to, if they apply.
@@ -122,7 +166,11 @@ impl Type {
                     field.ty.walk(visit);
                 }
             }
-            Self::List(element) => element.walk(visit),
+            Self::Array(element) | Self::List(element) => element.walk(visit),
+            Self::Map(key, value) => {
+                key.walk(visit);
+                value.walk(visit);
+            }
             Self::Bool
             | Self::Number(_)
             | Self::Vec2
@@ -163,7 +211,8 @@ impl Type {
                 ChoiceKind::NameKind(kind) => kind.noun().into(),
             },
             Self::Record(record) => record.name.clone(),
-            Self::List(element) => format!("list<{}>", element.name_with(custom)),
+            Self::Array(element) | Self::List(element) => format!("list<{}>", element.name_with(custom)),
+            Self::Map(key, value) => format!("map<{}, {}>", key.name_with(custom), value.name_with(custom)),
         })
     }
 
@@ -185,13 +234,18 @@ impl Type {
                 ChoiceKind::NameKind(name_kind) => format!("a {}'s name", name_kind.noun()),
             },
             Self::Record(record) => format!("a {} record", record.name),
-            Self::List(_) => "a list".into(),
+            Self::Array(_) | Self::List(_) => "a list".into(),
+            Self::Map(..) => "a map".into(),
         }
     }
 
     /// What is wrapped around [`Type::innermost`], in words: "list of ", or nothing. Saves store this text.
     pub fn describe_nesting(&self) -> String {
-        self.element().map_or_else(String::new, |element| format!("list of {}", element.describe_nesting()))
+        match self {
+            Self::Array(element) | Self::List(element) => format!("list of {}", element.describe_nesting()),
+            Self::Map(key, value) => format!("map from {} to {}", key.name(), value.describe_nesting()),
+            _ => String::new(),
+        }
     }
 }
 
@@ -202,10 +256,21 @@ impl Type {
         match self {
             Self::Text => "".into(),
             Self::Record(record) => Value::Items(record.defaults().into()),
-            Self::List(_) => Value::Items([].into()),
+            Self::Array(_) => Value::Items([].into()),
+            Self::List(_) => List::default().into(),
+            Self::Map(..) => Map::default().into(),
             Self::Bool | Self::Number(_) | Self::Vec2 | Self::Color | Self::Entity | Self::Choice(_) => {
                 self.value_in(0)
             }
+        }
+    }
+
+    /// The value of this list type that has these elements.
+    pub fn list_of(&self, elements: Vec<Value>) -> Value {
+        if let Self::List(_) = self {
+            List::from_iter(elements).into()
+        } else {
+            Value::Items(elements.into())
         }
     }
 
@@ -235,7 +300,10 @@ impl Type {
             (_, &Value::Entity(id)) => TypedValue::Entity(id),
             (Self::Choice(choices), &Value::Choice(index)) => TypedValue::Choice(choices, index),
             (Self::Record(record), Value::Items(items)) => TypedValue::Record(record, items),
-            (Self::List(element), Value::Items(items)) => TypedValue::List(element, items),
+            (Self::Array(element) | Self::List(element), _) if let Some(items) = value.elements() => {
+                TypedValue::List(element, items)
+            }
+            (Self::Map(key, element), Value::Map(map)) => TypedValue::Map(key, element, map),
             _ => unreachable!("{value:?} does not fit {self:?}"),
         }
     }
@@ -249,7 +317,13 @@ impl Type {
                 }
             }
             TypedValue::List(element, items) => {
-                for item in items {
+                for item in items.iter() {
+                    element.each_leaf(item, visit);
+                }
+            }
+            TypedValue::Map(key_type, element, map) => {
+                for (key, item) in map.iter() {
+                    key_type.each_leaf(key, visit);
                     element.each_leaf(item, visit);
                 }
             }
@@ -258,7 +332,7 @@ impl Type {
     }
 
     /// See [`Field::admit`].
-    fn admit(&self, bounds: &Bounds, value: Value) -> Result<Value, String> {
+    pub(super) fn admit(&self, bounds: &Bounds, value: Value) -> Result<Value, String> {
         Ok(match (self, value) {
             (Self::Bool, value @ Value::Bool(_))
             | (Self::Color, value @ Value::Color(_))
@@ -284,21 +358,43 @@ impl Type {
                 });
                 Value::Items(admitted.collect::<Result<_, _>>()?)
             }
-            (Self::List(element), Value::Items(items)) => {
+            (Self::Array(element) | Self::List(element), ref value) if let Some(items) = value.elements() => {
                 if items.len() > bounds.max_len && !bounds.clamp {
-                    return Err(bounds.too_long("elements", items.len()));
+                    return Err(self.too_long(bounds, items.len()));
                 }
-                let element_bounds = Bounds { max_len: limits::DEFAULT_MAX_LEN, ..*bounds };
+                let inner = bounds.for_element(element);
                 let admitted = items.iter().take(bounds.max_len).zip(1..).map(|(item, at)| {
-                    element.admit(&element_bounds, item.clone()).map_err(|why| format!("element {at} {why}"))
+                    element.admit(&inner, item.clone()).map_err(|why| format!("element {at} {why}"))
                 });
-                Value::Items(admitted.collect::<Result<_, _>>()?)
+                self.list_of(admitted.collect::<Result<_, _>>()?)
+            }
+            (Self::Map(key_type, element), Value::Map(map)) => {
+                if map.len() > bounds.max_len && !bounds.clamp {
+                    return Err(self.too_long(bounds, map.len()));
+                }
+                let inner = bounds.for_element(element);
+                let admitted = map.iter().take(bounds.max_len).map(|(key, item)| {
+                    let key = key_type.admit_key(key.clone())?;
+                    let refused = |why| format!("entry `{}` {why}", key_type.key_text(&key));
+                    let item = element.admit(&inner, item.clone()).map_err(refused)?;
+                    Ok((key, item))
+                });
+                Value::Map(admitted.collect::<Result<_, String>>()?)
             }
             (ty, value) => return Err(format!("must be {}, not {value:?}", ty.describe())),
         })
     }
 
-    /// Converts a value of the type `from` to this type, without checking bounds. A list drops the elements that
+    pub(super) fn too_long(&self, bounds: &Bounds, len: usize) -> String {
+        match self {
+            Self::Map(..) => {
+                format!("{}; raise its `max_len` in schema.toml", bounds.too_long("entries", len))
+            }
+            _ => bounds.too_long("elements", len),
+        }
+    }
+
+    /// Converts a value of the type `from` to this type, without checking bounds. A list or a map drops what
     /// cannot be converted.
     fn convert(&self, from: &Self, value: &Value) -> Option<Value> {
         Some(match (from, self, value) {
@@ -312,8 +408,15 @@ impl Type {
             (Self::Record(from), Self::Record(to), Value::Items(items)) => {
                 Value::Items(convert_fields(&from.fields, &to.fields, items).into())
             }
-            (Self::List(from), Self::List(to), Value::Items(items)) => {
-                Value::Items(items.iter().filter_map(|item| to.convert(from, item)).collect())
+            (Self::Array(from) | Self::List(from), Self::Array(to) | Self::List(to), _) => {
+                self.list_of(value.elements()?.iter().filter_map(|item| to.convert(from, item)).collect())
+            }
+            (Self::Map(from_key, from), Self::Map(to_key, to), Value::Map(map)) => {
+                let convert = |(key, item)| {
+                    let key = to_key.parse_key(&from_key.key_text(key))?;
+                    Some((key, to.convert(from, item)?))
+                };
+                Value::Map(map.iter().filter_map(convert).collect())
             }
             _ if std::mem::discriminant(self) == std::mem::discriminant(from) => value.clone(),
             _ => return None,
@@ -398,6 +501,9 @@ impl Field {
 
     /// Whether the value could be stored as it is.
     pub fn holds(&self, value: &Value) -> bool {
+        if self.ty.is_container() {
+            return self.ty.holds(&self.bounds, value);
+        }
         self.admit(value.clone()).is_ok_and(|admitted| admitted == *value)
     }
 

@@ -127,7 +127,7 @@ impl World {
                 // A field with no declared default keeps its value, even if a different choice is now the
                 // first.
                 let is_unset = |new: FieldId| {
-                    matches!(initial, Value::Choice(_) | Value::Items(_))
+                    matches!(initial, Value::Choice(_) | Value::Items(_) | Value::List(_) | Value::Map(_))
                         && *initial == declared.ty.zero()
                         && migration.to.initial(class, new.component)[usize::from(new.index)]
                             == migration.to.field(new).ty.zero()

@@ -46,9 +46,10 @@ use crate::event::RecentEvents;
 use crate::query::QueryCache;
 use crate::spatial::Grid;
 use crate::table::Table;
+use crate::value::VALUE_BYTES;
 use crate::{
-    Cells, ClassId, ComponentId, ComponentSet, EntityId, Event, Fault, FieldId, FromValue, Net, Origin,
-    RandomKeys, Schema, Slot, SlotBits, SlotSet, Value, cell,
+    BadPath, Cells, ClassId, ComponentId, ComponentSet, Edit, EntityId, Event, Fault, FieldId, FromValue,
+    Net, Origin, RandomKeys, Schema, Slot, SlotBits, SlotSet, Value, cell,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -342,7 +343,15 @@ impl World {
         T::from_value(self.value(self.slot(id)?, field)?)
     }
 
-    /// A list's elements. There are none if the entity lacks the component.
+    /// Borrows a string, a list, a map or a record. `None` if the entity lacks the component, or the field has
+    /// another type.
+    #[inline]
+    pub fn stored(&self, slot: Slot, field: FieldId) -> Option<&Value> {
+        self.table(field.component).stored(field.index.into(), slot)
+    }
+
+    /// A built-in list's elements. There are none if the entity lacks the component. Use [`World::stored`] for a
+    /// game's list.
     #[inline]
     pub fn elements(&self, slot: Slot, field: FieldId) -> &[Value] {
         self.table(field.component).elements(field.index.into(), slot).unwrap_or_default()
@@ -372,7 +381,7 @@ impl World {
         let after = table.weight;
         self.mark_written(slot, field);
         let is_logged = self.logs_writes_to(slot);
-        if let Value::Text(_) | Value::Items(_) = old {
+        if let Value::Text(_) | Value::Items(_) | Value::List(_) | Value::Map(_) = old {
             self.mark_snapshot_dirty(slot);
             self.memory.permanent = self.memory.permanent + after - before;
             if is_logged {
@@ -382,6 +391,25 @@ impl World {
         if is_logged {
             self.log(Undo::Wrote { slot, field, old });
         }
+    }
+
+    /// Edits a field in place. The field must [hold](crate::Field::holds) the result.
+    pub fn edit(&mut self, slot: Slot, field: FieldId, edit: Edit) -> Result<(), BadPath> {
+        let table = &mut self.tables[usize::from(field.component.0)];
+        let before = table.weight;
+        let operation = table.edit(field.index.into(), slot, &edit)?;
+        self.memory.permanent = self.memory.permanent + table.weight - before;
+        if operation == edit.operation {
+            return Ok(());
+        }
+        self.mark_written(slot, field);
+        self.mark_snapshot_dirty(slot);
+        if self.logs_writes_to(slot) {
+            let held = edit.path.iter().chain(operation.value());
+            self.memory.undo += held.map(|value| VALUE_BYTES + value.weight()).sum::<usize>();
+            self.log(Undo::Edited { slot, field, inverse: Edit { path: edit.path, operation } });
+        }
+        Ok(())
     }
 
     /// Stores already validated cells for many entities at once, outside any transaction.

@@ -57,6 +57,11 @@ impl SaveSnapshot {
         world.snapshot_dirty.is_some()
     }
 
+    /// How many entities it has still to copy.
+    pub fn backlog(&self, world: &World) -> usize {
+        world.snapshot_dirty.as_ref().map_or(0, |dirty| dirty.as_slice().len())
+    }
+
     /// Copies at most `max_entities` entities. Returns whether the snapshot has caught up.
     pub fn catch_up(&mut self, world: &mut World, max_entities: usize) -> bool {
         self.entities.reserve(world.ids.len().saturating_sub(self.entities.len()));

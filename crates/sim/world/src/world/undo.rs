@@ -2,7 +2,7 @@
 
 use super::memory::event_bytes;
 use super::{Header, InactiveFields, World};
-use crate::{ComponentId, EntityId, FieldId, Slot, Value};
+use crate::{ComponentId, Edit, EntityId, FieldId, Slot, Value};
 
 /// The capacity that the log keeps between calls.
 const KEPT_ENTRIES: usize = 1 << 18;
@@ -18,6 +18,11 @@ pub(super) enum Undo {
         field: FieldId,
         index: usize,
         old: Value,
+    },
+    Edited {
+        slot: Slot,
+        field: FieldId,
+        inverse: Edit,
     },
     Raised,
     TookId,
@@ -73,6 +78,9 @@ impl World {
         match entry {
             Undo::Wrote { slot, field, old } => self.store(slot, field, old),
             Undo::WroteElement { slot, field, index, old } => self.store_element(slot, field, index, old),
+            Undo::Edited { slot, field, inverse } => {
+                self.edit(slot, field, inverse).expect("later changes are undone first")
+            }
             Undo::Raised => self.memory.events[0] -= self.events.pop().as_ref().map_or(0, event_bytes),
             Undo::TookId => self.next_id.0 -= 1,
             Undo::Inserted(slot) => {

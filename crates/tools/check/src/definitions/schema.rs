@@ -177,7 +177,11 @@ impl Generated {
                 ChoiceKind::Enum | ChoiceKind::Key(_) => union(choices.names()),
             },
             Type::Record(record) => self.record(record),
-            Type::List(element) => match &**element {
+            Type::Map(key, element) => match &**element {
+                Type::Entity => format!("{{ [{}]: Entity }}", self.type_of(key)),
+                element => format!("{{ [{}]: {} }}", self.type_of(key), self.type_of(element)),
+            },
+            Type::Array(element) | Type::List(element) => match &**element {
                 Type::Entity => "{ Entity }".into(),
                 element => format!("{{ {} }}", self.type_of(element)),
             },

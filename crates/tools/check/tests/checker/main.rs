@@ -24,6 +24,15 @@ luck = { type = "f32", seen_by = "server" }
 slots = "list<Slot>"
 best = "Slot"
 
+[components.Journal]
+quests = "map<string, Quest>"
+owned = "map<key<items>, u16>"
+notes = "map<u8, string>"
+rules = { type = "list<string>", readonly = true }
+
+[records.Quest]
+kills = "map<string, u8>"
+
 [components.Walker]
 speed = { type = "f32", readonly = true }
 target = "entity"
@@ -40,6 +49,7 @@ glow = "f32"
 
 [resources.Round]
 score = "u32"
+scores = "map<string, u32>"
 phase = { type = "enum", of = ["lobby", "playing"] }
 
 [events.Hit]

@@ -61,6 +61,11 @@ fn finds_state_mistakes() {
 }
 
 #[test]
+fn finds_collection_mistakes() {
+    run(include_str!("mistakes/collections.txt"));
+}
+
+#[test]
 fn finds_option_and_content_mistakes() {
     run(include_str!("mistakes/options.txt"));
 }

@@ -16,6 +16,7 @@ fn valid_scripts_have_no_findings() {
         ("server/knowing.luau", include_str!("sound/knowing.luau")),
         ("server/loading.luau", include_str!("sound/loading.luau")),
         ("server/gathering.luau", include_str!("sound/gathering.luau")),
+        ("server/collections.luau", include_str!("sound/collections.luau")),
         ("server/tools.luau", TOOLS),
         ("client/knowing.luau", include_str!("sound/knowing_client.luau")),
         ("client/habits.luau", include_str!("sound/client.luau")),

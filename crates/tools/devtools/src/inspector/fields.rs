@@ -60,6 +60,11 @@ fn show(ty: &Type, value: &Value) -> String {
                 .map(|(field, item)| format!("{} = {}", field.name, show(&field.ty, item)));
             format!("{{{}}}", Vec::from_iter(fields).join(", "))
         }
+        TypedValue::Map(key_type, element, map) => {
+            let entry = |(key, item)| format!("{} = {}", show(key_type, key), show(element, item));
+            let shown = Vec::from_iter(map.iter().take(MAX_ITEMS).map(entry)).join("; ");
+            format!("{}: {{{shown}{}}}", map.len(), if map.len() > MAX_ITEMS { "; …" } else { "" })
+        }
         TypedValue::List(element, items) => {
             let shown =
                 Vec::from_iter(items.iter().take(MAX_ITEMS).map(|item| show(element, item))).join("; ");

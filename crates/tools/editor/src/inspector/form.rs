@@ -23,6 +23,8 @@ pub enum WidgetKind {
     Asset(fn(&AssetKind) -> bool),
     /// The entry describes an element, and its default is what a new one starts as. A file may give a lone element for a list.
     List(Box<FormEntry>),
+    /// The type of the keys, and an entry that describes a value.
+    Map(Type, Box<FormEntry>),
     /// A file may give just the first key's value for the whole.
     Record(Vec<FormEntry>),
     /// Any value, typed as TOML.
@@ -237,13 +239,15 @@ impl WidgetKind {
             Type::Choice(choices) if choices.kind == ChoiceKind::Asset => Self::Asset(|_| true),
             Type::Choice(choices) => Self::Choice(choices.clone()),
             Type::Record(record) => Self::Record(record.fields.iter().map(FormEntry::of_field).collect()),
-            Type::List(element) => match Self::of(field, element) {
-                fixed @ Self::Fixed(_) => fixed,
-                kind => {
-                    let zero = Field::new("", Type::clone(element)).bounds(field.bounds).default;
-                    Self::List(FormEntry::new("", kind, constant(&zero, element)).into())
+            Type::Array(element) | Type::List(element) | Type::Map(_, element) => {
+                let zero = Field::new("", Type::clone(element)).bounds(field.bounds).default;
+                let entry = |kind| FormEntry::new("", kind, constant(&zero, element)).into();
+                match (Self::of(field, element), ty.key()) {
+                    (fixed @ Self::Fixed(_), _) => fixed,
+                    (kind, Some(key)) => Self::Map(key.clone(), entry(kind)),
+                    (kind, None) => Self::List(entry(kind)),
                 }
-            },
+            }
         }
     }
 }
@@ -263,6 +267,9 @@ pub fn constant(value: &Value, ty: &Type) -> Constant {
         TypedValue::List(element, items) => {
             Constant::List(items.iter().map(|it| constant(it, element)).collect())
         }
+        TypedValue::Map(key_type, element, map) => Constant::Table(
+            map.iter().map(|(key, it)| (key_type.key_text(key), constant(it, element))).collect(),
+        ),
         TypedValue::Record(record, items) => {
             let own = record.fields.iter().zip(items.iter()).filter(|(field, item)| field.default != **item);
             Constant::Table(

@@ -12,7 +12,8 @@ use crate::dialogs::ask;
 use crate::theme;
 use crate::workspace::Workspace;
 
-const GROUPS: [&str; 5] = ["components", "resources", "events", "commands", "records"];
+const GROUPS: [&str; 6] = ["components", "resources", "events", "commands", "records", "messages"];
+const KEY_TYPES: [&str; 6] = ["string", "u8", "u16", "u32", "i32", "enum"];
 
 #[derive(Default)]
 pub struct NewField {
@@ -24,6 +25,9 @@ pub struct NewField {
     name: String,
     ty: String,
     is_list: bool,
+    /// With `is_list` too, it is a map of lists.
+    is_map: bool,
+    key_type: String,
     choices: String,
     default: String,
     seen_by: String,
@@ -46,6 +50,7 @@ impl NewField {
             is_owner_new: true,
             targets,
             ty: "f32".into(),
+            key_type: KEY_TYPES[0].into(),
             seen_by: "all".into(),
             ..Self::default()
         }
@@ -108,12 +113,19 @@ impl NewField {
             if self.is_owner_new { "Its first, if it has any" } else { "speed" },
         );
         menu(ui, "Type", &mut self.ty, &Vec::from_iter(types.iter().map(String::as_str)));
-        if self.ty == "enum" {
-            line(ui, "Choices", &mut self.choices, "idle, walking, dead");
-        }
         row(ui, "A list of them", |ui| {
             ui.checkbox(&mut self.is_list, "");
         });
+        row(ui, "A map of them", |ui| {
+            ui.checkbox(&mut self.is_map, "");
+        });
+        if self.is_map {
+            let tables = types.iter().map(String::as_str).filter(|name| name.starts_with("key<"));
+            menu(ui, "Keys", &mut self.key_type, &Vec::from_iter(KEY_TYPES.into_iter().chain(tables)));
+        }
+        if self.has_enum() {
+            line(ui, "Choices", &mut self.choices, "idle, walking, dead");
+        }
         line(ui, "Default", &mut self.default, "Zero, empty or the first choice");
         if self.is_stored() {
             menu(ui, "Seen by", &mut self.seen_by, &["all", "owner", "server"]);
@@ -123,17 +135,22 @@ impl NewField {
         }
     }
 
+    fn has_enum(&self) -> bool {
+        self.ty == "enum" || self.is_map && self.key_type == "enum"
+    }
+
     fn is_stored(&self) -> bool {
         GROUPS[..2].contains(&self.group.as_str())
     }
 
     fn declaration(&self) -> Constant {
-        let ty = text(&if self.is_list { format!("list<{}>", self.ty) } else { self.ty.clone() });
+        let ty = if self.is_list { format!("list<{}>", self.ty) } else { self.ty.clone() };
+        let ty = text(&if self.is_map { format!("map<{}, {ty}>", self.key_type) } else { ty });
         let choices = self.choices.split(',').map(str::trim).filter(|choice| !choice.is_empty()).map(text);
         let default = Some(self.default.trim()).filter(|typed| !typed.is_empty());
-        let is_words = !self.is_list && self.ty == "string";
+        let is_words = !self.is_list && !self.is_map && self.ty == "string";
         let keys = [
-            ("of", (self.ty == "enum").then(|| Constant::List(choices.collect()))),
+            ("of", self.has_enum().then(|| Constant::List(choices.collect()))),
             (
                 "default",
                 default.map(|typed| {

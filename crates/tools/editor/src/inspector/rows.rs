@@ -1,9 +1,9 @@
-//! A key with its value, and below it the rows of a list's elements or a record's fields.
+//! A key with its value, and below it the rows of a list's elements, a map's entries or a record's fields.
 
 use egui::{
     Align, Button, Color32, Label, Layout, Response, RichText, ScrollArea, Sense, Stroke, Ui, UiBuilder, vec2,
 };
-use gaggle_world::{Constant, Schema};
+use gaggle_world::{Constant, Schema, Type};
 
 use super::form::{FormEntry, WidgetKind, text};
 use super::widgets;
@@ -11,7 +11,7 @@ use crate::theme::{self, ROW};
 
 const BUTTON: f32 = 20.0;
 const INDENT: f32 = 10.0;
-/// How many elements of a list are shown. The rest can only be edited as text.
+/// How many elements of a list or a map are shown. The rest can only be edited as text.
 const MAX_ELEMENTS: usize = 64;
 
 /// Where a value comes from.
@@ -51,6 +51,9 @@ impl Row<'_> {
         ui.push_id(self.label, |ui| match &self.entry.kind {
             WidgetKind::List(element) if !matches!(value, Constant::Table(_)) => {
                 self.list(ui, element, value)
+            }
+            WidgetKind::Map(key, element) if let Constant::Table(entries) = value => {
+                self.map(ui, key, element, value, entries)
             }
             WidgetKind::Record(fields) => self.record(ui, fields, value),
             kind => self.line(ui, value, |ui| widgets::plain(ui, kind, value, self.schema)),
@@ -172,6 +175,52 @@ impl Row<'_> {
         change
     }
 
+    /// Each entry is a row for its key, and below that a row for its value.
+    fn map(
+        self,
+        ui: &mut Ui,
+        key_type: &Type,
+        element: &FormEntry,
+        value: &Constant,
+        old: &[(String, Constant)],
+    ) -> Option<Change> {
+        let is_free = |key: &str| key_type.parse_key(key).is_some() && old.iter().all(|entry| entry.0 != key);
+        let mut change = self.line(ui, value, |ui| {
+            let has_room = !matches!(key_type, Type::Choice(choices) if choices.names().len() <= old.len());
+            let button =
+                ui.add_enabled(has_room, Button::new("+")).accessible_name(format!("Add to {}", self.label));
+            ui.weak(if old.is_empty() { "empty".into() } else { old.len().to_string() });
+            let key = button.clicked().then(|| new_keys(key_type, old.len()).find(|key| is_free(key)))??;
+            Some(Constant::Table([old, &[(key, self.start(element))]].concat()))
+        });
+        for (at, (key, own)) in old.iter().enumerate().take(MAX_ELEMENTS) {
+            // The rows are identified by position, so that an input keeps its focus while the key changes.
+            let label = format!("key {}", at + 1);
+            let key_row = self.part(&label, element, true);
+            let (key_change, value_change) = ui
+                .push_id(at, |ui| {
+                    let key_change = ui.push_id("key", |ui| {
+                        key_row.line(ui, &text(key), |ui| widgets::map_key(ui, key_type, key, is_free))
+                    });
+                    let label = format!("value {}", at + 1);
+                    (key_change.inner, key_row.part(&label, element, false).show(ui, own))
+                })
+                .inner;
+            let with = |entry: Option<(String, Constant)>| {
+                Some(Change::Set(Constant::Table([&old[..at], entry.as_slice(), &old[at + 1..]].concat())))
+            };
+            match (key_change, value_change) {
+                (Some(Change::Remove), _) => change = with(None),
+                (Some(Change::Set(Constant::Text(new))), _) if is_free(&new) => {
+                    change = with(Some((new, own.clone())))
+                }
+                (_, Some(Change::Set(new))) => change = with(Some((key.clone(), new))),
+                _ => {}
+            }
+        }
+        change
+    }
+
     /// The value for a list's first element. It avoids "none", which would be useless there.
     fn start(self, element: &FormEntry) -> Constant {
         let first = match &element.kind {
@@ -226,6 +275,15 @@ impl Row<'_> {
         }
         change
     }
+}
+
+/// Keys to try for a new entry of a map that has `len` entries.
+fn new_keys(ty: &Type, len: usize) -> impl Iterator<Item = String> {
+    (0..=len).filter_map(move |number| match ty {
+        Type::Choice(choices) => choices.names().nth(number).map(str::to_owned),
+        Type::Text => Some(format!("key{}", number + 1)),
+        _ => Some(number.to_string()),
+    })
 }
 
 pub fn small_button(ui: &mut Ui, icon: &str, name: &str) -> Response {

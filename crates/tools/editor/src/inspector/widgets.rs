@@ -7,10 +7,10 @@ use egui::{
     UiBuilder, vec2,
 };
 use gaggle_splice::{literal, parse_literal};
-use gaggle_world::{Color, Constant, Schema};
+use gaggle_world::{Color, Constant, Schema, Type};
 
 use super::form::{NumberScale, WidgetKind, text};
-use crate::theme::ROW;
+use crate::theme::{ERROR, ROW};
 
 /// A list of at least this many choices gets a search box.
 const MIN_FOR_SEARCH: usize = 12;
@@ -53,6 +53,24 @@ pub fn plain(ui: &mut Ui, kind: &WidgetKind, value: &Constant, schema: &Schema) 
         }
         _ => toml(ui, value),
     }
+}
+
+/// Shows a map's key. A typed key takes effect when the box loses focus, since renaming an entry may move it in
+/// the file.
+pub fn map_key(ui: &mut Ui, ty: &Type, old: &str, is_free: impl Fn(&str) -> bool) -> Option<Constant> {
+    if let Type::Choice(choices) = ty {
+        return choice(ui, old, choices.names().filter(|name| *name == old || is_free(name))).map(text);
+    }
+    let id = ui.scope_id().with("key");
+    let mut typed = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| old.to_owned());
+    let color = (typed != old && !is_free(&typed)).then_some(ERROR);
+    let response =
+        ui.add(TextEdit::singleline(&mut typed).text_color_opt(color).desired_width(f32::INFINITY));
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, typed));
+        return None;
+    }
+    (typed != old).then_some(Constant::Text(typed))
 }
 
 /// A child `Ui` that takes exactly this width, whatever is put in it.

@@ -52,6 +52,31 @@ fn a_field_is_added_to_the_schema_and_a_wrong_one_is_refused() {
 }
 
 #[test]
+fn a_map_is_declared_and_its_entries_are_added_renamed_and_removed() {
+    let game = Folders::with(&[]);
+    let mut user = User::of(&game);
+    user.click("classes/crate.toml");
+    user.click("Add a field to Loot");
+    user.fill(Role::TextInput, "Field", "odds");
+    for label in ["A list of them", "A map of them"] {
+        user.screen.get_by_role_and_label(Role::CheckBox, label).click();
+        user.screen.run_steps(2);
+    }
+    user.click("Add");
+    user.click("Add to odds");
+    user.click("Add to odds");
+    user.enter(Role::TextInput, "key 1", "key2");
+    user.click("Remove key 2");
+    user.enter(Role::TextInput, "key 1", "rare gem");
+    user.click("Add to value 1");
+    user.enter(Role::SpinButton, "1", "0.5");
+    user.save();
+    assert!(game.read("schema.toml").ends_with("odds = \"map<string, list<f32>>\"\n"));
+    let class = game.read("classes/crate.toml");
+    assert!(class.contains("\"rare gem\" = [0.5]") && !class.contains("key"), "{class}");
+}
+
+#[test]
 fn particles_styles_and_sounds_are_previewed_as_they_change() {
     let game = Folders::with(&[(
         "styles/danger.toml",

@@ -112,17 +112,16 @@ impl Run<'_> {
         self.server.confirm(checkpoint);
         for (name, text) in &changes.parts {
             self.store.parts.remove(name);
-            self.store.parts.extend(text.clone().map(|text| (name.clone(), text)));
+            self.store.parts.extend(text.as_ref().map(|text| (name.clone(), text.joined())));
         }
-        self.store.players.extend(changes.players);
+        self.store.players.extend(changes.players.into_iter().map(|(id, text)| (id, text.joined())));
         changes.parts.into_iter().map(|(name, _)| name).collect()
     }
 
     fn said(&self) -> String {
-        let lines = self
-            .server
-            .world
-            .elements(Slot::RESOURCES, self.server.world.schema().find_field("Round.log").unwrap());
+        let world = &self.server.world;
+        let lines: Arc<[Value]> =
+            world.field(Slot::RESOURCES, world.schema().find_field("Round.log").unwrap()).unwrap();
         Vec::from_iter(
             lines.iter().filter_map(|line| if let Value::Text(text) = line { Some(&**text) } else { None }),
         )

@@ -53,7 +53,7 @@ pub fn named(schema: &Schema, name: &str, name_kind: NameKind) -> Field {
 }
 
 pub fn list(name: &str, element: Type, max_len: usize) -> Field {
-    Field::new(name, Type::list(element)).bounds(Bounds { max_len, ..Bounds::default() })
+    Field::new(name, Type::array(element)).bounds(Bounds { max_len, ..Bounds::default() })
 }
 
 pub fn within(min: f64, max: f64) -> Bounds {

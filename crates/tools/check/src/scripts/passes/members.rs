@@ -4,6 +4,7 @@ use gaggle_project::Severity;
 use gaggle_world::{ComponentId, SeenBy, did_you_mean, nearest_name};
 use luau_analysis::types::PrimitiveTypeKind;
 use luau_syntax::ast::{BinaryOp, Expression, ExpressionKind};
+use luau_syntax::location::Location;
 
 use super::ScriptChecker;
 use super::implied::is_typo;
@@ -42,11 +43,7 @@ impl<'ast> ScriptChecker<'_, 'ast> {
                 {
                     self.error(location, "only the server can set an entity's owner".into())
                 }
-                Some(_) if is_written && self.is_servers_player(owner, &shape) => {
-                    let message =
-                        "client/ cannot change the player's entity; do it in shared/, or send a command";
-                    self.error(location, message.into())
-                }
+                Some(_) if is_written => self.check_is_not_servers_player(owner, &shape, location),
                 Some(_) => {}
             }
         }
@@ -75,6 +72,18 @@ impl<'ast> ScriptChecker<'_, 'ast> {
         }
     }
 
+    pub(super) fn check_is_not_servers_player(
+        &self,
+        component: Expression<'ast>,
+        shape: &TableShape,
+        location: Location,
+    ) {
+        if self.is_servers_player(component, shape) {
+            let message = "client/ cannot change the player's entity; do it in shared/, or send a command";
+            self.error(location, message.into())
+        }
+    }
+
     /// Whether it is a component of `world.me()` that is not the client's own.
     fn is_servers_player(&self, component: Expression<'ast>, shape: &TableShape) -> bool {
         let Some(&Declaration::Component(id)) = shape.declaration else { return false };
@@ -92,6 +101,7 @@ impl<'ast> ScriptChecker<'_, 'ast> {
         let ExpressionKind::IndexExpr { expr: list, index } = expression.kind() else { return };
         if number(index).is_some_and(|index| index < 1.0)
             && self.types.shape_of(list).is_some_and(|shape| shape.is_defined && self.types.is_list(&shape))
+            && !self.may_be_map(list)
         {
             self.error(index.location(), "a list counts from 1".into());
         }

@@ -10,6 +10,7 @@ mod loading;
 mod luau;
 mod members;
 mod operators;
+mod paths;
 mod presence;
 mod state;
 mod summaries;
@@ -91,6 +92,7 @@ pub fn run<'game>(
     let links = ScriptLinks { summaries: script.summaries(plan, paths), ..script.links(paths) };
     // More specific passes come first, since a later pass reports nothing at the same place.
     script.check_globals();
+    script.check_paths();
     script.check_members();
     script.check_component_tests();
     script.check_declarations();

@@ -10,7 +10,7 @@ use crate::definitions::{Declaration, api};
 use crate::scripts::syntax::{global, global_call};
 
 const FROZEN_MODULE: &str = "what a module returns is frozen; keep what changes in a field";
-const TABLE_CHANGERS: [&str; 4] = ["insert", "remove", "sort", "clear"];
+pub(super) const TABLE_CHANGERS: [&str; 4] = ["insert", "remove", "sort", "clear"];
 
 impl<'ast> ScriptChecker<'_, 'ast> {
     pub(super) fn check_state(&self) {
@@ -28,6 +28,10 @@ impl<'ast> ScriptChecker<'_, 'ast> {
                 }
                 _ => (expression, None),
             };
+            let is_raw = matches!(global_call(expression), Some(("rawset", ..)));
+            if !is_raw && table.is_some_and(|table| self.editable(table).is_some()) {
+                continue;
+            }
             if let Some(message) = table.and_then(|table| self.frozen(table)) {
                 self.error(target.location(), message);
             } else if let Some((variable, message)) = self.persistent_variable(target, table, &at_load)
@@ -47,7 +51,7 @@ impl<'ast> ScriptChecker<'_, 'ast> {
                 _ if let Some(field) = self.field(step) => {
                     let name = self.schema.field_name(field);
                     return self.schema.field(field).ty.is_container().then(|| {
-                        format!("{name} reads as a frozen copy: `table.clone` it, change that and assign it")
+                        format!("{name} reads as a frozen copy: write through a path that starts at the field, or change a `table.clone` and assign it")
                     });
                 }
                 Some(Declaration::Record { section: "events" | "commands", name })

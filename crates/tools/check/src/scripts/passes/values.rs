@@ -35,6 +35,9 @@ impl<'ast> ScriptChecker<'_, 'ast> {
     }
 
     fn check_assignment(&self, target: Expression<'ast>, value: Expression<'ast>) {
+        if self.check_path_assignment(target, value) {
+            return;
+        }
         let Some((owner, name, _)) = member(target) else { return };
         let Some(shape) = self.types.shape_of(owner).filter(|shape| shape.is_defined) else { return };
         let Some(wanted) = shape.members.get(&name).and_then(|member| member.write_ty) else { return };
@@ -129,7 +132,7 @@ impl<'ast> ScriptChecker<'_, 'ast> {
         }
     }
 
-    fn check_type(&self, value: Expression<'ast>, wanted: TypeId, role: &str) {
+    pub(super) fn check_type(&self, value: Expression<'ast>, wanted: TypeId, role: &str) {
         if let Some(why) = self.types.of(value).and_then(|given| self.conflict_of(value, given, wanted))
             && !self.is_reported_within(self.tree.resolve(value).location())
         {
@@ -159,7 +162,7 @@ impl<'ast> ScriptChecker<'_, 'ast> {
         value.as_function().and_then(|function| function.arg_location).unwrap_or(value.location())
     }
 
-    fn check_literal(&self, value: Expression<'ast>, wanted: TypeId, role: &str, depth: usize) {
+    pub(super) fn check_literal(&self, value: Expression<'ast>, wanted: TypeId, role: &str, depth: usize) {
         let value = self.tree.resolve(value);
         match value.kind() {
             _ if depth > MAX_DEPTH => {}
