@@ -147,7 +147,7 @@ fn keys_that_make_no_sense() {
         [components.A]
         reliable = false #! `reliable` does not apply to a component
         a = { type = "bool", min = 0 } #! `min` applies only to numbers
-        b = { type = "u8", max_len = 3 } #! `max_len` applies only to strings and lists
+        b = { type = "u8", max_len = 3 } #! `max_len` applies only to strings, lists and maps
         c = { type = "color", clamp = true } #! `clamp` applies only to
         d = { type = "u8", of = ["a"] } #! `of` applies only to an `enum`
         e = { type = "u8", min = 5, max = 1, default = 3 } #! `min` is greater than `max`

@@ -15,6 +15,8 @@ const AGREEING: usize = 4;
 impl Item for Value {
     type Key = ();
 
+    const PER_LEAF: usize = 32;
+
     fn key(&self) {}
 
     fn weight(&self) -> usize {

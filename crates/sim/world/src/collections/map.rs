@@ -36,6 +36,25 @@ fn prefix_of(key: &Value) -> Prefix {
     }
 }
 
+#[inline(always)]
+fn bits([high, low]: Prefix) -> u128 {
+    (high as u128) << 64 | low as u128
+}
+
+/// How many of the sorted items have a key that is at most this one.
+#[inline(always)]
+fn rank<T>(items: &[T], key_of: impl Fn(&T) -> &Key, prefix: Prefix, key: &Value) -> usize {
+    // Counting takes no branches and loads the items in parallel, which beats a binary search in a large map.
+    let mut count = 0;
+    for item in items {
+        count += usize::from(bits(key_of(item).prefix) <= bits(prefix));
+    }
+    if prefix[1] as u8 != LONG_TEXT {
+        return count;
+    }
+    items[..count].partition_point(|item| key_of(item).order(prefix, key).is_le())
+}
+
 #[derive(Clone)]
 pub(super) struct Key {
     prefix: Prefix,
@@ -45,7 +64,6 @@ pub(super) struct Key {
 impl Key {
     #[inline]
     fn order(&self, prefix: Prefix, key: &Value) -> Ordering {
-        let bits = |[high, low]: Prefix| u128::from(high) << 64 | u128::from(low);
         match (bits(self.prefix).cmp(&bits(prefix)), &self.value, key) {
             (Ordering::Equal, Value::Text(own), Value::Text(other)) if prefix[1] as u8 == LONG_TEXT => {
                 own.cmp(other)
@@ -80,6 +98,8 @@ impl PartialEq for Entry {
 
 impl Item for Entry {
     type Key = Key;
+
+    const PER_LEAF: usize = 16;
 
     fn key(&self) -> Key {
         self.key.clone()
@@ -144,17 +164,19 @@ impl Map {
         loop {
             match &node.content {
                 Content::Branch(children) => {
-                    let mut at = 0;
-                    while at + 1 < children.len() && children[at + 1].first.order(prefix, key).is_le() {
-                        index += children[at].len;
-                        at += 1;
+                    let at = rank(&children[1..], |child| &child.first, prefix, key);
+                    for child in &children[..at] {
+                        index += child.len;
                     }
                     node = &children[at].node;
                 }
                 Content::Leaf(entries) => {
-                    return match entries.binary_search_by(|entry| entry.key.order(prefix, key)) {
-                        Ok(at) => (index + at, Some(&entries[at].value)),
-                        Err(at) => (index + at, None),
+                    let end = rank(entries, |entry| &entry.key, prefix, key);
+                    return match entries[..end].last() {
+                        Some(entry) if entry.key.order(prefix, key).is_eq() => {
+                            (index + end - 1, Some(&entry.value))
+                        }
+                        _ => (index + end, None),
                     };
                 }
             }

@@ -3,12 +3,14 @@
 
 use std::sync::Arc;
 
-const LEAF_ITEMS: usize = 32;
 const BRANCH_CHILDREN: usize = 16;
 
 pub trait Item: Clone + PartialEq {
     /// What a branch keeps of each child's first item, to search by.
     type Key: Clone;
+
+    /// The most items in a leaf. An edit of a shared leaf copies them all.
+    const PER_LEAF: usize;
 
     fn key(&self) -> Self::Key;
 
@@ -81,7 +83,7 @@ impl<T: Item> Node<T> {
     /// How many items or children it has, and how many it may have.
     fn width(&self) -> (usize, usize) {
         match &self.content {
-            Content::Leaf(items) => (items.len(), LEAF_ITEMS),
+            Content::Leaf(items) => (items.len(), T::PER_LEAF),
             Content::Branch(children) => (children.len(), BRANCH_CHILDREN),
         }
     }
@@ -213,10 +215,10 @@ pub(super) struct Tree<T: Item>(pub Arc<Node<T>>);
 
 impl<T: Item> Tree<T> {
     pub fn new(items: Vec<T>) -> Self {
-        if items.len() <= LEAF_ITEMS {
+        if items.len() <= T::PER_LEAF {
             return Self(Arc::new(Node::leaf(items)));
         }
-        let mut level = Vec::from_iter(even_groups(items, LEAF_ITEMS).map(Node::leaf).map(Child::new));
+        let mut level = Vec::from_iter(even_groups(items, T::PER_LEAF).map(Node::leaf).map(Child::new));
         while level.len() > BRANCH_CHILDREN {
             level = even_groups(level, BRANCH_CHILDREN).map(Node::branch).map(Child::new).collect();
         }

@@ -46,6 +46,8 @@ impl Inspector {
         preview.show(ui, workspace.focus.file.as_ref(), &workspace.game);
         if let Some((file, path)) = file.and_then(|file| file.toml().map(|path| (file, path))) {
             ui.add_space(2.0);
+            // A floating scroll bar would cover the buttons at the end of each row.
+            ui.spacing_mut().scroll.floating_allocated_width = ui.spacing().scroll.bar_width;
             let list = ScrollArea::vertical().id_salt(&path).auto_shrink(false);
             list.show(ui, |ui| {
                 ui.push_id(workspace.focus.selected.first().copied(), |ui| {

@@ -65,7 +65,7 @@ fn rolling_a_long_log_costs_a_few_bytes_for_each_line() {
     let bytes_per_roll = |roll: &str| {
         let script = format!(
             "on.SceneStarted(function() for at = 1, 10000 do table.insert(world.Chat.lines, `Ann: this is line {{at}}`) end end)
-             rule('roll', function() local line = `Bo: it is now tick {{time.tick}}` if time.tick % 6 == 0 and time.tick < 900 then {roll} end end)"
+             each_tick('roll', function() local line = `Bo: it is now tick {{time.tick}}` if time.tick % 6 == 0 and time.tick < 900 then {roll} end end)"
         );
         let link = LinkConditions { latency: Duration::from_millis(20), ..LinkConditions::default() };
         let mut harness = start(&game(&[("server/it.luau", &script)]), 1, link);

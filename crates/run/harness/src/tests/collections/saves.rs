@@ -13,7 +13,7 @@ use super::{SCHEMA, game};
 fn open(parts: &SaveParts, files: &[(&str, &str)], body: &str, each_tick: &str) -> Result<Server, String> {
     let script = format!(
         "on.SceneStarted(function() local e = world.all({{ 'Journal' }})[1] {body} end)
-         rule('it', function() if time.tick > 1 then {each_tick} end end)"
+         each_tick('it', function() if time.tick > 1 then {each_tick} end end)"
     );
     let mut server = game(&[files, &[("server/it.luau", &script)]].concat()).server().unwrap();
     server.rules.on_error = Box::new(|error| panic!("{error}"));

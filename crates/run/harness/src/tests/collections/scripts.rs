@@ -117,7 +117,7 @@ fn a_refused_write_names_its_path() {
         &[],
         "local j = e.Journal
          fails('Journal.quests.rats.kills.brown must be from 0 to 255, not 302', function() j.quests.rats.kills.brown += 300 end)
-         fails('Journal.quests.rats.kills[\"a b\"] must be a number', function() j.quests.rats.kills['a b'] = 'x' end)
+         fails('Journal.quests.rats.kills[\"a b\"] must be a whole number', function() j.quests.rats.kills['a b'] = 'x' end)
          fails('Journal.quests.bats is nil', function() j.quests.bats.kills.grey = 1 end)
          fails('Journal.quests.bats is nil', function() table.insert(j.quests.bats.steps, {}) end)
          fails('did you mean `kills`?', function() j.quests.rats.kils = {} end)

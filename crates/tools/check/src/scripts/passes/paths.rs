@@ -63,6 +63,9 @@ impl<'a, 'ast> ScriptChecker<'a, 'ast> {
 
     /// Whether a table that Luau takes for a list may be a map with whole numbers as its keys.
     pub(super) fn may_be_map(&self, table: Expression<'ast>) -> bool {
+        if self.tree.resolve(table).as_call().is_some_and(|call| self.engine_function(call.func).is_some()) {
+            return false;
+        }
         let has_number_keys = |ty: &Type| matches!(ty.key(), Some(Type::Number(_)));
         let mut fields = self
             .schema
