@@ -1,4 +1,5 @@
 -- Each tick edits random entries of one map. Compare `--set Settings.entries=10` with the default.
+-- `Settings.active` limits the edits to that many entries, spread over the map, which then stay in the CPU's cache.
 
 -- The keys are made beforehand, since making a string costs more than an edit does.
 local NAMES = {}
@@ -13,8 +14,9 @@ on.SceneStarted(function()
 end)
 
 each_tick("score", function()
-	local entries = world.Settings.entries
+	local active = math.min(world.Settings.active, world.Settings.entries)
+	local spacing = world.Settings.entries // active
 	for _ = 1, world.Settings.edits do
-		world.Board.scores[NAMES[math.random(entries)]] += 1
+		world.Board.scores[NAMES[math.random(active) * spacing]] += 1
 	end
 end)
