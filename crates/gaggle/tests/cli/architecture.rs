@@ -9,7 +9,7 @@ const SOCKETS: &str = "tokio quinn gaggle-transport gaggle-store";
 const VM: &str = "mlua-sys gaggle-script";
 
 /// What each crate may not depend on, however indirectly.
-const NEVER: [(&str, &[&str]); 40] = [
+const NEVER: [(&str, &[&str]); 41] = [
     ("catalog", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets gaggle-present"]),
     ("world", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-present gaggle-protocol"]),
     ("present", &[DEVICES, SOCKETS, VM, "gaggle-world gaggle-assets"]),
@@ -50,6 +50,7 @@ const NEVER: [(&str, &[&str]); 40] = [
     ("relay", &[DEVICES, VM, "gaggle-assets gaggle-server gaggle-store"]),
     ("relay-client", &[DEVICES, VM, "gaggle-assets gaggle-server"]),
     ("port-forward", &[DEVICES, VM, "gaggle-world"]),
+    ("http-client", &[DEVICES, SOCKETS, VM, "gaggle-assets gaggle-project"]),
 ];
 
 /// The folders of `crates/`, from the bottom up.
