@@ -3,18 +3,18 @@
 
 export type Query = { [number]: ComponentName, without: { ComponentName }? }
 
--- @in shared server client
+-- @in shared server client hub
 --- Declares a rule that runs every tick for each entity that matches the query, in id order. A query looks like
 --- `{ "A", "B", without = { "C" } }`.
 declare function rule(name: string, query: Query, body: (e: Entity, dt: number) -> ()): ()
--- @in shared server client
+-- @in shared server client hub
 --- Declares a rule that runs once every tick (the fixed update). In `shared/`, it runs only on the server,
 --- unless the game has `predict = "all"`.
 declare function each_tick(name: string, body: (dt: number) -> ()): ()
 -- @in client
 --- Declares a rule that runs once for each frame that is drawn. Client only.
 declare function each_frame(name: string, body: (dt: number) -> ()): ()
--- @in shared server client
+-- @in shared server client hub
 --- Declares a state machine for an enum field such as `"Guard.mood"`. `states` gives a table of callbacks, a
 --- `State`, for each value of the field that needs one.
 declare function machine(field: string, states: { [string]: State }): ()
@@ -46,6 +46,10 @@ declare time: {
 	read scene_ms: number,
 	--- Whether the world is paused.
 	read paused: boolean,
+	-- @in server hub tests
+	--- The date: the milliseconds since 1970, in UTC. It is the same throughout a tick, and `os.time` and `os.date`
+	--- follow it. Server and hub only.
+	read utc_ms: number,
 	-- @in client tests
 	--- The real (wall clock) time, in milliseconds. Client only.
 	read wall_ms: number,
@@ -63,20 +67,20 @@ declare emit: { [EventName]: (fields: Event?, options: { to: { Entity }? }?) -> 
 --- `send.Command(fields)` sends a command to the server, like an RPC. Commands arrive exactly once and in order.
 --- Client only.
 declare send: { [EventName]: (fields: Event?) -> () }
--- @in shared server client
---- `on.Event(handler)` adds a handler for an event or a command. A command's handler is also passed the player
---- who sent it.
+-- @in shared server client hub
+--- `on.Event(handler)` adds a handler for an event, a command or a message. A command's handler is also passed the
+--- player who sent it, and that of a message to a player is passed that player.
 declare on: { [EventName]: (handler: (event: Event, player: Entity) -> ()) -> () }
--- @in shared server client
+-- @in shared server client hub
 --- `default.Event(body)` sets a handler that always runs first, before the event's other handlers. An event can
 --- have only one such handler.
 declare default: { [EventName]: (body: (event: Event, player: Entity) -> ()) -> () }
--- @in shared server client
+-- @in shared server client hub
 --- Defines a hook, which is like a virtual method. `name` is a component's hook, such as `"Proximity.on_near"`, or
 --- the name of an event that the entity receives through `e:subscribe`. With a class, the hook applies to that
 --- class and its subclasses. Without one, it applies to all classes.
 declare hook: ((class: ClassName, name: string, body: (e: Entity, ...any) -> ...any) -> ()) & ((name: string, body: (e: Entity, ...any) -> ...any) -> ())
--- @in shared server client
+-- @in shared server client hub
 --- Inside a hook, calls the version of that hook which this one overrides, if there is one. That is a parent
 --- class's version, or else the version for all classes.
 declare function super(e: Entity, ...: any): ...any
@@ -164,7 +168,7 @@ export type World = {
 	me: () -> Entity?,
 	--- Returns the tilemap layer with this name, or nil.
 	tilemap: (name: string) -> Entity?,
-	-- @in server client tests
+	-- @in server client hub tests
 	--- Returns the events with this name that this side (the server, or this client) handled in the last tick. It
 	--- is not available in `shared/`.
 	events: (name: EventName) -> { Event },
@@ -185,7 +189,7 @@ export type World = {
 	--- removed. Each client also removes the entities that it spawned for itself, except for children of a player
 	--- and `lasting` sounds. Server only.
 	change_scene: (name: SceneName) -> (),
-	-- @in server tests
+	-- @in server hub tests
 	--- Requests a save. Once everything up to the end of this tick is safely stored, `Saved` is emitted with this
 	--- `name` and `entity`. Server only.
 	save: (name: string?, entity: Entity?) -> (),
@@ -196,6 +200,36 @@ export type World = {
 	-- @in server tests
 	--- Lets new players in again after `world.refuse_joins`. Server only.
 	allow_joins: () -> (),
+	-- @in server hub tests
+	--- Returns the open rooms of the whole game, sorted by name. The hub is not among them. Server and hub only.
+	rooms: () -> { RoomInfo },
+	-- @in server hub tests
+	--- Returns the open room with this name or code, or nil. It accepts any text, in any letter case. Server and hub
+	--- only.
+	find_room: (name: string) -> RoomInfo?,
+	-- @in server hub tests
+	--- Opens a room with a code that is not in use. `RoomCreated` is then emitted with the code as `room`, and with this
+	--- `name` and `entity`. Server and hub only.
+	create_room: (name: string?, entity: Entity?) -> (),
+	-- @in server hub tests
+	--- Deletes a room's save, and sends its players to the first room. With no argument, it deletes this room. Server and
+	--- hub only.
+	delete_room: (room: string?) -> (),
+	-- @in server tests
+	--- Sends all these players to a room and returns true. If that room is locked or has no space for them all, it
+	--- sends nobody and returns false. Server only.
+	send_party: (players: { Entity }, room: string) -> boolean,
+	-- @in server hub tests
+	--- Bans a player, or a `Player.id`, from every room and server, across restarts. Without `ms`, the ban never ends.
+	--- Server and hub only.
+	ban: (player: Entity | string, options: { reason: string?, ms: number? }?) -> (),
+	-- @in server hub tests
+	--- Lifts a ban that `world.ban` has made. Server and hub only.
+	unban: (id: string) -> (),
+	-- @in server tests
+	--- Adds a player who has no connection, and returns it. A rule writes its `Input`, and `kick` removes it. Server
+	--- only.
+	add_bot: (name: string) -> Entity,
 	-- @in client tests
 	--- Opens a scene as an overlay, such as a menu, which only this player sees on top of the game. Client only.
 	push_scene: (name: SceneName) -> (),
@@ -248,17 +282,17 @@ export type TweenOptions = {
 	name: string?,
 }
 
--- @in server client
+-- @in server client hub
 --- Declares a task. It does not run until `tasks.start` is called. It is not available in `shared/`.
 declare function task(name: string, body: () -> ()): ()
--- @in server client
+-- @in server client hub
 --- Inside a task, waits for this long on the scene's clock. It always waits for at least one tick.
 declare function wait_ms(ms: number): ()
--- @in server client
+-- @in server client hub
 --- Inside a task, waits until another task has finished. If that task fails, this one fails too.
 declare function after(name: string): ()
 
--- @in server client tests
+-- @in server client hub tests
 declare tasks: {
 	--- Starts a task and returns true. If the task has been started before, it does nothing and returns false.
 	start: (name: string) -> boolean,

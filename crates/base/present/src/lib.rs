@@ -3,7 +3,6 @@
 mod assets;
 mod binding;
 mod draw;
-mod http;
 mod input;
 mod interface;
 mod pixels;
@@ -17,7 +16,6 @@ mod sound;
 pub use assets::{AssetDelivery, AssetId, AssetSupplier, DecodedAsset};
 pub use binding::{Action, AxesSource, Bindings, ButtonSource, Key, MouseButton, PadButton, Stick};
 pub use draw::*;
-pub use http::{HttpRequest, HttpResponse, HttpSettings, HttpText, http_limits};
 pub use input::{ActionState, Controls};
 pub use interface::*;
 pub use pixels::{Pixels, Rgba};

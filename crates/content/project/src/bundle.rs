@@ -68,7 +68,7 @@ impl Project {
 
     fn server_files(&self, has_art: bool) -> Result<Vec<(String, Vec<u8>)>, Diagnostics> {
         let report = Report::default();
-        let folders = || TOML_FOLDERS.into_iter().chain(PUBLIC_FOLDERS).chain(["server"]);
+        let folders = || TOML_FOLDERS.into_iter().chain(PUBLIC_FOLDERS).chain(["hub", "server"]);
         let is_part = |path: &str| {
             let is_listed =
                 path.split_once('/').is_some_and(|(top, _)| folders().any(|folder| folder == top));

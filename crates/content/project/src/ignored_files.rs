@@ -6,7 +6,7 @@ use gaggle_world::nearest_name;
 use crate::paths::{MIGRATIONS_FILE, SCHEMA_FILE, SCRIPT_FOLDERS, TOML_FOLDERS};
 use crate::report::Report;
 
-const WHERE_SCRIPTS_GO: &str = "scripts are read from `shared/`, `server/`, `client/` and `tests/`";
+const WHERE_SCRIPTS_GO: &str = "scripts are read from `shared/`, `server/`, `client/`, `hub/` and `tests/`";
 /// Where other engines keep their scripts.
 const FOREIGN_SCRIPT_FOLDERS: [&str; 3] = ["rules", "scripts", "src"];
 

@@ -11,6 +11,7 @@ mod data;
 mod dependencies;
 mod diagnostic;
 mod document;
+mod http;
 mod ignored_files;
 mod input;
 pub mod keys;

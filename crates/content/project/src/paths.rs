@@ -9,7 +9,7 @@ pub const TOP_FILES: [&str; 3] = [GAME_FILE, SCHEMA_FILE, MIGRATIONS_FILE];
 
 pub const TOML_FOLDERS: [&str; 8] =
     ["classes", "data", "scenes", "materials", "effects", "particles", "styles", "audio"];
-pub const SCRIPT_FOLDERS: [&str; 4] = ["client", "server", "shared", "tests"];
+pub const SCRIPT_FOLDERS: [&str; 5] = ["client", "hub", "server", "shared", "tests"];
 
 /// Whether a name at the top of a game's folder is one that the engine reads.
 pub fn is_game_path(name: &str) -> bool {

@@ -15,13 +15,14 @@ use crate::components::ComponentReader;
 use crate::data::read_table;
 use crate::dependencies::{self, Dependency};
 use crate::document::Node;
+use crate::http::read_http;
 use crate::input::kind_of;
 use crate::keys;
 use crate::layout::{Layout, NamedFile};
 use crate::looks::{VisualsReader, effect_names};
 use crate::paths::{GAME_FILE, MIGRATIONS_FILE, SCHEMA_FILE};
 use crate::report::Report;
-use crate::saves::read_saves;
+use crate::saves::{crosses_rooms, read_saves};
 use crate::scenes::{overlaid_classes, read_preload, read_scene};
 use crate::schema::{Types, read_schema};
 use crate::secrets::Secrets;
@@ -153,7 +154,7 @@ impl Project {
 
         let game = load(GAME_FILE);
         let settings = Settings::read(game.as_ref(), layout, report);
-        publish(GAME_FILE, game.as_ref().map(redact::whole));
+        publish(GAME_FILE, game.as_ref().map(redact::settings));
         let is_player_in_doubt = report.has_errors();
 
         let tables: Vec<_> = layout.data.iter().map(|file| (file.name.as_str(), load(&file.path))).collect();
@@ -200,12 +201,19 @@ impl Project {
             }
         }
 
+        let scripts = Vec::from_iter(layout.scripts.iter().filter_map(|path| {
+            Some(ScriptFile { path: path.clone(), text: read_text(&*source, path, report)? })
+        }));
         let migrations = layout.has_migrations.then(|| load(MIGRATIONS_FILE)).flatten();
         schema.attach(read_saves(
             game.as_ref().and_then(|game| game.get(keys::settings::saves::TABLE)),
             migrations.as_ref(),
             settings.player,
+            crosses_rooms(&schema, &scripts),
         ));
+        schema.attach(Arc::new(read_http(
+            game.as_ref().and_then(|game| game.get(keys::settings::http::TABLE)),
+        )));
 
         let mut reader = VisualsReader {
             source: &*source,
@@ -224,9 +232,6 @@ impl Project {
         let roots: Vec<_> = layout.classes.iter().map(|file| load(&file.path)).collect();
         let may_be_player = |class| is_player_in_doubt || class == settings.player;
         let mut classes = read_classes(&layout.classes, &roots, may_be_player, &mut reader);
-        let scripts = Vec::from_iter(layout.scripts.iter().filter_map(|path| {
-            Some(ScriptFile { path: path.clone(), text: read_text(&*source, path, report)? })
-        }));
         let scenes = Vec::from_iter(layout.scenes.iter().filter_map(|file| Some((file, load(&file.path)?))));
 
         let overlaid = scenes.iter().flat_map(|(_, root)| overlaid_classes(root)).collect();

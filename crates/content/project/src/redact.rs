@@ -15,11 +15,18 @@ pub fn whole(root: &Node) -> String {
     lines(root.entries().iter().map(entry))
 }
 
+/// Rewrites `game.toml` without the hosts that the server reaches.
+pub fn settings(root: &Node) -> String {
+    lines(root.entries().iter().filter(|node| node.key() != crate::keys::settings::http::TABLE).map(entry))
+}
+
 /// Rewrites a data table with empty entries. Unless `are_seen` is set, each key is replaced by a number, except
 /// those that the players' `schema` uses as a default.
 pub fn keys(root: &Node, are_seen: bool, schema: &str) -> String {
     lines(root.entries().iter().enumerate().map(|(at, node)| {
-        let is_needed = are_seen || schema.contains(&node.key().to_toml_value());
+        let is_map_key =
+            || ['{', ','].iter().any(|before| schema.contains(&format!("{before}{}", assign(node, ""))));
+        let is_needed = are_seen || schema.contains(&node.key().to_toml_value()) || is_map_key();
         if is_needed { assign(node, "{}") } else { format!("\"#{at}\"={{}}") }
     }))
 }

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use gaggle_saves::{SaveMigration, SaveSettings};
-use gaggle_world::ClassId;
+use gaggle_world::{ClassId, Folder, Schema};
 
+use crate::ScriptFile;
 use crate::document::{Content, Node, read_all};
 use crate::keys::settings::saves::{INTERVAL_MS, NAME, SCENES};
 
@@ -19,7 +20,28 @@ const STEPS: [&str; 8] = [
     "fit",
 ];
 
-pub fn read_saves(table: Option<&Node>, migrations: Option<&Node>, player: ClassId) -> SaveSettings {
+/// See [`SaveSettings::crosses_rooms`]. A call that is only mentioned counts too, which costs no more than an empty file.
+pub fn crosses_rooms(schema: &Schema, scripts: &[ScriptFile]) -> bool {
+    let has_call = |text: &str, name: &str| {
+        text.match_indices(name).any(|(at, _)| {
+            !text[at + name.len()..].starts_with(|next: char| next.is_alphanumeric() || next == '_')
+        })
+    };
+    schema.events().any(|(_, event)| event.is_message())
+        || scripts.iter().any(|script| match Folder::of(&script.path) {
+            Some(Folder::SERVER | Folder::SHARED) => {
+                has_call(&script.text, ".ban") || has_call(&script.text, ".delete_room")
+            }
+            folder => folder == Some(Folder::HUB),
+        })
+}
+
+pub fn read_saves(
+    table: Option<&Node>,
+    migrations: Option<&Node>,
+    player: ClassId,
+    crosses_rooms: bool,
+) -> SaveSettings {
     let list =
         migrations.filter(|root| root.has_only(&["migrations"])).and_then(|root| root.get("migrations"));
     let list = list.and_then(|node| match &node.content {
@@ -31,6 +53,7 @@ pub fn read_saves(table: Option<&Node>, migrations: Option<&Node>, player: Class
         scenes: SCENES.read(table),
         interval: Duration::from_millis(INTERVAL_MS.read(table).into()),
         player,
+        crosses_rooms,
         migrations: list.into_iter().flatten().filter_map(read_migration).collect(),
     }
 }

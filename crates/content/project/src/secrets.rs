@@ -37,12 +37,13 @@ impl Secrets {
             Mentions::of(scripts.iter().filter(is_in))
         };
         let mut public = in_folders(&[Side::Shared, Side::Client]);
-        let servers = LazyCell::new(|| in_folders(&[Side::Server]));
+        let servers = LazyCell::new(|| in_folders(&[Side::Server, Side::Hub]));
 
         let mut keyed_tables = BTreeMap::new();
         let mut choices_seen = Vec::new();
-        let is_received =
-            |event: &EventType| event.audience != Audience::Nobody || public.words.contains(event.name());
+        let is_received = |event: &EventType| {
+            !event.is_message() && (event.audience != Audience::Nobody || public.words.contains(event.name()))
+        };
         let stored =
             schema.components().flat_map(|(_, component)| &component.fields).map(|field| (field, true));
         let sent = schema

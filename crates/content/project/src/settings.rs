@@ -142,7 +142,7 @@ impl Settings {
 
 /// Whether every key is known, and in its place.
 fn check_keys(root: &Node) -> bool {
-    let other_tables = [keys::input::TABLE, keys::physics::TABLE, keys::buses::TABLE];
+    let other_tables = [keys::input::TABLE, keys::physics::TABLE, keys::buses::TABLE, keys::http::TABLE];
     let table_names = Vec::from_iter(TABLES.iter().map(|&(name, _)| name).chain(other_tables));
     let mut are_known = true;
     for &(name, valid) in TABLES {

@@ -1,10 +1,11 @@
 //! `gaggle saves`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use gaggle::host::{Saves, StartError, replace_privately};
+use gaggle::host::{Saves, StartError, replace_privately, wall_clock};
 use gaggle::saves::{SavePlan, reset_parts, summary};
-use gaggle::store::{Access, Dump, Location, Store, StoreError};
+use gaggle::store::{Access, Dump, Inbox, Location, Store, StoreError};
 
 use super::failure::Failure;
 use super::process::print_line;
@@ -18,7 +19,7 @@ pub struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Show the rooms, the players and the backups
+    /// Show the rooms, the players, the messages, the bans and the backups
     List(GameSaves),
     /// Write all the saves as JSON
     Export {
@@ -47,6 +48,9 @@ enum Command {
         /// Only this player; may be repeated
         #[arg(long, value_name = "ID")]
         player: Vec<String>,
+        /// Only the messages that are set aside
+        #[arg(long)]
+        set_aside: bool,
     },
 }
 
@@ -99,12 +103,12 @@ pub fn run(Arguments { command }: &Arguments) -> Result<(), Failure> {
             dump.verify(&|text| plan.verify(text)).map_err(|cause| unreadable(&cause))?;
             report(&dump, open(Access::Write)?.import(&dump).map_err(failed)?);
         }
-        Command::Reset { room, player, .. } => {
+        Command::Reset { room, player, set_aside, .. } => {
             let store = open(Access::Write)?;
-            let dump = if room.is_empty() && player.is_empty() {
+            let dump = if room.is_empty() && player.is_empty() && !set_aside {
                 Ok(Dump::default())
             } else {
-                without(&store, room, player)
+                without(&store, room, player, *set_aside)
             }
             .map_err(failed)?;
             report(&dump, store.import(&dump).map_err(failed)?);
@@ -131,6 +135,7 @@ fn list(store: &Store) -> Result<(), StoreError> {
             player.room
         ));
     }
+    list_messages_and_bans(&dump);
     for backup in store.backups()? {
         print_line(format_args!(
             "backup  {}  from {:.1} hours ago",
@@ -141,8 +146,38 @@ fn list(store: &Store) -> Result<(), StoreError> {
     Ok(())
 }
 
-fn without(store: &Store, rooms: &[String], players: &[String]) -> Result<Dump, StoreError> {
+fn list_messages_and_bans(dump: &Dump) {
+    let describe = |inbox: &Inbox| match inbox {
+        Inbox::Room(name) => format!("the room {}", name.escape_debug()),
+        Inbox::Player(id) => format!("the player {}", id.escape_debug()),
+    };
+    let mut waiting = BTreeMap::<_, usize>::new();
+    for message in &dump.messages {
+        match &message.problem {
+            Some(why) => {
+                print_line(format_args!("message set aside for {}: {why:?}", describe(&message.inbox)))
+            }
+            None => *waiting.entry(&message.inbox).or_default() += 1,
+        }
+    }
+    for (inbox, count) in waiting {
+        print_line(format_args!("message {count} waiting for {}", describe(inbox)));
+    }
+    for ban in &dump.bans {
+        let length = match ban.until_ms {
+            i64::MAX => "ever".into(),
+            until_ms => format!(
+                "{:.1} more hours",
+                (until_ms as f64 - wall_clock().as_millis() as f64).max(0.0) / 3.6e6
+            ),
+        };
+        print_line(format_args!("ban     {}  for {length}: {:?}", ban.player.escape_debug(), ban.reason));
+    }
+}
+
+fn without(store: &Store, rooms: &[String], players: &[String], set_aside: bool) -> Result<Dump, StoreError> {
     let mut dump = store.export(None)?;
+    dump.messages.retain(|message| !set_aside || message.problem.is_none());
     let unknown = |kind, name| StoreError::Refused(format!("they have no {kind} {name:?}"));
     for name in rooms {
         let parts = dump.rooms.get_mut(name).ok_or_else(|| unknown("room", name))?;

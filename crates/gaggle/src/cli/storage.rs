@@ -80,7 +80,7 @@ impl StorageArguments {
                 opened => return Ok(opened?),
             },
         };
-        if SavePlan::of(&game.project.schema).saves_anything() {
+        if SavePlan::of(&game.project.schema).needs_store() {
             tracing::info!(
                 "this run plays on a throwaway copy of the saves in {}, since {reason}",
                 file.path.display()

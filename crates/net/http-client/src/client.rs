@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 use std::time::Instant;
 use std::{env, thread};
 
-use gaggle_present::{HttpRequest, HttpResponse, HttpSettings};
+use gaggle_world::http::{HttpRequest, HttpResponse, HttpSettings};
 use ureq::Agent;
 
 use crate::environment::HttpEnvironment;

@@ -1,6 +1,6 @@
 //! Why a request failed, and what to do about it.
 
-use gaggle_present::http_limits::{MAX_BODY_BYTES, MAX_TIMEOUT_MS};
+use gaggle_world::http::http_limits::{MAX_BODY_BYTES, MAX_TIMEOUT_MS};
 
 use crate::limiter::{BURST, MAX_IN_FLIGHT, PER_SECOND};
 use crate::redirect::MAX_REDIRECTS;

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use gaggle_present::http_limits::MAX_BODY_BYTES;
-use gaggle_present::{HttpRequest, HttpResponse};
+use gaggle_world::http::http_limits::MAX_BODY_BYTES;
+use gaggle_world::http::{HttpRequest, HttpResponse};
 use ureq::http::{Method, Request, Response};
 use ureq::{Agent, AsSendBody, Body};
 use url::Position;

@@ -30,7 +30,7 @@ pub(crate) fn pattern_for(url: &Url) -> String {
 
 #[cfg(test)]
 mod tests {
-    use gaggle_present::HttpSettings;
+    use gaggle_world::http::HttpSettings;
 
     use super::*;
 

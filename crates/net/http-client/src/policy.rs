@@ -1,6 +1,6 @@
 //! Decides where a request, and each secret, may go.
 
-use gaggle_present::HttpSettings;
+use gaggle_world::http::HttpSettings;
 use url::Url;
 
 use crate::environment::HttpEnvironment;

@@ -1,7 +1,7 @@
 //! Checks a game's request, and fills in its secrets.
 
-use gaggle_present::http_limits::{MAX_BODY_BYTES, MAX_TIMEOUT_MS};
-use gaggle_present::{HttpRequest, HttpText};
+use gaggle_world::http::http_limits::{MAX_BODY_BYTES, MAX_TIMEOUT_MS};
+use gaggle_world::http::{HttpRequest, HttpText};
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method};
 use url::{Url, form_urlencoded};
 

@@ -21,6 +21,6 @@ pub use pace::LayerTimes;
 pub use pending_connection::PendingConnection;
 pub use roster::{Bans, Kick, MAX_NAME_CHARS, plain_name};
 pub use seat_id::SeatId;
-pub use server::{BANNED, Checkpoint, Server};
+pub use server::{BANNED, Checkpoint, Delivery, DeliveryOutcome, Inbox, Server};
 pub use settings::{ServerSettings, guards};
 pub use ticket::PlayerTicket;

@@ -75,6 +75,11 @@ impl Guest {
         Some(event)
     }
 
+    /// Everyone behind a tunnel or a proxy on this machine comes from loopback, so that is never banned.
+    pub fn address_to_ban(&self) -> Option<IpAddr> {
+        self.address.filter(|address| !address.to_canonical().is_loopback())
+    }
+
     /// Makes them leave. Returns their seat, if they have one.
     pub fn force_leave(&mut self, why: Leave) -> Option<SeatId> {
         self.forced_leave.get_or_insert(why);
@@ -116,8 +121,7 @@ impl Bans {
     pub(crate) fn add(&self, guest: &Guest) -> Vec<String> {
         let mut banned = self.lock();
         banned.guests.insert(guest.ticket.id.clone());
-        // Everyone behind a tunnel or a proxy on this machine comes from loopback.
-        let address = guest.address.filter(|address| !address.to_canonical().is_loopback());
+        let address = guest.address_to_ban();
         banned.addresses.extend(address);
         [guest.ticket.id.to_string()].into_iter().chain(address.map(|address| address.to_string())).collect()
     }

@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use crate::bans::Ban;
 use crate::leases::PlayerRecord;
+use crate::messages::StoredMessage;
 
 #[derive(Debug, Default)]
 pub struct StoreContents {
     pub parts: Vec<StoredPart>,
     pub players: Vec<StoredPlayer>,
+    pub messages: Vec<StoredMessage>,
+    pub bans: Vec<Ban>,
 }
 
 /// One part of a room's save.

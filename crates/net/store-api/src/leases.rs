@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::bans::Ban;
 use crate::error::StoreError;
 
 /// Who is asking for a room.
@@ -70,6 +71,12 @@ pub trait Leases {
     fn player(&mut self, id: &str) -> Result<Option<PlayerRecord>, StoreError>;
 
     fn is_banned(&mut self, login: &Login) -> Result<bool, StoreError>;
+
+    /// Of the lasting bans of this player or this address, the one that ends last. It may have ended.
+    fn lasting_ban(&mut self, login: &Login) -> Result<Option<Ban>, StoreError>;
+
+    /// Whether a room of this name is open, is saved, or has messages.
+    fn has_room(&mut self, room: &str) -> Result<bool, StoreError>;
 
     /// Leases a room to this process, in place of any earlier lease.
     fn lease_room(&mut self, room: &str) -> Result<RoomLease, StoreError>;

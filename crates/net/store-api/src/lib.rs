@@ -3,19 +3,27 @@
 //! A room is leased to a process, and a player to a room. Each lease has a *fence*, a number that is never given twice,
 //! and a write whose fence is not the current one is refused. So a player is never saved by two rooms.
 
+mod bans;
 mod contents;
 mod error;
 mod fleet;
 mod journal;
 mod leases;
+mod messages;
+mod segments;
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
+pub use bans::Ban;
 pub use contents::{StoreContents, StoredPart, StoredPlayer};
 pub use error::StoreError;
 pub use fleet::{Eviction, FleetMember, Heartbeat};
-pub use journal::{Departure, Exit, Journal, JournalBatch};
+pub use journal::{Departure, Exit, Journal, JournalBatch, StoreAction};
 pub use leases::{Leases, Login, OpenRoom, PlayerLease, PlayerRecord, RoomLease};
+pub use messages::{HUB, INBOX_PAGE, Inbox, Receipt, StoredMessage};
+pub use segments::{SegmentedText, join_segments, segment_ids};
 
 /// The body of a transaction. See [`RoomStore::with_leases`].
 pub type LeaseTransaction<'a> = dyn FnMut(&mut dyn Leases) -> Result<(), StoreError> + 'a;
@@ -37,6 +45,24 @@ pub trait RoomStore: Send + Sync {
 
     /// Reads all the saves, and where each player belongs, as they are at one moment.
     fn contents(&self) -> Result<StoreContents, StoreError>;
+
+    /// Reads a room's save without leasing the room.
+    fn parts_of(&self, room: &str) -> Result<BTreeMap<String, Arc<str>>, StoreError>;
+
+    /// The oldest messages in an inbox, up to [`INBOX_PAGE`], without those that are set aside.
+    fn read_inbox(&self, inbox: &Inbox) -> Result<Vec<StoredMessage>, StoreError>;
+
+    /// The inboxes that have messages, among those of all rooms and of the players whom this process has.
+    fn waiting_inboxes(&self) -> Result<Vec<Inbox>, StoreError>;
+
+    /// Puts the messages that were set aside back in their inboxes.
+    fn retry_messages(&self) -> Result<(), StoreError>;
+
+    /// Sends a text to each other server of the fleet, and returns those that have come for this one. Each server's
+    /// arrive in order, and at most once.
+    fn exchange_notices(&self, _outgoing: Option<&str>) -> Result<Vec<String>, StoreError> {
+        Ok(Vec::new())
+    }
 
     /// Leases a room to this process before any player needs it. `None` if another server has it.
     fn open_room(&self, name: &str) -> Result<Option<RoomLease>, StoreError> {

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use gaggle_store_api::{Ban, StoredMessage};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::backups::{back_up, shape_setting};
 use crate::checkpoint::put_part;
-use crate::database::{Database, Row, TransactionKind};
+use crate::database::{Database, TransactionKind};
+use crate::rows::select_all_rows;
 use crate::store::FORMAT;
-use crate::{Store, StoreError};
+use crate::{Store, StoreError, bans, messages, rows, segments};
 
 /// All the saves, as an exported file holds them. A damaged save is in it as a string, so that it can be fixed by hand.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,6 +28,11 @@ pub struct Dump {
     pub rooms: BTreeMap<String, BTreeMap<String, Json>>,
     /// Each player, by their id.
     pub players: BTreeMap<String, SavedPlayer>,
+    /// The messages that wait in inboxes or are set aside, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<StoredMessage>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bans: Vec<Ban>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,7 +47,15 @@ pub struct SavedPlayer {
 
 impl Default for Dump {
     fn default() -> Self {
-        Self { format: FORMAT, game: None, shape: None, rooms: BTreeMap::new(), players: BTreeMap::new() }
+        Self {
+            format: FORMAT,
+            game: None,
+            shape: None,
+            rooms: BTreeMap::new(),
+            players: BTreeMap::new(),
+            messages: Vec::new(),
+            bans: Vec::new(),
+        }
     }
 }
 
@@ -74,12 +89,29 @@ impl Store {
         let parts = "SELECT room, name, data FROM gaggle_parts WHERE (room, name) > ($1, $2) ORDER BY room, name LIMIT 64";
         let players = "SELECT id, name, data FROM gaggle_players WHERE id > $1 AND length($2) >= 0 AND data <> '' ORDER BY id LIMIT 1024";
         for (kind, sql) in [("room", parts), ("player", players)] {
-            let mut rows = self.with(|database| database.run(sql, &[&"", &""]))?;
-            while let Some(last) = rows.last() {
-                for row in &rows {
-                    verify(row.text(2)).map_err(|why| load_error(kind, row.text(0), &why))?;
+            let mut after = [String::new(), String::new()];
+            loop {
+                // A manifest and its segments must be read at one moment.
+                let page = self.transact(TransactionKind::Read, |database| {
+                    let mut page = Vec::new();
+                    for row in database.run(sql, &[&after[0], &after[1]])? {
+                        let [first, name] = [row.text(0), row.text(1)];
+                        let (room, key) =
+                            if kind == "room" { (first, name) } else { (segments::PLAYERS, first) };
+                        page.push((
+                            [first, name].map(str::to_owned),
+                            segments::read(database, room, key, row.text(2))?,
+                        ));
+                    }
+                    Ok(page)
+                })?;
+                if page.is_empty() {
+                    break;
                 }
-                rows = self.with(|database| database.run(sql, &[&last.text(0), &last.text(1)]))?;
+                for (key, text) in page {
+                    verify(&text).map_err(|why| load_error(kind, &key[0], &why))?;
+                    after = key;
+                }
             }
         }
         Ok(())
@@ -101,7 +133,7 @@ impl Store {
             self.require_no_other_server(database)?;
             database.run("DELETE FROM gaggle_leases WHERE holder <> $1", &[&self.id])?;
             let backup = if makes_backup { back_up(database)? } else { None };
-            let rooms = database.run("SELECT room FROM gaggle_parts UNION SELECT room FROM gaggle_players UNION SELECT came_from FROM gaggle_players", &[])?;
+            let rooms = database.run("SELECT room FROM gaggle_parts UNION SELECT room FROM gaggle_players UNION SELECT came_from FROM gaggle_players UNION SELECT recipient FROM gaggle_messages WHERE is_to_player = 0", &[])?;
             for row in &rooms {
                 let from = row.text(0);
                 let to = rename_room(from);
@@ -112,6 +144,9 @@ impl Store {
                     return Err(StoreError::Refused(format!("the room {from:?} is to become {to:?}, which is saved too; reset one of them")));
                 }
                 database.run("UPDATE gaggle_parts SET room = $2 WHERE room = $1", &[&from, &to])?;
+                database.run("DELETE FROM gaggle_segments WHERE room = $1", &[&to])?;
+                database.run("UPDATE gaggle_segments SET room = $2 WHERE room = $1", &[&from, &to])?;
+                database.run("UPDATE gaggle_messages SET recipient = $2 WHERE is_to_player = 0 AND recipient = $1", &[&from, &to])?;
                 database.run("UPDATE gaggle_players SET room = $2 WHERE room = $1", &[&from, &to])?;
                 database.run("UPDATE gaggle_players SET came_from = $2 WHERE came_from = $1", &[&from, &to])?;
             }
@@ -142,29 +177,28 @@ impl Store {
         }
     }
 
-    /// Whether no room and no player is saved.
+    /// Whether it has no room, player, message or ban.
     pub fn is_empty(&self) -> Result<bool, StoreError> {
-        let sql = "SELECT name FROM gaggle_parts UNION ALL SELECT name FROM gaggle_players WHERE data <> '' LIMIT 1";
+        let sql = "SELECT name FROM gaggle_parts UNION ALL SELECT name FROM gaggle_players WHERE data <> ''
+            UNION ALL SELECT recipient FROM gaggle_messages UNION ALL SELECT player FROM gaggle_lasting_bans LIMIT 1";
         Ok(self.with(|database| database.first(sql, &[]))?.is_none())
     }
 
     /// Reads a consistent snapshot of the saves, or one of their backups.
     pub fn export(&self, backup: Option<i64>) -> Result<Dump, StoreError> {
         let rows = self.with(|database| match backup {
-            Some(number) => database.run("SELECT id, name, room, code, came_from, data FROM gaggle_backups WHERE number = $1", &[&number]),
-            None => database.run(
-                "SELECT '', name, room, '', '', data FROM gaggle_parts UNION ALL SELECT id, name, room, code, came_from, data FROM gaggle_players WHERE data <> ''",
-                &[],
+            Some(number) => database.run(
+                "SELECT id, name, room, code, came_from, data FROM gaggle_backups WHERE number = $1",
+                &[&number],
             ),
+            None => database.run(select_all_rows!(), &[]),
         })?;
         if let Some(number) = backup.filter(|_| rows.is_empty()) {
             return Err(StoreError::Refused(format!("there is no backup {number}")));
         }
         let shape = backup.map_or_else(|| "shape".into(), shape_setting);
         let mut dump = Dump { shape: self.with(|database| database.setting(&shape))?, ..Dump::default() };
-        for row in &rows {
-            add_row(&mut dump, row);
-        }
+        rows::fill(&mut dump, &rows);
         Ok(dump)
     }
 
@@ -183,7 +217,9 @@ impl Store {
             // This fences off any server that is only frozen.
             database.batch("DELETE FROM gaggle_leases")?;
             let backup = back_up(database)?;
-            database.batch("DELETE FROM gaggle_parts; DELETE FROM gaggle_players")?;
+            for table in ["parts", "players", "segments", "messages", "lasting_bans"] {
+                database.batch(&format!("DELETE FROM gaggle_{table}"))?;
+            }
             database.set("format", &FORMAT.to_string())?;
             if let Some(shape) = &dump.shape {
                 database.set("shape", shape)?;
@@ -197,6 +233,12 @@ impl Store {
                 let sql = "INSERT INTO gaggle_players (id, name, room, code, came_from, data) VALUES ($1, $2, $3, $4, $5, $6)";
                 database.run(sql, &[id, name, room, code, came_from, &text_of(data)])?;
             }
+            for message in &dump.messages {
+                messages::import(database, message)?;
+            }
+            for ban in &dump.bans {
+                bans::add(database, ban)?;
+            }
             Ok(backup)
         })
     }
@@ -208,15 +250,4 @@ fn load_error(kind: &str, name: &str, why: &str) -> StoreError {
 
 fn text_of(data: &Json) -> String {
     data.as_str().map_or_else(|| data.to_string(), str::to_owned)
-}
-
-fn add_row(dump: &mut Dump, row: &Row) {
-    let [id, name, room, code, came_from] = std::array::from_fn(|column| row.text(column).to_owned());
-    let data =
-        serde_json::from_str(row.text(5)).ok().filter(Json::is_object).unwrap_or_else(|| row.text(5).into());
-    if id.is_empty() {
-        dump.rooms.entry(room).or_default().insert(name, data);
-    } else {
-        dump.players.insert(id, SavedPlayer { name, room, code, came_from, data });
-    }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::database::{DAY_MS, Database};
+use crate::rows::select_all_rows;
 use crate::{Store, StoreError};
 
 /// This many of the newest backups are kept, however old they are.
@@ -38,9 +39,11 @@ fn list(database: &mut Database) -> Result<Vec<Backup>, StoreError> {
 pub(crate) fn back_up(database: &mut Database) -> Result<Option<i64>, StoreError> {
     let number =
         database.run("SELECT coalesce(max(number), 0) + 1 FROM gaggle_backups", &[])?.remove(0).number(0);
-    // A single statement sees a consistent snapshot.
-    let sql = "INSERT INTO gaggle_backups SELECT CAST($1 AS BIGINT), NOW_MS, '', name, room, '', '', data FROM gaggle_parts
-        UNION ALL SELECT $1, NOW_MS, id, name, room, code, came_from, data FROM gaggle_players WHERE data <> ''";
+    let sql = concat!(
+        "INSERT INTO gaggle_backups SELECT CAST($1 AS BIGINT), NOW_MS, saves.* FROM (",
+        select_all_rows!(),
+        ") AS saves"
+    );
     database.run(sql, &[&number])?;
     if database.first("SELECT number FROM gaggle_backups WHERE number = $1 LIMIT 1", &[&number])?.is_none() {
         return Ok(None);

@@ -3,17 +3,21 @@
 use gaggle_store_api::{PlayerRecord, StoreContents, StoreError, StoredPart, StoredPlayer};
 
 use crate::database::Database;
+use crate::{bans, messages, segments};
 
 pub(crate) fn read(database: &mut Database) -> Result<StoreContents, StoreError> {
-    let mut contents = StoreContents::default();
+    let (messages, bans) = (messages::read_all(database)?, bans::read_all(database)?);
+    let mut contents = StoreContents { messages, bans, ..StoreContents::default() };
     for row in database.run("SELECT room, name, data FROM gaggle_parts ORDER BY room, name", &[])? {
         let [room, name, data] = std::array::from_fn(|column| row.text(column));
-        contents.parts.push(StoredPart { room: room.into(), name: name.into(), data: data.into() });
+        let data = segments::read(database, room, name, data)?;
+        contents.parts.push(StoredPart { room: room.into(), name: name.into(), data });
     }
     let sql = "SELECT id, name, room, code, login, came_from, data, lease, fence, is_sent FROM gaggle_players ORDER BY id";
     for row in database.run(sql, &[])? {
         let [id, name, room, code, credentials, came_from, data] =
             std::array::from_fn(|column| row.text(column));
+        let data = segments::read(database, segments::PLAYERS, id, data)?;
         contents.players.push(StoredPlayer {
             id: id.into(),
             name: name.into(),
@@ -27,7 +31,7 @@ pub(crate) fn read(database: &mut Database) -> Result<StoreContents, StoreError>
                 idle_ms: 0,
             },
             came_from: came_from.into(),
-            saved: (!data.is_empty()).then(|| data.into()),
+            saved: (!data.is_empty()).then_some(data),
         });
     }
     Ok(contents)
@@ -67,6 +71,7 @@ mod tests {
                 fence: fences[0],
                 exit: Exit::SentTo("cave".into()),
             }],
+            actions: Vec::new(),
         });
         store.write(&mut journal).unwrap();
 

@@ -52,7 +52,7 @@ impl Database {
             .map_or_else(rusqlite::Connection::open_in_memory, rusqlite::Connection::open)
             .map_err(sqlite_error)?;
         connection.busy_timeout(TIMEOUT).map_err(sqlite_error)?;
-        connection.set_prepared_statement_cache_capacity(64);
+        connection.set_prepared_statement_cache_capacity(96);
         // On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore the first two.
         connection.execute_batch(
             "PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL",

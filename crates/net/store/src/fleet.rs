@@ -34,6 +34,22 @@ pub(crate) fn heartbeat(
     Ok(heartbeat)
 }
 
+/// A server's notices wait in an unlogged table, since none is needed after the database has crashed.
+pub(crate) fn exchange_notices(
+    database: &mut Database,
+    server: &str,
+    outgoing: Option<&str>,
+) -> Result<Vec<String>, StoreError> {
+    if let Some(text) = outgoing {
+        let sql = "INSERT INTO gaggle_notices (server, data) SELECT id, $2 FROM gaggle_servers WHERE id <> $1 AND expires > NOW_MS";
+        database.run(sql, &[&server, &text])?;
+    }
+    let mut rows =
+        database.run("DELETE FROM gaggle_notices WHERE server = $1 RETURNING number, data", &[&server])?;
+    rows.sort_by_key(|row| row.number(0));
+    Ok(rows.iter().map(|row| row.text(1).into()).collect())
+}
+
 /// Frees the rooms of other servers whose leases have run out. It waits for any checkpoint that they are writing.
 pub(crate) fn free_expired_leases(
     database: &mut Database,
@@ -45,8 +61,11 @@ pub(crate) fn free_expired_leases(
     }
     // No server could renew while the database was down, so after it starts they all get time to do so.
     let sql = "DELETE FROM gaggle_servers WHERE id <> $1 AND expires < NOW_MS
-        AND NOW_MS > (extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint + $2";
-    database.run(sql, &[&server, &(lease.as_millis() as i64)])?;
+        AND NOW_MS > (extract(epoch FROM pg_postmaster_start_time()) * 1000)::bigint + $2 RETURNING id";
+    if !database.run(sql, &[&server, &(lease.as_millis() as i64)])?.is_empty() {
+        database
+            .run("DELETE FROM gaggle_notices WHERE server NOT IN (SELECT id FROM gaggle_servers)", &[])?;
+    }
     let sql =
         "DELETE FROM gaggle_leases WHERE holder <> $1 AND holder NOT IN (SELECT id FROM gaggle_servers)";
     database.run(sql, &[&server]).map(drop)

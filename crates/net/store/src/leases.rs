@@ -1,8 +1,9 @@
 //! The statements that read and hand out leases.
 
-use gaggle_store_api::{Leases, Login, OpenRoom, PlayerLease, PlayerRecord, RoomLease, StoreError};
+use gaggle_store_api::{Ban, Leases, Login, OpenRoom, PlayerLease, PlayerRecord, RoomLease, StoreError};
 
 use crate::database::Database;
+use crate::{bans, segments};
 
 /// A transaction that holds the fleet's lock on leases.
 pub(crate) struct SqlLeases<'a> {
@@ -61,14 +62,23 @@ impl Leases for SqlLeases<'_> {
         Ok(self.database.first(sql, &[&login.id, &login.address, &self.server])?.is_some())
     }
 
+    fn lasting_ban(&mut self, login: &Login) -> Result<Option<Ban>, StoreError> {
+        bans::find(self.database, login)
+    }
+
+    fn has_room(&mut self, room: &str) -> Result<bool, StoreError> {
+        let sql = "SELECT room FROM gaggle_leases WHERE room = $1 UNION ALL SELECT room FROM gaggle_parts WHERE room = $1
+            UNION ALL SELECT recipient FROM gaggle_messages WHERE is_set_aside IN (0, 1) AND is_to_player = 0 AND recipient = $1
+            LIMIT 1";
+        Ok(self.first_text(sql, room)?.is_some())
+    }
+
     fn lease_room(&mut self, room: &str) -> Result<RoomLease, StoreError> {
         let fence = self.next_fence()?;
         let sql = "INSERT INTO gaggle_leases VALUES ($1, $2, $3, 0)
             ON CONFLICT (room) DO UPDATE SET holder = $2, fence = $3, serial = 0";
         self.database.run(sql, &[&room, &self.server, &fence])?;
-        let rows = self.database.run("SELECT name, data FROM gaggle_parts WHERE room = $1", &[&room])?;
-        let parts = rows.iter().map(|row| (row.text(0).into(), row.text(1).into())).collect();
-        Ok(RoomLease { fence, parts })
+        Ok(RoomLease { fence, parts: segments::parts_of(self.database, room)? })
     }
 
     fn lease_player(
@@ -89,10 +99,10 @@ impl Leases for SqlLeases<'_> {
             RETURNING data, came_from";
         let Login { id, name, code, credentials, .. } = login;
         let rows = self.database.run(sql, &[id, name, &room, code, credentials, &room_fence, &fence])?;
-        let data = rows[0].text(0);
+        let data = segments::read(self.database, segments::PLAYERS, id, rows[0].text(0))?;
         Ok(PlayerLease {
             fence,
-            saved: (!data.is_empty()).then(|| data.into()),
+            saved: (!data.is_empty()).then_some(data),
             came_from: rows[0].text(1).into(),
         })
     }
@@ -111,7 +121,7 @@ impl Leases for SqlLeases<'_> {
     }
 
     fn peer_with_space(&mut self) -> Result<Option<String>, StoreError> {
-        let sql = "SELECT s.address FROM gaggle_servers s LEFT JOIN gaggle_leases l ON l.holder = s.id
+        let sql = "SELECT s.address FROM gaggle_servers s LEFT JOIN gaggle_leases l ON l.holder = s.id AND l.room <> '/hub'
             WHERE s.id <> $1 AND s.address <> '' AND s.expires > NOW_MS
             GROUP BY s.id, s.address, s.most_rooms HAVING count(l.room) < s.most_rooms ORDER BY count(l.room)";
         self.first_text(sql, self.server)

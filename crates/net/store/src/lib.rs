@@ -5,17 +5,24 @@
 
 mod archive;
 mod backups;
+mod bans;
 mod checkpoint;
 mod contents;
 mod database;
 mod fleet;
+mod group_commit;
 mod leases;
 mod location;
+mod messages;
 mod room_store;
+mod rows;
+mod segments;
 mod store;
 
 pub use archive::{Dump, SavedPlayer};
 pub use backups::Backup;
-pub use gaggle_store_api::{FleetMember, Journal, JournalBatch, RoomStore, StoreError};
+pub use gaggle_store_api::{
+    FleetMember, Inbox, Journal, JournalBatch, Receipt, RoomStore, StoreAction, StoreError,
+};
 pub use location::Location;
 pub use store::{Access, Store};

@@ -7,10 +7,12 @@ use std::time::Duration;
 
 use crate::database::{DAY_MS, Database, TransactionKind};
 use crate::fleet::extend_leases_after_recovery;
+use crate::group_commit::GroupCommit;
 use crate::{Location, StoreError};
 
-/// Format 2 has the tables of format 1, and only adds to what their JSON may hold. So each earlier one is read as it is.
+/// Format 2 only adds tables to format 1, and adds to what their JSON may hold. So each earlier one is read as it is.
 pub(crate) const FORMAT: u32 = 2;
+const HAS_ADDED_TABLES: &str = "has the tables of format 2";
 /// The size of the pool for PostgreSQL. The heartbeat may open one more.
 const MAX_CONNECTIONS: usize = 4;
 
@@ -27,6 +29,7 @@ pub struct Store {
     pub(crate) id: String,
     /// How long the others wait for a process that has gone silent.
     pub(crate) lease: Duration,
+    pub(crate) group_commit: GroupCommit,
     access: Access,
     pool: Mutex<Pool>,
     returned: Condvar,
@@ -62,6 +65,7 @@ impl Store {
         Ok(Self {
             id,
             lease,
+            group_commit: GroupCommit::default(),
             access,
             pool: Pool { location, idle: vec![database], in_use: 0, _lock: lock }.into(),
             returned: Condvar::new(),
@@ -209,6 +213,9 @@ fn prepare(database: &mut Database, access: Access, lease: Duration) -> Result<(
             )));
         }
     }
+    if database.setting(HAS_ADDED_TABLES)?.is_none() {
+        add_tables(database)?;
+    }
     if access == Access::Read {
         return Ok(());
     }
@@ -223,7 +230,22 @@ fn prepare(database: &mut Database, access: Access, lease: Duration) -> Result<(
         database.batch("DELETE FROM gaggle_leases")?;
     }
     database.batch("DELETE FROM gaggle_bans WHERE holder NOT IN (SELECT id FROM gaggle_servers)")?;
+    database.run("DELETE FROM gaggle_lasting_bans WHERE expires < NOW_MS", &[])?;
     // These players have nothing saved, and never arrived where they were sent, or never came back after a crash.
     let abandoned = "DELETE FROM gaggle_players WHERE data = '' AND seen_at < NOW_MS - $1 AND lease NOT IN (SELECT fence FROM gaggle_leases)";
     database.run(abandoned, &[&DAY_MS]).map(drop)
+}
+
+/// An earlier Gaggle ignores them, so they can be added before the saves are upgraded.
+fn add_tables(database: &mut Database) -> Result<(), StoreError> {
+    let serial_key = if database.is_shared() {
+        "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"
+    } else {
+        "INTEGER PRIMARY KEY AUTOINCREMENT"
+    };
+    database.batch(&include_str!("added_tables.sql").replace("SERIAL_KEY", serial_key))?;
+    if database.is_shared() {
+        database.batch(&format!("CREATE UNLOGGED TABLE gaggle_notices (number {serial_key}, server TEXT NOT NULL, data TEXT NOT NULL)"))?;
+    }
+    database.set(HAS_ADDED_TABLES, "yes")
 }

@@ -32,7 +32,7 @@ CREATE TABLE gaggle_servers (id TEXT PRIMARY KEY, address TEXT NOT NULL, most_ro
 CREATE TABLE gaggle_fences (last BIGINT NOT NULL);
 INSERT INTO gaggle_fences VALUES (0);
 
--- Copies of parts, whose `id` is empty, and of players.
+-- Copies of players, and of everything else, whose `id` is empty. See `rows.rs`.
 CREATE TABLE gaggle_backups (
   number BIGINT NOT NULL,
   made_at BIGINT NOT NULL,

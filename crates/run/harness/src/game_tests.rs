@@ -12,10 +12,13 @@ use gaggle_protocol::{Identity, LinkConditions};
 use gaggle_runtime::Game;
 use gaggle_script::{TestDriver, TestSuite};
 use gaggle_text::Font;
+use gaggle_world::builtin::{FIRST_ROOM, HUB};
+use gaggle_world::http::{HttpRequest, HttpResponse};
 use gaggle_world::{FaultHandler, RuleError, Value, World};
 
 use crate::Harness;
 use crate::fake_sessions::FakeSessions;
+use crate::harness::RoomSetup;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestOutcome {
@@ -28,7 +31,7 @@ pub struct TestOutcome {
 /// Reports each test as it ends. An error means that the game itself does not load.
 pub fn run_tests(game: &Game, only: &str, mut report: impl FnMut(TestOutcome)) -> Result<(), Diagnostics> {
     // Load the scripts first, so that a mistake in them is reported once and not for each test.
-    game.server()?;
+    game.check_servers()?;
     game.client("")?;
     let fonts = read_fonts(game);
     for file in game.scripts.test_files() {
@@ -63,20 +66,18 @@ fn run_test(
     suite: &TestSuite,
     index: usize,
 ) -> Result<Vec<String>, Diagnostics> {
-    let mut server = game.server()?;
     let errors = Errors::default();
-    server.rules.on_error = errors.handler();
     // A test's clients get the whole world at once, unless the game sets a bandwidth budget.
-    server.settings.bytes_per_second =
-        game.project.settings.bytes_per_second.map_or(usize::MAX, |limit| limit as usize);
-    let sessions = FakeSessions::new(server.settings.max_players as u32);
-    let mut driver = TestGame {
-        game,
-        fonts,
-        harness: Harness::new(server, game.key.derive("links").0[0]),
-        sessions,
-        errors,
-    };
+    let bytes_per_second = game.project.settings.bytes_per_second.map_or(usize::MAX, |limit| limit as usize);
+    let of_rooms = errors.clone();
+    let setup = RoomSetup(Rc::new(move |server| {
+        server.rules.on_error = of_rooms.handler();
+        server.settings.bytes_per_second = bytes_per_second;
+    }));
+    let mut harness = Harness::with_setup(game, setup, game.key.derive("links").0[0])?;
+    harness.follows_transfers = false;
+    let sessions = FakeSessions::new(harness.server.settings.max_players as u32);
+    let mut driver = TestGame { game, fonts, harness, sessions, errors, rooms: vec![FIRST_ROOM.into()] };
     let fault = suite.run(index, &mut driver, game.key.derive("tests")).err().map(|fault| {
         let callers = fault.trace.iter().skip(1).map(|frame| format!("\n  at {frame}"));
         format!("{fault}{}", callers.collect::<String>())
@@ -107,6 +108,8 @@ struct TestGame<'a> {
     harness: Harness,
     sessions: FakeSessions,
     errors: Errors,
+    /// The names of the rooms that the test has looked at, by their numbers.
+    rooms: Vec<String>,
 }
 
 impl TestDriver for TestGame<'_> {
@@ -117,9 +120,48 @@ impl TestDriver for TestGame<'_> {
         }
     }
 
-    fn join(&mut self, name: &str, is_local: bool) -> Result<usize, String> {
+    fn room_number(&mut self, name: Option<&str>) -> usize {
+        let name = name.map_or(HUB.into(), |name| {
+            self.game.project.schema.normal_room_name(name).unwrap_or(name.into())
+        });
+        self.rooms.iter().position(|known| *known == name).unwrap_or_else(|| {
+            self.rooms.push(name);
+            self.rooms.len() - 1
+        })
+    }
+
+    fn room_world(&mut self, room: usize) -> Result<&mut World, String> {
+        let name = self.rooms.get(room).ok_or("that room is of another test")?;
+        self.harness.room(name).map(|server| &mut server.world).ok_or_else(|| match name.as_str() {
+            HUB => "there is no hub, since the game has no script in hub/".into(),
+            _ => format!("the room `{name}` is not open"),
+        })
+    }
+
+    fn follow(&mut self, client: usize) -> Result<(), String> {
+        self.harness.follow(client)
+    }
+
+    fn restart(&mut self, is_crash: bool) -> Result<(), String> {
+        self.harness.restart(is_crash)
+    }
+
+    fn set_time(&mut self, utc_ms: i64) {
+        self.harness.set_date(utc_ms);
+    }
+
+    fn take_requests(&mut self) -> Vec<(usize, HttpRequest)> {
+        self.harness.outside.take_requests()
+    }
+
+    fn answer_request(&mut self, number: usize, outcome: Result<HttpResponse, String>) -> Result<(), String> {
+        self.harness.outside.answer(number, outcome)
+    }
+
+    fn join(&mut self, name: &str, is_local: bool, room: &str) -> Result<usize, String> {
         // So that `Player.id` repeats from run to run.
-        let identity = Identity::local(name, self.harness.guests.len() as u64 + 1);
+        let identity =
+            Identity { room: room.into(), ..Identity::local(name, self.harness.guests.len() as u64 + 1) };
         let mut client = self.game.client(identity).map_err(|diagnostics| diagnostics.to_string())?;
         client.rules.on_error = self.errors.handler();
         client.with_ui(|ui| ui.measurer.fonts = self.fonts.to_vec());

@@ -23,6 +23,8 @@ pub struct Guest {
     pub is_cut: bool,
     /// How fast its clock runs, where 1 is the server's.
     pub clock_pace: f64,
+    /// Whether it has ended because it was sent to another room.
+    pub(crate) is_sent_away: bool,
     connection: SimulatedConnection,
     up: SimulatedLink,
     down: SimulatedLink,
@@ -42,6 +44,7 @@ impl Guest {
             bytes_received: 0,
             is_cut: false,
             clock_pace: 1.0,
+            is_sent_away: false,
             connection,
             up,
             down,
@@ -52,6 +55,7 @@ impl Guest {
         self.connection = connection;
         [self.up, self.down] = links;
         self.is_cut = false;
+        self.is_sent_away = false;
         self.client.destination = None;
         self.client.reconnect();
     }

@@ -1,19 +1,38 @@
 //! Steps a game's rooms and its clients, one tick at a time.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle_client::{Client, Status};
 use gaggle_project::Diagnostics;
 use gaggle_protocol::{LinkConditions, SimulatedLink};
-use gaggle_rooms::{GameVersion, MemoryStore, Policy, Room, RoomManager, RoomRunner, Services};
+use gaggle_rooms::{
+    GameVersion, MemoryStore, Policy, Room, RoomManager, RoomObserver, RoomRunner, SHUT_DOWN, Services,
+};
 use gaggle_runtime::Game;
+use gaggle_saves::{SaveParts, SavePlan};
 use gaggle_server::Server;
 use gaggle_world::builtin::FIRST_ROOM;
 
 use crate::compare::difference;
 use crate::connection::SimulatedConnection;
 use crate::guest::Guest;
+use crate::outside::SimulatedOutside;
+
+/// Adjusts the server of each room before it starts.
+#[derive(Clone)]
+pub(crate) struct RoomSetup(pub Rc<dyn Fn(&mut Server)>);
+
+impl RoomObserver for RoomSetup {
+    fn opening(&mut self, server: &mut Server, _: &Game, _: &SaveParts) -> Result<(), String> {
+        self.0(server);
+        Ok(())
+    }
+}
+
+/// The first room, and the manager of all the rooms.
+type Rooms = (Room<SimulatedConnection>, RoomManager<SimulatedConnection>);
 
 pub struct Harness {
     /// The server of the first room, which stays open.
@@ -22,6 +41,10 @@ pub struct Harness {
     pub guests: Vec<Guest>,
     /// Whether `server` ticks when its own pace says, as under a real clock, and not once in each step.
     pub follows_pace: bool,
+    pub outside: SimulatedOutside,
+    /// Whether a client that is sent to another room goes there by itself. Otherwise it ends, and says where to.
+    pub(crate) follows_transfers: bool,
+    setup: RoomSetup,
     first_room: Room<SimulatedConnection>,
     manager: RoomManager<SimulatedConnection>,
     store: Arc<MemoryStore>,
@@ -39,37 +62,32 @@ impl Harness {
     /// Starts the server as the only room, so a client that is sent to another room ends, and says where to. `seed` is for
     /// the links, which are perfect until [`Harness::set_conditions`].
     pub fn new(server: Server, seed: u64) -> Self {
-        Self::start(server, None, seed)
+        Self::start(server, None, RoomSetup(Rc::new(|_| {})), seed)
     }
 
     /// Like [`Harness::new`], but further rooms open as they do on a dedicated server, and clients go where they are sent.
     pub fn with_rooms(game: &Game, seed: u64) -> Result<Self, Diagnostics> {
-        Ok(Self::start(game.server()?, Some(game.clone()), seed))
+        Self::with_setup(game, RoomSetup(Rc::new(|_| {})), seed)
     }
 
-    fn start(mut server: Server, game: Option<Game>, seed: u64) -> Self {
+    pub(crate) fn with_setup(game: &Game, setup: RoomSetup, seed: u64) -> Result<Self, Diagnostics> {
+        game.check_hub()?;
+        Ok(Self::start(game.server()?, Some(game.clone()), setup, seed))
+    }
+
+    fn start(mut server: Server, game: Option<Game>, setup: RoomSetup, seed: u64) -> Self {
         let store = Arc::new(MemoryStore::default());
-        let services = Services { bans: server.bans.clone(), ..Services::inline(store.clone()) };
-        let policy = Policy {
-            max_rooms: if game.is_some() { usize::MAX } else { 1 },
-            players_open_rooms: game.is_some(),
-            keeps_first_room_open: true,
-            ..Policy::default()
-        };
-        let launcher = |config| {
-            RoomRunner::open(config, Box::new(())).inspect_err(|error| tracing::error!("{error}")).ok()
-        };
-        let version = GameVersion::of_server(&server, game.clone());
-        let mut manager = RoomManager::new(services, policy, version, Box::new(launcher));
-        let config =
-            manager.lease_first_room().ok().flatten().expect("a new store in memory has every room free");
-        server.open(FIRST_ROOM, config.parts.clone()).expect("an empty save fits any game");
-        server.start();
+        let outside = SimulatedOutside::default();
+        let rooms = Self::open_rooms(&mut server, &game, &store, &setup, &outside, Duration::ZERO);
+        let (first_room, manager) = rooms.expect("an empty save fits any game");
         Self {
             server,
             guests: Vec::new(),
             follows_pace: false,
-            first_room: Room::new(&config),
+            outside,
+            follows_transfers: game.is_some(),
+            setup,
+            first_room,
             manager,
             store,
             game,
@@ -77,6 +95,98 @@ impl Harness {
             seed,
             steps: 0,
         }
+    }
+
+    fn open_rooms(
+        server: &mut Server,
+        game: &Option<Game>,
+        store: &Arc<MemoryStore>,
+        setup: &RoomSetup,
+        outside: &SimulatedOutside,
+        now: Duration,
+    ) -> Result<Rooms, String> {
+        let mut services = Services { bans: server.bans.clone(), ..Services::inline(store.clone()) };
+        outside.connect(&mut services);
+        let policy = Policy {
+            max_rooms: if game.is_some() { usize::MAX } else { 1 },
+            players_open_rooms: game.is_some(),
+            keeps_first_room_open: true,
+            ..Policy::default()
+        };
+        setup.0(server);
+        let setup = setup.clone();
+        let launcher = move |config| {
+            RoomRunner::open(config, Box::new(setup.clone()))
+                .inspect_err(|error| tracing::error!("{error}"))
+                .ok()
+        };
+        let version = GameVersion::of_server(server, game.clone());
+        let mut manager = RoomManager::new(services, policy, version, Box::new(launcher));
+        let config = manager
+            .lease_first_room()
+            .map_err(|error| error.to_string())?
+            .ok_or("the first room is taken")?;
+        server.open(FIRST_ROOM, config.parts.clone())?;
+        let mut first_room = Room::new(&config);
+        first_room.look_outside(server);
+        server.start();
+        // This opens the hub.
+        manager.advance(now);
+        Ok((first_room, manager))
+    }
+
+    /// Stops the game, and starts it again from its saves. A crash loses all since each room's last checkpoint. The clients
+    /// end, until they are reconnected.
+    pub fn restart(&mut self, is_crash: bool) -> Result<(), String> {
+        let game = self.game.clone().ok_or("a harness without rooms cannot restart")?;
+        if !is_crash {
+            self.manager.stop(self.now(), Duration::ZERO);
+            while !self.first_room.is_closed()
+                || self.manager.inline_rooms.iter().any(|room| !room.is_closed())
+            {
+                self.step();
+            }
+        }
+        for guest in self.guests.iter_mut().filter(|guest| guest.client.ended().is_none()) {
+            guest.client.end(SHUT_DOWN);
+        }
+        // A real server draws a new key each time.
+        let game = Game { key: game.key.derive("restart"), ..game };
+        let (store, _) = MemoryStore::open(&self.store.to_json(), &SavePlan::of(&game.project.schema))?;
+        self.store = Arc::new(store);
+        self.server = game.server().map_err(|mistakes| mistakes.to_string())?;
+        self.game = Some(game);
+        let now = self.now();
+        (self.first_room, self.manager) =
+            Self::open_rooms(&mut self.server, &self.game, &self.store, &self.setup, &self.outside, now)?;
+        Ok(())
+    }
+
+    /// Sets the date, which then advances with the ticks.
+    pub fn set_date(&mut self, utc_ms: i64) {
+        self.outside.set_date(utc_ms, self.now());
+        let others = self.manager.inline_rooms.iter_mut().map(|room| &mut room.server);
+        for server in others.chain([&mut self.server]) {
+            server.surroundings.utc_ms = utc_ms;
+            server.world.observe(&server.surroundings);
+        }
+    }
+
+    /// Steps until a client that has been sent to another room, or is about to be, plays there.
+    pub fn follow(&mut self, guest: usize) -> Result<(), String> {
+        const TIMEOUT: u64 = 10;
+        let deadline = self.now() + Duration::from_secs(TIMEOUT);
+        while !self.guests[guest].is_sent_away {
+            match self.guests[guest].client.ended() {
+                Some(reason) => return Err(format!("the client was not sent to a room: {reason}")),
+                None if self.now() > deadline => {
+                    return Err(format!("the client was not sent to a room within {TIMEOUT} seconds"));
+                }
+                None => self.step(),
+            }
+        }
+        self.reconnect(guest);
+        self.step_until_playing(guest)
     }
 
     /// The server of an open room.
@@ -174,6 +284,7 @@ impl Harness {
     /// Advances the clock by a tick, and reconnects the clients that have lost their connection or been redirected.
     pub(crate) fn start_step(&mut self) -> Duration {
         self.steps += 1;
+        self.outside.advance(self.now());
         for index in 0..self.guests.len() {
             if *self.guests[index].client.status() == Status::Lost && !self.guests[index].is_cut {
                 self.reconnect(index);
@@ -215,14 +326,15 @@ impl Harness {
 
     fn end_if_sent_away(&mut self, guest: usize) {
         let guest = &mut self.guests[guest];
-        if self.game.is_some() || guest.client.destination.take().is_none() {
+        if self.follows_transfers || guest.client.destination.take().is_none() {
             return;
         }
         let id = guest.player_id();
-        if let Some(room) =
-            self.server.destination_of(&id).map(str::to_owned).or_else(|| self.store.sent_to(&id))
-        {
+        let mut servers = self.manager.inline_rooms.iter().map(|room| &room.server).chain([&self.server]);
+        let leaving_for = servers.find_map(|server| server.destination_of(&id)).map(str::to_owned);
+        if let Some(room) = leaving_for.or_else(|| self.store.sent_to(&id)) {
             guest.client.end(&format!("sent to the room {room}"));
+            guest.is_sent_away = true;
         }
     }
 

@@ -9,6 +9,7 @@ mod fake_sessions;
 mod game_tests;
 mod guest;
 mod harness;
+mod outside;
 #[cfg(test)]
 mod tests;
 
@@ -17,3 +18,4 @@ pub use compare::difference;
 pub use game_tests::{TestOutcome, run_tests};
 pub use guest::Guest;
 pub use harness::Harness;
+pub use outside::SimulatedOutside;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
+use gaggle_http_client::HttpClient;
 use gaggle_peer::Failure;
 use gaggle_relay_client::RelayHostEvent;
 use gaggle_rooms::{
@@ -11,7 +12,7 @@ use gaggle_rooms::{
 };
 use gaggle_runtime::Game;
 
-use crate::clock::{Clock, stopwatch};
+use crate::clock::{Clock, stopwatch, wall_clock};
 use crate::connection::ClientConnection;
 use crate::error::StartError;
 use crate::events::{HostEvent, LocalClients};
@@ -72,6 +73,13 @@ impl Host {
             Some(restored) => Services::inline(restored.store.clone()),
             None => Services::inline(saves.store.clone()),
         };
+        services.date = Arc::new(|| wall_clock().as_millis() as i64);
+        // A game that is taken over from its host is a stranger's.
+        if restored.is_none() && !game.is_distrusted {
+            let client = HttpClient::from_environment();
+            services.http =
+                Some(Arc::new(move |settings, request, done| client.send(settings, request, done)));
+        }
         if let Some(pool) = &pool {
             services.executor = pool.clone();
             services.stopwatch = Some(stopwatch);
@@ -135,6 +143,8 @@ impl Host {
     }
 
     fn start_first_room(&mut self, game: &Game, launcher: &RoomLauncher) -> Result<(), StartError> {
+        // The hub opens a moment later, and a mistake in its scripts must be reported now.
+        game.check_hub()?;
         match self.manager.lease_first_room().map_err(|cause| launcher.saves.failure(cause))? {
             Some(config) => self.start_room(config, launcher),
             // Another server has the room, but a game that cannot load must still fail now.

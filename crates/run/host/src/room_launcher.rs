@@ -124,6 +124,12 @@ impl RoomObserver for RoomTools {
         Ok(())
     }
 
+    fn started(&mut self, server: &mut Server) {
+        if let Some(recording) = &mut self.recording {
+            recording.recorder.record_start(server);
+        }
+    }
+
     fn before_tick(&mut self, server: &mut Server, has_local_player: bool) {
         let Some(probe) = &self.tools.probe else { return };
         self.probed_tick = has_local_player.then_some(server.world.tick);

@@ -54,7 +54,7 @@ impl SaveFile {
         if plan.settings.name.is_some() {
             return Ok(file);
         }
-        if plan.saves_anything() {
+        if plan.needs_store() {
             file.path = follow_rename(home, &plan, record, has_id)?;
         } else if !has_id {
             file.unwritten = Some(Box::new((home.clone(), record)));

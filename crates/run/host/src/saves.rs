@@ -49,7 +49,7 @@ impl Saves {
     /// Fails, without changing anything, unless the game can load everything that is saved.
     pub fn open(game: &Game, name: &str, at: SavesAt, lease: Duration) -> Result<Self, StartError> {
         let stays_in_memory =
-            !matches!(at, SavesAt::Chosen(_)) && !SavePlan::of(&game.project.schema).saves_anything();
+            !matches!(at, SavesAt::Chosen(_)) && !SavePlan::of(&game.project.schema).needs_store();
         let location = if stays_in_memory { Location::Memory } else { at.location() };
         let failed = |cause| StartError::Saves { place: location.to_string(), cause };
         let store = match &at {
@@ -89,7 +89,7 @@ impl Saves {
         let store = &self.store;
         let adopt = || {
             if let (SavesAt::Default(file), Location::Memory) = (&self.at, store.location())
-                && plan.saves_anything()
+                && plan.needs_store()
             {
                 if file.path.exists() {
                     return Err(StoreError::Refused(

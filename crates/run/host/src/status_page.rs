@@ -49,6 +49,12 @@ fn to_text(metrics: &Metrics) -> String {
             "The most that saving has added to one tick",
         ),
         ("store_failures_total", &metrics.store_failures, "Failed tries to use the store"),
+        ("messages_total", &metrics.messages, "Messages from other rooms that have been handled"),
+        (
+            "messages_set_aside_total",
+            &metrics.set_aside,
+            "Messages that were set aside because they could not be handled",
+        ),
     ];
     let mut text = String::new();
     for (name, number, help) in all {

@@ -6,6 +6,8 @@
 //! "room\nROOM\nPART"  a part of an open room
 //! "save\nROOM\nPART"  a part of a closed room's save
 //! "player\nID"        a player's record and save in the store
+//! "message\nNUMBER"   a message in an inbox
+//! "ban\nID"           a lasting ban
 //! ```
 //!
 //! The store is read at another moment than the rooms. Where they disagree about a player, the fences decide.
@@ -18,7 +20,7 @@ use gaggle_runtime::Game;
 use gaggle_store_api::{PlayerRecord, StoreContents, StoredPart, StoredPlayer};
 use gaggle_world::builtin::MAX_ROOM_CHARS;
 
-use crate::memory_store::MemoryStore;
+use crate::memory_store::{MemoryStore, to_json};
 use crate::room::backup::{MAX_LIST, PLAYERS_PART, RoomPlayers, read_fence, read_texts, write_texts};
 
 /// Each open room costs its host a VM, and perhaps a thread.
@@ -27,6 +29,7 @@ const MAX_PARTS: usize = 1 << 20;
 /// The most players in all the open rooms together. The store finds a leased player by a linear search.
 const MAX_LEASES: usize = 8192;
 const TOO_LARGE: Malformed = Malformed("it is too large");
+const DAMAGED: Malformed = Malformed("a message or a ban is damaged");
 const MISSING: Malformed = Malformed("a part is missing");
 
 /// An open room in a backup.
@@ -82,6 +85,12 @@ pub(crate) fn store_parts(contents: StoreContents, open_rooms: &[String]) -> Bac
         out.push(record.is_sent.into());
         out.optional_text(saved.as_deref());
         backup.push((format!("player\n{id}"), out.into()));
+    }
+    for message in contents.messages {
+        backup.push((format!("message\n{}", message.number), to_json(&message).into()));
+    }
+    for ban in contents.bans {
+        backup.push((format!("ban\n{}", ban.player), to_json(&ban).into()));
     }
     backup
 }
@@ -164,6 +173,10 @@ impl RestoredGame {
                     });
                 }
                 ("player", None) => contents.players.push(read_player(rest, Reader(bytes))?),
+                ("message", None) => {
+                    contents.messages.push(serde_json::from_slice(bytes).map_err(|_| DAMAGED)?)
+                }
+                ("ban", None) => contents.bans.push(serde_json::from_slice(bytes).map_err(|_| DAMAGED)?),
                 _ => return Err(Malformed("a part is of no known kind")),
             }
         }

@@ -9,6 +9,7 @@
 
 mod backup;
 mod connection;
+mod exchange;
 mod executor;
 mod join_attempt;
 mod lock;
@@ -23,13 +24,14 @@ mod version;
 
 pub use backup::RestoredGame;
 pub use connection::{LocalListener, RoomConnection};
+pub use exchange::Exchange;
 pub use executor::{Executor, InlineExecutor};
 pub use gaggle_protocol::Backup;
-pub use gaggle_store_api::{RoomStore, StoreError};
+pub use gaggle_store_api::{HUB, RoomStore, StoreError};
 pub use manager::{LOCKED, Launcher, RoomManager, STALL};
 pub use memory_store::MemoryStore;
 pub use metrics::{Metric, Metrics};
 pub use policy::{Account, Authenticator, Policy};
 pub use room::{OpenError, Room, RoomConfig, RoomObserver, RoomRunner, RoomStatus, SHUT_DOWN};
-pub use services::Services;
+pub use services::{DateSource, HttpCallback, HttpSender, Services};
 pub use version::GameVersion;

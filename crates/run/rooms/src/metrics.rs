@@ -46,6 +46,9 @@ pub struct Metrics {
     /// The most that taking a checkpoint has added to one tick.
     pub longest_hold: Metric,
     pub store_failures: Metric,
+    /// The stored messages that have been handled.
+    pub messages: Metric,
+    pub set_aside: Metric,
     /// The stopwatch's reading when the room manager last ran.
     pub last_advance: Metric,
     pub is_draining: AtomicBool,

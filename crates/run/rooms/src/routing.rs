@@ -2,7 +2,7 @@
 
 use gaggle_server::BANNED;
 use gaggle_store_api::{
-    Leases, Login, OpenRoom, PlayerLease, PlayerRecord, RoomLease, RoomStore, StoreError,
+    Ban, Leases, Login, OpenRoom, PlayerLease, PlayerRecord, RoomLease, RoomStore, StoreError,
 };
 use gaggle_world::builtin::FIRST_ROOM;
 
@@ -33,6 +33,8 @@ pub(crate) struct Load {
     /// How many of those are empty and can close, or are closing.
     pub empty_rooms: usize,
     pub max_rooms: usize,
+    /// Milliseconds since 1970.
+    pub utc_ms: i64,
 }
 
 pub(crate) enum Route {
@@ -77,6 +79,9 @@ fn decide(leases: &mut dyn Leases, applicant: &Applicant, load: &Load) -> Result
     let login = &applicant.login;
     if leases.is_banned(login)? {
         return Ok(Route::Refused(BANNED.into()));
+    }
+    if let Some(ban) = leases.lasting_ban(login)?.filter(|ban| ban.until_ms > load.utc_ms) {
+        return Ok(Route::Refused(ban_message(&ban, load.utc_ms)));
     }
     let record = leases.player(&login.id)?;
     if applicant.has_expired_token && !record.as_ref().is_some_and(|record| is_same_session(record, login)) {
@@ -163,6 +168,19 @@ fn decide(leases: &mut dyn Leases, applicant: &Applicant, load: &Load) -> Result
         room_fence,
         room_lease,
     }))
+}
+
+/// What a banned player is told.
+pub(crate) fn ban_message(ban: &Ban, utc_ms: i64) -> String {
+    let minutes = (ban.until_ms.saturating_sub(utc_ms).max(1) as u64).div_ceil(60_000);
+    let length = match minutes {
+        _ if ban.until_ms == i64::MAX => String::new(),
+        1 => " for another minute".into(),
+        ..120 => format!(" for another {minutes} minutes"),
+        120..2880 => format!(" for another {} hours", minutes.div_ceil(60)),
+        _ => format!(" for another {} days", minutes.div_ceil(1440)),
+    };
+    format!("{BANNED}{length}{}{}", if ban.reason.is_empty() { "" } else { ": " }, ban.reason)
 }
 
 /// Whether the client is the one that was playing, or that left only a moment ago.

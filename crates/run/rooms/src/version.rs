@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use gaggle_runtime::Game;
+use gaggle_saves::SaveSettings;
 use gaggle_server::{Server, ServerSettings};
 use gaggle_world::Schema;
 
@@ -50,6 +51,15 @@ impl GameVersion {
         // A player in this process starts with no hash.
         next.earlier.insert([0; 32]);
         next
+    }
+
+    /// Whether the game uses the store's inboxes.
+    pub(crate) fn crosses_rooms(&self) -> bool {
+        self.schema.attached::<SaveSettings>().is_some_and(|settings| settings.crosses_rooms)
+    }
+
+    pub(crate) fn has_hub(&self) -> bool {
+        self.game.as_ref().is_some_and(Game::has_hub)
     }
 
     /// The game with the random key of the room that opens after `number` others.

@@ -18,8 +18,8 @@ use gaggle_project::{Diagnostic, Diagnostics, Project};
 use gaggle_protocol::Identity;
 use gaggle_script::{LoadError, Options, Scripts};
 use gaggle_server::{Server, ServerSettings};
-use gaggle_world::builtin::CAMERA_SIZE;
-use gaggle_world::{FieldId, Limits, RandomKey, RandomKeys, Role, Rules, Slot, Value, World};
+use gaggle_world::builtin::{CAMERA_SIZE, HUB};
+use gaggle_world::{FieldId, Limits, RandomKey, RandomKeys, Role, Rules, Scene, Slot, Value, World};
 use glam::UVec2;
 pub use plugins::{PluginResult, Plugins};
 pub use recording::{Playback, Recorder, Recording};
@@ -37,6 +37,8 @@ pub struct Game {
     /// Values that resources start with, in place of their defaults.
     pub presets: Vec<(FieldId, Value)>,
     pub plugins: Plugins,
+    /// See [`Game::distrusted`]. Such a game gets no HTTP.
+    pub is_distrusted: bool,
 }
 
 impl Game {
@@ -69,13 +71,14 @@ impl Game {
             options: Options { budget, memory_bytes, ..Options::default() },
         };
         let key = RandomKey([(); 2].map(|()| getrandom::u64().expect("the system gives random numbers")));
-        Self { project, scripts, key, presets: Vec::new(), plugins: Plugins::default() }
+        Self { project, scripts, key, presets: Vec::new(), plugins: Plugins::default(), is_distrusted: false }
     }
 
     /// Caps the CPU time and the memory of a game from an untrusted source, whatever its own settings say.
     pub fn distrusted(mut self) -> Self {
         const MAX_STEPS: i64 = 25_000_000;
         const MAX_MEMORY: usize = 512 << 20;
+        self.is_distrusted = true;
         let options = &mut self.scripts.options;
         options.budget.steps = options.budget.steps.min(MAX_STEPS);
         options.memory_bytes = options.memory_bytes.min(MAX_MEMORY);
@@ -119,12 +122,41 @@ impl Game {
 
     /// A server that has not started, so its layers and rules can still be changed.
     pub fn server(&self) -> Result<Server, Diagnostics> {
-        let (mut world, rules) = self.world(Role::Server, RandomKeys::derived_from(self.key))?;
+        plugins::apply(&self.plugins.server, self.plain_server(false)?)
+    }
+
+    /// Whether the game has a hub, which is so if it has any script in `hub/`.
+    pub fn has_hub(&self) -> bool {
+        self.scripts.has_hub()
+    }
+
+    /// Like [`Game::server`], but the hub gets an empty scene, only its own scripts, and no plugins.
+    pub fn server_of_room(&self, room: &str) -> Result<Server, Diagnostics> {
+        if room == HUB { self.plain_server(true) } else { self.server() }
+    }
+
+    /// Fails unless the scripts of the rooms and of the hub load.
+    pub fn check_servers(&self) -> Result<(), Diagnostics> {
+        self.server()?;
+        self.check_hub()
+    }
+
+    pub fn check_hub(&self) -> Result<(), Diagnostics> {
+        if self.has_hub() { self.plain_server(true).map(drop) } else { Ok(()) }
+    }
+
+    fn plain_server(&self, is_hub: bool) -> Result<Server, Diagnostics> {
+        let game = &self.project.settings;
+        let mut world = self.empty_world(Role::Server);
+        world.outside.is_hub = is_hub;
+        world.outside.has_hub = self.has_hub();
+        world.outside.player_class = Some(game.player);
+        let (mut world, rules) = self.with_rules(world, RandomKeys::derived_from(self.key))?;
         for (field, value) in &self.presets {
             world.store(Slot::RESOURCES, *field, value.clone());
         }
-        let game = &self.project.settings;
-        let mut settings = ServerSettings::new(self.project.first_scene().clone(), game.player);
+        let scene = if is_hub { Scene::empty("") } else { self.project.first_scene().clone() };
+        let mut settings = ServerSettings::new(scene, game.player);
         settings.scene.resources.retain(|(field, _)| self.presets.iter().all(|(preset, _)| preset != field));
         settings.presets = self.presets.iter().map(|&(field, _)| field).collect();
         settings.view = game.view;
@@ -141,13 +173,14 @@ impl Game {
         if self.scripts.uses_lag_compensation() {
             world.enable_position_history();
         }
-        plugins::apply(&self.plugins.server, Server::new(world, rules, settings))
+        Ok(Server::new(world, rules, settings))
     }
 
     pub fn client(&self, identity: impl Into<Identity>) -> Result<Client, Diagnostics> {
         let identity = identity.into();
         let private = self.key.derive("client").derive(&identity.name);
-        let (world, rules) = self.world(Role::Client, RandomKeys { private, ..RandomKeys::default() })?;
+        let (world, rules) =
+            self.with_rules(self.empty_world(Role::Client), RandomKeys { private, ..RandomKeys::default() })?;
         let mut client = Client::new(world, rules, identity);
         client.input_delay = Duration::from_millis(self.project.settings.input_delay_ms.into());
         let resolution = UVec2::from(self.project.settings.window_size);
@@ -168,8 +201,8 @@ impl Game {
         World::new(self.project.schema.clone(), role, self.project.settings.tick_rate)
     }
 
-    fn world(&self, role: Role, keys: RandomKeys) -> Result<(World, Rules), Diagnostics> {
-        let mut world = self.empty_world(role);
+    fn with_rules(&self, mut world: World, keys: RandomKeys) -> Result<(World, Rules), Diagnostics> {
+        let role = world.role();
         let mut rules = Rules::default();
         world.keys = keys;
         rules.budget = self.scripts.options.budget;

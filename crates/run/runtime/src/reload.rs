@@ -42,7 +42,7 @@ impl Game {
         if !refusals.is_empty() {
             return Err(refusals);
         }
-        next.server()?;
+        next.check_servers()?;
         next.client("")?;
         Ok(next)
     }

@@ -25,6 +25,14 @@ const GOODBYE_STEP: Duration = Duration::from_millis(50);
 /// The server takes a client's last commands at the usual pace, for at most this many of those steps.
 const MAX_GOODBYE_STEPS: u32 = 200;
 
+/// The platform's clocks.
+#[derive(Clone, Copy)]
+pub struct Clocks {
+    pub stopwatch: Option<Stopwatch>,
+    /// Gives the milliseconds since 1970.
+    pub utc_ms: fn() -> i64,
+}
+
 pub struct InlineServer {
     manager: RoomManager<Connection>,
     listener: LocalListener,
@@ -39,9 +47,10 @@ impl InlineServer {
         game: Game,
         store: Arc<MemoryStore>,
         reporter: Reporter,
-        stopwatch: Option<Stopwatch>,
+        clocks: Clocks,
     ) -> Result<Self, OpenError> {
-        let mut server = Self::new(game, store, reporter.clone(), stopwatch);
+        game.check_hub()?;
+        let mut server = Self::new(game, store, reporter.clone(), clocks);
         if let Some(config) = server.manager.lease_first_room()? {
             server.manager.inline_rooms.push(open_room(config, &reporter)?);
         }
@@ -54,10 +63,10 @@ impl InlineServer {
         backup: &Backup,
         player_id: Arc<str>,
         reporter: Reporter,
-        stopwatch: Option<Stopwatch>,
+        clocks: Clocks,
     ) -> Result<Self, OpenError> {
         let restored = RestoredGame::read(backup, &game).map_err(OpenError::Other)?;
-        let mut server = Self::new(game, restored.store.clone(), reporter.clone(), stopwatch);
+        let mut server = Self::new(game, restored.store.clone(), reporter.clone(), clocks);
         server.player_id = Some(player_id);
         for config in server.manager.lease_restored_rooms(restored)? {
             server.manager.inline_rooms.push(open_room(config, &reporter)?);
@@ -65,10 +74,14 @@ impl InlineServer {
         Ok(server)
     }
 
-    fn new(game: Game, store: Arc<MemoryStore>, reporter: Reporter, stopwatch: Option<Stopwatch>) -> Self {
+    fn new(game: Game, store: Arc<MemoryStore>, reporter: Reporter, clocks: Clocks) -> Self {
         let launcher =
             move |config| open_room(config, &reporter).inspect_err(|error| tracing::error!("{error}")).ok();
-        let services = Services { stopwatch, ..Services::inline(store) };
+        let services = Services {
+            stopwatch: clocks.stopwatch,
+            date: Arc::new(clocks.utc_ms),
+            ..Services::inline(store)
+        };
         let version = GameVersion::of_game(game, [0; 32]);
         let manager = RoomManager::new(services, Policy::default(), version, Box::new(launcher));
         Self { manager, listener: LocalListener::default(), player_id: None, has_guests: false }
@@ -214,7 +227,13 @@ mod tests {
             let game = Game::load(Arc::new(Memory::new(files))).unwrap_or_else(|errors| panic!("{errors}"));
             let store = Arc::new(MemoryStore::open(stored, &SavePlan::of(&game.project.schema)).unwrap().0);
             let mut players = LocalPlayers::new(game.clone());
-            let solo = InlineServer::start(game, store.clone(), players.reporter(), None).unwrap();
+            let solo = InlineServer::start(
+                game,
+                store.clone(),
+                players.reporter(),
+                Clocks { stopwatch: None, utc_ms: || 0 },
+            )
+            .unwrap();
             players.seat(Identity::local("Ann", 1), solo.connect()).unwrap();
             Self { store, solo, players, now: Duration::ZERO }
         }

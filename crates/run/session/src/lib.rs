@@ -13,7 +13,7 @@ mod transport;
 
 pub use gaggle_ui::qr_modules;
 pub use guest_connection::GuestConnection;
-pub use inline_server::InlineServer;
+pub use inline_server::{Clocks, InlineServer};
 pub use local_players::LocalPlayers;
 pub use notices::Reporter;
 pub use pending_player::PendingPlayer;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use gaggle_world::builtin::PLAYER;
+use gaggle_world::builtin::{BOT, PLAYER};
 use gaggle_world::{ReadWorld, SaveSnapshot, Slot, World};
 
 use crate::large_values::LargeValues;
@@ -130,11 +130,17 @@ impl CheckpointWriter {
                 parts.extend(active_scene.parts(builder, clock_ms, &mut self.pages.1));
             }
             let own = Some(builder.resources());
-            let head = Record { scene: scene.to_string(), next_id, own, ..Record::new(&plan) };
+            let head = Record {
+                scene: scene.to_string(),
+                next_id,
+                is_hub: names.is_of_hub(),
+                own,
+                ..Record::new(&plan)
+            };
             parts.insert(HEAD.into(), builder.text(&head));
         }
-        for (id, slot) in world.living().into_iter().filter(|&(_, slot)| world.shape(slot).1.contains(PLAYER))
-        {
+        let is_person = |slot| world.shape(slot).1.contains(PLAYER) && !world.shape(slot).1.contains(BOT);
+        for (id, slot) in world.living().into_iter().filter(|&(_, slot)| is_person(slot)) {
             players.insert(
                 names.text(id).into(),
                 builder.text(&Record { own: Some(builder.player(slot, clock_ms)), ..Record::new(&plan) }),

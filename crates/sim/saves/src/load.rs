@@ -51,6 +51,14 @@ impl Record {
                 mismatch.get_or_insert(why);
             };
             let values = entity.values(plan, &mut |_| EntityId(1), &mut note);
+            for (field, _) in
+                values.iter().filter(|(field, _)| plan.schema.field(*field).is_game_wide && !self.is_hub)
+            {
+                note(format!(
+                    "`{}` is saved with a room, and is now game-wide",
+                    plan.schema.field_name(*field)
+                ));
+            }
             let class = entity.class(plan);
             if let Ok(class) = class {
                 let components = entity.components(plan, plan.schema.class(class).components());

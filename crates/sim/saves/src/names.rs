@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use gaggle_world::builtin::{HIDDEN_FROM, SHOWN_TO, TILEMAP, VISIBILITY};
+use gaggle_world::builtin::{HIDDEN_FROM, HUB, SHOWN_TO, TILEMAP, VISIBILITY};
 use gaggle_world::{EntityId, Query, ReadWorld, Value, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,6 +30,10 @@ pub(crate) struct PersistentNames {
 }
 
 impl PersistentNames {
+    pub fn is_of_hub(&self) -> bool {
+        *self.room == *HUB
+    }
+
     pub fn number(&self, id: EntityId) -> u64 {
         if let Some(&PersistentName::Number(number)) = self.bound.get(&id) {
             number

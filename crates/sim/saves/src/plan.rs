@@ -47,10 +47,17 @@ impl SavePlan {
         !self.fields.is_empty() || self.saves_scenes()
     }
 
+    /// Whether the game has anything that must outlast its process.
+    pub fn needs_store(&self) -> bool {
+        self.saves_anything() || self.settings.crosses_rooms
+    }
+
     /// Whether anything of a room is saved, apart from its players.
     pub fn saves_rooms(&self) -> bool {
         self.saves_scenes()
-            || self.fields.values().any(|field| self.schema.component(field.component).is_resource)
+            || self.fields.values().any(|&field| {
+                self.schema.component(field.component).is_resource && !self.schema.field(field).is_game_wide
+            })
     }
 
     pub(crate) fn saves_scenes(&self) -> bool {
@@ -111,6 +118,8 @@ impl SavePlan {
                 .field(field)
                 .each_member(name, &mut |path, member| describe(path, member, &mut lines));
         }
+        let game_wide = self.fields.iter().filter(|&(_, &field)| self.schema.field(field).is_game_wide);
+        lines.extend(game_wide.map(|(name, _)| format!("{name} is game-wide")));
         lines.extend((1..=self.settings.migrations.len()).map(|number| format!("migration {number}")));
         lines.extend(self.schema.classes().iter().skip(1).map(|class| format!("+ class {}", class.name)));
         for class in self.schema.classes() {

@@ -1,7 +1,7 @@
 //! The save format. Later releases must be able to read it, so nothing here may change its meaning.
 //!
 //! ```text
-//! "head"            scene, next_id, own (the resources)
+//! "head"            scene, next_id, is_hub, own (the resources)
 //! "SCENE/state"     clock_ms, own (the world's timers), gone
 //! "SCENE/placed"    placed
 //! "SCENE/N"         entities: those whose ids give N when divided by 512
@@ -54,6 +54,9 @@ pub(crate) struct Record {
     pub scene: String,
     #[serde(skip_serializing_if = "is_default")]
     pub next_id: u64,
+    /// Set in the hub's head, which alone holds the game-wide resources.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_hub: bool,
     /// The scene's clock, which the timers in its other parts refer to. Dormant timers count from zero instead.
     #[serde(skip_serializing_if = "is_default")]
     pub clock_ms: f64,

@@ -116,7 +116,11 @@ impl RecordBuilder<'_> {
     pub fn has_room_state(self) -> bool {
         let schema = &self.plan.schema;
         let is_changed = |&field: &FieldId| {
-            self.world.read(Slot::RESOURCES, field).is_some_and(|value| value != schema.field(field).default)
+            self.is_own(field)
+                && self
+                    .world
+                    .read(Slot::RESOURCES, field)
+                    .is_some_and(|value| value != schema.field(field).default)
         };
         let mut players =
             self.world.living().into_iter().filter(|&(_, slot)| self.world.shape(slot).1.contains(PLAYER));
@@ -141,10 +145,14 @@ impl RecordBuilder<'_> {
 
     pub fn resources(self) -> Entity {
         let (class, components, _) = self.world.shape(Slot::RESOURCES);
-        Entity {
-            timers: Vec::new(),
-            ..self.contents(Slot::RESOURCES, self.plan.fields_of(class), components)
-        }
+        let fields =
+            Vec::from_iter(self.plan.fields_of(class).iter().copied().filter(|&field| self.is_own(field)));
+        Entity { timers: Vec::new(), ..self.contents(Slot::RESOURCES, &fields, components) }
+    }
+
+    /// Whether the room's value is its own, and not a copy of the hub's.
+    fn is_own(self, field: FieldId) -> bool {
+        !self.plan.schema.field(field).is_game_wide || self.names.is_of_hub()
     }
 
     pub fn timers(self, slot: Slot) -> Entity {

@@ -15,6 +15,8 @@ pub struct SaveSettings {
     pub interval: Duration,
     pub player: ClassId,
     pub migrations: Vec<SaveMigration>,
+    /// Whether the game has a hub, messages or lasting bans, or deletes rooms.
+    pub crosses_rooms: bool,
 }
 
 impl Default for SaveSettings {
@@ -25,6 +27,7 @@ impl Default for SaveSettings {
             interval: Duration::from_secs(5),
             player: ClassId::EMPTY,
             migrations: Vec::new(),
+            crosses_rooms: false,
         }
     }
 }

@@ -266,6 +266,13 @@ impl SaveState {
         }
     }
 
+    /// What is left of a deleted room. Players' saves may still name its entities, whose numbers must not be given again.
+    pub fn parts_after_reset(&self, world: &World) -> Vec<(String, Arc<str>)> {
+        let head =
+            Record { next_id: self.name_table.names.number(world.next_id()), ..Record::new(&self.plan) };
+        Vec::from_iter(self.plan.references().next().map(|_| (HEAD.into(), head.to_text())))
+    }
+
     /// Updates the state after a hot reload. Call it once `world` has inherited from `old`.
     pub fn reload(&mut self, old: &World, world: &mut World) {
         let old_plan = std::mem::replace(&mut self.plan, SavePlan::of(world.schema()).into());

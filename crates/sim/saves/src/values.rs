@@ -52,7 +52,11 @@ pub(crate) fn read(
     }
 }
 
-fn convert(ty: &Type, json: &Json, find: &mut dyn FnMut(&str) -> EntityId) -> Result<Value, String> {
+pub(crate) fn convert(
+    ty: &Type,
+    json: &Json,
+    find: &mut dyn FnMut(&str) -> EntityId,
+) -> Result<Value, String> {
     let converted = match ty {
         Type::Bool => json.as_bool().map(Value::from),
         Type::Number(NumberType::F32) => exact_f32(json).map(Value::from),

@@ -6,20 +6,33 @@ use gaggle_world::{ComponentId, EntityId};
 
 use crate::vm::{BROWSER_HANDLE_BITS, Stack, Tag};
 
-/// The world that a handle points into. A game's scripts see only one world. A test also sees each client's.
+/// The world that a handle points into. A game's scripts see only one world. A test also sees each client's,
+/// and each room's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct WorldId(pub u16);
 
 impl WorldId {
     pub const MAIN: Self = Self(0);
-    pub const COUNT: usize = 1 << 10;
+    pub const MAX_CLIENTS: usize = (1 << 10) - 1;
+    const COUNT: usize = 1 << 12;
 
     pub fn of_client(client: usize) -> Self {
         Self(client as u16 + 1)
     }
 
+    /// Room 0 is the first room. `None` if the number is too high.
+    pub fn of_room(room: usize) -> Option<Self> {
+        let id = if room == 0 { 0 } else { Self::MAX_CLIENTS + room };
+        (id < Self::COUNT).then_some(Self(id as u16))
+    }
+
     pub fn client(self) -> Option<usize> {
-        usize::from(self.0).checked_sub(1)
+        usize::from(self.0).checked_sub(1).filter(|&client| client < Self::MAX_CLIENTS)
+    }
+
+    /// The room's number, if this is not a client's world.
+    pub fn room(self) -> usize {
+        usize::from(self.0).saturating_sub(Self::MAX_CLIENTS)
     }
 }
 

@@ -53,18 +53,24 @@ pub struct Scripts {
 }
 
 impl Scripts {
-    /// Loads `shared/`, and `server/` or `client/`, into a VM of their own.
+    /// Loads `shared/`, and `server/` or `client/`, into a VM of their own. For the hub it loads only `hub/`.
     pub fn rules(&self, world: &World) -> Result<Vec<Rule>, LoadError> {
-        let own_side = if world.role() == Role::Server { Side::Server } else { Side::Client };
+        let own_side = match world.role() {
+            Role::Server if world.outside.is_hub => Side::Hub,
+            Role::Server => Side::Server,
+            Role::Client => Side::Client,
+        };
+        // The hub may require a shared module, but runs none of its rules.
+        let is_run = |side| side == own_side || own_side != Side::Hub;
         // Random numbers that a shared script draws as it loads must be the same on every machine, and no key
         // has been agreed yet.
         let keys = [(Side::Shared, RandomKey::default()), (own_side, world.keys.private)];
-        let paths = |side| self.paths_in(Folder::Rules(side));
+        let paths = |side| self.paths_in(Folder::Rules(side)).filter(move |_| is_run(side));
         if keys.iter().all(|&(side, _)| paths(side).next().is_none()) {
             return Ok(Vec::new());
         }
         let vm = self.new_vm(
-            if own_side == Side::Server { &self.data } else { &self.client_data },
+            if own_side == Side::Client { &self.client_data } else { &self.data },
             api::NATIVES.to_vec(),
         );
         for (side, key) in keys {
@@ -83,6 +89,9 @@ impl Scripts {
         let mut rules = Vec::new();
         for Declaration { name, declared, script, place, function } in declarations {
             let Some(Folder::Rules(side)) = Folder::of(&script) else { continue };
+            if !is_run(side) {
+                continue;
+            }
             let vm = vm.clone();
             let (trigger, body): (_, Box<dyn Body>) = match declared {
                 DeclarationKind::Rule(trigger) => {
@@ -109,6 +118,10 @@ impl Scripts {
     /// Whether a script uses lag compensation. If so, the world must record positions from its first tick.
     pub fn uses_lag_compensation(&self) -> bool {
         self.sources.values().any(|source| lag_compensation::is_used_by(source))
+    }
+
+    pub fn has_hub(&self) -> bool {
+        self.paths_in(Folder::HUB).next().is_some()
     }
 
     pub fn test_files(&self) -> impl Iterator<Item = &str> {

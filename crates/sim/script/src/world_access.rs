@@ -34,7 +34,7 @@ impl Stack<'_> {
     }
 }
 
-/// A test reads a client's world as that client's scripts would, with a state that is kept in `client_state`.
+/// A test uses a client's world, or the hub's, as that one's scripts would, with a state that is kept in `client_state`.
 #[cold]
 fn call_outside_a_rule<'a>(
     phase: &'a mut ScriptPhase,
@@ -44,10 +44,18 @@ fn call_outside_a_rule<'a>(
     let ScriptPhase::Test(test, state) = phase else {
         return Err(Fault::new("there is no world while scripts load; do this in on.SceneStarted or a rule"));
     };
-    let world = test.world(world_id.client()).ok_or_else(|| Fault::new("that client is of another test"))?;
-    if world_id == WorldId::MAIN {
-        return Ok(Call::new(world, state));
-    }
-    let state = client_state.insert(Box::new(CallState::new(Side::Client, state.key, state.steps.get())));
+    let (world, side) = match world_id.client() {
+        None => {
+            let world = test.room_world(world_id.room()).map_err(Fault::new)?;
+            if !world.outside.is_hub {
+                return Ok(Call::new(world, state));
+            }
+            (world, Side::Hub)
+        }
+        client => {
+            (test.world(client).ok_or_else(|| Fault::new("that client is of another test"))?, Side::Client)
+        }
+    };
+    let state = client_state.insert(Box::new(CallState::new(side, state.key, state.steps.get())));
     Ok(Call::new(world, state))
 }

@@ -5,9 +5,11 @@
 mod collections;
 mod data;
 mod event;
+pub mod http;
 mod ids;
 mod migration;
 mod net;
+mod outside;
 mod placement_matching;
 mod query;
 mod random;
@@ -29,6 +31,7 @@ pub use event::{Event, Origin};
 pub use ids::{ClassId, ComponentId, EntityId, EventId, FieldId, Slot};
 pub use migration::Migration;
 pub use net::{MessageKind, Misprediction, Net, Stamp, Stamps};
+pub use outside::{Address, GameValues, Message, Outside, Request, RoomListing, Surroundings};
 pub use placement_matching::{
     LevelLabel, PlacementId, PlacementLabel, PlacementMatch, match_placements, warn_of_unsure_matches,
 };

@@ -132,7 +132,7 @@ impl Schedule {
         let component = match side {
             _ if slot == Slot::RESOURCES && world.role() == Role::Server => SERVER_WORLD_SCHEDULE,
             _ if slot == Slot::RESOURCES => CLIENT_WORLD_SCHEDULE,
-            Side::Server => SERVER_SCHEDULE,
+            Side::Server | Side::Hub => SERVER_SCHEDULE,
             Side::Client => CLIENT_SCHEDULE,
             Side::Shared if world.schema().class(world.class(slot)).predicted => PUBLIC_SCHEDULE,
             Side::Shared => OWNER_SCHEDULE,

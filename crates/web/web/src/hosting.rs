@@ -9,7 +9,7 @@ use gaggle_runtime::Game;
 use gaggle_session::{GuestConnection, InlineServer};
 use wasm_bindgen::prelude::*;
 
-use crate::player::{Player, stopwatch};
+use crate::player::{CLOCKS, Player};
 use crate::socket::from_ms;
 
 #[wasm_bindgen]
@@ -125,7 +125,7 @@ impl Player {
             &unpack_backup(backup)?,
             player_id.into(),
             self.players.reporter(),
-            Some(stopwatch),
+            CLOCKS,
         )?;
         self.players.reconnect_locally(server.connect());
         self.server = Some(server);

@@ -98,12 +98,8 @@ impl Player {
         saves: &Saves,
     ) -> Result<String, JsError> {
         let number = saves.store.choose_player(name, last_name);
-        let server = InlineServer::start(
-            game.loaded.clone(),
-            saves.store.clone(),
-            self.players.reporter(),
-            Some(stopwatch),
-        )?;
+        let server =
+            InlineServer::start(game.loaded.clone(), saves.store.clone(), self.players.reporter(), CLOCKS)?;
         if self.players.clients().next().is_some() {
             self.players.restart(game.loaded.clone());
             self.canvas.mapping = InputMapping::new(&game.loaded.project.settings.actions, 1);
@@ -233,3 +229,9 @@ pub(crate) fn wall_clock() -> Duration {
         LazyLock::new(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(stopwatch()));
     *START + stopwatch()
 }
+
+/// The date is read anew each time, since a stopwatch may stand still while the computer sleeps.
+pub(crate) const CLOCKS: gaggle_session::Clocks = gaggle_session::Clocks {
+    stopwatch: Some(stopwatch),
+    utc_ms: || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64,
+};

@@ -36,7 +36,7 @@ impl Saves {
     #[wasm_bindgen(js_name = nameFor)]
     pub fn name_for(game: &Game) -> Option<String> {
         let plan = plan_of(game);
-        plan.saves_anything().then(|| plan.settings.name.unwrap_or_else(|| game.identity()))
+        plan.needs_store().then(|| plan.settings.name.unwrap_or_else(|| game.identity()))
     }
 
     /// Converts stored saves to the text of a save file.

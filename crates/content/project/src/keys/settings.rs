@@ -92,6 +92,14 @@ tables! {
     }
 }
 
+pub mod http {
+    pub const TABLE: &str = "http";
+    /// A list of the hosts that requests may go to.
+    pub const HOSTS: &str = "hosts";
+    /// A table from each secret's name to the host that it may be sent to.
+    pub const SECRETS: &str = "secrets";
+}
+
 /// Its keys are the game's actions.
 pub mod input {
     pub const TABLE: &str = "input";

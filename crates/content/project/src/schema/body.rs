@@ -1,6 +1,6 @@
 //! Reads the table of one declaration: its fields, hooks and options.
 
-use gaggle_world::{Field, SeenBy, limits, nearest_name};
+use gaggle_world::{Field, SeenBy, Type, limits, nearest_name};
 
 use super::declaration::{Declaration, DeclarationKind};
 use super::field::{FieldOwner, read_field, read_seen_by};
@@ -9,7 +9,7 @@ use crate::document::{Content, Node};
 use crate::names::identifier;
 use crate::values::ValueReader;
 
-const OPTIONS: [&str; 3] = ["seen_by", "about", "reliable"];
+const OPTIONS: [&str; 4] = ["seen_by", "about", "reliable", "scope"];
 
 pub struct DeclarationBody<'a> {
     pub fields: Vec<Field>,
@@ -42,10 +42,24 @@ impl<'a> DeclarationBody<'a> {
             extra.key_error(format_args!("`{name}` has too many fields: the limit is {}", limits::FIELDS));
             values.broken.add(name);
         }
+        let scope = body.option("scope");
+        let is_game_wide =
+            scope.and_then(|node| node.pick("scope", [("room", false), ("game", true)])).unwrap_or(false);
+        if let Some(scope) = scope.filter(|_| is_game_wide && body.seen_by == SeenBy::Client) {
+            scope.error(
+                r#"a resource with `seen_by = "client"` is each client's own, so it cannot be game-wide"#,
+            );
+        }
         let owner = FieldOwner { kind, seen_by: body.seen_by };
         for entry in fields.into_iter().take(limits::FIELDS) {
             match identifier(entry).and_then(|_| read_field(entry, owner, types, values)) {
-                Some(field) => body.fields.push(field),
+                Some(field) => {
+                    let crosses_rooms = is_game_wide || kind == DeclarationKind::Message;
+                    if crosses_rooms && field.ty.contains(|ty| *ty == Type::Entity) {
+                        entry.error("an entity means nothing in another room; for a player, use a string with their `Player.id`");
+                    }
+                    body.fields.push(Field { is_game_wide, ..field });
+                }
                 None => values.broken.add_field(name, entry.key()),
             }
         }
@@ -72,7 +86,11 @@ impl<'a> DeclarationBody<'a> {
     }
 
     fn add_option(&mut self, option: &'static str, entry: &'a Node, kind: DeclarationKind) {
-        if kind != DeclarationKind::Event && !(kind.is_stored() && option == "seen_by") {
+        let applies = match option {
+            "scope" => kind == DeclarationKind::Resource,
+            _ => kind == DeclarationKind::Event || kind.is_stored() && option == "seen_by",
+        };
+        if !applies {
             let reason = if kind == DeclarationKind::Command {
                 ", which always goes to the server, reliably"
             } else {

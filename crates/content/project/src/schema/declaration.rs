@@ -7,12 +7,13 @@ use gaggle_world::builtin::RESERVED_NAMES;
 use crate::document::Node;
 use crate::names::{Broken, identifier};
 
-const SECTIONS: [(&str, DeclarationKind); 5] = [
+const SECTIONS: [(&str, DeclarationKind); 6] = [
     ("components", DeclarationKind::Component),
     ("resources", DeclarationKind::Resource),
     ("events", DeclarationKind::Event),
     ("commands", DeclarationKind::Command),
     ("records", DeclarationKind::Record),
+    ("messages", DeclarationKind::Message),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,11 +23,12 @@ pub enum DeclarationKind {
     Event,
     Command,
     Record,
+    Message,
 }
 
 impl DeclarationKind {
     pub fn in_words(self) -> &'static str {
-        ["a component", "a resource", "an event", "a command", "a record"][self as usize]
+        ["a component", "a resource", "an event", "a command", "a record", "a message"][self as usize]
     }
 
     /// Whether its fields are kept in the world.

@@ -1,4 +1,4 @@
-//! Reads `schema.toml`: components, resources, events, commands and records.
+//! Reads `schema.toml`: components, resources, events, commands, messages and records.
 
 mod body;
 mod declaration;
@@ -44,6 +44,22 @@ pub fn read_schema(root: &Node, schema: &mut Schema, mut types: Types, values: &
         schema.add_event(match message.kind {
             DeclarationKind::Command => EventType::new(message.name(), Audience::Server, body.fields),
             _ => event::read_event(message.name(), body, values),
+        });
+    }
+
+    for message in of_kinds(&[DeclarationKind::Message]) {
+        let fields = DeclarationBody::read(message, &types, values).fields;
+        let refusal = format!("{}Refused", message.name());
+        if let Some(taken) = declarations.iter().find(|other| other.name() == refusal) {
+            taken.node.key_error(format_args!(
+                "`{refusal}` is the event for a refused `{}`; choose another name",
+                message.name()
+            ));
+        }
+        schema.add_event(EventType::new(message.name(), Audience::Rooms, fields.clone()));
+        schema.add_event(EventType {
+            is_raised_by_engine: true,
+            ..EventType::new(&refusal, Audience::Rooms, fields)
         });
     }
 }

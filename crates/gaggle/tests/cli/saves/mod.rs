@@ -1,8 +1,16 @@
 //! Saves, rooms and fleets, with real servers and real databases.
 
+macro_rules! on_both_stores {
+    ($($test:ident,)*) => {
+        mod sqlite { $(#[test] fn $test() { super::$test(super::Bank::in_sqlite()) })* }
+        mod postgres { $(#[test] fn $test() { super::$test(super::Bank::in_postgres()) })* }
+    };
+}
+
 mod accounts;
 mod failover;
 mod fleet;
+mod messages;
 mod operations;
 mod places;
 mod postgres;

@@ -4,13 +4,6 @@ use gaggle::world::{Draws, RandomKey};
 
 use super::*;
 
-macro_rules! on_both_stores {
-    ($($test:ident,)*) => {
-        mod sqlite { $(#[test] fn $test() { super::$test(super::Bank::in_sqlite()) })* }
-        mod postgres { $(#[test] fn $test() { super::$test(super::Bank::in_postgres()) })* }
-    };
-}
-
 on_both_stores! {
     killing_a_server_loses_no_confirmed_trade_and_no_gold,
     leaving_and_stopping_save_at_once,

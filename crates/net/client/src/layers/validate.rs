@@ -39,7 +39,8 @@ impl Validate for Bounded {
         }
         snapshot.events.iter().try_for_each(|EventDelivery { event, .. }| {
             let declared = schema.event(event.kind);
-            let is_sendable = !matches!(declared.audience, Audience::Server | Audience::Engine);
+            let is_sendable =
+                !matches!(declared.audience, Audience::Server | Audience::Engine | Audience::Rooms);
             let fits =
                 declared.fields().iter().zip(event.fields.iter()).all(|(field, value)| field.holds(value));
             let is_valid = is_sendable && fits && !declared.is_raised_by_engine;

@@ -11,7 +11,7 @@ use std::thread;
 use std::time::Duration;
 
 use gaggle_http_client::{HttpClient, HttpEnvironment};
-use gaggle_present::{HttpRequest, HttpResponse, HttpSettings, HttpText, http_limits};
+use gaggle_world::http::{HttpRequest, HttpResponse, HttpSettings, HttpText, http_limits};
 use mock::*;
 
 type Answer = Result<HttpResponse, String>;

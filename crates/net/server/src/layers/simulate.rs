@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use gaggle_saves::SaveState;
 use gaggle_world::builtin::*;
-use gaggle_world::{ClassId, EntityId, Event, Rules, Scene, Slot, Value, World, limits};
+use gaggle_world::{
+    ClassId, EntityId, Event, Message, Rules, Scene, Slot, Surroundings, Value, World, limits,
+};
 
 /// The arguments of a rule's call of `world.save`.
 pub type SaveRequest = (Arc<str>, Option<EntityId>);
@@ -22,6 +24,11 @@ pub struct Arrivals {
     pub saved: Vec<SaveRequest>,
     /// Whether the world is paused in this tick. Players still join, leave and send commands.
     pub is_paused: bool,
+    pub surroundings: Surroundings,
+    /// The messages from other rooms.
+    pub messages: Vec<Message>,
+    /// The events that answer the rules' requests, such as `HttpAnswered`.
+    pub answers: Vec<Event>,
 }
 
 /// Why a player has left, in the order of `PlayerLeft`'s choices.
@@ -69,7 +76,7 @@ pub trait Simulate {
     ) -> Vec<EntityId>;
 }
 
-/// Applies input, joins, `Saved` events, commands and leaves, in that order. Then it runs every rule, and any change of scene.
+/// Applies input, joins, `Saved` events, answers, messages, commands and leaves, in that order. Then it runs every rule, and any change of scene.
 pub struct Simulation {
     pub player_class: ClassId,
 }
@@ -93,6 +100,7 @@ impl Simulate for Simulation {
         arrivals: &Arrivals,
     ) -> Vec<EntityId> {
         world.set_paused(arrivals.is_paused);
+        world.observe(&arrivals.surroundings);
         rules.start_tick(world);
         for &(player, is_connected) in &arrivals.connections {
             if let Some(slot) = world.slot(player) {
@@ -102,16 +110,23 @@ impl Simulate for Simulation {
         for input in &arrivals.inputs {
             input.apply(world);
         }
+        world.press_bots_buttons();
         let joined = arrivals.joins.iter().map(|join| self.join(world, rules, save_state, join)).collect();
         for (name, entity) in &arrivals.saved {
             rules.deliver(world, &Event::new(SAVED, [name.clone().into(), (*entity).into()]));
         }
+        for answer in &arrivals.answers {
+            rules.deliver(world, answer);
+        }
+        rules.deliver_messages(world, &arrivals.messages);
         rules.deliver_commands(world, &arrivals.commands);
         for &(player, why) in &arrivals.leaves {
             let Some(slot) = world.slot(player) else { continue };
             world.store(slot, PLAYER_CONNECTED, false.into());
             rules.deliver(world, &Event::new(PLAYER_LEFT, [player.into(), Value::Choice(why as u32)]));
-            save_state.save_leaving_player(world, slot);
+            if !world.has(slot, BOT) {
+                save_state.save_leaving_player(world, slot);
+            }
             world.despawn(slot);
         }
         rules.run_tick(world);

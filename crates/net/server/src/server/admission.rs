@@ -1,9 +1,10 @@
 //! Admits players to the room, and kicks, bans and transfers them.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use gaggle_protocol::{Identity, ServerMessage};
-use gaggle_world::builtin::{KICK, ROOM_REFUSAL, SEND_TO};
+use gaggle_world::builtin::{KICK, PLAYER_IS_BOT, ROOM_REFUSAL, SEND_TO};
 use gaggle_world::{Event, Slot, Value};
 
 use super::Server;
@@ -36,6 +37,24 @@ impl Server {
     /// The room that a player who is still leaving has been sent to.
     pub fn destination_of(&self, id: &str) -> Option<&str> {
         self.roster.guests.values().find(|guest| *guest.ticket.id == *id)?.destination.as_deref()
+    }
+
+    /// Whether the player with this persistent id has an entity here.
+    pub fn has_joined(&self, id: &str) -> bool {
+        self.roster.guests.values().any(|guest| *guest.ticket.id == *id && guest.player.is_some())
+    }
+
+    /// The address that a ban of this player covers, if they are here.
+    pub fn address_to_ban(&mut self, id: &str) -> Option<IpAddr> {
+        self.roster.find(id)?.1.address_to_ban()
+    }
+
+    /// Kicks the player with this persistent id, if they are here.
+    pub fn kick(&mut self, id: &str, message: &str) {
+        let Some((_, guest)) = self.roster.find(id) else { return };
+        if let Some(seat) = guest.force_leave(Leave::Kicked).and_then(|seat| self.seats.get_mut(&seat)) {
+            seat.end(message);
+        }
     }
 
     /// Removes a player who has logged in somewhere else.
@@ -111,9 +130,11 @@ impl Server {
 
     /// Does what a rule's `kick`, `ban` or `send_to` asks.
     pub(super) fn kick_or_transfer(&mut self, request: &Event) {
-        let Some(guest) = request.entity(0).and_then(|player| self.roster.find_by_player(player)) else {
-            return;
-        };
+        let Some(player) = request.entity(0) else { return };
+        if self.world.get(player, PLAYER_IS_BOT) == Some(true) && !self.kicked_bots.contains(&player) {
+            self.kicked_bots.push(player);
+        }
+        let Some(guest) = self.roster.find_by_player(player) else { return };
         let reason = match (request.kind, &request.fields[1..]) {
             (KICK, [Value::Text(reason), Value::Bool(bans)]) => {
                 let banned = if *bans { self.bans.add(guest) } else { Vec::new() };

@@ -2,6 +2,7 @@
 
 mod admission;
 mod backup;
+mod inbox;
 mod reload;
 mod replay;
 mod saving;
@@ -9,15 +10,17 @@ mod tick;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use gaggle_protocol::Frame;
 use gaggle_saves::SaveState;
 use gaggle_world::builtin::{FIRST_ROOM, ROOM_NAME};
-use gaggle_world::{Rules, Slot, Stopwatch, World};
+use gaggle_world::{EntityId, Event, Rules, Slot, Stopwatch, Surroundings, World};
 
 pub use self::admission::BANNED;
 use self::backup::PageCache;
+pub use self::inbox::{Delivery, DeliveryOutcome, Inbox};
 pub use self::saving::Checkpoint;
 use self::saving::SavingState;
 use crate::audience::Audiences;
@@ -49,6 +52,13 @@ pub struct Server {
     /// The kicks that the room has not taken yet. They are collected only if it has a store.
     pub kicks: Vec<Kick>,
     pub save_state: SaveState,
+    /// What the next tick sees of the date and of the other rooms.
+    pub surroundings: Surroundings,
+    pub inbox: Inbox,
+    /// The events that answer the rules' requests, for the next tick.
+    pub answers: Vec<Event>,
+    /// The bots that rules have kicked, which leave in the next tick.
+    kicked_bots: Vec<EntityId>,
     saving: SavingState,
     page_cache: PageCache,
     /// Whether it has restored a backup, and has not ticked since.
@@ -78,6 +88,10 @@ impl Server {
             is_in_fleet: false,
             bans: Bans::default(),
             kicks: Vec::new(),
+            surroundings: Surroundings::default(),
+            inbox: Inbox::default(),
+            answers: Vec::new(),
+            kicked_bots: Vec::new(),
             saving: SavingState::default(),
             page_cache: PageCache::default(),
             is_just_restored: false,
@@ -106,6 +120,7 @@ impl Server {
     /// Places the scene and raises `SceneStarted`. The first tick calls it if nothing else has.
     pub fn start(&mut self) {
         if !std::mem::replace(&mut self.is_started, true) {
+            self.world.observe(&self.surroundings);
             self.layers.simulate.start(
                 &mut self.world,
                 &mut self.rules,
@@ -156,7 +171,11 @@ impl Server {
 
     /// Like [`Server::shut_down`], but the clients reconnect, and find the room wherever it opens next.
     pub fn hand_over(&mut self) {
-        let room = self.world.field(Slot::RESOURCES, ROOM_NAME);
+        self.send_everyone_to(self.world.field(Slot::RESOURCES, ROOM_NAME));
+    }
+
+    /// Closes the server, and has the clients reconnect to find themselves in this room.
+    pub fn send_everyone_to(&mut self, room: Option<Arc<str>>) {
         for guest in self.roster.guests.values_mut().filter(|guest| guest.presence != Presence::Leaving) {
             guest.destination.clone_from(&room);
         }

@@ -25,7 +25,8 @@ impl Server {
         let Self { mut world, mut rules, layers, settings, .. } = fresh;
         world.inherit(&self.world);
         self.save_state.reload(&self.world, &mut world);
-        if world.schema().find_scene(&world.scene_name()).is_err() && !world.schema().scenes().is_empty() {
+        let has_scenes = !world.schema().scenes().is_empty() && !world.outside.is_hub;
+        if has_scenes && world.schema().find_scene(&world.scene_name()).is_err() {
             tracing::warn!("the scene `{}` is gone, so the first one starts", world.scene_name());
             world.store(Slot::RESOURCES, SCENE_NEXT, settings.scene.name.as_str().into());
         }
@@ -46,6 +47,7 @@ impl Server {
             }
         }
         self.earlier_games.insert(self.settings.game);
+        self.surroundings.game_values = Default::default();
         self.world = world;
         self.rules = rules;
         self.layers = layers;

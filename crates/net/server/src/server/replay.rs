@@ -33,6 +33,8 @@ impl Server {
                 guest.commands_applied = guest.commands_received;
             }
             server.saving.requests.clear();
+            server.kicked_bots.clear();
+            server.world.outside.requests.clear();
             arrivals
         });
     }

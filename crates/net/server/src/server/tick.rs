@@ -45,9 +45,10 @@ impl Server {
             return;
         }
         self.world.tick += 1;
-        let arrivals = collect_arrivals(self);
+        let mut arrivals = collect_arrivals(self);
         spent.validate = lap();
         let transfers = self.simulate(&arrivals);
+        self.finish_messages(&mut arrivals.messages);
         self.arrivals = Some(arrivals);
         spent.simulate = lap();
         let tick_rate = self.world.tick_rate();
@@ -161,6 +162,7 @@ impl Server {
             }
             !has_left
         });
+        arrivals.leaves.extend(self.kicked_bots.drain(..).map(|bot| (bot, Leave::Kicked)));
         arrivals.saved = std::mem::take(if self.saving.has_store {
             &mut self.saving.confirmed
         } else {
@@ -171,6 +173,13 @@ impl Server {
         arrivals.is_paused = self.is_frozen
             || guests().all(|guest| is_local(guest, &self.seats))
                 && guests().any(|guest| guest.paused_scene == world.scene_number());
+        arrivals.surroundings = self.surroundings.clone();
+        arrivals.answers = std::mem::take(&mut self.answers);
+        arrivals.messages = self.take_messages();
+        if !self.saving.has_store {
+            // No room takes them.
+            self.world.outside.requests.clear();
+        }
         arrivals
     }
 

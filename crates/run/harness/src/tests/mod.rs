@@ -1,5 +1,6 @@
 //! The engine as a whole: games in memory, played through the real pipelines.
 
+mod across_rooms;
 mod backups;
 mod collections;
 mod display;

@@ -52,13 +52,15 @@ impl<C: RoomConnection> RoomManager<C> {
         self.attempts = attempts;
 
         loop {
-            if self.query.is_none() && !self.backups.holds_routing() {
+            if self.query.is_none() && !self.backups.holds_routing() && !self.messaging.is_leasing() {
                 self.query = self.start_query(now);
             }
             let Some(answer) = self.query.as_ref().and_then(|query| query.answer.poll()) else { break };
             if let Some(query) = self.query.take() {
                 self.note_store_result(answer.as_ref().err(), now);
                 self.finish_query(query, answer, now);
+                // A stream of players must not keep rooms from opening for their messages.
+                self.lease_wanted_rooms(now);
             }
         }
         for (number, attempt) in std::mem::take(&mut self.attempts) {
@@ -147,9 +149,10 @@ impl<C: RoomConnection> RoomManager<C> {
         let (number, attempt) = due.min_by_key(|(_, attempt)| attempt.retry_at)?;
         let applicant = attempt.applicant.clone()?;
         let load = Load {
-            running: self.rooms.iter().map(|room| room.status.fence).collect(),
+            running: self.rooms.iter().filter(|room| !room.is_hub()).map(|room| room.status.fence).collect(),
             empty_rooms: self.rooms.iter().filter(|room| room.occupancy() != Occupancy::Needed).count(),
             max_rooms: self.max_rooms(),
+            utc_ms: (self.services.date)(),
         };
         Some(RouteQuery {
             attempt: *number,
@@ -279,7 +282,7 @@ impl<C: RoomConnection> RoomManager<C> {
         }
         let mut staying = 0;
         let mut empty = Vec::new();
-        for room in &self.rooms {
+        for room in self.rooms.iter().filter(|room| !room.is_hub()) {
             let occupancy = room.occupancy();
             staying += usize::from(occupancy != Occupancy::Closing);
             if let Occupancy::EmptySince(since) = occupancy {

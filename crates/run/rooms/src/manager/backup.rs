@@ -4,6 +4,7 @@
 //! gains only departures, which the rooms' answers overrule.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use gaggle_protocol::Backup;
@@ -31,7 +32,9 @@ pub(super) struct RoomBackups {
     pub answers: Queue<(u64, Option<RoomBackup>)>,
     /// The request that the room has not answered yet.
     awaited: Option<u64>,
+    /// The last answer, and its request.
     latest: Option<RoomBackup>,
+    answered: u64,
 }
 
 #[derive(Default)]
@@ -145,12 +148,14 @@ impl<C: RoomConnection> RoomManager<C> {
         if matches!(self.backups.step, Step::Requested(time) if now >= time) {
             self.backups.enter(Step::AwaitingRouting, now);
         }
-        let is_routing = self.query.is_some() && !self.is_last_backup_late(now);
+        let is_routing =
+            (self.query.is_some() || self.messaging.is_leasing()) && !self.is_last_backup_late(now);
         if !matches!(self.backups.step, Step::AwaitingRouting) || is_routing {
             return;
         }
         self.backups.request += 1;
         let request = self.backups.request;
+        self.services.exchange.held_for_backup.store(request, Relaxed);
         for room in &mut self.rooms {
             room.backups.take_answers();
             // A room that is stalled is not asked again, and is not waited for again.
@@ -163,6 +168,13 @@ impl<C: RoomConnection> RoomManager<C> {
     }
 
     pub(super) fn continue_backup(&mut self, now: Duration) {
+        self.gather_backup(now);
+        if !matches!(self.backups.step, Step::AwaitingRooms | Step::AwaitingStore(..)) {
+            self.services.exchange.held_for_backup.store(0, Relaxed);
+        }
+    }
+
+    fn gather_backup(&mut self, now: Duration) {
         if let Step::AwaitingRooms = self.backups.step {
             let mut is_waiting = false;
             for room in &mut self.rooms {
@@ -171,7 +183,13 @@ impl<C: RoomConnection> RoomManager<C> {
             }
             let timeout = if self.is_quitting { LAST_TIMEOUT } else { ROOM_TIMEOUT };
             if !is_waiting || now > self.backups.since + timeout {
-                self.read_store_if_changed(now);
+                // With a room's earlier answer, a message that it has since posted or handled would be doubled or lost.
+                let is_complete = self.rooms.iter().all(|room| room.backups.answered == self.backups.request);
+                if is_complete || self.is_quitting || !self.version.crosses_rooms() {
+                    self.read_store_if_changed(now);
+                } else {
+                    self.backups.step = Step::Requested(now + ROOM_TIMEOUT);
+                }
             }
         }
         let Step::AwaitingStore(.., task) = &self.backups.step else { return };
@@ -238,6 +256,7 @@ impl RoomBackups {
         while let Some((request, backup)) = self.answers.pop() {
             self.awaited.take_if(|awaited| *awaited == request);
             self.latest = backup;
+            self.answered = request;
         }
     }
 }

@@ -75,7 +75,7 @@ impl<C: RoomConnection> RoomManager<C> {
         match self.room_with_fence(&room, room_fence) {
             Some(room) => room.commands.push(RoomCommand::Evict(id)),
             // The answer that admission is waiting for may be this very lease.
-            None if self.query.is_some() => {}
+            None if self.query.is_some() || self.messaging.is_leasing() => {}
             // The room has closed, and the store has not heard of that, or has lost it.
             None => _ = self.services.release_room(room, room_fence),
         }

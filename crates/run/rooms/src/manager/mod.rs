@@ -3,6 +3,9 @@
 mod admission;
 mod backup;
 mod fleet;
+mod game_view;
+mod gossip;
+mod messages;
 mod shutdown;
 mod watchdog;
 
@@ -13,13 +16,16 @@ use std::time::Duration;
 use gaggle_protocol::Queue;
 use gaggle_runtime::Game;
 use gaggle_server::Server;
-use gaggle_store_api::{RoomLease, StoreError};
+use gaggle_store_api::{HUB, RoomLease, StoreError};
+use gaggle_world::RoomListing;
 use gaggle_world::builtin::FIRST_ROOM;
 
 pub use self::admission::LOCKED;
 use self::admission::RouteQuery;
 use self::backup::{Backups, RoomBackups};
 use self::fleet::Fleet;
+use self::gossip::Gossip;
+use self::messages::Messaging;
 use self::shutdown::Shutdown;
 pub use self::watchdog::STALL;
 use self::watchdog::Watchdog;
@@ -44,6 +50,10 @@ struct RoomHandle<C> {
 }
 
 impl<C> RoomHandle<C> {
+    fn is_hub(&self) -> bool {
+        self.status.name == HUB
+    }
+
     fn occupancy(&self) -> Occupancy {
         if self.watchdog.is_stalled() { Occupancy::Needed } else { *self.status.occupancy() }
     }
@@ -68,6 +78,8 @@ pub struct RoomManager<C> {
     /// When it was last logged that the store is down, while it is.
     last_store_report: Option<Duration>,
     fleet: Fleet,
+    gossip: Gossip,
+    messaging: Messaging,
     last_occupied: Duration,
     shutdown: Option<Shutdown>,
     backups: Backups,
@@ -92,6 +104,8 @@ impl<C: RoomConnection> RoomManager<C> {
             query: None,
             last_store_report: None,
             fleet: Fleet::default(),
+            gossip: Gossip::default(),
+            messaging: Messaging::default(),
             last_occupied: Duration::ZERO,
             shutdown: None,
             backups: Backups::default(),
@@ -106,8 +120,11 @@ impl<C: RoomConnection> RoomManager<C> {
         if self.services.is_in_fleet() {
             store.heartbeat(&self.fleet_member())?;
         }
+        self.load_game_values()?;
         let lease = store.open_room(FIRST_ROOM)?;
-        Ok(lease.map(|lease| self.add_room(FIRST_ROOM, lease)))
+        let config = lease.map(|lease| self.add_room(FIRST_ROOM, lease));
+        self.update_listings();
+        Ok(config)
     }
 
     /// Takes a new connection. It reaches a room once its hello has come and the store has answered.
@@ -122,6 +139,8 @@ impl<C: RoomConnection> RoomManager<C> {
     /// Has every room hot reload a new version of the game, which clients know by `hash`.
     pub fn reload(&mut self, game: Game, hash: [u8; 32]) {
         self.version = Arc::new(self.version.followed_by(game, hash));
+        self.migrate_game_values();
+        self.messaging.note_new_version();
         for room in &self.rooms {
             room.commands.push(RoomCommand::Reload { version: self.version.clone(), apply: Server::reload });
         }
@@ -147,8 +166,16 @@ impl<C: RoomConnection> RoomManager<C> {
 
     /// Call it every few milliseconds. Once a [`RoomManager::stop`] has finished, it returns whether everything was saved.
     pub fn advance(&mut self, now: Duration) -> Option<bool> {
-        self.rooms.retain(|room| !room.status.is_over.load(Relaxed));
+        for room in self.rooms.extract_if(.., |room| room.status.is_over.load(Relaxed)) {
+            self.services.exchange.has_new_listings.store(true, Relaxed);
+            if room.status.has_failed.load(Relaxed) {
+                self.messaging.note_failure(&room.status.name, now);
+            }
+        }
+        self.pass_messages(now);
         self.route_connections(now);
+        self.update_listings();
+        self.gossip(now);
         self.ask_rooms_for_backup(now);
         for room in &mut self.inline_rooms {
             while room.advance(now) {}
@@ -170,7 +197,7 @@ impl<C: RoomConnection> RoomManager<C> {
 
     fn update_metrics(&self) {
         let metrics = &self.services.metrics;
-        metrics.rooms.set(self.rooms.len());
+        metrics.rooms.set(self.rooms.iter().filter(|room| !room.is_hub()).count());
         metrics.players.set(self.player_count());
         metrics.stalled_rooms.set(self.rooms.iter().filter(|room| room.watchdog.is_stalled()).count());
         metrics
@@ -193,6 +220,19 @@ impl<C: RoomConnection> RoomManager<C> {
             self.rooms.remove(index).commands.push(RoomCommand::Close(CloseReason::LeaseLost));
         }
         let status = Arc::new(RoomStatus::new(name, fence));
+        if name != HUB {
+            let first_scene = self.version.game.as_ref().map_or("", |game| &game.project.settings.scene);
+            let scene = self
+                .version
+                .schema
+                .scene_of_room(name)
+                .ok()
+                .flatten()
+                .map_or(first_scene, |scene| &scene.name);
+            *status.listing() =
+                Some(RoomListing { name: name.into(), scene: scene.into(), ..RoomListing::default() });
+            self.services.exchange.has_new_listings.store(true, Relaxed);
+        }
         let commands = Queue::default();
         if let Some(addresses) = &self.fleet.addresses {
             commands.push(RoomCommand::SetPeers(addresses.clone()));
@@ -213,7 +253,7 @@ impl<C: RoomConnection> RoomManager<C> {
             number,
             services: self.services.clone(),
             version: self.version.clone(),
-            closes_when_idle: !(name == FIRST_ROOM && self.policy.keeps_first_room_open),
+            closes_when_idle: !(name == HUB || name == FIRST_ROOM && self.policy.keeps_first_room_open),
             commands,
             turned_away: self.turned_away.clone(),
             backups: answers,

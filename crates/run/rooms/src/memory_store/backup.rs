@@ -22,14 +22,19 @@ impl MemoryStore {
         for player in contents.players {
             state.add_player(player);
         }
+        contents.messages.into_iter().for_each(|message| state.add_message(message));
+        contents.bans.into_iter().for_each(|ban| state.add_ban(ban));
         for room in rooms.iter_mut() {
+            for action in std::mem::take(&mut room.players.actions) {
+                state.carry_out(&room.name, action);
+            }
             state.rooms.push((room.name.clone(), room.fence));
             state.last_fence = state.last_fence.max(room.fence);
             for (departure, saved) in std::mem::take(&mut room.players.unwritten) {
                 // If the store has another fence for them, it has had this departure already.
                 if let Some(saved) = saved.filter(|_| state.leased(&departure.id, departure.fence).is_some())
                 {
-                    state.save_player(&departure.id, departure.fence, saved);
+                    state.save_player(&departure.id, departure.fence, saved.into());
                 }
                 state.release(&room.name, departure);
             }
@@ -48,7 +53,8 @@ impl MemoryStore {
 
 impl StoreState {
     pub(super) fn contents(&self) -> StoreContents {
-        let mut contents = StoreContents::default();
+        let (messages, bans) = (self.inboxes.messages(), self.inboxes.bans().to_vec());
+        let mut contents = StoreContents { messages, bans, ..StoreContents::default() };
         let entries = &self.entries;
         for (key, text) in &entries.all {
             if let Some((room, name)) = key.split_once('\n') {

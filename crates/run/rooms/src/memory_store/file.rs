@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::MemoryStore;
 use super::entries::{CAME_FROM, Entries, FIRST_PLAYER, NAME, PLAYER, ROOM, SHAPE, player_in};
+use super::state::StoreState;
 
 const FILE_FORMAT: u64 = 2;
 const NO_SAVE: &str = "it is not a save";
@@ -14,7 +15,9 @@ impl MemoryStore {
     /// Turns what [`MemoryStore::open`] takes into a file, whether or not it fits the game. `game` is the name that the
     /// saves are stored under.
     pub fn export(json: &str, game: &str) -> Result<String, String> {
-        let entries = Entries::read(json)?;
+        let mut state = StoreState { entries: Entries::read(json)?, ..StoreState::default() };
+        state.index_entries(&str::to_owned)?;
+        let StoreState { entries, inboxes, .. } = state;
         let shape = entries.all.get(SHAPE).map(|shape| &**shape);
         let mut file =
             json!({ "format": FILE_FORMAT, "game": game, "shape": shape, "rooms": {}, "players": {} });
@@ -31,6 +34,11 @@ impl MemoryStore {
                     "came_from": own(CAME_FROM, ""),
                     "data": data(),
                 });
+            }
+        }
+        for (key, list) in [("messages", json!(inboxes.messages())), ("bans", json!(inboxes.bans()))] {
+            if list[0].is_object() {
+                file[key] = list;
             }
         }
         Ok(file.to_string())
@@ -50,7 +58,7 @@ impl MemoryStore {
         if rooms.keys().chain(players.keys()).any(|name| name.contains('\n')) {
             return Err(NO_SAVE.into());
         }
-        if rooms.is_empty() && players.is_empty() {
+        if rooms.is_empty() && players.is_empty() && file["messages"].is_null() && file["bans"].is_null() {
             return Err("it is empty".into());
         }
 
@@ -72,6 +80,14 @@ impl MemoryStore {
             }
         }
         entries.verify(plan)?;
-        Ok(entries.to_json())
+        let mut state = StoreState { entries, ..StoreState::default() };
+        let list = |key: &str| file[key].as_array().into_iter().flatten().map(Json::to_string);
+        for message in list("messages") {
+            state.add_message(serde_json::from_slice(message.as_bytes()).map_err(|_| NO_SAVE)?);
+        }
+        for ban in list("bans") {
+            state.add_ban(serde_json::from_slice(ban.as_bytes()).map_err(|_| NO_SAVE)?);
+        }
+        Ok(state.entries.to_json())
     }
 }

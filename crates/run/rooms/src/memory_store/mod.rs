@@ -3,16 +3,23 @@
 mod backup;
 mod entries;
 mod file;
+mod inboxes;
 mod state;
 
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use gaggle_saves::SavePlan;
-use gaggle_store_api::{Journal, LeaseTransaction, Leases, RoomStore, StoreContents, StoreError};
+use gaggle_saves::{SaveParts, SavePlan};
+use gaggle_store_api::{
+    Inbox, Journal, LeaseTransaction, Leases, RoomStore, StoreContents, StoreError, StoredMessage,
+};
 
 use self::entries::{Entries, FIRST_PLAYER, NAME, PLAYER, SHAPE};
 use self::state::StoreState;
 use crate::lock::lock;
+
+pub(crate) fn to_json(value: &impl serde::Serialize) -> Arc<str> {
+    serde_json::to_string(value).expect("it is plain data").into()
+}
 
 /// The default one is kept nowhere else, and counts each write as durable at once.
 #[derive(Default)]
@@ -31,6 +38,10 @@ impl MemoryStore {
         entries.set(SHAPE.into(), Some(plan.shape().into()));
         let store = Self::default();
         store.state().entries = entries;
+        let rename = |room: &str| {
+            old_shape.as_ref().map_or_else(|| room.into(), |shape| plan.rename_room(shape, room))
+        };
+        store.state().index_entries(&rename)?;
         Ok((store, old_shape.is_some()))
     }
 
@@ -109,6 +120,28 @@ impl RoomStore for MemoryStore {
 
     fn contents(&self) -> Result<StoreContents, StoreError> {
         Ok(self.state().contents())
+    }
+
+    fn parts_of(&self, room: &str) -> Result<SaveParts, StoreError> {
+        Ok(self.state().entries.parts_of(room))
+    }
+
+    fn read_inbox(&self, inbox: &Inbox) -> Result<Vec<StoredMessage>, StoreError> {
+        Ok(self.state().inboxes.read(inbox))
+    }
+
+    fn waiting_inboxes(&self) -> Result<Vec<Inbox>, StoreError> {
+        let state = self.state();
+        let playing = state.players.iter().filter(|(_, record)| record.room_fence != 0);
+        let players = playing
+            .map(|(id, _)| Inbox::Player(id.clone()))
+            .filter(|inbox| state.inboxes.has_messages(inbox));
+        Ok(state.inboxes.of_rooms().cloned().chain(players).collect())
+    }
+
+    fn retry_messages(&self) -> Result<(), StoreError> {
+        self.state().retry_messages();
+        Ok(())
     }
 
     fn is_durable(&self) -> bool {

@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use gaggle_store_api::{
-    Departure, Exit, Journal, Leases, Login, OpenRoom, PlayerLease, PlayerRecord, RoomLease, StoreError,
+    Ban, Departure, Exit, Inbox, Journal, Leases, Login, OpenRoom, PlayerLease, PlayerRecord, RoomLease,
+    SegmentedText, StoreError,
 };
 
-use super::entries::{CAME_FROM, Entries, PLAYER, ROOM};
+use super::entries::{CAME_FROM, Entries, PLAYER, ROOM, part_key, player_key};
+use super::inboxes::Inboxes;
 
 /// Only `entries` outlasts the process.
 #[derive(Default)]
 pub(super) struct StoreState {
     pub entries: Entries,
+    pub inboxes: Inboxes,
     /// Whether changes have been taken from `entries`, and have not been confirmed as durable.
     pub is_writing: bool,
     /// The names and fences of the open rooms.
@@ -31,7 +34,7 @@ impl StoreState {
             return Err(StoreError::Fenced);
         }
         for (part, text) in batch.parts {
-            self.entries.set_part(&journal.room, &part, text);
+            self.entries.set_segmented(part_key(&journal.room, &part), text);
         }
         for (id, fence, text) in batch.players {
             self.save_player(&id, fence, text);
@@ -39,12 +42,15 @@ impl StoreState {
         for departure in batch.departures {
             self.release(&journal.room, departure);
         }
+        for action in batch.actions {
+            self.carry_out(&journal.room, action);
+        }
         journal.confirm(false);
         Ok(())
     }
 
-    pub fn save_player(&mut self, id: &str, fence: i64, text: Arc<str>) {
-        self.entries.set_for_player(PLAYER, id, Some(text));
+    pub fn save_player(&mut self, id: &str, fence: i64, text: SegmentedText) {
+        self.entries.set_segmented(player_key(PLAYER, id), Some(text));
         self.entries.set_for_player(CAME_FROM, id, None);
         if let Some(record) = self.leased(id, fence) {
             record.is_sent = false;
@@ -120,6 +126,16 @@ impl Leases for StoreState {
 
     fn is_banned(&mut self, login: &Login) -> Result<bool, StoreError> {
         Ok(self.bans.contains(&login.id) || self.bans.contains(&login.address))
+    }
+
+    fn lasting_ban(&mut self, login: &Login) -> Result<Option<Ban>, StoreError> {
+        Ok(self.inboxes.ban_of(login))
+    }
+
+    fn has_room(&mut self, room: &str) -> Result<bool, StoreError> {
+        Ok(self.rooms.iter().any(|(name, _)| name == room)
+            || !self.entries.parts_of(room).is_empty()
+            || self.inboxes.has_messages(&Inbox::Room(room.into())))
     }
 
     fn lease_room(&mut self, room: &str) -> Result<RoomLease, StoreError> {

@@ -1,13 +1,14 @@
 //! A room's share of a backup: its server's parts, and what the room itself knows of its players.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use gaggle_protocol::Backup;
 use gaggle_protocol::{Malformed, Reader, Write};
 use gaggle_server::{Kick, Server};
-use gaggle_store_api::{Departure, Exit};
+use gaggle_store_api::{Departure, Exit, StoreAction};
 
-use super::{Room, RoomState, SHUT_DOWN};
+use super::{Room, SHUT_DOWN};
 use crate::connection::RoomConnection;
 
 /// The name of the part that holds the [`RoomPlayers`]. A server has no part of this name.
@@ -21,7 +22,8 @@ const MAX_BANS_PER_KICK: u64 = 256;
 #[derive(Clone)]
 pub(crate) struct RoomBackup {
     pub parts: Arc<Backup>,
-    /// It grows whenever a player's lease to the room begins or ends in the store, which must then be read again.
+    /// It grows whenever a player's lease to the room begins or ends in the store, or the room's rules act on the store. That
+    /// must then be read again.
     pub lease_changes: u64,
 }
 
@@ -45,6 +47,8 @@ pub(crate) struct RoomPlayers {
     pub kicks: Vec<Kick>,
     /// The players whom the room's code no longer lets in.
     pub kicked: Vec<String>,
+    /// The posts, receipts and bans that no checkpoint has taken yet.
+    pub actions: Vec<StoreAction>,
 }
 
 impl RoomPlayers {
@@ -78,6 +82,7 @@ impl RoomPlayers {
             write_texts(&mut out, &kick.banned);
         }
         write_texts(&mut out, &self.kicked);
+        out.text(&serde_json::to_string(&self.actions).expect("they are plain data"));
         out
     }
 
@@ -105,6 +110,8 @@ impl RoomPlayers {
             });
         }
         players.kicked = read_texts(reader, MAX_LIST)?;
+        players.actions =
+            serde_json::from_slice(reader.sized()?).map_err(|_| Malformed("a message is damaged"))?;
         reader.finish().map(|()| players)
     }
 }
@@ -130,10 +137,23 @@ pub(crate) fn read_fence(reader: &mut Reader) -> Result<i64, Malformed> {
 }
 
 impl<C: RoomConnection> Room<C> {
+    /// A message must be in exactly one of the rooms and the store. So in a game that has messages, a room answers only
+    /// between two writes, and starts no other until the store has been read.
+    pub(super) fn is_held_for_backup(&self, server: &Server) -> bool {
+        let is_asked = self.awaited_backup.is_some() || matches!(self.last_backup, LastBackup::Due(_));
+        let request = self.services.exchange.held_for_backup.load(Relaxed);
+        server.save_state.plan.settings.crosses_rooms
+            && (is_asked || request != 0 && request == self.answered_backup)
+    }
+
+    fn can_answer_backup(&self, server: &Server) -> bool {
+        !server.save_state.plan.settings.crosses_rooms || self.saver.is_at_rest() || self.is_closed()
+    }
+
     /// A room that has been given up answers `None`, since the store has all that is left of it.
-    pub(super) fn answer_backup(&mut self, server: &mut Server, request: u64) {
-        let is_given_up = matches!(self.state, RoomState::Releasing(_) | RoomState::Released);
-        let backup = (!is_given_up).then(|| self.backup(server));
+    fn answer_backup(&mut self, server: &mut Server, request: u64) {
+        self.answered_backup = request;
+        let backup = (!self.is_closed()).then(|| self.backup(server));
         self.backups.push((request, backup));
     }
 
@@ -143,6 +163,7 @@ impl<C: RoomConnection> Room<C> {
             unwritten: self.saver.unwritten.clone(),
             kicks: self.saver.kicks.clone(),
             kicked: self.kicked.iter().map(|id| id.to_string()).collect(),
+            actions: self.saver.actions.clone(),
         };
         for (id, &fence) in self.status.players().iter() {
             if server.holds_player(id) {
@@ -163,10 +184,15 @@ impl<C: RoomConnection> Room<C> {
     }
 
     /// Call it once the server has the packets that have arrived, which may hold a local player's last commands.
-    pub(super) fn continue_last_backup(&mut self, server: &mut Server) {
+    pub(super) fn continue_backups(&mut self, server: &mut Server) {
+        if self.can_answer_backup(server)
+            && let Some(request) = self.awaited_backup.take()
+        {
+            self.answer_backup(server, request);
+        }
         let LastBackup::Due(request) = self.last_backup else { return };
         server.dismiss_local_players(SHUT_DOWN);
-        if !server.has_leaving_players() {
+        if !server.has_leaving_players() && self.can_answer_backup(server) {
             self.answer_backup(server, request);
             self.drop_remote_connections(server);
             self.last_backup = LastBackup::Taken;

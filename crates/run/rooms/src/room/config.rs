@@ -9,6 +9,7 @@ use gaggle_server::{PlayerTicket, Server};
 use super::backup::RoomBackup;
 use super::status::RoomStatus;
 use crate::backup::RestoredRoom;
+use crate::exchange::Notice;
 use crate::join_attempt::JoinAttempt;
 use crate::services::Services;
 use crate::version::GameVersion;
@@ -55,6 +56,7 @@ impl<C> RoomConfig<C> {
 
 pub(crate) enum RoomCommand<C> {
     Admit(NewPlayer<C>),
+    Notice(Notice),
     /// `apply` is [`Server::reload`]. It is passed here so that a browser, whose rooms never reload, does not download it.
     Reload {
         version: Arc<GameVersion>,

@@ -2,7 +2,9 @@
 
 pub(crate) mod backup;
 mod config;
+mod mailbox;
 mod observer;
+mod outside;
 mod runner;
 mod saver;
 mod status;
@@ -14,11 +16,13 @@ use std::time::Duration;
 
 use gaggle_protocol::Queue;
 use gaggle_server::{SeatId, Server};
+use gaggle_store_api::{Inbox, StoreAction};
 use tracing::Span;
 
 use self::backup::{LastBackup, RoomBackup};
 pub use self::config::RoomConfig;
 pub(crate) use self::config::{CloseReason, NewPlayer, RoomCommand};
+use self::mailbox::Mailbox;
 pub use self::observer::RoomObserver;
 pub use self::runner::{OpenError, RoomRunner};
 pub(crate) use self::saver::RETRY;
@@ -55,11 +59,17 @@ pub struct Room<C> {
     turned_away: Queue<Box<JoinAttempt<C>>>,
     backups: Queue<(u64, Option<RoomBackup>)>,
     last_backup: LastBackup,
+    /// The request for a backup that is waiting for a write to finish, and the last request that was answered.
+    awaited_backup: Option<u64>,
+    answered_backup: u64,
     number: u64,
     /// How long it stays open with no players. `None` is for ever.
     idle_timeout: Option<Duration>,
     connections: BTreeMap<SeatId, C>,
     saver: Saver,
+    mailbox: Mailbox,
+    /// Whether its save is deleted with its last checkpoint.
+    is_deleted: bool,
     state: RoomState,
     /// The ids of the players whom the room's code no longer lets in.
     kicked: Vec<Arc<str>>,
@@ -78,16 +88,23 @@ impl<C: RoomConnection> Room<C> {
             turned_away: config.turned_away.clone(),
             backups: config.backups.clone(),
             last_backup: LastBackup::NotAsked,
+            awaited_backup: None,
+            answered_backup: 0,
             number: config.number,
             idle_timeout: game.map(|game| Duration::from_millis(game.project.settings.idle_ms.into())),
             connections: BTreeMap::new(),
             saver: Saver::new(config.services.clone(), config.status.clone()),
+            mailbox: Mailbox::default(),
+            is_deleted: false,
             state: RoomState::Open { last_occupied: Duration::MAX },
             kicked: Vec::new(),
             span: tracing::error_span!("room", name = config.status.name),
         };
         if let Some(restored) = &config.restored {
             room.restore_players(&restored.players);
+        }
+        if config.version.crosses_rooms() {
+            room.mailbox.woken.insert(Inbox::Room(config.status.name.clone()));
         }
         room
     }
@@ -105,18 +122,24 @@ impl<C: RoomConnection> Room<C> {
         matches!(self.state, RoomState::Released) && self.connections.values().all(C::is_local)
     }
 
+    /// Whether it has been saved and given up, or has lost its lease.
+    pub fn is_closed(&self) -> bool {
+        matches!(self.state, RoomState::Releasing(_) | RoomState::Released)
+    }
+
     /// Carries out the manager's commands, and gives the server the packets that have arrived.
     pub fn receive(&mut self, server: &mut Server, now: Duration, observer: &mut dyn RoomObserver) {
         self.status.heartbeats.fetch_add(1, Relaxed);
         while let Some(command) = self.commands.pop() {
             match command {
+                RoomCommand::Notice(notice) => self.hear(server, notice),
                 RoomCommand::Admit(player) => self.admit(server, player),
                 RoomCommand::Reload { version, apply } => self.reload(server, &version, apply, observer),
                 RoomCommand::SetGameHash(hash) => server.settings.game = hash,
                 RoomCommand::Evict(id) => server.evict(&id),
                 RoomCommand::Release { id, fence } => self.saver.release_absent(id, fence),
                 RoomCommand::SetPeers(addresses) => server.set_peers(&addresses),
-                RoomCommand::Backup { request, is_last: false } => self.answer_backup(server, request),
+                RoomCommand::Backup { request, is_last: false } => self.awaited_backup = Some(request),
                 RoomCommand::Backup { request, is_last: true } => self.last_backup = LastBackup::Due(request),
                 RoomCommand::Close(reason) => {
                     // The manager may have given up waiting for the last backup, and used an earlier one.
@@ -142,7 +165,8 @@ impl<C: RoomConnection> Room<C> {
             }
             is_open
         });
-        self.continue_last_backup(server);
+        self.look_outside(server);
+        self.continue_backups(server);
     }
 
     /// Sends the server's packets, and drops the connections that it has finished with.
@@ -170,9 +194,14 @@ impl<C: RoomConnection> Room<C> {
             }
             self.saver.note_kick(kick);
         }
+        self.report_outside(server);
         self.update_state(server, now);
-        if !matches!(self.state, RoomState::Releasing(_) | RoomState::Released) {
-            match self.saver.advance(server, now) {
+        if !self.is_closed() {
+            self.saver.is_held = self.is_held_for_backup(server);
+            self.saver.hurries_actions = !matches!(self.state, RoomState::Saving);
+            let progress = self.saver.advance(server, now);
+            self.mailbox.note_written(&std::mem::take(&mut self.saver.written));
+            match progress {
                 SaveProgress::Fenced => self.close(server, CloseReason::LeaseLost),
                 SaveProgress::Done if matches!(self.state, RoomState::Saving) => self.release(),
                 SaveProgress::Done | SaveProgress::Busy => {}
@@ -183,8 +212,11 @@ impl<C: RoomConnection> Room<C> {
 
     fn update_state(&mut self, server: &mut Server, now: Duration) {
         let is_empty = server.player_ids().next().is_none();
+        let is_busy = self.mailbox.is_busy(server);
         match &mut self.state {
-            RoomState::Open { last_occupied } if !is_empty || *last_occupied > now => *last_occupied = now,
+            RoomState::Open { last_occupied } if !is_empty || is_busy || *last_occupied > now => {
+                *last_occupied = now
+            }
             RoomState::Open { last_occupied } => {
                 let is_idle = self.idle_timeout.is_some_and(|timeout| now > *last_occupied + timeout);
                 if is_idle && !self.status.is_unsaved.load(Relaxed) {
@@ -195,6 +227,10 @@ impl<C: RoomConnection> Room<C> {
             RoomState::Emptying if is_empty => {
                 self.state = RoomState::Saving;
                 self.saver.wants_checkpoint = true;
+                if let Some(receipt) = self.mailbox.deletion.take().filter(|_| self.is_deleted) {
+                    self.saver.actions.push(StoreAction::Receipt(receipt));
+                    self.saver.resets_room = true;
+                }
             }
             RoomState::Releasing(task) if task.poll().is_some() => self.state = RoomState::Released,
             _ => {}
@@ -209,6 +245,7 @@ impl<C: RoomConnection> Room<C> {
             RoomState::Open { .. } if self.idle_timeout.is_none() || server.player_ids().next().is_some() => {
                 Occupancy::Needed
             }
+            RoomState::Open { .. } if self.mailbox.is_busy(server) => Occupancy::Needed,
             RoomState::Open { last_occupied } => Occupancy::EmptySince(last_occupied),
             _ => Occupancy::Closing,
         }
@@ -238,6 +275,9 @@ impl<C: RoomConnection> Room<C> {
             self.status.players().insert(ticket.id.clone(), fence);
             self.saver.lease_changes += 1;
             self.services.metrics.joins.increment();
+            if server.save_state.plan.settings.crosses_rooms {
+                self.mailbox.woken.insert(Inbox::Player(ticket.id.to_string()));
+            }
         }
         attempt.connection.admitted();
         let seat = server.accept(attempt.pending, ticket);
@@ -254,8 +294,10 @@ impl<C: RoomConnection> Room<C> {
         let (RoomState::Open { .. }, Some(game)) = (&self.state, version.game_for_room(self.number)) else {
             return;
         };
-        match game.server() {
+        match game.server_of_room(&self.status.name) {
             Ok(mut fresh) => {
+                // Their ids are of the old schema.
+                self.report_outside(server);
                 fresh.settings.game = version.hash;
                 server.rules.log_failure_counts();
                 apply(server, fresh);
@@ -299,6 +341,7 @@ impl<C: RoomConnection> Room<C> {
     /// Gives up a room whose server could not start, and refuses the players who are waiting for it.
     fn abandon(&mut self) {
         self.services.store.close_room(&self.status.name, self.status.fence).ok();
+        self.status.has_failed.store(true, Relaxed);
         self.status.is_over.store(true, Relaxed);
         while let Some(command) = self.commands.pop() {
             if let RoomCommand::Admit(NewPlayer { mut attempt, .. }) = command {

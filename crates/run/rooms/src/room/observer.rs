@@ -12,6 +12,9 @@ pub trait RoomObserver {
         Ok(())
     }
 
+    /// Called once the first scene has started, or the backup has been restored.
+    fn started(&mut self, _server: &mut Server) {}
+
     /// Called before each chance of a tick.
     fn before_tick(&mut self, _server: &mut Server, _has_local_player: bool) {}
 

@@ -37,7 +37,10 @@ impl<C: RoomConnection> RoomRunner<C> {
         server.bans = room.services.bans.clone();
         server.stopwatch = room.services.stopwatch;
         server.is_in_fleet = room.services.is_in_fleet();
+        room.look_outside(&mut server);
         server.start();
+        observer.started(&mut server);
+        room.report_outside(&mut server);
         Ok(Self { server, observer, room })
     }
 
@@ -47,7 +50,7 @@ impl<C: RoomConnection> RoomRunner<C> {
         let Some(game) = version.game_for_room(*number) else {
             return Err(OpenError::Other(format!("there is no game to open the room {name:?} with")));
         };
-        let mut server = game.server()?;
+        let mut server = game.server_of_room(name)?;
         server.settings.game = version.hash;
         server.earlier_games = version.earlier.clone();
         if let Err(why) = config.load(&mut server) {
@@ -83,6 +86,10 @@ impl<C: RoomConnection> RoomRunner<C> {
     pub fn flush(&mut self, now: Duration) {
         self.room.status.request_flush();
         self.room.save(&mut self.server, now);
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.room.is_closed()
     }
 
     pub fn is_over(&self) -> bool {

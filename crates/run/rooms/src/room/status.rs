@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use gaggle_store_api::{Journal, RoomStore, StoreError};
+use gaggle_protocol::Queue;
+use gaggle_store_api::{Inbox, Journal, RoomStore, StoreError};
+use gaggle_world::{Event, RoomListing};
 
 use crate::lock::lock;
 
@@ -27,6 +29,10 @@ pub struct RoomStatus {
     /// The fences of the players who are leased to the room, by their ids.
     players: Mutex<BTreeMap<Arc<str>, i64>>,
     occupancy: Mutex<Occupancy>,
+    /// What other rooms see of it. The hub, and a room that is closing, have none.
+    listing: Mutex<Option<RoomListing>>,
+    /// The events that answer its rules' requests.
+    pub(crate) answers: Queue<Event>,
     /// It is here so that the manager can write the last checkpoint of a room that hangs.
     journal: Mutex<Journal>,
     /// It grows for as long as the room gets through its ticks.
@@ -34,6 +40,8 @@ pub struct RoomStatus {
     /// Whether a checkpoint is failing or overdue.
     pub(crate) is_unsaved: AtomicBool,
     pub(crate) is_over: AtomicBool,
+    /// Whether it is over because it could not start.
+    pub(crate) has_failed: AtomicBool,
     pub(crate) wants_flush: AtomicBool,
 }
 
@@ -58,6 +66,18 @@ impl RoomStatus {
 
     pub(crate) fn occupancy(&self) -> MutexGuard<'_, Occupancy> {
         lock(&self.occupancy)
+    }
+
+    pub(crate) fn listing(&self) -> MutexGuard<'_, Option<RoomListing>> {
+        lock(&self.listing)
+    }
+
+    /// The fence of the lease by which the room has this inbox, if it does.
+    pub(crate) fn fence_of(&self, inbox: &Inbox) -> Option<i64> {
+        match inbox {
+            Inbox::Room(name) => (*name == self.name).then_some(self.fence),
+            Inbox::Player(id) => self.players().get(id.as_str()).copied(),
+        }
     }
 
     /// The lock is held while the store is written, so neither a tick nor the manager may wait for it.

@@ -1,17 +1,18 @@
 //! The format of recordings: a game's text files, its random key, and everything that entered each tick.
 //!
 //! ```text
-//! file   = "Gaggle recording 2\n"  header  game  (tick | game)*
+//! file   = "Gaggle recording 2\n"  header  game  [start]  ([outside] tick | game)*
 //! each of those is a postcard value after its length, which is four bytes, little-endian
 //! ```
 //!
 //! A file may end anywhere. It names things as a game's author does, never by the engine's own numbers, and fields' values
 //! are as on the wire. Later releases must read it, so a change to any of this needs a new number in the first line.
 //!
-//! Format 1 has the same layout. Its engine restored scenes and saves by other rules, kept empty chunks, simulated bodies with
+//! Format 1 has the same layout, without `start` and `outside`. Its engine restored scenes and saves by other rules, kept empty chunks, simulated bodies with
 //! rapier, and had no limits on memory and contacts. Its replays do the same: see
 //! [`gaggle_world::World::replays_format_1`].
 
+mod outside;
 mod playback;
 mod recorder;
 mod versions;
@@ -20,6 +21,7 @@ use std::collections::BTreeMap;
 
 use gaggle_project::Project;
 use gaggle_saves::SaveParts;
+use outside::OutsideRecord;
 pub use playback::{Playback, Recording};
 pub use recorder::Recorder;
 use serde::{Deserialize, Serialize};
@@ -48,13 +50,16 @@ enum Record {
     /// The first version, or a reload.
     Game(Version),
     Tick(Tick),
+    /// What the first scene had from outside the room, and what the next tick has.
+    Start(OutsideRecord),
+    Outside(OutsideRecord),
 }
 
 impl Record {
     fn as_tick(&self) -> Option<&Tick> {
         match self {
             Self::Tick(tick) => Some(tick),
-            Self::Game(_) => None,
+            Self::Game(_) | Self::Start(_) | Self::Outside(_) => None,
         }
     }
 }

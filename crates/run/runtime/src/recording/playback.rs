@@ -14,7 +14,7 @@ use super::versions::load;
 use super::*;
 use crate::{DISTRUSTED_LIMITS, Game, Plugins};
 
-const DAMAGED: &str = "the recording is damaged";
+pub(super) const DAMAGED: &str = "the recording is damaged";
 
 pub struct Recording {
     /// A file cannot hold Rust code, so a program that recorded a game with plugins must set them here again.
@@ -59,7 +59,7 @@ impl Recording {
 
     /// Makes a server that runs the game as the engine that recorded it did.
     fn server_of(&self, game: &Game) -> Result<Server, String> {
-        let mut server = game.server().map_err(|mistakes| mistakes.to_string())?;
+        let mut server = game.server_of_room(&self.header.room).map_err(|mistakes| mistakes.to_string())?;
         if self.is_format_1 {
             server.world.limits = DISTRUSTED_LIMITS;
             server.world.replays_format_1 = true;
@@ -127,6 +127,14 @@ impl Playback {
         server.rules.on_error = on_error;
         server.sheds_load = false;
         server.open(&truncated(room), parts.clone()).map_err(|_| DAMAGED)?;
+        let start = recording
+            .records
+            .get(1)
+            .and_then(|record| if let Record::Start(start) = record { Some(start) } else { None });
+        if let Some(start) = start {
+            start.update(&game.project.schema, &mut server.surroundings);
+        }
+        let next = 1 + usize::from(start.is_some());
         server.start();
         let other_engine = (engine != env!("CARGO_PKG_VERSION"))
             .then(|| format!("it was recorded with Gaggle {}", engine.escape_debug()));
@@ -138,7 +146,7 @@ impl Playback {
             difference: None,
             warnings,
             recording,
-            next: 1,
+            next,
             files,
             folder,
             inputs: Vec::new(),
@@ -153,6 +161,12 @@ impl Playback {
     /// Runs the next tick, or the next reload, unless it is over.
     pub fn step(&mut self, now: Duration) -> Result<(), String> {
         let recording = self.recording.clone();
+        let mut outside = None;
+        if let Some(Record::Outside(record)) = recording.records.get(self.next) {
+            record.update(&self.game.project.schema, &mut self.server.surroundings);
+            outside = Some(record);
+            self.next += 1;
+        }
         let Some(record) = recording.records.get(self.next) else { return Ok(()) };
         self.next += 1;
         match record {
@@ -164,8 +178,9 @@ impl Playback {
                 self.reloads += 1;
                 self.inputs.clear();
             }
+            Record::Start(_) | Record::Outside(_) => return Err(DAMAGED.into()),
             Record::Tick(tick) => {
-                let arrivals = self.arrivals(tick)?;
+                let arrivals = self.arrivals(tick, outside)?;
                 let overruns = self.server.rules.overruns();
                 self.server.replay_tick(now, arrivals);
                 self.compare(tick, self.server.rules.overruns() != overruns);
@@ -176,7 +191,10 @@ impl Playback {
 
     /// A player's recorded input for a tick in the near future. If there is none, every action is at rest.
     pub fn upcoming_input(&self, player: EntityId, tick: u64) -> Vec<Value> {
-        let ticks = self.recording.records[self.next..].iter().map_while(Record::as_tick);
+        let records = self.recording.records[self.next..]
+            .iter()
+            .take_while(|record| !matches!(record, Record::Game(_)));
+        let ticks = records.filter_map(Record::as_tick);
         let changes =
             ticks.take(tick.saturating_sub(self.server.world.tick) as usize).flat_map(|tick| &tick.inputs);
         let last = self
@@ -209,7 +227,7 @@ impl Playback {
         }
     }
 
-    fn arrivals(&mut self, tick: &Tick) -> Result<Arrivals, String> {
+    fn arrivals(&mut self, tick: &Tick, outside: Option<&OutsideRecord>) -> Result<Arrivals, String> {
         let world = &self.server.world;
         let schema = &self.game.project.schema;
         if tick.players > world.population() || world.population() + tick.joins.len() > 2 * limits::ENTITIES {
@@ -240,7 +258,7 @@ impl Playback {
             let sender = Some(player(sender.ok_or(DAMAGED)?)?);
             Ok(Event { sender, ..Event::new(kind, decode_fields(schema.event(kind).fields(), bytes)?) })
         });
-        Ok(Arrivals {
+        let mut arrivals = Arrivals {
             joins: tick
                 .joins
                 .iter()
@@ -274,7 +292,14 @@ impl Playback {
                 })
                 .collect::<Result<_, String>>()?,
             is_paused: tick.is_paused,
-        })
+            surroundings: self.server.surroundings.clone(),
+            messages: Vec::new(),
+            answers: Vec::new(),
+        };
+        if let Some(outside) = outside {
+            outside.add_events(schema, &mut arrivals, player)?;
+        }
+        Ok(arrivals)
     }
 
     fn unknown_player_error(&self) -> String {
@@ -287,7 +312,7 @@ fn truncated(text: &str) -> String {
     text.chars().take(limits::DEFAULT_MAX_LEN).collect()
 }
 
-fn decode_fields(fields: &[Field], bytes: &[u8]) -> Result<Vec<Value>, String> {
+pub(super) fn decode_fields(fields: &[Field], bytes: &[u8]) -> Result<Vec<Value>, String> {
     let values = read_fields(&mut Reader(bytes), fields).ok();
     values
         .filter(|values| fields.iter().zip(values).all(|(field, value)| field.holds(value)))

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use gaggle_assets::ASSET_FOLDER;
 use gaggle_project::SourceFiles;
 use gaggle_protocol::write_fields;
-use gaggle_server::Server;
+use gaggle_server::{Arrivals, Server};
 use gaggle_world::builtin::INPUT;
-use gaggle_world::{Field, Value};
+use gaggle_world::{Field, Surroundings, Value};
 
 use super::*;
 use crate::Game;
@@ -21,6 +21,7 @@ pub struct Recorder {
     pub bytes: Vec<u8>,
     source_files: Arc<SourceFiles>,
     inputs: Vec<Input>,
+    surroundings: Surroundings,
     overruns: u64,
     /// Grows in each tick. The world is hashed once this reaches its size.
     hash_budget: usize,
@@ -40,6 +41,7 @@ impl Recorder {
             bytes: [MAGIC, FORMAT].concat().into(),
             source_files: Arc::default(),
             inputs: Vec::new(),
+            surroundings: Surroundings::default(),
             overruns: 0,
             hash_budget: 0,
         };
@@ -72,12 +74,24 @@ impl Recorder {
         let assets = assets.filter(|(path, _)| !project.source_files.contains_key(path)).collect();
         self.write(&Record::Game(Version { hash: hash_of(project), files, assets }));
         self.inputs.clear();
+        self.surroundings.game_values = Default::default();
         self.overruns = 0;
+    }
+
+    /// Call it once the server has started, and before its first tick.
+    pub fn record_start(&mut self, server: &mut Server) {
+        let arrivals = Arrivals { surroundings: server.surroundings.clone(), ..Arrivals::default() };
+        let outside = OutsideRecord::new(&mut server.world, &arrivals, &mut self.surroundings);
+        self.write(&Record::Start(outside));
     }
 
     /// Call it after each of the server's ticks.
     pub fn record_tick(&mut self, server: &mut Server) {
         let Some(arrivals) = server.arrivals.take() else { return };
+        let outside = OutsideRecord::new(&mut server.world, &arrivals, &mut self.surroundings);
+        if outside != OutsideRecord::default() {
+            self.write(&Record::Outside(outside));
+        }
         let world = &server.world;
         let schema = world.schema();
         let inputs = Vec::from_iter(arrivals.inputs.iter().map(|input| Input {
@@ -133,7 +147,7 @@ impl Recorder {
     }
 }
 
-fn encode_fields(fields: &[Field], values: &[Value]) -> Vec<u8> {
+pub(super) fn encode_fields(fields: &[Field], values: &[Value]) -> Vec<u8> {
     let mut bytes = Vec::new();
     write_fields(&mut bytes, fields, values);
     bytes

@@ -33,7 +33,7 @@ fn loading_script(stack: Stack) -> Result<String, Fault> {
 pub(super) fn side(stack: Stack) -> Result<Side, Fault> {
     match Folder::of(&loading_script(stack)?) {
         Some(Folder::Rules(side)) => Ok(side),
-        _ => Err(Fault::new("a rule or a handler belongs in shared/, server/ or client/")),
+        _ => Err(Fault::new("a rule or a handler belongs in shared/, server/, client/ or hub/")),
     }
 }
 
@@ -88,6 +88,9 @@ fn check(stack: Stack, schema: &Schema, side: Side, trigger: Trigger) -> Result<
         Trigger::Frame => side.require_client("each_frame"),
         Trigger::On(kind) | Trigger::Default(kind) | Trigger::Subscribed(kind) => {
             let event = schema.event(kind);
+            if event.is_message() {
+                side.require_server(&format!("a handler of the message {}", event.name()))?;
+            }
             if side == Side::Client && (event.is_command() || [PLAYER_JOINED, PLAYER_LEFT].contains(&kind)) {
                 let place = stack.caller_place();
                 let name = event.name();

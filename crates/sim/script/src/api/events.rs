@@ -1,8 +1,8 @@
-//! `emit`, `send`, `on` and `default`: tables that have one function for each event.
+//! `emit`, `send`, `post`, `on` and `default`: tables that have one function for each event.
 
 use std::ffi::CStr;
 
-use gaggle_world::{EntityId, EventId, Fault, Trigger, Value};
+use gaggle_world::{Address, EntityId, EventId, Fault, Trigger, Value};
 
 use super::declare;
 use super::tables::freeze_strict;
@@ -18,6 +18,8 @@ pub(super) fn install(stack: Stack, globals: i32) {
     stack.set_field(globals, "on");
     push_by_event(stack, WorldId::MAIN, c"default", |stack| handle(stack, "default", Trigger::Default));
     stack.set_field(globals, "default");
+    push_by_event(stack, WorldId::MAIN, c"post", post);
+    stack.set_field(globals, "post");
     push_send(stack, WorldId::MAIN);
     stack.set_field(globals, "send");
 }
@@ -80,6 +82,28 @@ fn send(stack: Stack) -> Result<i32, Fault> {
     let kind = captured_event(stack);
     let fields = fields(stack, kind)?;
     stack.with_call(stack.captured_world_id(), |call| call.send(kind, fields)).map(|()| 0)
+}
+
+fn post(stack: Stack) -> Result<i32, Fault> {
+    let kind = captured_event(stack);
+    let to = stack.optional(2, |options| address(stack, options))?.unwrap_or(Address::Hub);
+    let fields = fields(stack, kind)?;
+    stack.with_call(stack.captured_world_id(), |call| call.post(kind, fields, to)).map(|()| 0)
+}
+
+/// An empty table is refused, since it is what `{ player = nil }` gives.
+fn address(stack: Stack, index: i32) -> Result<Address, Fault> {
+    let options = stack.options(index, &["room", "player", "all"])?;
+    let room = options.read("room", Stack::text_argument)?;
+    let player = options.read("player", super::rooms::player_argument)?;
+    match (room, player, options.read("all", Stack::bool_argument)?.unwrap_or(false)) {
+        (Some(room), None, false) => Ok(Address::Room(room.into())),
+        (None, Some(id), false) => Ok(Address::Player(id)),
+        (None, None, true) => Ok(Address::AllRooms),
+        _ => Err(Fault::new(
+            "post: give exactly one of `room`, `player` and `all = true`, or no options for the hub",
+        )),
+    }
 }
 
 fn handle(stack: Stack, how: &str, trigger: fn(EventId) -> Trigger) -> Result<i32, Fault> {

@@ -9,12 +9,15 @@ mod arguments;
 mod assets;
 mod audio;
 mod behaviour;
+mod date;
 mod declare;
 mod display;
 mod drawing;
 mod entity;
 mod events;
 mod hooks;
+mod http;
+mod json;
 mod library;
 mod machines;
 mod modules;
@@ -22,10 +25,12 @@ mod net;
 mod physics;
 mod print;
 mod results;
+mod rooms;
 mod sandbox;
 mod tables;
 mod tasks;
 mod testing;
+mod testing_rooms;
 mod tiles;
 mod time;
 mod ui;
@@ -53,9 +58,12 @@ pub(crate) const NATIVES: NativeLists = &[
     display::NATIVES,
     drawing::NATIVES,
     hooks::NATIVES,
+    http::NATIVES,
+    json::NATIVES,
     machines::NATIVES,
     net::NATIVES,
     physics::NATIVES,
+    rooms::NATIVES,
     sandbox::NATIVES,
     tasks::NATIVES,
     tiles::NATIVES,
@@ -68,11 +76,12 @@ pub(crate) const NATIVES: NativeLists = &[
 ];
 
 /// The calls that only tests have. They are listed apart so that a browser, which runs no tests, does not download them.
-pub(crate) const TEST_NATIVES: NativeLists = &[testing::NATIVES, ui::testing::NATIVES];
+pub(crate) const TEST_NATIVES: NativeLists =
+    &[testing::NATIVES, testing_rooms::NATIVES, ui::testing::NATIVES];
 
 /// The global tables that hold only functions.
-const FUNCTION_TABLES: [&str; 9] =
-    ["audio", "draw", "hud", "particles", "paths", "physics", "tasks", "tiles", "tweens"];
+const FUNCTION_TABLES: [&str; 11] =
+    ["audio", "draw", "http", "hud", "json", "particles", "paths", "physics", "tasks", "tiles", "tweens"];
 
 /// The owner and the name of each function of the script API, such as `("tiles", "get")`. The owner is `""` for a
 /// global, and `"e"` for an entity method.

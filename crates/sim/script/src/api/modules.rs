@@ -33,11 +33,13 @@ fn run_module(stack: Stack, path: &str) -> Result<(), Fault> {
     stack.push_text(path);
     stack.push_closure(c"require", 1, require);
     stack.set_field(globals, "require");
-    if Folder::of(path).is_some_and(Folder::is_simulation) {
-        // The clocks in `os` would make the simulation differ from run to run.
-        stack.freeze(stack.push_table(0, 0));
-        stack.set_field(globals, "os");
+    // The machine's clocks would make the simulation differ from run to run.
+    match Folder::of(path) {
+        Some(Folder::CLIENT) => _ = stack.push_field(globals, "os"),
+        Some(Folder::SHARED) => stack.freeze(stack.push_table(0, 0)),
+        folder => super::date::push_os(stack, stack.push_field(globals, "os"), folder == Some(Folder::Tests)),
     }
+    stack.set_field(globals, "os");
     let source = &host.sources[path];
     stack.push_script(path, host.path_names.rewrite(source).as_ref().unwrap_or(source), globals)?;
     stack.call(0, Some(1));

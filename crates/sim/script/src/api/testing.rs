@@ -1,8 +1,10 @@
 //! The script API of tests: the `t` that a test is passed, and the clients that it joins.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use gaggle_world::Fault;
+use gaggle_world::builtin::ROOM_NAME;
+use gaggle_world::{Fault, Slot};
 
 use super::tables::{freeze_strict, freeze_with_metatable, unknown_member};
 use super::world::push_world;
@@ -32,7 +34,7 @@ pub(crate) fn push_tester(stack: Stack) {
     freeze_strict(stack, stack.push_natives("t", WorldId::MAIN), "t");
 }
 
-fn with_test<T>(
+pub(super) fn with_test<T>(
     stack: Stack,
     action: impl FnOnce(&mut dyn TestDriver) -> Result<T, String>,
 ) -> Result<T, Fault> {
@@ -57,10 +59,12 @@ pub(super) fn with_client<T>(
 
 fn join(stack: Stack) -> Result<i32, Fault> {
     let name = stack.text_argument(1, "the name")?;
-    let is_local = stack.options(2, &["is_local"])?.read("is_local", Stack::bool_argument)?.unwrap_or(false);
-    let client = with_test(stack, |test| match test.world(Some(WorldId::COUNT - 2)) {
-        Some(_) => Err(format!("a test has at most {} clients", WorldId::COUNT - 1)),
-        None => test.join(name, is_local),
+    let options = stack.options(2, &["is_local", "room"])?;
+    let is_local = options.read("is_local", Stack::bool_argument)?.unwrap_or(false);
+    let room = options.read("room", Stack::text_argument)?.unwrap_or_default();
+    let client = with_test(stack, |test| match test.world(Some(WorldId::MAX_CLIENTS - 1)) {
+        Some(_) => Err(format!("a test has at most {} clients", WorldId::MAX_CLIENTS)),
+        None => test.join(name, is_local, room),
     })?;
     let world_id = WorldId::of_client(client);
     let table = stack.push_natives("client", world_id);
@@ -88,15 +92,23 @@ fn join(stack: Stack) -> Result<i32, Fault> {
 fn read_client(stack: Stack) -> Result<i32, Fault> {
     match stack.text(2) {
         Some("player") => {
-            WorldId::MAIN.push_entity(stack, with_client(stack, |test, client| test.world(Some(client))?.me)?)
+            let world_id = super::testing_rooms::world_of_room(stack, Some(&room_of_client(stack)?))?;
+            world_id.push_entity(stack, with_client(stack, |test, client| test.world(Some(client))?.me)?)
         }
+        Some("room") => stack.push_text(&room_of_client(stack)?),
         Some("ended") => match with_client(stack, |test, client| test.ended(client))? {
             Some(reason) => stack.push_text(&reason),
             None => stack.push_nil(),
         },
-        _ => return Err(unknown_member(stack, "a client", &["player", "ended"])),
+        _ => return Err(unknown_member(stack, "a client", &["player", "room", "ended"])),
     }
     Ok(1)
+}
+
+fn room_of_client(stack: Stack) -> Result<Arc<str>, Fault> {
+    let room =
+        with_client(stack, |test, client| test.world(Some(client))?.field(Slot::RESOURCES, ROOM_NAME))?;
+    Ok(room.unwrap_or_default())
 }
 
 fn read_input(stack: Stack) -> Result<i32, Fault> {

@@ -1,4 +1,4 @@
-//! `time`: the scene's clock and the wall clock.
+//! `time`: the scene's clock, the date and the wall clock.
 
 use gaggle_world::Fault;
 
@@ -12,14 +12,16 @@ enum TimeProperty {
     Tick,
     SceneMs,
     Paused,
+    UtcMs,
     WallMs,
     WallNs,
 }
 
-const PROPERTIES: [(&str, TimeProperty); 5] = [
+const PROPERTIES: [(&str, TimeProperty); 6] = [
     ("tick", TimeProperty::Tick),
     ("scene_ms", TimeProperty::SceneMs),
     ("paused", TimeProperty::Paused),
+    ("utc_ms", TimeProperty::UtcMs),
     ("wall_ms", TimeProperty::WallMs),
     ("wall_ns", TimeProperty::WallNs),
 ];
@@ -45,6 +47,9 @@ fn read(stack: Stack) -> Result<i32, Fault> {
         }
         TimeProperty::Paused => {
             stack.push_bool(stack.with_call(WorldId::MAIN, |call| Ok(call.world().is_paused()))?)
+        }
+        TimeProperty::UtcMs => {
+            stack.push_number(stack.with_call(WorldId::MAIN, |call| call.utc_ms("time.utc_ms"))? as f64)
         }
         TimeProperty::WallMs => stack.push_number(wall_time(stack)?.as_millis() as f64),
         TimeProperty::WallNs => stack.push_number(wall_time(stack)?.as_nanos() as f64),

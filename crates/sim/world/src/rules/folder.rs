@@ -1,4 +1,4 @@
-//! The four script folders, and how `require` resolves paths in them.
+//! The script folders, and how `require` resolves paths in them.
 
 use crate::{ComponentId, Fault, FieldId, Schema, Side, did_you_mean};
 
@@ -13,7 +13,8 @@ impl Folder {
     pub const SHARED: Self = Self::Rules(Side::Shared);
     pub const SERVER: Self = Self::Rules(Side::Server);
     pub const CLIENT: Self = Self::Rules(Side::Client);
-    pub const ALL: [Self; 4] = [Self::SHARED, Self::SERVER, Self::CLIENT, Self::Tests];
+    pub const HUB: Self = Self::Rules(Side::Hub);
+    pub const ALL: [Self; 5] = [Self::SHARED, Self::SERVER, Self::CLIENT, Self::HUB, Self::Tests];
 
     pub fn of(path: &str) -> Option<Self> {
         let (name, _) = path.split_once('/')?;
@@ -29,7 +30,7 @@ impl Folder {
 
     /// Whether its rules are undone, predicted and replayed.
     pub fn is_simulation(self) -> bool {
-        matches!(self, Self::SHARED | Self::SERVER)
+        matches!(self, Self::SHARED | Self::SERVER | Self::HUB)
     }
 
     pub fn check_component(self, schema: &Schema, id: ComponentId) -> Result<(), Fault> {
@@ -77,7 +78,9 @@ pub fn resolve_require<'a>(
     };
     if !may_reach(&format!("{stem}/")) {
         return Err(refuse(match Folder::of(&format!("{stem}/")) {
-            Some(Folder::SERVER) => "server/ never reaches a player, so only server/ can use its modules",
+            Some(Folder::SERVER) if own != Some(Folder::HUB) => {
+                "server/ never reaches a player, so only server/ can use its modules"
+            }
             _ => "a script reaches only its own folder and shared/",
         }));
     }

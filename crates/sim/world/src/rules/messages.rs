@@ -19,6 +19,10 @@ impl Call<'_> {
             let name = declared.name();
             return Err(Fault::new(format!("{name} is a command: a client sends it with send.{name}")));
         }
+        if declared.can_be_posted() {
+            let name = declared.name();
+            return Err(Fault::new(format!("{name} is a message between rooms: use post.{name}")));
+        }
         if declared.is_raised_by_engine {
             return Err(Fault::new(format!("only the engine raises {}", declared.name())));
         }

@@ -1,12 +1,15 @@
 //! Runs rules in order, each call as a transaction, and their events after them.
 
+mod bots;
 mod budget;
 mod call;
 mod dispatch;
 mod edits;
 mod fault;
 mod folder;
+mod inbox;
 mod messages;
+mod outside;
 mod prediction;
 mod rooms;
 mod rule;

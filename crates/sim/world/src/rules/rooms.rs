@@ -1,7 +1,7 @@
 //! Requests from a rule to the server: saving, refusing new players, and sending a player to another room.
 
 use super::{Call, Side};
-use crate::builtin::{ASK_SAVE, FIRST_ROOM, MAX_ROOM_CHARS, ROOM_REFUSAL, SEND_TO};
+use crate::builtin::{ASK_SAVE, BOT, FIRST_ROOM, MAX_ROOM_CHARS, ROOM_REFUSAL, SEND_TO};
 use crate::{EntityId, Event, Fault, Scene, Schema, Slot, cost, limits};
 
 const DEFAULT_REFUSAL: &str = "the game has already started; ask its host to let you in";
@@ -9,7 +9,7 @@ const DEFAULT_REFUSAL: &str = "the game has already started; ask its host to let
 impl Call<'_> {
     /// Asks for a checkpoint after this tick, and for a `Saved` event once it is durable.
     pub fn save(&mut self, name: &str, entity: Option<EntityId>) -> Result<(), Fault> {
-        if self.state.side != Side::Server {
+        if !matches!(self.state.side, Side::Server | Side::Hub) {
             return Err(Fault::new("only server/ can ask for a save"));
         }
         if self.world.saves_waiting >= limits::SAVES_WAITING {
@@ -50,12 +50,10 @@ impl Call<'_> {
             return Err(Fault::new("only server/ can send a player to a room"));
         }
         self.require_player(player, "who is sent")?;
-        // Room codes are case-insensitive.
-        let room = if self.schema().scene_of_room(room)?.is_some() {
-            room.to_owned()
-        } else {
-            room.to_ascii_lowercase()
-        };
+        if self.world.has(self.slot(player)?, BOT) {
+            return Err(Fault::new("a bot cannot be sent to another room; check `Player.is_bot` first"));
+        }
+        let room = self.schema().normal_room_name(room)?;
         let fields = self.admit_fields(SEND_TO, vec![player.into(), room.as_str().into()])?;
         self.world.raise(Event::new(SEND_TO, fields));
         Ok(())
@@ -63,6 +61,11 @@ impl Call<'_> {
 }
 
 impl Schema {
+    /// Checks a room's name. A room code is case-insensitive, and its normal form is in lower case.
+    pub fn normal_room_name(&self, room: &str) -> Result<String, Fault> {
+        Ok(if self.scene_of_room(room)?.is_some() { room.to_owned() } else { room.to_ascii_lowercase() })
+    }
+
     /// Returns the scene of a zone, which is a room named `SCENE` or `SCENE/ANYTHING`. Any other room gives
     /// `None`, and starts in the game's first scene.
     pub fn scene_of_room(&self, room: &str) -> Result<Option<&Scene>, Fault> {

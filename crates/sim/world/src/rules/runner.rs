@@ -27,6 +27,8 @@ pub(super) struct RuleRunner {
     stats: RuleStats,
     /// Its query, if it is a `shared/` rule whose result clients work out by themselves.
     pub self_contained: Option<Query>,
+    /// The error of its last call for a message, until it is taken.
+    pub last_fault: Option<Fault>,
 }
 
 impl RuleRunner {
@@ -43,6 +45,7 @@ impl RuleRunner {
             seen: SeenFaults::default(),
             stats,
             self_contained: None,
+            last_fault: None,
         }
     }
 
@@ -53,6 +56,11 @@ impl RuleRunner {
     /// Whether its budget is used up, so that it handles no more events in this tick.
     pub fn is_spent(&self) -> bool {
         self.account.is_spent()
+    }
+
+    /// Whether it has used half of its budget, so that a further call might overrun through no fault of its own.
+    pub fn is_low_on_steps(&self, budget: Budget) -> bool {
+        self.account.left < budget.steps / 2
     }
 
     pub fn is_idle_system(&self) -> bool {
@@ -216,7 +224,7 @@ impl RuleRunner {
         state.steps.set(allowance);
         state.emitted.set(0);
         state.draws.set(Draws::new(state.key, world.tick, serial));
-        let result = world.transact(|world| {
+        let result = world.transact_or_join(|world| {
             self.rule.body.call(&mut Call::new(world, state))?;
             // An overrun fails the call even if the script caught the error.
             state.charge(cost::CALL)
@@ -224,6 +232,9 @@ impl RuleRunner {
         self.stats.calls += 1;
         self.account.spend(allowance - state.steps.get().max(0));
         if let Err(fault) = result {
+            if state.event.as_ref().is_some_and(|event| world.schema().event(event.kind).is_message()) {
+                self.last_fault = Some(fault.clone());
+            }
             self.rule.body.failed(world);
             self.fail(fault, state.steps.get() < 0, world.tick_rate(), on_error);
             // The time spent on undoing and reporting must not be charged to the next call.

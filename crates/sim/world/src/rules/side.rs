@@ -1,4 +1,4 @@
-//! The three sides that a rule can run on, and which fields each may use.
+//! The sides that a rule can run on, and which fields each may use.
 
 use crate::{ComponentId, Fault, FieldId, Query, Schema, SeenBy};
 
@@ -8,6 +8,8 @@ pub enum Side {
     Shared,
     Server,
     Client,
+    /// The rules of the hub, which is a room with no players.
+    Hub,
 }
 
 impl Side {
@@ -16,6 +18,7 @@ impl Side {
             Self::Shared => "shared",
             Self::Server => "server",
             Self::Client => "client",
+            Self::Hub => "hub",
         }
     }
 
@@ -23,7 +26,7 @@ impl Side {
     fn sees(self, seen_by: SeenBy) -> bool {
         match seen_by {
             SeenBy::All | SeenBy::Owner => true,
-            SeenBy::Server => self == Self::Server,
+            SeenBy::Server => matches!(self, Self::Server | Self::Hub),
             SeenBy::Client => self == Self::Client,
         }
     }
@@ -57,8 +60,15 @@ impl Side {
     #[inline]
     pub fn check_write(self, schema: &Schema, id: FieldId) -> Result<(), Fault> {
         self.check_field(schema, id)?;
-        if schema.field(id).readonly {
+        let field = schema.field(id);
+        if field.readonly {
             return Err(Fault::new(format!("{} is read-only", schema.field_name(id))));
+        }
+        if field.is_game_wide && self != Self::Hub {
+            return Err(Fault::new(format!(
+                "{} is game-wide, so only hub/ can change it; post a message",
+                schema.field_name(id)
+            )));
         }
         Ok(())
     }

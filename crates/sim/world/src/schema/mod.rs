@@ -45,6 +45,8 @@ pub mod limits {
     pub const OUT_OF_LINE_BYTES: usize = 512 << 20;
     /// The strings and lists of one command.
     pub const COMMAND_BYTES: usize = 32 << 10;
+    /// The strings and collections of one message between rooms.
+    pub const MESSAGE_BYTES: usize = 64 << 10;
     /// Events emitted by the handlers of events, and so on.
     pub const EVENT_CHAIN: u32 = 100;
     /// The most events that may wait for handlers. Beyond it, timers and animations are delayed.
@@ -122,6 +124,8 @@ pub enum Audience {
     Server,
     /// It goes to the engine on the same side, as a HUD text does.
     Engine,
+    /// It is a message: a room posts it, and another handles it. Each is followed in the schema by the event of its refusal.
+    Rooms,
 }
 
 /// An event or a command.
@@ -164,6 +168,15 @@ impl EventType {
 
     pub fn is_command(&self) -> bool {
         self.audience == Audience::Server
+    }
+
+    /// Whether it is a message between rooms, or the refusal of one.
+    pub fn is_message(&self) -> bool {
+        self.audience == Audience::Rooms
+    }
+
+    pub fn can_be_posted(&self) -> bool {
+        self.is_message() && !self.is_raised_by_engine
     }
 }
 
@@ -301,6 +314,15 @@ impl Schema {
     pub fn fields(&self, component: ComponentId) -> impl Iterator<Item = (FieldId, &Field)> {
         let fields = self.component(component).fields.iter().enumerate();
         fields.map(move |(index, field)| (component.field(index as u8), field))
+    }
+
+    /// The fields of the resources that all rooms share.
+    pub fn game_wide_fields(&self) -> impl Iterator<Item = FieldId> {
+        let resources = self.components().filter(|(_, component)| component.is_resource);
+        resources
+            .flat_map(|(id, _)| self.fields(id))
+            .filter(|(_, field)| field.is_game_wide)
+            .map(|(id, _)| id)
     }
 
     /// `Component.field`.

@@ -444,6 +444,8 @@ pub struct Field {
     pub readonly: bool,
     pub seen_by: SeenBy,
     pub saved: bool,
+    /// It is of a resource that only the hub writes, and that every room reads.
+    pub is_game_wide: bool,
 }
 
 impl Field {
@@ -456,6 +458,7 @@ impl Field {
             readonly: false,
             seen_by: SeenBy::All,
             saved: false,
+            is_game_wide: false,
         }
     }
 

@@ -23,6 +23,7 @@ impl World {
         let hooked = std::mem::take(&mut self.lifecycle.hooked);
         self.tick = old.tick;
         self.keys = old.keys;
+        self.outside.surroundings.utc_ms = old.outside.surroundings.utc_ms;
         self.me = old.me;
         self.next_id = old.next_id;
         self.net = old.net.clone();

@@ -83,6 +83,7 @@ pub struct World {
     /// On a client, its own player.
     pub me: Option<EntityId>,
     pub net: Net,
+    pub outside: crate::Outside,
     /// On a client, the progress of asset loading. Like `net`, it is not simulation state.
     pub progress: Option<LoadProgress>,
     /// Set while a recording of format 1 is replayed. The engine then behaves as the version that made the
@@ -152,6 +153,7 @@ impl World {
             limits: Limits::default(),
             me: None,
             net: Net::default(),
+            outside: crate::Outside::default(),
             progress: None,
             replays_format_1: false,
             is_predicting: false,
@@ -446,6 +448,13 @@ impl World {
         self.memory.events[0] += memory::event_bytes(&event);
         self.events.push(event);
         self.log(Undo::Raised);
+    }
+
+    /// Queues a request for the room to carry out.
+    pub(crate) fn add_request(&mut self, request: crate::Request, bytes: usize) {
+        self.memory.events[0] += bytes;
+        self.outside.requests.push(request);
+        self.log(Undo::Requested { bytes });
     }
 
     /// How many events have been raised and not yet handled.

@@ -25,6 +25,9 @@ pub(super) enum Undo {
         inverse: Edit,
     },
     Raised,
+    Requested {
+        bytes: usize,
+    },
     TookId,
     Inserted(Slot),
     Reshaped(Slot, Header),
@@ -43,20 +46,44 @@ impl World {
     #[inline]
     pub fn transact<T, E>(&mut self, change: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
         assert!(!self.in_transaction, "transactions do not nest");
+        self.transact_or_join(change)
+    }
+
+    /// Like [`World::transact`], but within a transaction it is a part of that one, whose caller must pass a failure on.
+    #[inline]
+    pub(crate) fn transact_or_join<T, E>(
+        &mut self,
+        change: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let is_outermost = !self.in_transaction;
+        if is_outermost {
+            self.begin();
+        }
+        let result = change(self);
+        if is_outermost {
+            self.finish(result.is_ok());
+        }
+        result
+    }
+
+    #[inline]
+    fn begin(&mut self) {
         self.in_transaction = true;
         self.first_new_id = self.next_id;
-        let result = change(self);
+    }
+
+    #[inline]
+    fn finish(&mut self, is_kept: bool) {
         self.in_transaction = false;
         while let Some(entry) = self.undo.pop() {
             match entry {
-                Undo::Unlinked { component, row, .. } if result.is_ok() => self.free_row(component, row),
-                _ if result.is_ok() => {}
+                Undo::Unlinked { component, row, .. } if is_kept => self.free_row(component, row),
+                _ if is_kept => {}
                 entry => self.revert(entry),
             }
         }
         self.memory.undo = 0;
         self.undo.shrink_to(KEPT_ENTRIES);
-        result
     }
 
     /// Whether writes to this entity need undo entries. Those to a new entity do not, since an undo removes it
@@ -82,6 +109,10 @@ impl World {
                 self.edit(slot, field, inverse).expect("later changes are undone first")
             }
             Undo::Raised => self.memory.events[0] -= self.events.pop().as_ref().map_or(0, event_bytes),
+            Undo::Requested { bytes } => {
+                self.memory.events[0] -= bytes;
+                self.outside.requests.pop();
+            }
             Undo::TookId => self.next_id.0 -= 1,
             Undo::Inserted(slot) => {
                 self.set_header(slot, Header { is_alive: false, ..self.headers[slot.index()] })

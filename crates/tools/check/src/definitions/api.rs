@@ -6,8 +6,9 @@ use gaggle_world::Folder;
 
 pub use super::api_parser::{Item, ItemKind, Section};
 
-const FILES: [&str; 6] = [
+const FILES: [&str; 7] = [
     include_str!("../../../../../api/rules.d.luau"),
+    include_str!("../../../../../api/rooms.d.luau"),
     include_str!("../../../../../api/art.d.luau"),
     include_str!("../../../../../api/physics.d.luau"),
     include_str!("../../../../../api/ui.d.luau"),

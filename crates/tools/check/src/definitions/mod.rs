@@ -64,6 +64,7 @@ impl ApiWriter<'_> {
         _ = match (owner, item.name) {
             ("", "data") => writeln!(text, "declare data: {}", data::type_of(&self.project.data)),
             ("", "emit") => writeln!(text, "declare emit: {{\n{}}}", game.emitters),
+            ("", "post") => writeln!(text, "declare post: {{\n{}}}", game.posters),
             ("", "send") => writeln!(text, "declare send: {{\n{}}}", game.senders),
             ("", name @ ("on" | "default")) => writeln!(text, "declare {name}: {{\n{}}}", game.handlers),
             ("Entity", "ComponentName") => write!(text, "{}", game.components),

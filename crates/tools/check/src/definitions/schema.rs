@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use gaggle_world::builtin::{ANIMATION_NEXT, ANIMATION_TAG, BUILT_IN_EVENTS};
-use gaggle_world::{ChoiceKind, Component, ComponentId, EventId, EventType, Record, Schema, SeenBy, Type};
+use gaggle_world::{
+    Audience, ChoiceKind, Component, ComponentId, EventId, EventType, Record, Schema, SeenBy, Type,
+};
 
 use super::{MAX_CHOICES, Names, api, union};
 use gaggle_world::Folder;
@@ -29,6 +31,7 @@ pub struct Generated {
     pub resources: String,
     pub emitters: String,
     pub senders: String,
+    pub posters: String,
     pub handlers: String,
     pub actions: String,
 }
@@ -62,7 +65,8 @@ impl Generated {
         {
             generated.add_component(schema, id, folder);
         }
-        for (id, event) in public_events(schema) {
+        let has_messages = ![Folder::SHARED, Folder::CLIENT].contains(&folder);
+        for (id, event) in public_events(schema).filter(|(_, event)| has_messages || !event.is_message()) {
             generated.add_event(id, event);
         }
         for &(_, id) in schema.actions() {
@@ -92,7 +96,14 @@ impl Generated {
                 ANIMATION_TAG | ANIMATION_NEXT => Names::Tag.alias().into(),
                 _ => self.type_of(&field.ty),
             };
-            let access = if field.readonly || is_servers { "read " } else { "" };
+            let access = if field.readonly
+                || is_servers
+                || field.is_game_wide && ![Folder::HUB, Folder::Tests].contains(&folder)
+            {
+                "read "
+            } else {
+                ""
+            };
             _ = writeln!(members, "\t{access}{}: {ty}", field.name);
         }
         for hook in &component.hooks {
@@ -122,12 +133,18 @@ impl Generated {
             _ = writeln!(read, "\t{}: {ty},", field.name);
             _ = writeln!(given, "\t{}: ({ty})?,", field.name);
         }
-        let section = if event.is_command() { "commands" } else { "events" };
+        let section = match event.audience {
+            Audience::Server => "commands",
+            Audience::Rooms => "messages",
+            _ => "events",
+        };
         let declaration = Declaration::Record { section, name: name.into() };
         let ty = self.declare(name, declaration.clone());
         _ = writeln!(self.types, "export type {ty} = {{\n{read}}}\n");
         let parameters = if event.is_command() {
             format!("command: {ty}, player: Entity")
+        } else if event.can_be_posted() {
+            format!("message: {ty}, player: Entity")
         } else {
             format!("event: {ty}")
         };
@@ -139,6 +156,8 @@ impl Generated {
         _ = writeln!(self.types, "export type {fields} = {{\n{given}}}\n");
         if event.is_command() {
             _ = writeln!(self.senders, "\t{name}: (fields: {fields}?) -> (),");
+        } else if event.is_message() {
+            _ = writeln!(self.posters, "\t{name}: (fields: {fields}?, options: PostOptions?) -> (),");
         } else {
             _ = writeln!(
                 self.emitters,

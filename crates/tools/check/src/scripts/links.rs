@@ -62,7 +62,7 @@ pub fn check(
         found.extend(link.map(|&(_, at)| sources[start].diagnostic(Severity::Error, at, &message)));
         reported.extend(cycle);
     }
-    for folder in [Folder::SERVER, Folder::CLIENT] {
+    for folder in [Folder::SERVER, Folder::CLIENT, Folder::HUB] {
         let own = paths.iter().filter(|path| Folder::of(path) == Some(folder));
         let own =
             own.map(|&path| Some((path, links.get(path).filter(|script| !script.may_declare_any_task)?)));

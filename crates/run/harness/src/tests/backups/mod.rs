@@ -1,6 +1,7 @@
 //! Host migration: a backup of a whole game, which a new host restores.
 
 mod damaged;
+mod messages;
 mod players;
 mod rooms;
 mod worlds;

@@ -10,7 +10,7 @@ use gaggle_world::{
 use proptest::prelude::*;
 
 use super::super::reloads::{LOSSY, follow, reload_server, start};
-use super::super::seeded;
+use super::super::{downloaded, seeded};
 use super::{SCHEMA, game, passes};
 
 fn resource(world: &World, name: &str) -> Value {
@@ -30,6 +30,19 @@ fn a_hidden_collection_reaches_only_those_who_may_see_it() {
          assert(ann.world.me().Journal.diary.monday == 'secret' and seen.few.open and #seen.diary == 0)
          fails('seen by the server only', function() return seen.plans[1] end)
          fails('a client cannot change', function() seen.few.open = false end)",
+    );
+}
+
+#[test]
+fn a_download_keeps_the_hidden_keys_that_a_maps_default_names() {
+    let schema =
+        format!("{SCHEMA}[events.Drop]\nodds = {{ type = 'map<key<loot>, u8>', default = {{ gem = 1 }} }}");
+    let download = downloaded(&game(&[("schema.toml", &schema), ("data/loot.toml", "[crown]\n[gem]")]));
+    let schema = &download.project.schema;
+    let odds = &schema.event(schema.find_event("Drop").unwrap()).fields()[0];
+    assert_eq!(
+        ["crown", "gem"].map(|name| odds.ty.key().unwrap().parse_key(name)),
+        [None, Some(Value::Choice(1))]
     );
 }
 

@@ -35,6 +35,7 @@ components! {
         PLAYER_LAG_MS = Field::new("lag_ms", Type::Number(NumberType::U8)).readonly().seen_by(SeenBy::Server),
         /// Identifies the player in every room and on every visit.
         PLAYER_ID = text("id").readonly().seen_by(SeenBy::Owner),
+        PLAYER_IS_BOT = flag("is_bot").readonly(),
     }
     INPUT = Component::new("Input", input_fields(schema)).seen_by(input_seen_by(schema)) => {}
     CAMERA = Component::resource("camera", []).seen_by(SeenBy::Client) => {

@@ -12,11 +12,13 @@ use gaggle_world::Folder;
 /// Each takes a function, which the engine calls later.
 const DECLARERS: [&str; 9] =
     ["rule", "each_tick", "each_frame", "on", "default", "hook", "machine", "task", "test"];
-const NEED_A_WORLD: [&str; 15] = [
+const NEED_A_WORLD: [&str; 17] = [
     "world",
     "session",
     "time",
     "emit",
+    "post",
+    "http",
     "send",
     "tweens",
     "tasks",
@@ -46,6 +48,10 @@ impl<'ast> ScriptChecker<'_, 'ast> {
                 ("machine", &[field, states]) => self.check_machine(field, states),
                 ("on" | "default", _) if self.folder == Folder::CLIENT => {
                     self.check_reaches_client(expression, name)
+                }
+                ("post", &[] | &[_]) if !self.has_hub && self.schema.find_event(name).is_ok() => {
+                    let message = format!("{name} is posted to the hub, and the game has no script in hub/");
+                    self.error(callee(expression).location(), message);
                 }
                 ("wait_ms" | "after", _) => self.check_is_in_task(expression, declarer),
                 _ => {}

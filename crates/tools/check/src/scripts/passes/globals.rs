@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use gaggle_world::{did_you_mean, nearest_name};
+use gaggle_world::{Folder, did_you_mean, nearest_name};
 use luau_syntax::ast::{Expression, ExpressionKind, StatementView};
 
 use super::ScriptChecker;
@@ -51,10 +51,15 @@ impl<'ast> ScriptChecker<'_, 'ast> {
             return;
         };
         let message = match (library, name.as_str()) {
-            ("os", _) if self.folder.is_simulation() => format!(
-                "`os` is empty in {}/, which must run alike everywhere; use `time.scene_ms`",
-                self.folder.name()
-            ),
+            ("os", _) if self.folder == Folder::SHARED => {
+                "`os` is empty in shared/, which must run alike everywhere; use `time.scene_ms`".into()
+            }
+            ("os", "clock") if self.folder.is_simulation() => {
+                format!(
+                    "{}/ must run alike in a replay, so it has no `os.clock`; use `time.scene_ms`",
+                    self.folder.name()
+                )
+            }
             ("math", "randomseed") => "the engine seeds math.random; use --seed to repeat a run".into(),
             _ => return,
         };

@@ -141,7 +141,7 @@ impl<'ast> ScriptChecker<'_, 'ast> {
                 format!("{} is a list, which has no `{name}`{advice}", self.quoted(owner))
             }
             None => match label.rsplit('.').next().unwrap_or_default() {
-                verb @ ("emit" | "send" | "on" | "default") => self.no_event(verb, name, &advice),
+                verb @ ("emit" | "send" | "post" | "on" | "default") => self.no_event(verb, name, &advice),
                 "input" => format!("there is no action `{name}`{advice}"),
                 _ => format!("`{label}` has no `{name}`{advice}"),
             },
@@ -196,6 +196,16 @@ impl<'ast> ScriptChecker<'_, 'ast> {
 
     fn no_event(&self, verb: &str, name: &str, advice: &str) -> String {
         match self.schema.find_event(name).map(|id| self.schema.event(id)) {
+            Ok(event) if event.is_message() && [Folder::SHARED, Folder::CLIENT].contains(&self.folder) => {
+                format!("{name} is a message between rooms, which only server/ and hub/ have")
+            }
+            Ok(event) if event.can_be_posted() => {
+                format!("{name} is a message between rooms: use post.{name}")
+            }
+            Ok(event) if verb == "post" && !event.is_message() => {
+                format!("only a message can be posted, and {name} is not under [messages]")
+            }
+            Err(_) if verb == "post" => format!("there is no message `{name}`{advice}"),
             Ok(event) if event.is_command() => {
                 format!("{name} is a command: a client sends it with send.{name}")
             }
@@ -213,6 +223,12 @@ impl<'ast> ScriptChecker<'_, 'ast> {
                 let component = self.schema.component(id);
                 match component.find_field(name).map(|index| self.schema.field(id.field(index))) {
                     Ok(field) if field.readonly => format!("{}.{name} is read-only", component.name),
+                    Ok(field) if field.is_game_wide => {
+                        format!(
+                            "{}.{name} is game-wide, so only hub/ can change it; post a message",
+                            component.name
+                        )
+                    }
                     Ok(_) => {
                         format!("a client cannot change the resource {}; send a command", component.name)
                     }

@@ -59,6 +59,7 @@ struct Finding {
 struct ScriptChecker<'a, 'ast> {
     schema: &'a Schema,
     folder: Folder,
+    has_hub: bool,
     source: &'a ScriptSource<'a>,
     tree: SyntaxTree<'ast>,
     functions: Functions<'ast>,
@@ -82,6 +83,7 @@ pub fn run<'game>(
     let script = ScriptChecker {
         schema: &project.schema,
         folder,
+        has_hub: paths.iter().any(|path| Folder::of(path) == Some(Folder::HUB)),
         source,
         tree,
         functions,

@@ -54,7 +54,7 @@ impl<'ast> ScriptChecker<'_, 'ast> {
                         format!("{name} reads as a frozen copy: write through a path that starts at the field, or change a `table.clone` and assign it")
                     });
                 }
-                Some(Declaration::Record { section: "events" | "commands", name })
+                Some(Declaration::Record { section: "events" | "commands" | "messages", name })
                     if step.as_local().is_some() && self.tree.constant(step).is_none() =>
                 {
                     return Some(format!("a handler cannot change the fields of {name}"));

@@ -1,6 +1,10 @@
 //! A game's HTTP requests, their answers, and the settings that say where they may go.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
+use std::sync::Arc;
+
+use crate::builtin::HTTP_ANSWERED;
+use crate::{EntityId, Event, Map, Value};
 
 pub mod http_limits {
     /// Applies to a request's body and to a response's.
@@ -29,7 +33,7 @@ pub struct HttpRequest {
     pub timeout_ms: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct HttpResponse {
     pub status: u16,
     /// At most 64. Names are in lower case, and names and values are cut to 256 characters.
@@ -46,6 +50,40 @@ pub struct HttpSettings {
 }
 
 impl HttpSettings {
+    /// Finds the plain mistakes in a request, so that they are reported with their line, in a test too. The client makes the
+    /// full checks.
+    pub fn check(&self, request: &HttpRequest) -> Result<(), String> {
+        let texts = request.query.iter().chain(&request.headers).map(|(_, text)| text);
+        for text in texts.chain([&request.url]) {
+            if let HttpText::Secret { name, .. } = text
+                && self.secrets.iter().all(|(declared, _)| declared != name)
+            {
+                return Err(format!(
+                    "there is no secret `{name}`; add it to `secrets` under [http] in game.toml"
+                ));
+            }
+        }
+        let HttpText::Plain(url) = &request.url else { return Ok(()) };
+        let url = url.to_ascii_lowercase();
+        let rest = url.strip_prefix("https://").or(url.strip_prefix("http://"));
+        let authority = rest
+            .ok_or("the url must start with https:// or http://")?
+            .split(['/', '?', '#'])
+            .next()
+            .unwrap_or_default();
+        let name = authority.split(':').next().unwrap_or_default();
+        let may_match = |pattern: &String| {
+            let host = pattern.split(':').next().unwrap_or_default();
+            host.strip_prefix('*').map_or(host == name, |parent| name.ends_with(parent))
+        };
+        if is_name(name) && !self.hosts.iter().any(may_match) {
+            return Err(format!(
+                "the game may not reach `{authority}`; add it to `hosts` under [http] in game.toml"
+            ));
+        }
+        Ok(())
+    }
+
     /// A pattern is a lower-case name, `*.example.com`, an IPv4 address or an IPv6 address in brackets, with or
     /// without `:port`.
     pub fn is_valid_host(pattern: &str) -> bool {
@@ -61,6 +99,25 @@ impl HttpSettings {
             host.parse::<Ipv4Addr>().is_ok() || is_name(host)
         }
     }
+}
+
+/// The event that tells a room's rules how a request has ended.
+pub fn answer(name: Arc<str>, entity: Option<EntityId>, outcome: Result<HttpResponse, String>) -> Event {
+    let error = outcome.as_ref().err().map_or("", |why| &why[..why.floor_char_boundary(1000)]).into();
+    let HttpResponse { status, headers, body } = outcome.unwrap_or_default();
+    let headers =
+        Map::from_iter(headers.iter().map(|(name, value)| (name.as_str().into(), value.as_str().into())));
+    let is_ok = (200..300).contains(&status);
+    let fields: [Value; 7] = [
+        name.into(),
+        entity.into(),
+        is_ok.into(),
+        u32::from(status).into(),
+        body.as_str().into(),
+        Value::Map(headers),
+        error,
+    ];
+    Event::new(HTTP_ANSWERED, fields)
 }
 
 fn is_port(text: &str) -> bool {
