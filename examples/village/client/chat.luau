@@ -2,14 +2,12 @@ local widgets = require("./lib/widgets")
 
 local LINES, LINE_MS, BUBBLE_MS = 5, 15_000, 5000
 
-local function log(name: string, text: string)
-	local messages = table.clone(world.Log.messages)
-	table.insert(messages, { name = name, text = text, at_ms = time.wall_ms })
-	if #messages > LINES then
-		table.remove(messages, 1)
+on.Heard(function(event)
+	table.insert(world.Log.lines, { name = event.name, text = event.text, at_ms = time.wall_ms })
+	if #world.Log.lines > LINES then
+		table.remove(world.Log.lines, 1)
 	end
-	world.Log.messages = messages
-end
+end)
 
 on.Said(function(event)
 	local speaker = event.speaker
@@ -19,9 +17,6 @@ on.Said(function(event)
 	speaker:add("Bubble")
 	speaker.Bubble.text = event.text
 	speaker:start_timer("bubble", BUBBLE_MS)
-	if speaker:has("Player") then
-		log(speaker.Player.name, event.text)
-	end
 end)
 
 -- Clear of a sign, a head or a name tag.
@@ -45,9 +40,9 @@ end)
 
 each_frame("log", function()
 	ui.box({ style = "hud", anchor = "bottom_left", margin = { 5, 30 }, width = 200 }, function()
-		for _, message in world.Log.messages do
-			if world.Menus.open == "chat" or time.wall_ms - message.at_ms < LINE_MS then
-				ui.label(`{message.name}: {message.text}`)
+		for _, line in world.Log.lines do
+			if world.Menus.open == "chat" or time.wall_ms - line.at_ms < LINE_MS then
+				ui.label(`{line.name}: {line.text}`)
 			end
 		end
 	end)

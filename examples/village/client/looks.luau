@@ -47,7 +47,8 @@ on.TweenFinished(function(event)
 end)
 
 on.Gained(function(event)
-	float(event.text, event.goose.Transform.position - vec2(0, 30), "#fff2a8")
+	local text = `+{event.count} {data.items[event.item].name}`
+	float(text, event.goose.Transform.position - vec2(0, 30), "#fff2a8")
 end)
 
 on.Honked(function(event)

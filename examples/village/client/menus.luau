@@ -4,16 +4,31 @@ local function close()
 	world.Menus.open = "none"
 end
 
+local function opener(panel: string): () -> ()
+	return function()
+		world.Menus.open = panel
+	end
+end
+
 local PANELS = {
 	bag = require("./panels/bag"),
 	shop = require("./panels/shop"),
 	chat = require("./panels/chat"),
+	quests = require("./panels/quests"),
+	mail = require("./panels/mail"),
+	board = require("./panels/board"),
 }
+
+-- Each has an input action of the same name.
+local SHORTCUTS = { "bag", "chat", "quests", "mail", "board" }
 
 local PAUSE = {
 	title = "Puddlewick",
 	back = close,
 	{ "Resume", close },
+	{ "Quests", opener("quests") },
+	{ "Mail", opener("mail") },
+	{ "Top ten", opener("board") },
 	{ "Host or join", ui.multiplayer },
 	{ "Sound and controls", ui.settings },
 	{ "Quit", window.quit },
@@ -24,11 +39,11 @@ on.ShopOpened(function()
 end)
 
 each_tick("shortcuts", function()
-	local me, open = world.me(), world.Menus.open
-	if me and me.Input.bag_pressed then
-		world.Menus.open = if open == "bag" then "none" else "bag"
-	elseif me and me.Input.chat_pressed then
-		world.Menus.open = if open == "chat" then "none" else "chat"
+	local me = world.me()
+	for _, panel in SHORTCUTS do
+		if me and me.Input[`{panel}_pressed`] then
+			world.Menus.open = if world.Menus.open == panel then "none" else panel
+		end
 	end
 end)
 

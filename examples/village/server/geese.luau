@@ -1,6 +1,7 @@
 local bag = require("./lib/bag")
 
 local SCARVES = { "#e8483a", "#3f8fe0", "#f5b83d", "#4cbf6b", "#b36be0", "#ff8fb8", "#38c8c8", "#ff8a3d" }
+local DAY_MS, DAILY_GOLD = 86_400_000, 10
 
 on.PlayerJoined(function(event)
 	if not event.restored then
@@ -16,10 +17,11 @@ on.Wear(function(command, goose)
 	end
 end)
 
-rule("goals", { "Goose" }, function(e)
-	local goal = data.goals.steps[e.Goose.goal]
-	if goal and bag.count(e, goal.item) > 0 then
-		e.Goose.goal += 1
-		emit.Told({ goose = e, text = `Done: {goal.text}`, is_good = true })
+rule("daily reward", { "Goose" }, function(e)
+	local today = time.utc_ms // DAY_MS
+	if e.Goose.rewarded_day < today then
+		e.Goose.rewarded_day = today
+		e.Bag.gold += DAILY_GOLD
+		emit.Told({ goose = e, text = `A new day! Here is {DAILY_GOLD} gold.`, is_good = true })
 	end
 end)

@@ -31,5 +31,6 @@ on.Sell(function(command, goose)
 	if worth and count > 0 and can_shop(goose) then
 		bag.take(goose, command.item, count)
 		ring_till(goose, worth * count)
+		post.Sold({ id = goose.Player.id, name = goose.Player.name, gold = worth * count })
 	end
 end)

@@ -1,5 +1,4 @@
 local bag = require("./lib/bag")
-local stacks = require("../shared/lib/stacks")
 
 local RANGE = 80
 
@@ -23,24 +22,15 @@ end
 
 -- A handler happens whole or not at all, so goods cannot be lost or doubled halfway.
 local function hand_over(giver: Entity, taker: Entity)
-	giver.Bag.gold -= giver.Trader.gold
-	taker.Bag.gold += giver.Trader.gold
-	for _, stack in giver.Trader.items do
-		bag.take(giver, stack.item, stack.count)
-		bag.give(taker, stack.item, stack.count)
-	end
+	bag.take_all(giver, giver.Trader.gold, giver.Trader.items)
+	bag.give_all(taker, giver.Trader.gold, giver.Trader.items)
 	reset(giver, nil)
 	world.save("trade", giver)
 end
 
 -- It may have sold or planted what it offered.
 local function can_pay(goose: Entity): boolean
-	for _, stack in goose.Trader.items do
-		if bag.count(goose, stack.item) < stack.count then
-			return false
-		end
-	end
-	return goose.Bag.gold >= goose.Trader.gold
+	return bag.has_all(goose, goose.Trader.gold, goose.Trader.items)
 end
 
 -- A trade opens once each has asked the other.
@@ -68,9 +58,9 @@ end)
 on.OfferItem(function(command, goose)
 	local partner, item = goose.Trader.partner, command.item
 	if partner then
-		local offered = stacks.count(goose.Trader.items, item)
+		local offered = goose.Trader.items[item] or 0
 		local count = math.clamp(offered + command.count, 0, bag.count(goose, item))
-		goose.Trader.items = stacks.add(goose.Trader.items, item, count - offered)
+		goose.Trader.items[item] = if count > 0 then count else nil
 		unsettle(goose)
 		unsettle(partner)
 	end

@@ -32,7 +32,7 @@ test("a honk brings down an apple, which Mabel buys", function(t)
 	ann.ui.click("Crown")
 	t.step(5)
 	assert(count(ann, "apple") == 0 and count(ann, "seeds") == 1 and count(ann, "crown") == 0)
-	assert(ann.player.Bag.gold == 5)
+	assert(ann.player.Bag.gold == 15)
 end)
 
 test("a goose swims, and at 100 ms each way is never corrected", function(t)

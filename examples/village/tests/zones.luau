@@ -1,35 +1,30 @@
 local helpers = require("./lib/helpers")
 
-local function walk_through_door(t: Tester, client: Client)
-	local door = world.all({ "Door" })[1]
-	helpers.go(t, client, door.Transform.position + door.Door.step)
-	client.input.move = -vector.normalize(door.Door.step)
-	t.step(60)
-end
-
--- A test has one room, so it visits the cave by changing the scene.
-local function enter_cave(t: Tester)
-	world.change_scene("cave")
-	t.step(2)
-end
-
-test("the mine's door leads to the cave", function(t)
-	local ann = t.join("Ann")
-	walk_through_door(t, ann)
-	assert(ann.ended == "sent to the room cave", ann.ended)
+test("the mine leads to the cave, and back to the village that a goose came from", function(t)
+	local ann = t.join("Ann", { room = "flock" })
+	ann.player.Bag.gold = 77
+	helpers.walk_through_door(t, ann)
+	assert(ann.world.Room.name == "cave" and ann.player.Bag.gold == 77)
+	helpers.walk_through_door(t, ann)
+	assert(ann.world.Room.name == "flock" and ann.player.Bag.gold == 77)
 end)
 
-test("the cave's door leads to the room that a goose came from", function(t)
-	enter_cave(t)
-	local ann = t.join("Ann")
-	ann.player.Goose.home = "flock"
-	walk_through_door(t, ann)
-	assert(ann.ended == "sent to the room flock", ann.ended)
+test("chat crosses zones, and is heard once", function(t)
+	local ann, bob = t.join("Ann"), helpers.join_in_cave(t, "Bob")
+	bob.send.Say({ text = "Dark in here" })
+	t.step(30)
+	assert(helpers.sees(ann, "Bob: Dark in here") and #bob.world.Log.lines == 1)
+	t.restart({ crash = true })
+	ann.reconnect()
+	bob.reconnect()
+	ann.send.Say({ text = "Come out" })
+	t.step(30)
+	assert(helpers.sees(bob, "Ann: Come out"))
 end)
 
 test("rock needs a pickaxe", function(t)
-	enter_cave(t)
-	local ann, ore, rubble = t.join("Ann"), helpers.first("ore"), helpers.first("rubble")
+	local ann = helpers.join_in_cave(t, "Ann")
+	local ore, rubble = helpers.first("ore", t.room("cave")), helpers.first("rubble", t.room("cave"))
 	helpers.use(t, ann, ore)
 	assert(helpers.count(ann, "ore") == 0)
 	ann.player.Bag.items = { { item = "pickaxe", count = 1 } }

@@ -11,6 +11,30 @@ function widgets.gold(amount: number)
 	end)
 end
 
+-- An amount of gold, with a button for each step. Returns the step that was pressed.
+function widgets.gold_steps(amount: number, steps: { number }): number?
+	local pressed = nil
+	ui.box({ direction = "row", height = 18, gap = 1 }, function()
+		ui.box({ grow = 1 }, function()
+			widgets.gold(amount)
+		end)
+		for _, step in steps do
+			if ui.button(string.format("%+d", step), { id = step, padding = { 4, 3 } }) then
+				pressed = step
+			end
+		end
+	end)
+	return pressed
+end
+
+-- An item's icon, and a note after it.
+function widgets.tally(item: string, note: string | number)
+	ui.box({ direction = "row", gap = 1 }, function()
+		ui.image(widgets.icon(item))
+		ui.label(note)
+	end)
+end
+
 -- A button with an item's icon and name, and a note at its end.
 function widgets.item(item: string, note: string | number): boolean
 	local is_pressed = false

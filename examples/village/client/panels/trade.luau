@@ -1,9 +1,8 @@
-local stacks = require("../../shared/lib/stacks")
 local widgets = require("../lib/widgets")
 
 local function kept(me: Entity)
 	for _, stack in me.Bag.items do
-		local left = stack.count - stacks.count(me.Trader.items, stack.item)
+		local left = stack.count - (me.Trader.items[stack.item] or 0)
 		if left > 0 and widgets.item(stack.item, `×{left}`) then
 			send.OfferItem({ item = stack.item, count = 1 })
 		end
@@ -12,19 +11,13 @@ end
 
 local function offer(goose: Entity)
 	local is_mine = goose == world.me()
-	ui.box({ direction = "row", height = 18, gap = 1 }, function()
-		ui.box({ grow = 1 }, function()
-			widgets.gold(goose.Trader.gold)
-		end)
-		for _, gold in if is_mine then { -10, 1, 10 } else {} do
-			if ui.button(string.format("%+d", gold), { id = gold, padding = { 4, 3 } }) then
-				send.OfferGold({ gold = gold })
-			end
-		end
-	end)
-	for _, stack in goose.Trader.items do
-		if widgets.item(stack.item, `×{stack.count}`) and is_mine then
-			send.OfferItem({ item = stack.item, count = -1 })
+	local step = widgets.gold_steps(goose.Trader.gold, if is_mine then { -10, 1, 10 } else {})
+	if step then
+		send.OfferGold({ gold = step })
+	end
+	for item, count in goose.Trader.items do
+		if widgets.item(item, `×{count}`) and is_mine then
+			send.OfferItem({ item = item, count = -1 })
 		end
 	end
 end
