@@ -1,6 +1,6 @@
 fn main() {
     // The templates of `gaggle new` are compiled in.
-    for template in ["arena", "geese", "platformer", "sandbox", "soccer", "village"] {
+    for template in ["arena", "geese", "party", "platformer", "sandbox", "soccer", "village"] {
         println!("cargo::rerun-if-changed=../../examples/{template}");
     }
     // A client's scripts run on the main thread, to which Windows gives an eighth of the stack that the others do.

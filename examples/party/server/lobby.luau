@@ -35,8 +35,10 @@ on.Join(function(command, player)
 		tell(player, "No party has that code.")
 	elseif room.is_locked then
 		tell(player, "That party is already playing.")
-	elseif not world.send_party({ player }, room.name) then
+	elseif room.players >= party.SEATS then
 		tell(player, "That party is full.")
+	else
+		player:send_to(room.name)
 	end
 end)
 
@@ -52,8 +54,8 @@ each_tick("list open parties", function()
 	local open = {}
 	for _, room in world.rooms() do
 		local details = room.details
-		local is_public = details.access == "public"
-		if is_public and not (room.is_full or room.is_locked) and #open < MAX_LISTED then
+		local has_space = room.players < party.SEATS and not room.is_locked
+		if details.access == "public" and has_space and #open < MAX_LISTED then
 			local listing =
 				{ code = room.name, leader = details.leader, bots = details.bots, players = room.players }
 			table.insert(open, listing)

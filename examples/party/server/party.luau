@@ -28,8 +28,12 @@ on.PlayerJoined(function(event)
 	local bots = guests_where(true)
 	if world.Party.banned[event.player.Player.id] then
 		show_out(event.player, "You are banned from that party.")
-	elseif #party.guests() > party.SEATS and #bots > 0 then
+	elseif party.is_lobby(world.Room.name) or #party.guests() <= party.SEATS then
+		return
+	elseif #bots > 0 then
 		bots[#bots]:kick()
+	else
+		show_out(event.player, "That party is full.")
 	end
 end)
 

@@ -4,6 +4,8 @@ test("the mine leads to the cave, and back to the village that a goose came from
 	local ann = t.join("Ann", { room = "flock" })
 	ann.player.Bag.gold = 77
 	helpers.walk_through_door(t, ann)
+	t.restart()
+	ann.reconnect()
 	assert(ann.world.Room.name == "cave" and ann.player.Bag.gold == 77)
 	helpers.walk_through_door(t, ann)
 	assert(ann.world.Room.name == "flock" and ann.player.Bag.gold == 77)

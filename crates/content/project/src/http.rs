@@ -36,7 +36,7 @@ fn read_secret(node: &Node, hosts: &[String]) -> Option<(String, String)> {
     let host = node.text()?.trim().to_ascii_lowercase();
     if !hosts.contains(&host) {
         node.key_error(format_args!(
-            "a secret's entry is the one of `hosts` that it may be sent to; its value goes in the variable GAGGLE_SECRET_{}",
+            "this is not one of `hosts`; give the host that the secret may be sent to, and put its value in the variable GAGGLE_SECRET_{}",
             node.key()
         ));
         return None;

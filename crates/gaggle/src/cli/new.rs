@@ -11,9 +11,10 @@ use super::failure::Failure;
 use super::game_files::{load_project, set_in_game_table};
 use super::process::print_line;
 
-static TEMPLATES: [(&str, Dir); 6] = [
+static TEMPLATES: [(&str, Dir); 7] = [
     ("arena", include_dir!("$CARGO_MANIFEST_DIR/../../examples/arena")),
     ("geese", include_dir!("$CARGO_MANIFEST_DIR/../../examples/geese")),
+    ("party", include_dir!("$CARGO_MANIFEST_DIR/../../examples/party")),
     ("platformer", include_dir!("$CARGO_MANIFEST_DIR/../../examples/platformer")),
     ("sandbox", include_dir!("$CARGO_MANIFEST_DIR/../../examples/sandbox")),
     ("soccer", include_dir!("$CARGO_MANIFEST_DIR/../../examples/soccer")),

@@ -209,7 +209,8 @@ fn each_script_call_has_a_rust_function_and_a_luau_signature() {
 fn the_engine_has_what_is_defined_and_nothing_else() {
     let defined = Vec::from_iter(api::items().iter().flat_map(members).filter(|member| member.is_reachable));
     let mut script =
-        "test('it', function(t) local client = t.join('Ann') local e, defined = client.player, {}\n"
+        "test('it', function(t) local client = t.join('Ann') local e, defined = client.player, {}
+        http.request({ url = 'https://example.com' }) t.step(1) local request = t.requests()[1]\n"
             .to_owned();
     for member in &defined {
         let path = member.path();
@@ -226,6 +227,8 @@ fn the_engine_has_what_is_defined_and_nothing_else() {
         writeln!(script, "for name in {owner} do {check} end").unwrap();
     }
     let (_parent, game) = new_game();
+    let settings = fs::read_to_string(game.join("game.toml")).unwrap();
+    fs::write(game.join("game.toml"), settings + "[http]\nhosts = [\"example.com\"]").unwrap();
     fs::write(game.join("tests/api.luau"), script + "end)").unwrap();
     let tested = gaggle(&game, &["test"]);
     assert_eq!(tested.status, 0, "{}{}", tested.stdout, tested.stderr);

@@ -52,6 +52,12 @@ impl HttpClient {
         Self { shared: Arc::new(Shared { environment, agent: OnceLock::new() }), jobs: Arc::default() }
     }
 
+    /// An error for each of a game's secrets that has no value.
+    pub fn missing_secrets(&self, settings: &HttpSettings) -> Vec<String> {
+        let policy = Policy { settings, environment: &self.shared.environment };
+        settings.secrets.iter().filter_map(|(name, _)| Some(policy.secret(name).err()?.to_string())).collect()
+    }
+
     /// Returns at once. `done` is called exactly once and must not block. It runs on another thread, unless the
     /// system refuses to start any.
     pub fn send(&self, settings: Arc<HttpSettings>, request: HttpRequest, done: Done) {

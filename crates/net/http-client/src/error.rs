@@ -47,8 +47,10 @@ pub(crate) enum HttpError {
         "the secret {name} may be sent only to `{pattern}`; send it there, or change its host in `secrets` under [http]"
     )]
     SecretHost { name: String, pattern: String },
-    #[error("the secret {0} would be sent unencrypted; use an https URL")]
-    UnencryptedSecret(String),
+    #[error(
+        "the secret {name} would be sent unencrypted; use an https URL, or list `{host}` in GAGGLE_HTTP_PRIVATE_HOSTS"
+    )]
+    UnencryptedSecret { name: String, host: String },
 
     #[error("the server redirected more than {MAX_REDIRECTS} times; use the final URL")]
     TooManyRedirects,

@@ -34,7 +34,7 @@ impl Policy<'_> {
             return Err(HttpError::SecretHost { name: name.to_owned(), pattern: pattern.to_owned() });
         }
         if url.scheme() != "https" && !hosts::matches_any(&self.environment.private_hosts, url) {
-            return Err(HttpError::UnencryptedSecret(name.to_owned()));
+            return Err(HttpError::UnencryptedSecret { name: name.to_owned(), host: pattern.to_owned() });
         }
         Ok(())
     }

@@ -75,6 +75,8 @@ fn run_test(
         server.settings.bytes_per_second = bytes_per_second;
     }));
     let mut harness = Harness::with_setup(game, setup, game.key.derive("links").0[0])?;
+    // So that `world` has every player who gave no code.
+    harness.manager.policy.has_one_public_room = true;
     harness.follows_transfers = false;
     let sessions = FakeSessions::new(harness.server.settings.max_players as u32);
     let mut driver = TestGame { game, fonts, harness, sessions, errors, rooms: vec![FIRST_ROOM.into()] };

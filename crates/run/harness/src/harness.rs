@@ -46,7 +46,7 @@ pub struct Harness {
     pub(crate) follows_transfers: bool,
     setup: RoomSetup,
     first_room: Room<SimulatedConnection>,
-    manager: RoomManager<SimulatedConnection>,
+    pub(crate) manager: RoomManager<SimulatedConnection>,
     store: Arc<MemoryStore>,
     /// What further rooms are opened from, if there can be any.
     game: Option<Game>,
@@ -152,13 +152,13 @@ impl Harness {
         }
         // A real server draws a new key each time.
         let game = Game { key: game.key.derive("restart"), ..game };
-        let (store, _) = MemoryStore::open(&self.store.to_json(), &SavePlan::of(&game.project.schema))?;
-        self.store = Arc::new(store);
+        self.store = Arc::new(self.store.after_restart(&SavePlan::of(&game.project.schema))?);
         self.server = game.server().map_err(|mistakes| mistakes.to_string())?;
         self.game = Some(game);
-        let now = self.now();
+        let (now, policy) = (self.now(), std::mem::take(&mut self.manager.policy));
         (self.first_room, self.manager) =
             Self::open_rooms(&mut self.server, &self.game, &self.store, &self.setup, &self.outside, now)?;
+        self.manager.policy = policy;
         Ok(())
     }
 
@@ -248,6 +248,11 @@ impl Harness {
     pub fn step_until_playing(&mut self, guest: usize) -> Result<(), String> {
         for _ in 0..Self::JOIN_TIMEOUT * u64::from(self.server.world.tick_rate()) {
             match self.guests[guest].client.ended() {
+                // The room has sent the player on as they arrived.
+                Some(_) if self.guests[guest].is_sent_away => {
+                    self.reconnect(guest);
+                    self.step();
+                }
                 Some(reason) => return Err(format!("the client could not join: {reason}")),
                 None if self.guests[guest].client.is_playing() => return Ok(()),
                 None => self.step(),

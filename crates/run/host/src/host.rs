@@ -11,6 +11,7 @@ use gaggle_rooms::{
     GameVersion, Metrics, Policy, RestoredGame, RoomConfig, RoomManager, RoomStore, Services,
 };
 use gaggle_runtime::Game;
+use gaggle_world::http::HttpSettings;
 
 use crate::clock::{Clock, stopwatch, wall_clock};
 use crate::connection::ClientConnection;
@@ -77,6 +78,9 @@ impl Host {
         // A game that is taken over from its host is a stranger's.
         if restored.is_none() && !game.is_distrusted {
             let client = HttpClient::from_environment();
+            if let Some(settings) = game.project.schema.attached::<Arc<HttpSettings>>() {
+                client.missing_secrets(settings).iter().for_each(|error| tracing::warn!("{error}"));
+            }
             services.http =
                 Some(Arc::new(move |settings, request, done| client.send(settings, request, done)));
         }

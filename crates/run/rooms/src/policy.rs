@@ -19,6 +19,8 @@ pub struct Policy {
     pub max_rooms: usize,
     /// Whether a player's room code, or a full public room, opens another room.
     pub players_open_rooms: bool,
+    /// Whether a full first room refuses players even so.
+    pub has_one_public_room: bool,
     /// Whether the first room stays open while it is empty.
     pub keeps_first_room_open: bool,
     /// Whether only those who have played since the game started may join. It is for a game that a player hosts.
@@ -36,6 +38,7 @@ impl Default for Policy {
             max_players: None,
             max_rooms: 1,
             players_open_rooms: false,
+            has_one_public_room: false,
             keeps_first_room_open: false,
             is_locked: false,
             address: String::new(),

@@ -139,7 +139,7 @@ fn the_hash_is_pinned_and_follows_every_kind_of_change() {
         assert!(!hashes.contains(&game.world.hash()), "{edit:?} went unnoticed");
         hashes.push(game.world.hash());
     }
-    assert_eq!(hashes[6], 0x1150ae68826819d3);
+    assert_eq!(hashes[6], 0xb843ff858c360a95);
 }
 
 #[test]

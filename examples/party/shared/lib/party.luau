@@ -1,6 +1,6 @@
 local party = {}
 
--- The same as `max_players` in game.toml, but bots take seats too.
+-- Bots take seats too, and give them up to people.
 party.SEATS = 8
 party.MIN_GUESTS = 3
 party.DIFFER_POINTS = 2

@@ -271,7 +271,7 @@ fn the_sandbox_has_no_way_out_and_no_hidden_state() {
                   each_tick('module', function() module.inner.value = 2 end)
                   each_tick('library', function() math.floor = nil end)
                   each_tick('late', function() each_tick('more', print) end)
-                  assert(not (io or loadstring or getfenv or setfenv or _G or os.time or os.clock or getmetatable(world)))";
+                  assert(not (io or loadstring or getfenv or setfenv or _G or os.clock or getmetatable(world)))";
     passes(
         &[("server/it.luau", server), ("shared/lib/module.luau", "return { inner = { value = 1 } }")],
         "t.step(2); reported(':3: attempt to modify', ':4: attempt to modify', ':5: attempt to modify', 'as a script loads')",

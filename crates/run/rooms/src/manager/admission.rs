@@ -120,7 +120,9 @@ impl<C: RoomConnection> RoomManager<C> {
             account_name,
             has_expired_token,
             zones: self.version.schema.scenes().iter().map(|scene| scene.name.clone()).collect(),
-            has_more_public_rooms: self.policy.players_open_rooms && self.policy.max_rooms > 1,
+            has_more_public_rooms: self.policy.players_open_rooms
+                && self.policy.max_rooms > 1
+                && !self.policy.has_one_public_room,
             saves_rooms: SavePlan::of(&self.version.schema).saves_rooms(),
             max_players: if is_local { usize::MAX } else { max_players },
         })

@@ -103,7 +103,8 @@ impl<C: RoomConnection> RoomManager<C> {
         };
         if let Some(answer) = self.gossip.exchange.as_ref().and_then(Task::poll) {
             self.gossip.exchange = None;
-            if answer.is_err() {
+            if let Err(cause) = &answer {
+                self.note_store_result(Some(cause), now);
                 self.gossip.next_exchange = now + LONG_INTERVAL;
             }
             // Those of a newer Gaggle may be unreadable.

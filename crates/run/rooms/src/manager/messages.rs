@@ -12,7 +12,7 @@ use super::RoomManager;
 use crate::connection::RoomConnection;
 use crate::exchange::{Notice, RoomOrder};
 use crate::executor::Task;
-use crate::room::{Occupancy, RoomCommand};
+use crate::room::{Occupancy, RoomCommand, RoomStatus};
 
 /// How often the store is asked for messages of which no notice has come, such as those of a server that has crashed.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
@@ -52,9 +52,13 @@ impl Messaging {
         self.leasing.is_some()
     }
 
-    pub fn note_failure(&mut self, room: &str, now: Duration) {
-        self.failed.retain(|_, retry_at| *retry_at > now);
-        self.failed.insert(room.into(), now + FAILURE_PAUSE);
+    pub fn note_end(&mut self, room: &RoomStatus, now: Duration) {
+        // It has not read what came while it was closing.
+        self.next_sweep = now;
+        if room.has_failed.load(Relaxed) {
+            self.failed.retain(|_, retry_at| *retry_at > now);
+            self.failed.insert(room.name.clone(), now + FAILURE_PAUSE);
+        }
     }
 
     pub fn note_new_version(&mut self) {
@@ -139,7 +143,10 @@ impl<C: RoomConnection> RoomManager<C> {
         }
         let Some(answer) = self.messaging.sweep.as_ref().and_then(Task::poll) else { return };
         self.messaging.sweep = None;
-        self.note_store_result(answer.as_ref().err(), now);
+        // A store that can be read may still refuse writes, so this does not show that it is back.
+        if let Err(cause) = &answer {
+            self.note_store_result(Some(cause), now);
+        }
         for inbox in answer.unwrap_or_default() {
             // Another server's list of rooms outlasts a crash of that server.
             if let (false, Inbox::Room(name)) = (self.announce(&Notice::Mail(inbox.clone()), false), inbox) {

@@ -168,9 +168,7 @@ impl<C: RoomConnection> RoomManager<C> {
     pub fn advance(&mut self, now: Duration) -> Option<bool> {
         for room in self.rooms.extract_if(.., |room| room.status.is_over.load(Relaxed)) {
             self.services.exchange.has_new_listings.store(true, Relaxed);
-            if room.status.has_failed.load(Relaxed) {
-                self.messaging.note_failure(&room.status.name, now);
-            }
+            self.messaging.note_end(&room.status, now);
         }
         self.pass_messages(now);
         self.route_connections(now);

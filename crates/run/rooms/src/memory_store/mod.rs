@@ -45,6 +45,15 @@ impl MemoryStore {
         Ok((store, old_shape.is_some()))
     }
 
+    /// The store as the next process would find it, if it were a database.
+    pub fn after_restart(&self, plan: &SavePlan) -> Result<Self, String> {
+        let (store, _) = Self::open(&self.to_json(), plan)?;
+        let mut records = self.state().players.clone();
+        records.iter_mut().for_each(|(_, record)| (record.room_fence, record.fence) = (0, 0));
+        store.state().players = records;
+        Ok(store)
+    }
+
     /// All the saves, as [`MemoryStore::open`] takes them.
     pub fn to_json(&self) -> String {
         self.state().entries.to_json()

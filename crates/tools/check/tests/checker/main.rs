@@ -52,6 +52,14 @@ score = "u32"
 scores = "map<string, u32>"
 phase = { type = "enum", of = ["lobby", "playing"] }
 
+[resources.Board]
+scope = "game"
+best = "map<string, u32>"
+
+[messages.Scored]
+name = "string"
+points = "u32"
+
 [events.Hit]
 victim = "entity"
 damage = "u8"

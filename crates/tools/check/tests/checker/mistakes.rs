@@ -74,3 +74,8 @@ fn finds_option_and_content_mistakes() {
 fn finds_mistakes_in_other_files() {
     run(include_str!("mistakes/files.txt"));
 }
+
+#[test]
+fn finds_mistakes_across_rooms() {
+    run(include_str!("mistakes/rooms.txt"));
+}

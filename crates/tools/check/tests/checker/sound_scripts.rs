@@ -17,6 +17,11 @@ fn valid_scripts_have_no_findings() {
         ("server/loading.luau", include_str!("sound/loading.luau")),
         ("server/gathering.luau", include_str!("sound/gathering.luau")),
         ("server/collections.luau", include_str!("sound/collections.luau")),
+        ("server/rooms.luau", include_str!("sound/rooms.luau")),
+        (
+            "hub/board.luau",
+            "on.Scored(function(message) world.Board.best[message.name] = message.points end)",
+        ),
         ("server/tools.luau", TOOLS),
         ("client/knowing.luau", include_str!("sound/knowing_client.luau")),
         ("client/habits.luau", include_str!("sound/client.luau")),

@@ -62,7 +62,8 @@ fn a_deleted_room_loses_its_save_and_its_players_go_to_the_first_room() {
         post.Mail({ gold = 1 }, { room = 'club' })
         ann.follow()
         assert(ann.room == 'main' and ann.player.Purse.coins == 9)
-        t.step(80)
+        for _ = 1, 600 do if not world.find_room('club') then t.step(1) end end
+        t.step(5)
         assert(t.room('club').Vault.gold == 1)
         fails('cannot be deleted', function() world.delete_room() end)
         fails('must be a string', function() world.delete_room(nil) end)",
@@ -117,5 +118,22 @@ fn a_bot_is_a_player_whose_input_a_rule_writes() {
         world.add_bot('Unsaved')
         t.restart()
         assert(world.count({ 'Player' }) == 0)",
+    );
+}
+
+#[test]
+fn a_client_follows_a_room_that_sends_it_on_and_returns_there_after_a_restart() {
+    passes(
+        &[(
+            "server/on.luau",
+            "on.PlayerJoined(function(event) if world.Room.name == 'club' then event.player:send_to('cave') end end)",
+        )],
+        "local ann = t.join('Ann', { room = 'club' })
+        assert(ann.room == 'cave')
+        ann.player:send_to('cave/2')
+        ann.follow()
+        t.restart()
+        ann.reconnect()
+        assert(ann.room == 'cave/2', ann.room)",
     );
 }

@@ -109,7 +109,10 @@ impl<'ast> ScriptChecker<'_, 'ast> {
 
     /// Whether it can have more members than its type lists, like a map or a clone.
     fn is_open(&self, owner: Expression<'ast>, shape: &TableShape) -> bool {
-        let is_map = shape.members.is_empty()
+        // A test of one of a map's keys gives it that key as a read-only member.
+        let is_tested =
+            shape.name.is_empty() && shape.members.values().all(|member| member.write_ty.is_none());
+        let is_map = (shape.members.is_empty() || is_tested)
             && shape.indexer.is_some_and(|indexer| {
                 !self.types.is_primitive(indexer.index_type, PrimitiveTypeKind::Number)
             });
