@@ -57,13 +57,21 @@ fn print_table(report: &BenchReport) {
     print_line(format_args!("one player  {bytes:9.1} bytes a tick, for {visible:.1} entities in view\n"));
 
     let width = report.rules.iter().map(|rule| rule.name.chars().count()).fold(4, usize::max);
-    print_line(format_args!("{:width$}  runs on  ms a tick  calls a tick  ns a call  lowered", "rule"));
+    print_line(format_args!(
+        "{:width$}  runs on  ms a tick  calls a tick  ns a call  compiled  lowered",
+        "rule"
+    ));
     for rule in &report.rules {
         let share = || format!("{:.0}% of calls", rule.lowered_share * 100.0);
         let lowered = rule.why_not_lowered.as_ref().map_or_else(share, |why| format!("no: {why}"));
         print_line(format_args!(
-            "{:width$}  {:7}  {:9.3}  {:12.1}  {:9.1}  {lowered}",
-            rule.name, rule.runs_on, rule.cpu_ms_per_tick, rule.calls_per_tick, rule.ns_per_call
+            "{:width$}  {:7}  {:9.3}  {:12.1}  {:9.1}  {:7.0}%  {lowered}",
+            rule.name,
+            rule.runs_on,
+            rule.cpu_ms_per_tick,
+            rule.calls_per_tick,
+            rule.ns_per_call,
+            rule.compiled_share * 100.0
         ));
     }
 }

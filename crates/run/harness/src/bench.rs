@@ -62,9 +62,11 @@ pub struct RuleReport {
     pub calls_per_tick: f64,
     pub ns_per_call: f64,
     pub lowered: bool,
-    /// The fraction of the calls that ran without the VM, from 0 to 1.
+    /// The fraction of the calls that were lowered, from 0 to 1.
     pub lowered_share: f64,
     pub why_not_lowered: Option<String>,
+    /// The fraction of the calls that ran as compiled code, from 0 to 1.
+    pub compiled_share: f64,
     pub failures: u64,
 }
 
@@ -259,6 +261,7 @@ impl BenchRun {
                 ns_per_call: now.time.as_nanos() as f64 / calls,
                 lowered: now.why_not_lowered.is_none(),
                 lowered_share: (now.lowered_calls - before.lowered_calls) as f64 / calls,
+                compiled_share: (now.compiled_calls - before.compiled_calls) as f64 / calls,
                 why_not_lowered: now.why_not_lowered,
                 failures: now.failures - before.failures,
             })

@@ -1,7 +1,8 @@
-//! Runs Luau scripts as rules: the sandbox, the script API, and the lowering of simple rules to column
-//! arithmetic.
+//! Runs Luau scripts as rules: the sandbox, the script API, the lowering of simple rules to column
+//! arithmetic, and the compiling of others to closures.
 
 mod api;
+mod compile;
 mod driver;
 mod handle;
 mod hook_table;

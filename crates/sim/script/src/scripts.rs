@@ -10,6 +10,7 @@ use gaggle_world::{
 };
 
 use crate::api::{HookBody, MachineBody, TaskBody};
+use crate::compile::{Compilation, Compiled, Val};
 use crate::handle::WorldId;
 use crate::host::{Declaration, DeclarationKind, HostState, ScriptPhase};
 use crate::lower::{LoweredRule, Lowering};
@@ -25,8 +26,7 @@ pub struct Options {
     pub budget: Budget,
     /// The memory limit of each VM.
     pub memory_bytes: usize,
-    /// Whether simple rules are lowered to column arithmetic, rather than run in the VM. Only their speed
-    /// differs.
+    /// Whether rules are lowered or compiled, rather than run in the VM. Only their speed differs.
     pub lowers: bool,
 }
 
@@ -86,6 +86,7 @@ impl Scripts {
         let mut declarations = vm.stack().host().declarations.take();
         declarations.sort_by(|a, b| a.script.cmp(&b.script));
         let lowering = Lowering::new(vm.stack());
+        let mut compilation = Compilation::default();
         let mut rules = Vec::new();
         for Declaration { name, declared, script, place, function } in declarations {
             let Some(Folder::Rules(side)) = Folder::of(&script) else { continue };
@@ -99,17 +100,29 @@ impl Scripts {
                         Trigger::Each(query) if self.options.lowers => lowering.lower(function, side, query),
                         _ => Err("lowering is off".to_owned()),
                     };
-                    (trigger, Box::new(ScriptBody { vm, function, trigger, lowered }))
+                    (
+                        trigger,
+                        Box::new(ScriptBody {
+                            vm,
+                            function,
+                            trigger,
+                            lowered,
+                            compiled: compilation.add(function),
+                        }),
+                    )
                 }
                 DeclarationKind::Hooks(trigger) => (trigger, Box::new(HookBody { vm, trigger })),
                 DeclarationKind::Machine(field) => {
-                    let machine = MachineBody::new(vm, field, function);
+                    let machine = MachineBody::new(vm, field, function, &mut compilation);
                     (machine.trigger(), Box::new(machine))
                 }
                 DeclarationKind::Task => (Trigger::Tick, Box::new(TaskBody::new(vm, name.clone(), function))),
                 DeclarationKind::Test => continue,
             };
             rules.push(Rule { name, side, trigger, place, body });
+        }
+        if self.options.lowers {
+            compilation.finish(vm.stack(), self.options.memory_bytes);
         }
         rules.sort_by_key(|rule| rule.side);
         Ok(rules)
@@ -173,6 +186,7 @@ struct ScriptBody {
     trigger: Trigger,
     /// The lowered rule, or the reason why it could not be lowered.
     lowered: Result<LoweredRule, String>,
+    compiled: Compiled,
 }
 
 impl Body for ScriptBody {
@@ -180,6 +194,18 @@ impl Body for ScriptBody {
         let state = call.state;
         let subject = call.subject();
         let event = call.event();
+        let is_for_entity = matches!(self.trigger, Trigger::Each(_));
+        let is_done = self.compiled.run(call, self.vm.watchdog(), |frame| match event {
+            Some(event) => {
+                let record = &self.vm.stack().host().schema.event(event.kind).record;
+                Some([frame.import_record(record, &event.fields)?, event.sender.into()])
+            }
+            None if is_for_entity => Some([subject.into(), state.dt.into()]),
+            None => Some([state.dt.into(), Val::NIL]),
+        });
+        if is_done {
+            return Ok(());
+        }
         self.vm.enter(state, &mut ScriptPhase::Rule(call.reborrow()), |stack| {
             stack.push_ref(self.function);
             if let Some(event) = event {
@@ -192,7 +218,6 @@ impl Body for ScriptBody {
                 WorldId::MAIN.push_entity(stack, event.sender);
                 return 2;
             }
-            let is_for_entity = matches!(self.trigger, Trigger::Each(_));
             if is_for_entity {
                 WorldId::MAIN.push_entity(stack, subject);
             }

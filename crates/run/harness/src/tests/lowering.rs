@@ -7,7 +7,7 @@ use gaggle_world::{Draws, RandomKey, RuleStats};
 
 use super::{collect_errors, game};
 
-const PRELUDE: &str = r#"
+pub const PRELUDE: &str = r#"
 local LIMIT, HALF = 40, 40 / 2
 local WIND = vec2(0.3, -1.7)
 local TUNING = table.freeze({ drag = 0.93, twice = function(x) return x * 2 end })
@@ -37,7 +37,10 @@ on.Inner(function() world.Round.count += 1 end)
 "#;
 
 /// Writes random rules. In a template, a capital after `$` asks for a number, a vector, and so on.
-struct RuleGenerator(Draws);
+pub struct RuleGenerator(pub Draws, pub Grammar);
+
+/// For a capital, the templates that end the recursion, and those that go on.
+pub type Grammar = fn(&str) -> [&'static [&'static str]; 2];
 
 impl RuleGenerator {
     const NUMBERS: [&[&str]; 2] = [
@@ -222,7 +225,7 @@ impl RuleGenerator {
     const QUERIES: &[&str] =
         &["{ 'Stats' }", "{ 'Stats' }", "{ 'Tag' }", "{ 'Stats', without = { 'Bag' } }", "THINGS"];
     const JUMPS: &[&str] = &["", "if $C then break end", "if $C then continue end"];
-    /// What only the VM can do, or what fails.
+    /// What a lowered rule cannot do, or what fails.
     const EXITS: &[&str] = &[
         "error('no')",
         "assert($C)",
@@ -242,23 +245,27 @@ impl RuleGenerator {
         "e.Stats.double = world.get(e.id - 1).Transform.position.x",
     ];
 
-    fn write(&mut self, template: &str, depth: u32) -> String {
+    pub fn grammar(kind: &str) -> [&'static [&'static str]; 2] {
+        match kind {
+            "N" => Self::NUMBERS,
+            "V" => Self::VECTORS,
+            "C" => Self::CONDITIONS,
+            "T" => Self::TEXTS,
+            "S" => Self::STATEMENTS,
+            "E" => Self::ENTITIES,
+            "L" => [Self::LISTS; 2],
+            "Q" => [Self::QUERIES; 2],
+            "B" => [Self::JUMPS; 2],
+            _ => [Self::EXITS; 2],
+        }
+    }
+
+    pub fn write(&mut self, template: &str, depth: u32) -> String {
         let mut parts = template.split('$');
         let mut text = parts.next().unwrap().to_owned();
         for part in parts {
             let (kind, rest) = part.split_at(1);
-            let [leaves, branches] = match kind {
-                "N" => Self::NUMBERS,
-                "V" => Self::VECTORS,
-                "C" => Self::CONDITIONS,
-                "T" => Self::TEXTS,
-                "S" => Self::STATEMENTS,
-                "E" => Self::ENTITIES,
-                "L" => [Self::LISTS; 2],
-                "Q" => [Self::QUERIES; 2],
-                "B" => [Self::JUMPS; 2],
-                _ => [Self::EXITS; 2],
-            };
+            let [leaves, branches] = self.1(kind);
             let choices = if self.0.unit() * 6.0 < f64::from(depth) + 0.5 { leaves } else { branches };
             let choice = choices[(self.0.unit() * choices.len() as f64) as usize];
             text += &(self.write(choice, depth + 1) + rest);
@@ -286,7 +293,7 @@ fn play(rule: &str, options: Options) -> (Vec<u64>, Vec<String>, RuleStats) {
 
 #[test]
 fn generated_rules_give_the_same_worlds_and_errors_on_both_paths() {
-    let mut author = RuleGenerator(Draws::new(RandomKey::from_seed(1), 0, 0));
+    let mut author = RuleGenerator(Draws::new(RandomKey::from_seed(1), 0, 0), RuleGenerator::grammar);
     let (mut calls, mut lowered_calls) = (0, 0);
     for _ in 0..std::env::var("GAGGLE_FUZZ_RUNS").map_or(1000, |runs| runs.parse().unwrap()) {
         let rule = author

@@ -3,6 +3,7 @@
 mod across_rooms;
 mod backups;
 mod collections;
+mod compiling;
 mod display;
 mod guards;
 mod hooks;

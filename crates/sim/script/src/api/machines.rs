@@ -5,16 +5,21 @@ use std::sync::Arc;
 
 use gaggle_behaviour::machines::{MachineStatus, step};
 use gaggle_world::{
-    Body, Call, ChoiceKind, Choices, EntityId, Fault, FieldId, Query, Schema, Trigger, Type, did_you_mean,
+    Body, Call, ChoiceKind, Choices, EntityId, Fault, FieldId, Query, Schema, Trigger, Type, Value,
+    did_you_mean,
 };
 
 use super::declare;
+use crate::compile::{Compilation, Compiled, Val};
 use crate::handle::{Handle, WorldId};
 use crate::host::{DeclarationKind, ScriptPhase};
 use crate::native::{Native, Ref};
 use crate::vm::{Stack, ValueKind, Vm};
 
 const CALLBACKS: [&str; 3] = ["enter", "update", "leave"];
+const ENTER: usize = 0;
+const UPDATE: usize = 1;
+const LEAVE: usize = 2;
 /// The limit on one entity's state changes in one tick.
 const MAX_CHANGES: usize = 16;
 
@@ -60,17 +65,18 @@ pub(crate) struct MachineBody {
     field: FieldId,
     names: Arc<Choices>,
     /// Each state's callbacks, in the order of [`CALLBACKS`].
-    hooks: Vec<[Option<Ref>; 3]>,
+    hooks: Vec<[Option<(Ref, Compiled)>; 3]>,
 }
 
 /// What a state's callback is passed after the entity.
+#[derive(Clone, Copy)]
 enum CallbackArgument {
     State(Option<u32>),
     Times { dt: f64, ms: f64 },
 }
 
 impl MachineBody {
-    pub fn new(vm: Rc<Vm>, field: FieldId, states: Ref) -> Self {
+    pub fn new(vm: Rc<Vm>, field: FieldId, states: Ref, compilation: &mut Compilation) -> Self {
         let stack = vm.stack();
         let base = vm.stack().top();
         let names = states_of(&stack.host().schema, field).expect("the declaration was checked").clone();
@@ -82,7 +88,9 @@ impl MachineBody {
                 stack.kind(state) == ValueKind::Table
                     && stack.kind(stack.push_field(state, hook)) == ValueKind::Function
             };
-            CALLBACKS.map(|hook| has(hook).then(|| stack.pop_ref()))
+            CALLBACKS.map(|hook| {
+                has(hook).then(|| stack.pop_ref()).map(|function| (function, compilation.add(function)))
+            })
         };
         let hooks = names.names().map(hooks_of).collect();
         stack.truncate(base);
@@ -98,15 +106,30 @@ impl MachineBody {
         }
     }
 
-    fn run(&self, call: &mut Call, state: u32, hook: &str, argument: CallbackArgument) -> Result<(), Fault> {
-        let hooks = self.hooks.get(state as usize).into_iter().flatten().zip(CALLBACKS);
-        let Some(function) = hooks.filter(|&(_, name)| name == hook).find_map(|(function, _)| *function)
+    fn run(&self, call: &mut Call, state: u32, hook: usize, argument: CallbackArgument) -> Result<(), Fault> {
+        let Some((function, compiled)) =
+            self.hooks.get(state as usize).and_then(|hooks| hooks[hook].as_ref())
         else {
             return Ok(());
         };
         let subject = call.subject();
+        let is_done = compiled.run(call, self.vm.watchdog(), |frame| {
+            let owner =
+                subject.map_or(Val::of_component(EntityId::RESOURCES, self.field.component), Val::from);
+            Some(match argument {
+                CallbackArgument::Times { dt, ms } => [owner, dt.into(), ms.into()],
+                CallbackArgument::State(None) => [owner, Val::NIL, Val::NIL],
+                CallbackArgument::State(Some(other)) => {
+                    let ty = &self.vm.stack().host().schema.field(self.field).ty;
+                    [owner, frame.import(ty, &Value::Choice(other))?, Val::NIL]
+                }
+            })
+        });
+        if is_done {
+            return Ok(());
+        }
         self.vm.enter(call.state, &mut ScriptPhase::Rule(call.reborrow()), |stack| {
-            stack.push_ref(function);
+            stack.push_ref(*function);
             match subject {
                 Some(_) => WorldId::MAIN.push_entity(stack, subject),
                 None => Handle { world_id: WorldId::MAIN, id: EntityId::RESOURCES }
@@ -137,15 +160,15 @@ impl Body for MachineBody {
             match step(call, id, self.field)? {
                 Some(MachineStatus::Changed { from, to }) => {
                     if let Some(from) = from {
-                        self.run(call, from, "leave", CallbackArgument::State(Some(to)))?;
+                        self.run(call, from, LEAVE, CallbackArgument::State(Some(to)))?;
                     }
                     if call.world().slot(id).is_some() {
-                        self.run(call, to, "enter", CallbackArgument::State(from))?;
+                        self.run(call, to, ENTER, CallbackArgument::State(from))?;
                     }
                 }
                 Some(MachineStatus::In { state, ms }) if !has_updated => {
                     has_updated = true;
-                    self.run(call, state, "update", CallbackArgument::Times { dt: call.dt(), ms })?;
+                    self.run(call, state, UPDATE, CallbackArgument::Times { dt: call.dt(), ms })?;
                 }
                 _ => return Ok(()),
             }

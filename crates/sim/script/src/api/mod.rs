@@ -42,6 +42,7 @@ pub(crate) use machines::MachineBody;
 pub(crate) use modules::load_script;
 pub(crate) use tasks::TaskBody;
 pub(crate) use testing::push_tester;
+pub(crate) use tiles::{to_cell, to_tile};
 
 use crate::handle::WorldId;
 use crate::native::{Native, NativeLists};

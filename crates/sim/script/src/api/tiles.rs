@@ -2,7 +2,7 @@
 
 use gaggle_catalog::{CellRange, MAX_CELL, Scalar, Tile, TileKind};
 use gaggle_world::Fault;
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 
 use crate::handle::Handle;
 use crate::native::Native;
@@ -30,20 +30,28 @@ fn layer(stack: Stack) -> Result<Handle, Fault> {
     stack.entity_argument(1, "the layer")
 }
 
+#[inline]
+pub(crate) fn to_cell(vector: Vec2) -> Option<IVec2> {
+    let cell = vector.as_ivec2();
+    (cell.as_vec2() == vector && vector.abs().max_element() <= MAX_CELL as f32).then_some(cell)
+}
+
+#[inline]
+pub(crate) fn to_tile(number: f64) -> Option<Tile> {
+    Some(number as u32).filter(|&whole| f64::from(whole) == number && whole <= Tile::MAX_NUMBER).map(Tile)
+}
+
 fn cell(stack: Stack, index: i32) -> Result<IVec2, Fault> {
     let cell = stack.vec2_argument(index, "the cell")?;
-    if cell != cell.as_ivec2().as_vec2() || cell.abs().max_element() > MAX_CELL as f32 {
+    to_cell(cell).ok_or_else(|| {
         let advice = "tiles.cell_at gives the cell of a position";
-        return Err(Fault::new(format!(
-            "a cell is two whole numbers up to {MAX_CELL}, not {cell}; {advice}"
-        )));
-    }
-    Ok(cell.as_ivec2())
+        Fault::new(format!("a cell is two whole numbers up to {MAX_CELL}, not {cell}; {advice}"))
+    })
 }
 
 fn number(stack: Stack, index: i32) -> Result<u32, Fault> {
     let number = stack.number_argument(index, "the tile")?;
-    let whole = Some(number as u32).filter(|&whole| f64::from(whole) == number && whole <= Tile::MAX_NUMBER);
+    let whole = to_tile(number).map(|tile| tile.0);
     whole.ok_or_else(|| Fault::new(format!("a tile is a whole number from 1, or 0 for none, not {number}")))
 }
 

@@ -124,11 +124,7 @@ fn get(stack: Stack) -> Result<i32, Fault> {
 
 fn me(stack: Stack) -> Result<i32, Fault> {
     let world_id = stack.captured_world_id();
-    let me = stack.with_call(world_id, |call| {
-        call.state.side.require_client("world.me")?;
-        Ok(call.world().me.filter(|&me| call.is_alive(me)))
-    })?;
-    world_id.push_entity(stack, me);
+    world_id.push_entity(stack, stack.with_call(world_id, |call| call.me())?);
     Ok(1)
 }
 

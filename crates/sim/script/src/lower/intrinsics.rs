@@ -3,7 +3,7 @@
 use super::program::{Function, SearchKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Intrinsic {
+pub(crate) enum Intrinsic {
     /// A function of this many numbers, which is computed for every entity.
     Cheap(Function, usize),
     /// The same, but computed only for the entities on the current path.
@@ -27,7 +27,7 @@ pub(super) enum Intrinsic {
     Iterate,
 }
 
-pub(super) const LIBRARY: &[(&str, Intrinsic)] = &[
+pub(crate) const LIBRARY: &[(&str, Intrinsic)] = &[
     ("math.abs", Intrinsic::Cheap(Function::Abs, 1)),
     ("math.sign", Intrinsic::Cheap(Function::Sign, 1)),
     ("math.floor", Intrinsic::Cheap(Function::Floor, 1)),

@@ -23,7 +23,9 @@ mod translator;
 mod value;
 
 use gaggle_world::{Query, Side};
-use sources::Sources;
+pub(crate) use intrinsics::{Intrinsic, LIBRARY};
+pub(crate) use program::{Function, SearchKind};
+pub(crate) use sources::{LocalId, ScriptInfo, Sources, local_id};
 pub(crate) use sweep::LoweredRule;
 use translator::Translator;
 

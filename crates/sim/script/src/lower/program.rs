@@ -17,7 +17,7 @@ pub(super) struct Reg(pub u32);
 macro_rules! functions {
     ($($(#[$doc:meta])* $name:ident |$a:pat_param, $b:pat_param, $c:pat_param| $body:expr,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(super) enum Function { $($(#[$doc])* $name),* }
+        pub(crate) enum Function { $($(#[$doc])* $name),* }
 
         impl Function {
             #[inline]
@@ -106,7 +106,7 @@ functions! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum SearchKind {
+pub(crate) enum SearchKind {
     All,
     Count,
     Near,

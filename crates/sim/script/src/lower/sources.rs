@@ -11,13 +11,13 @@ use luau_syntax::parser::{ParseOptions, ParsedSource};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Distinguishes locals that have the same name.
-pub(super) type LocalId = usize;
+pub(crate) type LocalId = usize;
 
-pub(super) fn local_id(local: &Local) -> LocalId {
+pub(crate) fn local_id(local: &Local) -> LocalId {
     std::ptr::from_ref(local).addr()
 }
 
-pub(super) struct Sources<'vm>(BTreeMap<&'vm str, (&'vm str, OnceCell<Option<ParsedSource>>)>);
+pub(crate) struct Sources<'vm>(BTreeMap<&'vm str, (&'vm str, OnceCell<Option<ParsedSource>>)>);
 
 impl<'vm> Sources<'vm> {
     pub fn new(texts: &'vm BTreeMap<String, String>) -> Self {
@@ -36,7 +36,7 @@ impl<'vm> Sources<'vm> {
 
 /// What lowering needs to know about a whole script.
 #[derive(Default)]
-pub(super) struct ScriptInfo<'ast> {
+pub(crate) struct ScriptInfo<'ast> {
     pub path: String,
     /// The functions by their first line, which is all that the VM reports. The value is `None` if several share
     /// a line.
@@ -44,7 +44,7 @@ pub(super) struct ScriptInfo<'ast> {
     /// The locals that are assigned after their declaration.
     pub variables: FxHashSet<LocalId>,
     pub initialisers: FxHashMap<LocalId, Expression<'ast>>,
-    /// How often each local is used, not counting reads of its elements and uses as a query.
+    /// How often each local is used, not counting reads of its elements, loops over it and uses as a query.
     other_uses: FxHashMap<LocalId, i32>,
 }
 
@@ -92,6 +92,7 @@ impl<'ast> AstVisitor<'ast> for ScriptInfo<'ast> {
                     locals.bindings.iter().map(|local| local_id(local)).zip(locals.values.iter().copied()),
                 );
             }
+            StatementView::GenericFor(tree) if let &[table] = tree.values => self.count_use(table, -1),
             _ => {}
         }
         true

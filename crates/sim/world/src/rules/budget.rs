@@ -99,8 +99,22 @@ impl StepAccount {
         }
     }
 
+    /// Adds steps for each entity that a rule matches, so that a large world is not mistaken for an endless loop.
+    pub fn add_entities(&mut self, count: usize, budget: Budget) {
+        /// This many entities double the budget.
+        const ENTITIES: i64 = 25_000;
+        if self.left >= 0 {
+            self.left = self.left.saturating_add((budget.steps / ENTITIES).saturating_mul(count as i64));
+        }
+    }
+
+    /// The most that one call may use.
     pub fn allowance(&self, budget: Budget) -> i64 {
-        if self.throttled_ticks > 0 { self.left.min(budget.steps / 10) } else { self.left }
+        match self.throttled_ticks {
+            0 if self.is_one_off => self.left,
+            0 => self.left.min(budget.steps),
+            _ => self.left.min(budget.steps / 10),
+        }
     }
 
     pub fn overrun(&mut self, tick_rate: u32) {

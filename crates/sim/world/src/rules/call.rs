@@ -46,6 +46,8 @@ pub struct CallState {
     pub timing: Timing,
     /// Whether the call changed anything other than its own entity.
     pub(super) changed_others: Cell<bool>,
+    /// Whether the call's last [`Call::attempt`] succeeded.
+    pub(super) is_compiled: Cell<bool>,
 }
 
 impl CallState {
@@ -62,6 +64,7 @@ impl CallState {
             steps: Cell::new(steps),
             timing: Timing::default(),
             changed_others: Cell::new(false),
+            is_compiled: Cell::new(false),
         }
     }
 
@@ -80,6 +83,7 @@ impl CallState {
         self.draws.get().serial(self.emitted.replace(self.emitted.get() + 1))
     }
 
+    #[cold]
     pub fn overrun() -> Fault {
         Fault::new("ran over its budget of steps; is there an endless loop?")
     }
@@ -107,6 +111,28 @@ impl<'a> Call<'a> {
     #[inline]
     pub fn reborrow(&mut self) -> Call<'_> {
         Call { world: self.world, state: self.state }
+    }
+
+    /// Runs a faster way to make this call. If that returns false or overruns, all that it did is undone, so that
+    /// the call can be made anew.
+    #[inline]
+    pub fn attempt(&mut self, run: impl FnOnce(&mut Call) -> bool) -> bool {
+        let state = self.state;
+        let (steps, draws, emitted) = (state.steps.get(), state.draws.get(), state.emitted.get());
+        let is_done = self.world.attempt(|world| run(&mut Call::new(world, state)) && state.steps.get() >= 0);
+        if !is_done {
+            state.steps.set(steps);
+            state.draws.set(draws);
+            state.emitted.set(emitted);
+        }
+        state.is_compiled.set(is_done);
+        is_done
+    }
+
+    /// This client's own player, if it is in the world.
+    pub fn me(&self) -> Result<Option<EntityId>, Fault> {
+        self.state.side.require_client("world.me")?;
+        Ok(self.world.me.filter(|&me| self.is_alive(me)))
     }
 
     /// Read access that skips the checks.
@@ -241,7 +267,16 @@ impl<'a> Call<'a> {
     /// Fails unless the entity has the component.
     #[inline]
     pub fn require(&self, id: EntityId, component: ComponentId) -> Result<(), Fault> {
-        if self.has(id, component)? { Ok(()) } else { Err(self.missing_component(id, component)) }
+        self.slot_with(id, component).map(drop)
+    }
+
+    /// The slot of an entity that must have the component.
+    #[inline]
+    pub(super) fn slot_with(&self, id: EntityId, component: ComponentId) -> Result<Slot, Fault> {
+        self.state.charge(cost::FIELD)?;
+        self.state.side.check_component(self.schema(), component)?;
+        let slot = self.slot(id)?;
+        if self.world.has(slot, component) { Ok(slot) } else { Err(self.missing_component(id, component)) }
     }
 
     pub fn class(&self, id: EntityId) -> Result<ClassId, Fault> {
@@ -487,12 +522,14 @@ impl<'a> Call<'a> {
         }
     }
 
+    #[cold]
     fn gone(&self, id: EntityId) -> Fault {
         let or_unseen =
             if self.world.role() == Role::Client && !id.is_local() { " or out of view" } else { "" };
         Fault::new(format!("entity {id} is gone{or_unseen}; check `alive` first"))
     }
 
+    #[cold]
     pub(super) fn missing_component(&self, id: EntityId, component: ComponentId) -> Fault {
         let name = &self.schema().component(component).name;
         Fault::new(format!("entity {id} has no {name}; check e:has(\"{name}\") first"))

@@ -46,6 +46,8 @@ pub struct RuleStats {
     pub calls: u64,
     /// Those of `calls` that took the fast path.
     pub lowered_calls: u64,
+    /// The other calls that did not need the VM.
+    pub compiled_calls: u64,
     pub why_not_lowered: Option<String>,
     pub failures: u64,
     /// Those of `failures` that ran out of their budget.

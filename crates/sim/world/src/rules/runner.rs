@@ -158,6 +158,7 @@ impl RuleRunner {
             unpaused = rest.iter().copied().filter(|&slot| world.ignores_pause(slot)).collect();
             rest = &unpaused;
         }
+        self.account.add_entities(rest.len(), budget);
         let mut is_stale = true;
         let is_lowered = self.rule.body.why_not_lowered().is_none();
         while self.account.left >= 0 {
@@ -230,6 +231,7 @@ impl RuleRunner {
             state.charge(cost::CALL)
         });
         self.stats.calls += 1;
+        self.stats.compiled_calls += u64::from(state.is_compiled.take());
         self.account.spend(allowance - state.steps.get().max(0));
         if let Err(fault) = result {
             if state.event.as_ref().is_some_and(|event| world.schema().event(event.kind).is_message()) {

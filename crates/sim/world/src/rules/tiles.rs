@@ -28,14 +28,15 @@ impl Call<'_> {
         Ok(found)
     }
 
+    #[inline]
     pub fn tile_layer(&self, id: EntityId) -> Result<(Slot, TileLayer<'_>), Fault> {
-        self.require(id, TILEMAP)?;
-        let slot = self.slot(id)?;
+        let slot = self.slot_with(id, TILEMAP)?;
         Ok((slot, self.world.tile_layer(slot).expect("it has a Tilemap")))
     }
 
+    #[inline]
     pub fn tile(&self, id: EntityId, cell: IVec2) -> Result<Tile, Fault> {
-        Ok(self.world.tile(self.tile_layer(id)?.0, cell))
+        Ok(self.world.tile(self.slot_with(id, TILEMAP)?, cell))
     }
 
     /// The cell under a point of the world.

@@ -1,7 +1,7 @@
 //! Tile layers. A layer's original tiles are in the shared catalog. Changed tiles are stored in entities, one
 //! for each chunk, so they are undone, hashed and replicated like any other state.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use gaggle_catalog::{
     Area, CHUNK_CELLS, CellRange, ChunkKey, Tile, TileChanges, TileLayer, cell_of, each_chunk_in, locate,
@@ -16,7 +16,9 @@ use crate::{ClassId, EntityId, FieldId, FromValue, ReadWorld, Role, Slot, SlotSe
 
 #[derive(Default)]
 pub(super) struct ChunkIndex {
-    by_place: BTreeMap<(EntityId, ChunkKey), Slot>,
+    by_place: FxHashMap<(EntityId, ChunkKey), Slot>,
+    /// The keys of `by_place`, for visiting an area.
+    sorted: BTreeSet<(EntityId, ChunkKey)>,
     places: FxHashMap<Slot, (EntityId, ChunkKey)>,
     revision: u64,
     /// Chunks that may no longer hold any change.
@@ -65,6 +67,7 @@ impl World {
         Some(layer.grid.cells_in(area.grown(Vec2::splat(layer.reach()))))
     }
 
+    #[inline]
     pub fn tile(&self, slot: Slot, cell: IVec2) -> Tile {
         let (chunk, index) = locate(cell);
         let changed = self.tile_changes(self.id(slot)).in_chunk(chunk)(index);
@@ -160,8 +163,8 @@ impl World {
     /// The entities that hold a layer's changes among these cells.
     pub fn chunks_in(&self, layer: EntityId, cells: CellRange) -> impl Iterator<Item = (ChunkKey, Slot)> {
         each_chunk_in(cells, move |key| {
-            let (&(found, key), &chunk) = self.chunks.by_place.range((layer, key)..).next()?;
-            (found == layer).then_some((key, chunk))
+            let &(found, key) = self.chunks.sorted.range((layer, key)..).next()?;
+            (found == layer).then(|| (key, self.chunks.by_place[&(layer, key)]))
         })
     }
 
@@ -205,10 +208,12 @@ impl World {
         let index = &mut self.chunks;
         if let Some(old) = index.places.remove(&slot).filter(|old| index.by_place.get(old) == Some(&slot)) {
             index.by_place.remove(&old);
+            index.sorted.remove(&old);
         }
         if let Some(place) = place {
             index.places.insert(slot, place);
             index.by_place.insert(place, slot);
+            index.sorted.insert(place);
         }
         index.revision += 1;
         // A reload may create an empty chunk.

@@ -66,6 +66,33 @@ impl World {
         result
     }
 
+    /// A part of a transaction, which is undone by itself if `change` returns false. Outside one, it does nothing.
+    #[inline]
+    pub(crate) fn attempt(&mut self, change: impl FnOnce(&mut Self) -> bool) -> bool {
+        if !self.in_transaction {
+            return false;
+        }
+        let (entries, bytes) = (self.undo.len(), self.memory.undo);
+        // An entity that the transaction has spawned so far outlasts this undo, so writes to it are logged.
+        let first_new_id = std::mem::replace(&mut self.first_new_id, self.next_id);
+        let is_kept = change(self);
+        if !is_kept {
+            self.revert_to(entries);
+            self.memory.undo = bytes;
+        }
+        self.first_new_id = first_new_id;
+        is_kept
+    }
+
+    #[cold]
+    fn revert_to(&mut self, entries: usize) {
+        self.in_transaction = false;
+        for entry in self.undo.split_off(entries).into_iter().rev() {
+            self.revert(entry);
+        }
+        self.in_transaction = true;
+    }
+
     #[inline]
     fn begin(&mut self) {
         self.in_transaction = true;
