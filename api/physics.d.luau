@@ -1,7 +1,7 @@
 -- # Physics and paths
 -- The raycasts and other queries in this section use four kinds of table. A `PhysicsShape` describes a shape to
 -- test, and a `PhysicsFilter` chooses which colliders count. A `PhysicsHit` is the result of a cast. `PathOptions`
--- holds the options of `paths.find`.
+-- holds the options of `paths.find` and `paths.next_step`.
 
 export type PhysicsShape = {
 	--- The kind of shape. The default is "rect".
@@ -71,4 +71,7 @@ declare paths: {
 	--- Pathfinding: finds the cheapest path around the solid tiles of a tilemap layer. Returns the centres of its
 	--- cells without the first cell, or nil if there is no path.
 	find: (layer: Entity, from: vector, to: vector, options: PathOptions?) -> { vector }?,
+	--- Flow field: returns the centre of the next cell on a cheapest path, or `to` from within the goal's cell, or nil
+	--- if there is no path. Calls with the same goal share one search, so use it for a crowd.
+	next_step: (layer: Entity, from: vector, to: vector, options: PathOptions?) -> vector?,
 }

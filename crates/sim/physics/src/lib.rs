@@ -17,13 +17,13 @@ mod queries;
 mod surroundings;
 mod work;
 
-use gaggle_world::builtin::{BODY, COLLIDER, MOVER, TRANSFORM};
+use gaggle_world::builtin::{BODY, COLLIDER, MOVER, TILEMAP, TRANSFORM};
 use gaggle_world::{Query, Role, Rule, Side};
 pub use geometry::{Shape, ShapeKind};
 pub use gravity::Gravity;
 pub use impulse::impulse;
 pub use outlines::{Outline, outlines};
-pub use paths::{PathOptions, find_path};
+pub use paths::{PathOptions, find_path, next_step};
 pub use queries::{Filter, Hit, Probe, cast, overlapping, ray, touching};
 
 use crate::colliders::with_colliders;
@@ -32,7 +32,7 @@ use crate::contacts::ReportPhase;
 /// The collision layers that a game may name, besides the default one.
 pub const MAX_LAYERS: usize = 31;
 
-/// The system that runs before any script. A client rolls back, so it cannot remember the last tick as the
+/// The systems that run before any script. A client rolls back, so it cannot remember the last tick as the
 /// server does. It takes the previous poses and contacts from the start of each tick instead.
 pub fn first_systems(role: Role) -> Vec<Rule> {
     let rebuild_previous =
@@ -49,7 +49,10 @@ pub fn first_systems(role: Role) -> Vec<Rule> {
                 contacts::rebuild_previous(world, slots, &moved);
             }
         });
-    if role == Role::Client { vec![rebuild_previous] } else { Vec::new() }
+    let start_paths = Rule::system("physics: paths", Side::Shared, Query::with([TILEMAP]), |world, _| {
+        paths::start_tick(world)
+    });
+    if role == Role::Client { vec![rebuild_previous, start_paths] } else { Vec::new() }
 }
 
 /// The systems that run after the scripts of their side: `shared/` for movers, and `server/` for bodies.

@@ -47,7 +47,7 @@ fn on_a_hexagonal_map_each_step_is_to_one_of_six_neighbours() {
 #[test]
 fn a_search_is_charged_and_its_arguments_are_checked() {
     let far = "rule('far', { 'Tag' }, function()
-                   paths.find(world.tilemap('Ground'), vec2(-9e6, -9e6), vec2(104, 56), { limit = 4e9 })
+                   paths.find(world.tilemap('Ground'), vec2(-9e6, -9e6), vec2(8, 8), { limit = 4e9 })
                end)";
     plays(
         &MAZE,
@@ -60,5 +60,26 @@ fn a_search_is_charged_and_its_arguments_are_checked() {
          fails('has no Tilemap', function() paths.find(world.spawn('zone'), zero, zero) end)
          t.step(1)
          reported('budget')",
+    );
+}
+
+#[test]
+fn many_searches_that_cannot_succeed_fit_the_budget() {
+    let chase = "rule('chase', { 'Tag' }, function(e)
+                     assert(not paths.find(world.tilemap('Ground'), e.Transform.position, vec2(3208, 3208)))
+                 end)";
+    plays(
+        &MAZE,
+        &[("server/chase.luau", chase)],
+        "tiles.fill(ground, vec2(199, 199), vec2(201, 201), 1)
+         tiles.set(ground, vec2(200, 200), 0)
+         tiles.set(ground, vec2(400, 400), 1)
+         for i = 1, 100 do world.spawn('ghost', vec2(i * 16, 300)) end
+         t.step(2)
+         -- Two large regions.
+         tiles.set(ground, vec2(200, 199), 0)
+         tiles.fill(ground, vec2(0, 150), vec2(400, 150), 1)
+         t.step(2)
+         reported()",
     );
 }

@@ -18,6 +18,7 @@ pub(super) const NATIVES: &[Native] = &[
     Native::function(c"physics.touching", touching),
     Native::function(c"physics.impulse", impulse),
     Native::function(c"paths.find", paths::find),
+    Native::function(c"paths.next_step", paths::next_step),
 ];
 
 fn ray(stack: Stack) -> Result<i32, Fault> {

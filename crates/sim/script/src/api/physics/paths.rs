@@ -1,24 +1,38 @@
-//! `paths.find`: pathfinding on a tilemap layer.
+//! `paths`: pathfinding on a tilemap layer.
 
 use std::collections::BTreeMap;
 
 use gaggle_catalog::Tile;
 use gaggle_physics::{PathOptions, find_path};
 use gaggle_world::Fault;
+use glam::Vec2;
 
 use super::arguments::{flag, option};
 use crate::handle::Handle;
 use crate::vm::Stack;
 
 pub(super) fn find(stack: Stack) -> Result<i32, Fault> {
-    let Handle { world_id, id } = stack.entity_argument(1, "the layer")?;
-    let ends = [stack.vec2_argument(2, "the start")?, stack.vec2_argument(3, "the goal")?];
-    let options = stack.optional(4, |table| options(stack, table))?.unwrap_or_default();
+    let (Handle { world_id, id }, ends, options) = arguments(stack)?;
     match stack.with_call(world_id, |call| find_path(call, id, ends, &options))? {
         Some(path) => stack.push_list(path, |point| stack.push_vec2(point)),
         None => stack.push_nil(),
     }
     Ok(1)
+}
+
+pub(super) fn next_step(stack: Stack) -> Result<i32, Fault> {
+    let (Handle { world_id, id }, ends, options) = arguments(stack)?;
+    match stack.with_call(world_id, |call| gaggle_physics::next_step(call, id, ends, &options))? {
+        Some(point) => stack.push_vec2(point),
+        None => stack.push_nil(),
+    }
+    Ok(1)
+}
+
+fn arguments(stack: Stack) -> Result<(Handle, [Vec2; 2], PathOptions), Fault> {
+    let layer = stack.entity_argument(1, "the layer")?;
+    let ends = [stack.vec2_argument(2, "the start")?, stack.vec2_argument(3, "the goal")?];
+    Ok((layer, ends, stack.optional(4, |table| options(stack, table))?.unwrap_or_default()))
 }
 
 fn options(stack: Stack, table: i32) -> Result<PathOptions, Fault> {

@@ -8,8 +8,14 @@ use crate::scripts::syntax::{global_call, member};
 use gaggle_world::Folder;
 
 /// The searches that can return nil in ordinary play. About any other nil, the author knows more than the types do.
-const SEARCHES: [(&str, &str); 5] =
-    [("world", "nearest"), ("world", "get"), ("physics", "ray"), ("physics", "cast"), ("paths", "find")];
+const SEARCHES: [(&str, &str); 6] = [
+    ("world", "nearest"),
+    ("world", "get"),
+    ("physics", "ray"),
+    ("physics", "cast"),
+    ("paths", "find"),
+    ("paths", "next_step"),
+];
 
 impl<'ast> ScriptChecker<'_, 'ast> {
     /// Checks a value that must not be nil where it is used. In a test, a nil just fails the test.
