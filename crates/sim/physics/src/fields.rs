@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gaggle_world::{EntityId, FieldId, Slot, Value, World};
+use gaggle_world::{EntityId, FieldId, Slot, Value, World, cell};
 use glam::{DVec2, Vec2};
 
 /// One entity's fields. Those of a missing component read as zero or empty.
@@ -12,12 +12,12 @@ pub(crate) struct Fields<'a>(pub &'a World, pub Slot);
 impl Fields<'_> {
     #[inline]
     pub fn flag(self, field: FieldId) -> bool {
-        self.0.field(self.1, field).unwrap_or_default()
+        self.bits(field) != 0
     }
 
     #[inline]
     pub fn number(self, field: FieldId) -> f64 {
-        self.0.field(self.1, field).unwrap_or_default()
+        f64::from_bits(self.bits(field))
     }
 
     #[inline]
@@ -27,16 +27,22 @@ impl Fields<'_> {
 
     #[inline]
     pub fn vec2(self, field: FieldId) -> Vec2 {
-        self.0.field(self.1, field).unwrap_or_default()
+        cell::to_vec2(self.bits(field))
     }
 
     #[inline]
     pub fn entity(self, field: FieldId) -> Option<EntityId> {
-        self.0.field(self.1, field).flatten()
+        Some(EntityId(self.bits(field) as i64)).filter(|id| id.0 != 0)
     }
 
     pub fn list(self, field: FieldId) -> Arc<[Value]> {
         self.0.field(self.1, field).unwrap_or_default()
+    }
+
+    /// The caller knows the field's type, so no `Value` need be made.
+    #[inline]
+    fn bits(self, field: FieldId) -> u64 {
+        self.0.cells(field).get(self.1).unwrap_or(0)
     }
 }
 

@@ -65,6 +65,9 @@ impl<'a> Surroundings<'a> {
     const STEPS_TO_TRY: usize = 2;
     /// The cost of an exact test against one nearby obstacle.
     const STEPS_TO_MEASURE: usize = 12;
+    /// The most that [`Self::neighbours`] counts for one collider, if it and the shape are rectangles or circles.
+    pub const MOST_STEPS_PER_BOX: usize =
+        3 + Self::STEPS_TO_GATHER + Self::STEPS_TO_TRY + Self::STEPS_TO_MEASURE;
 
     /// `filter` selects among the colliders that the `viewer` notices.
     pub fn new(

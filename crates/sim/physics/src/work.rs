@@ -54,6 +54,12 @@ impl StepBudget {
         Self { shared, share: shared / 4 }
     }
 
+    /// Runs a search that may use only a collider's own steps. Returns `None` if it needs more.
+    pub fn try_own_steps<T>(search: impl FnOnce(&StepCounter) -> T) -> Option<T> {
+        let work = StepCounter::up_to(Self::OWN_STEPS);
+        Some(search(&work)).filter(|_| !work.is_exhausted())
+    }
+
     /// Returns `None` if `search` ran out of steps.
     pub fn spend<T>(&mut self, search: impl FnOnce(&StepCounter) -> T) -> Option<T> {
         let work = StepCounter::up_to(Self::OWN_STEPS + self.shared.clamp(0, self.share));

@@ -2,7 +2,7 @@
 
 use gaggle_catalog::Area;
 use gaggle_world::{EntityId, Slot};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Collider;
 use crate::geometry::Pose;
@@ -21,6 +21,10 @@ pub(crate) struct ColliderChanges {
 }
 
 impl ColliderChanges {
+    pub(super) fn with_capacity(capacity: usize) -> Self {
+        Self { before: FxHashMap::with_capacity_and_hasher(capacity, FxBuildHasher), is_everywhere: false }
+    }
+
     pub(super) fn everywhere() -> Self {
         Self { is_everywhere: true, ..Self::default() }
     }

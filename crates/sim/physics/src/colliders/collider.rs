@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 
 use gaggle_catalog::Area;
 use gaggle_world::builtin::*;
-use gaggle_world::{EntityId, FromValue, Slot, World, limits};
+use gaggle_world::{EntityId, FromValue, Slot, World, cell, limits};
 use glam::{DVec2, Vec2};
 
 use super::tiles::Tiles;
 use crate::fields::Fields;
-use crate::geometry::{Convex, MAX_DISTANCE, Pose, Shape, ShapeKind, shifted};
+use crate::geometry::{Convex, MAX_DISTANCE, Pose, RoundedBox, Shape, ShapeKind, shifted};
 use crate::work::StepCounter;
 
 /// What moves a collider.
@@ -34,7 +34,7 @@ pub(crate) struct ColliderProperties {
 }
 
 pub(crate) enum Geometry {
-    Shape { shape: Shape, scale: DVec2, pieces: Vec<Convex> },
+    Shape { shape: Shape, scale: DVec2, pieces: Vec<Convex>, rounded_box: Option<RoundedBox> },
     Tiles(Tiles),
 }
 
@@ -54,7 +54,7 @@ pub(crate) struct Collider {
 
 impl Driver {
     pub fn of(world: &World, slot: Slot) -> Self {
-        match world.field::<u32>(slot, BODY_KIND) {
+        match world.cells(BODY_KIND).get(slot).map(|kind| kind as u32) {
             _ if world.has(slot, MOVER) => Self::Mover,
             None | Some(STATIC) => Self::Rules,
             Some(_) => Self::Body,
@@ -110,12 +110,19 @@ impl Geometry {
         };
         let scale = scale.abs();
         let is_known = matches!(known, Some(Self::Shape { shape: old_shape, scale: old_scale, .. }) if *old_shape == shape && *old_scale == scale);
-        Some((!is_known).then(|| Self::Shape { pieces: shape.pieces(scale), shape, scale }))
+        Some((!is_known).then(|| {
+            let pieces = shape.pieces(scale);
+            Self::Shape { rounded_box: RoundedBox::of(&shape, &pieces), pieces, shape, scale }
+        }))
     }
 
     /// The convex pieces of a shape. A tile layer has none of its own.
     pub fn pieces(&self) -> &[Convex] {
         if let Self::Shape { pieces, .. } = self { pieces } else { &[] }
+    }
+
+    pub fn rounded_box(&self) -> Option<&RoundedBox> {
+        if let Self::Shape { rounded_box, .. } = self { rounded_box.as_ref() } else { None }
     }
 
     /// `None` if it is empty or out of range.
@@ -171,7 +178,7 @@ impl Collider {
     /// Whether it is a shape whose entity's `Transform` and `Body` change nothing about it but its pose.
     pub(super) fn has_same_form(&self, world: &World) -> bool {
         let Geometry::Shape { scale, .. } = self.geometry else { return false };
-        world.field(self.slot, SCALE).unwrap_or(Vec2::ONE).as_dvec2().abs() == scale
+        world.cells(SCALE).get(self.slot).map_or(Vec2::ONE, cell::to_vec2).as_dvec2().abs() == scale
             && Driver::of(world, self.slot) == self.properties.driver
     }
 

@@ -42,8 +42,6 @@ struct ColliderEntry {
     collider: Collider,
     /// `None` for a tile layer, which is not in the grid.
     place: Option<GridCell>,
-    /// The collider's swept area, which every search tests.
-    swept_area: Area,
     /// Its area and its revision when its load was last measured.
     measured: (Area, u64),
 }
@@ -56,9 +54,10 @@ impl ColliderEntry {
         (self.place, self.collider.properties)
     }
 
-    fn update_place(&mut self) {
-        self.swept_area = self.collider.swept_area();
-        self.place = (!self.collider.is_tiles()).then(|| GridCell::of(self.swept_area));
+    fn update_place(&mut self, swept_areas: &mut [Area]) {
+        let area = self.collider.swept_area();
+        swept_areas[self.collider.slot.index()] = area;
+        self.place = (!self.collider.is_tiles()).then(|| GridCell::of(area));
     }
 
     /// Whether it has changed enough to be measured again. A small move can only multiply its neighbours a few times.
@@ -86,6 +85,8 @@ struct Watches {
 pub(crate) struct Colliders {
     watches: Option<Watches>,
     by_slot: Vec<Option<Box<ColliderEntry>>>,
+    /// By slot. Every search tests these, so they are kept close together.
+    swept_areas: Vec<Area>,
     grid: Grid,
     /// The tile layers that are not disabled.
     tile_layers: Vec<Slot>,
@@ -128,11 +129,22 @@ impl Colliders {
         self.grid.each_near(area, ALL_LEVELS, &mut |properties, slots| {
             let slots = if is_noticed(properties) { slots } else { &[] };
             work.add(1 + slots.len())?;
-            for slot in slots {
-                if let Some(entry) = &self.by_slot[slot.index()]
-                    && entry.swept_area.touches(area)
-                {
-                    visit(&entry.collider);
+            // Which of them are near is hard to predict, so that is found without a branch for each.
+            for slots in slots.chunks(u64::BITS as usize) {
+                let mut near = 0_u64;
+                for (at, slot) in slots.iter().enumerate() {
+                    let Area { min, max } = self.swept_areas[slot.index()];
+                    let is_near = (min.x <= area.max.x)
+                        & (min.y <= area.max.y)
+                        & (area.min.x <= max.x)
+                        & (area.min.y <= max.y);
+                    near |= u64::from(is_near) << at;
+                }
+                while near != 0 {
+                    if let Some(collider) = self.get(slots[near.trailing_zeros() as usize]) {
+                        visit(collider);
+                    }
+                    near &= near - 1;
                 }
             }
             ControlFlow::Continue(())
@@ -163,8 +175,11 @@ impl Colliders {
 
     /// What has changed since the running pass last asked.
     pub fn take_changes(&mut self, world: &World) -> ColliderChanges {
-        let changes = self.changes[usize::from(world.is_predicting())].replace(ColliderChanges::default());
-        changes.unwrap_or_else(ColliderChanges::everywhere)
+        let changes = &mut self.changes[usize::from(world.is_predicting())];
+        // About as many will change again.
+        let next =
+            ColliderChanges::with_capacity(changes.as_ref().map_or(0, |changes| changes.slots().len()));
+        changes.replace(next).unwrap_or_else(ColliderChanges::everywhere)
     }
 
     /// Call this while the running pass has no bodies, or its changes would pile up.
@@ -234,7 +249,7 @@ impl Colliders {
         for slot in self.moved.as_slice() {
             if let Some(entry) = &mut self.by_slot[slot.index()] {
                 entry.collider.previous_pose = Some(entry.collider.pose);
-                entry.swept_area = entry.collider.area;
+                self.swept_areas[slot.index()] = entry.collider.area;
             }
         }
         self.moved.clear();
@@ -244,7 +259,7 @@ impl Colliders {
         let entry = self.by_slot[slot.index()].as_mut().expect("it has a collider");
         let before = entry.grid_key();
         entry.collider.previous_pose = Some(pose);
-        entry.update_place();
+        entry.update_place(&mut self.swept_areas);
         let after = entry.grid_key();
         if before != after {
             self.move_in_grid(slot, Some(before), Some(after));
@@ -286,7 +301,7 @@ impl Colliders {
         let before = entry.grid_key();
         entry.collider.pose = pose;
         entry.collider.area = area;
-        entry.update_place();
+        entry.update_place(&mut self.swept_areas);
         let after = entry.grid_key();
         if entry.needs_measuring() || before != after {
             self.crowds.due.insert(slot);
@@ -302,6 +317,7 @@ impl Colliders {
 
     fn refresh(&mut self, world: &World, slot: Slot) {
         self.by_slot.resize_with(self.by_slot.len().max(slot.index() + 1), || None);
+        self.swept_areas.resize(self.by_slot.len(), Area::default());
         let old = self.by_slot[slot.index()].take();
         for changes in self.changes.iter_mut().flatten() {
             changes.record(slot, old.as_ref().map(|entry| &entry.collider));
@@ -361,7 +377,7 @@ impl Colliders {
                 let area = Area::default();
                 let collider =
                     Collider { id, slot, properties, geometry, pose, previous_pose: None, area, revision: 0 };
-                Box::new(ColliderEntry { collider, place: None, swept_area: area, measured: (area, 0) })
+                Box::new(ColliderEntry { collider, place: None, measured: (area, 0) })
             }
         };
         let collider = &mut entry.collider;
@@ -375,7 +391,7 @@ impl Colliders {
             self.revisions += 1;
             collider.revision = self.revisions;
         }
-        entry.update_place();
+        entry.update_place(&mut self.swept_areas);
         Some(entry)
     }
 

@@ -6,10 +6,9 @@ use gaggle_world::builtin::{PARTED, TOUCHED};
 use gaggle_world::{EntityId, Event, Origin, Slot, Value, World};
 use glam::DVec2;
 
-use super::detection::ContactHit;
+use super::detection::{Contact, ContactHit};
 use crate::colliders::{Colliders, Driver};
 use crate::fields::rounded;
-use crate::geometry::Gap;
 
 #[derive(Clone, Copy)]
 pub(super) struct ContactChange {
@@ -24,12 +23,15 @@ pub(super) struct ContactChanges(pub BTreeMap<(EntityId, EntityId), ContactChang
 
 impl ContactChanges {
     /// Both lists are in id order.
-    pub fn compare(&mut self, id: EntityId, before: &[EntityId], now: &[(EntityId, Gap)]) {
+    pub fn compare(&mut self, id: EntityId, before: &[EntityId], now: &[Contact]) {
+        if now.iter().map(|(id, _)| id).eq(before) {
+            return;
+        }
         for &other in before.iter().filter(|other| now.binary_search_by_key(other, |(id, _)| id).is_err()) {
             self.set(id, other, ContactChange { normal: None, is_touching: false });
         }
-        for &(other, gap) in now.iter().filter(|(other, _)| before.binary_search(other).is_err()) {
-            self.set(id, other, ContactChange { normal: Some(gap.normal), is_touching: true });
+        for &(other, normal) in now.iter().filter(|(other, _)| before.binary_search(other).is_err()) {
+            self.set(id, other, ContactChange { normal, is_touching: true });
         }
     }
 

@@ -1,13 +1,12 @@
 //! An index of contacts by both entities, which is updated only where colliders have changed. On the server,
 //! `Collider.touching` holds the same contacts. A client indexes those of its predicted entities.
 
-use std::collections::BTreeSet;
-
 use gaggle_world::builtin::COLLIDER_TOUCHING;
 use gaggle_world::{EntityId, Role, Slot, Value, World, limits};
 
 use super::changes::ContactChanges;
-use super::detection::{ContactHit, ReportPhase, contacts_of, movers_touched_before};
+use super::detection::{ContactHit, ReportPhase, find_contacts_of, movers_touched_before};
+use super::pairs::Pairs;
 use crate::colliders::{Colliders, is_hidden};
 use crate::fields::Fields;
 use crate::work::StepBudget;
@@ -15,7 +14,7 @@ use crate::work::StepBudget;
 #[derive(Default)]
 pub(super) struct ContactIndex {
     /// Each pair is stored both ways round.
-    pairs: BTreeSet<(EntityId, EntityId)>,
+    pairs: Pairs,
     has_read_fields: bool,
     /// On a client, the colliders that were predicted at the start of the last tick.
     predicted: Vec<EntityId>,
@@ -55,31 +54,30 @@ impl ContactIndex {
         changed.sort_unstable_by_key(|collider| collider.id.0 as u64);
 
         let mut changes = ContactChanges::default();
-        let mut stale = BTreeSet::new();
-        let mut before = Vec::new();
+        let mut stale = Vec::new();
+        let mut now = Vec::new();
         for id in dirty.gone.into_iter().filter(|&id| colliders.find(world, id).is_none()) {
-            changes.compare(id, &Vec::from_iter(self.touching(id)), &[]);
+            changes.compare(id, self.pairs.touching(id), &[]);
         }
         let mut budget = StepBudget::new(world);
         let mut deferred = Vec::new();
         for collider in changed.into_iter().filter(|collider| !collider.is_tiles()) {
-            let Some(now) = contacts_of(world, colliders, collider, &mut budget) else {
+            let before = self.pairs.touching(collider.id);
+            if !find_contacts_of((world, colliders), collider, before, &mut budget, &mut now) {
                 deferred.push(collider.slot);
                 continue;
-            };
-            before.clear();
-            before.extend(self.touching(collider.id));
-            changes.compare(collider.id, &before, &now);
+            }
+            changes.compare(collider.id, before, &now);
             // A change of class empties the field.
             let listed = if collider.properties.reports() { before.len() } else { 0 };
             if is_server && world.elements(collider.slot, COLLIDER_TOUCHING).len() != listed {
-                stale.insert(collider.id);
+                stale.push(collider.id);
             }
         }
         for slot in deferred {
             colliders.dirty.changed.insert(slot);
         }
-        changes.add_hits(hits.into_iter().filter(|&(id, other, _)| !self.pairs.contains(&(id, other))));
+        changes.add_hits(hits.into_iter().filter(|&(id, other, _)| !self.pairs.contains((id, other))));
         if phase == ReportPhase::AfterBodies {
             for (id, _) in changes.defer_mover_separations(world, colliders) {
                 colliders.dirty.changed.insert(world.slot(id).expect("it has a collider"));
@@ -120,31 +118,32 @@ impl ContactIndex {
         world: &mut World,
         colliders: &Colliders,
         changes: &ContactChanges,
-        mut stale: BTreeSet<EntityId>,
+        mut stale: Vec<EntityId>,
     ) {
         for (&pair, change) in &changes.0 {
             let has_changed =
-                if change.is_touching { self.pairs.insert(pair) } else { self.pairs.remove(&pair) };
+                if change.is_touching { self.pairs.insert(pair) } else { self.pairs.remove(pair) };
             if has_changed && world.role() == Role::Server {
-                stale.insert(pair.0);
+                stale.push(pair.0);
             }
         }
+        stale.sort_unstable();
+        stale.dedup();
         for id in stale {
             let reports = colliders.find(world, id).is_some_and(|collider| collider.properties.reports());
-            let list = self.touching(id).take(if reports { limits::MAX_LEN } else { 0 }).map(Value::from);
+            let listed = if reports { limits::MAX_LEN } else { 0 };
+            let list = self.pairs.touching(id).iter().take(listed).map(|&other| Value::from(other));
             if let Some(slot) = world.slot(id) {
                 world.store(slot, COLLIDER_TOUCHING, Value::Items(list.collect()));
             }
         }
     }
 
-    fn touching(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
-        self.pairs.range((id, EntityId(i64::MIN))..=(id, EntityId(i64::MAX))).map(|&(_, other)| other)
-    }
-
     fn read_field(&mut self, world: &World, slot: Slot) {
         let id = world.id(slot);
-        Value::Items(Fields(world, slot).list(COLLIDER_TOUCHING))
-            .each_entity(&mut |other| self.pairs.extend([(id, other), (other, id)]));
+        Value::Items(Fields(world, slot).list(COLLIDER_TOUCHING)).each_entity(&mut |other| {
+            self.pairs.insert((id, other));
+            self.pairs.insert((other, id));
+        });
     }
 }

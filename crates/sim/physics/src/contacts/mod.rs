@@ -4,18 +4,18 @@ mod changes;
 mod crossings;
 mod detection;
 mod index;
+mod pairs;
 
 use std::collections::BTreeMap;
 
 use changes::ContactChanges;
 pub(crate) use crossings::passed_through;
-use detection::contacts_of;
+use detection::{Contact, find_contacts_of};
 pub(crate) use detection::{ContactHit, ReportPhase, touches};
 use gaggle_world::{EntityId, Role, Slot, World};
 use index::ContactIndex;
 
 use crate::colliders::{Colliders, with_colliders};
-use crate::geometry::Gap;
 use crate::work::StepBudget;
 
 /// On a client: what each local entity touched before.
@@ -83,15 +83,17 @@ fn find_contacts(
     colliders: &Colliders,
     slots: &[Slot],
     known: &Touching,
-    mut visit: impl FnMut(EntityId, &[(EntityId, Gap)]),
+    mut visit: impl FnMut(EntityId, &[Contact]),
 ) -> Touching {
     let mut budget = StepBudget::new(world);
+    let mut now = Vec::new();
     let touching = slots.iter().filter_map(|&slot| colliders.get(slot)).map(|collider| {
-        let Some(now) = contacts_of(world, colliders, collider, &mut budget) else {
-            return (collider.id, known.get(&collider.id).cloned().unwrap_or_default());
-        };
+        let before = known.get(&collider.id).map_or(&[][..], Vec::as_slice);
+        if !find_contacts_of((world, colliders), collider, before, &mut budget, &mut now) {
+            return (collider.id, before.to_vec());
+        }
         visit(collider.id, &now);
-        (collider.id, now.into_iter().map(|(other, _)| other).collect())
+        (collider.id, now.iter().map(|&(other, _)| other).collect())
     });
     touching.collect()
 }

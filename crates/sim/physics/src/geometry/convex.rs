@@ -27,8 +27,15 @@ impl Pose {
         self.position + self.turn.rotate(point)
     }
 
+    #[inline]
     pub fn to_local(self, point: DVec2) -> DVec2 {
         DVec2::new(self.turn.x, -self.turn.y).rotate(point - self.position)
+    }
+
+    /// The same pose, in the frame of another.
+    #[inline]
+    pub fn seen_from(self, other: Self) -> Self {
+        Self { position: other.to_local(self.position), turn: other.at(DVec2::ZERO).to_local(self.turn) }
     }
 }
 
@@ -152,7 +159,9 @@ impl<'a> CornerCycle<'a> {
 
     #[inline]
     fn corner(&self, at: usize) -> DVec2 {
-        self.corners[(self.first + at) % self.corners.len()] * self.sign
+        // It goes round at most once, and a division is slow.
+        let at = self.first + at;
+        self.corners[at.checked_sub(self.corners.len()).unwrap_or(at)] * self.sign
     }
 
     #[inline]

@@ -6,6 +6,7 @@ mod bounds;
 mod convex;
 mod manifold;
 mod mass;
+mod rounded_box;
 mod shape;
 mod sweep;
 
@@ -14,6 +15,7 @@ pub(crate) use convex::{Convex, Pose};
 use gaggle_catalog::Area;
 pub(crate) use manifold::{Manifold, PlacedPiece};
 pub(crate) use mass::MassDistribution;
+pub(crate) use rounded_box::RoundedBox;
 pub(crate) use shape::outline_pieces;
 pub use shape::{Shape, ShapeKind};
 pub(crate) use sweep::{Gap, SLOP, Sweep};

@@ -110,3 +110,33 @@ fn a_contact_lasts_while_a_mover_rides_what_the_server_moves_or_pushes_a_body() 
          assert(at(e).x > 150)",
     );
 }
+
+#[test]
+fn turned_rectangles_and_circles_touch_just_what_a_query_finds() {
+    plays(
+        &[""],
+        &[TOP_DOWN],
+        "local all, count = {}, 0
+         for i = 1, 60 do
+             local e = world.spawn(if i % 5 == 0 then 'zone' else 'crate', vec2(i % 8, i // 8) * 15)
+             if e:has('Body') then e.Body.kind = 'kinematic' end
+             e.Collider.shape = if i % 3 == 0 then 'circle' else 'rect'
+             e.Collider.size, e.Collider.offset = vec2(math.random(4, 24), math.random(4, 24)), vec2(i % 4, i % 3)
+             table.insert(all, e)
+         end
+         for tick = 1, 200 do
+             for i, e in all do
+                 e.Transform.position += vec2(math.random() - 0.5, math.random() - 0.5) * 0.4
+                 if i % 4 ~= 0 then e.Transform.rotation += i / 1000 end
+             end
+             t.step(1)
+             for _, e in all do
+                 local wanted, listed = physics.touching(e), e.Collider.touching
+                 assert(#listed == #wanted, `{e.id} in {tick}: {#listed}, not {#wanted}`)
+                 for i, other in wanted do assert(listed[i] == other) end
+                 count += #wanted
+             end
+         end
+         assert(count > 10000, `{count}`)",
+    );
+}
