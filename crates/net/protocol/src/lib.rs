@@ -3,6 +3,7 @@
 //! Bytes and time go in, and bytes come out: nothing here touches a socket or reads a clock.
 
 mod backup;
+mod bits;
 mod channel;
 mod clock;
 mod frame;

@@ -7,6 +7,7 @@ use gaggle_world::builtin::POSITION;
 use gaggle_world::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Schema, SeenBy, Type, Value};
 use rustc_hash::FxHashMap;
 
+use super::arrays::ArrayUpdate;
 use super::format::{ClockReport, FieldNumbers, Header, ItemKind};
 use super::fragments::PartialPayloads;
 use super::motion::{MotionKey, PositionDelta, Steps};
@@ -82,7 +83,7 @@ enum Update {
     Value(Value),
     MotionKey(MotionKey),
     PositionDelta(PositionDelta, u32),
-    List { len: usize, elements: Vec<(usize, Value)> },
+    Array(ArrayUpdate),
     Patches(Patches),
 }
 
@@ -320,17 +321,11 @@ impl StateDecoder {
                 _ if field == POSITION && tag & FieldNumbers::KEY != 0 => {
                     Update::MotionKey(MotionKey::read(reader, tick)?)
                 }
-                Type::Array(element) => {
-                    let len = reader.below(self.schema.field(field).bounds.max_len as u64 + 1)? as usize;
-                    let mut elements = Vec::new();
-                    let mut next = 0;
-                    for _ in 0..reader.count()? {
-                        let at = next + reader.below((len - next) as u64)? as usize;
-                        elements.push((at, read_value(reader, element)?));
-                        next = at + 1;
-                    }
-                    Update::List { len, elements }
-                }
+                Type::Array(element) => Update::Array(ArrayUpdate::read(
+                    reader,
+                    element,
+                    self.schema.field(field).bounds.max_len,
+                )?),
                 ty if ty.is_container() => Update::Patches(Patches::read(reader, ty, tick)?),
                 ty => Update::Value(read_value(reader, ty)?),
             };
@@ -382,18 +377,10 @@ impl StateDecoder {
                 }
                 Ok(key.position_at(self.snapshot.tick).into())
             }
-            Update::List { len, elements } => {
+            Update::Array(update) => {
                 let value = self.container(id, field);
                 let Value::Items(old) = &*value else { unreachable!("{value:?} is no built-in list") };
-                let mut elements = elements.into_iter().peekable();
-                let element = |at| {
-                    elements
-                        .next_if(|(next, _)| *next == at)
-                        .map(|(_, new)| new)
-                        .or_else(|| old.get(at).cloned())
-                };
-                let list: Option<Arc<[Value]>> = (0..len).map(element).collect();
-                *value = Value::Items(list.ok_or(Malformed("a list has a hole"))?);
+                *value = update.apply(old)?;
                 Ok(value.clone())
             }
             Update::Patches(patches) => {

@@ -23,6 +23,7 @@
 //! adds those that the player's predicted rules have made to other entities.
 
 mod ack_table;
+mod arrays;
 mod decoder;
 mod format;
 mod fragments;

@@ -3,6 +3,7 @@
 use gaggle_world::builtin::{PARENT, POSITION};
 use gaggle_world::{ClassId, ComponentSet, EntityId, FieldId, Slot, Type, Value, World};
 
+use super::arrays;
 use super::format::{FieldNumbers, ItemKind};
 use super::motion::Motion;
 use super::patches::{self, PatchLog};
@@ -257,8 +258,6 @@ impl FieldRecord {
         true
     }
 
-    /// A built-in list is its length and a count, then that many elements, each after the number skipped before
-    /// it.
     fn write(&self, out: &mut Vec<u8>, world: &World, baseline: Option<u64>) {
         let (element, items) = match (&world.schema().field(self.field).ty, &self.value) {
             (Type::Array(element), Value::Items(items)) => (element, items),
@@ -268,13 +267,6 @@ impl FieldRecord {
             (ty, value) => return write_value(out, ty, value),
         };
         let is_news = |&at: &usize| baseline.is_none_or(|baseline| self.elements_changed_at[at] > baseline);
-        out.uint(items.len() as u64);
-        out.uint((0..items.len()).filter(is_news).count() as u64);
-        let mut next = 0;
-        for at in (0..items.len()).filter(is_news) {
-            out.uint((at - next) as u64);
-            write_value(out, element, &items[at]);
-            next = at + 1;
-        }
+        arrays::write_update(out, element, items, &Vec::from_iter((0..items.len()).filter(is_news)));
     }
 }
