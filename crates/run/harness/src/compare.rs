@@ -1,11 +1,15 @@
 //! Checks replication from the outside, with none of the encoder's code.
 
 use gaggle_protocol::Frame;
-use gaggle_world::builtin::{INPUT, PLAYER, POSITION, PREDICTORS_COMPONENTS};
+use gaggle_world::builtin::{
+    BODY_ASLEEP, BODY_KIND, BODY_SPIN, BODY_VELOCITY, DYNAMIC, INPUT, PLAYER, POSITION,
+    PREDICTORS_COMPONENTS, ROTATION,
+};
 use gaggle_world::{SeenBy, Slot, Value, World};
 
 /// The first way in which a client's world differs from its frame. Its own entities must match bit for
-/// bit, others' positions to 1/16 px, and what is hidden must read as its class's value.
+/// bit, others' positions to 1/16 px, and what is hidden must read as its class's value. An awake dynamic body
+/// that it does not predict may have a rounded rotation, velocity and spin.
 pub fn difference(server: &World, frame: &Frame, client: &World) -> Option<String> {
     difference_among(server, frame, client, |_| true)
 }
@@ -47,6 +51,9 @@ fn entity_difference(server: &World, frame: &Frame, client: &World, slot: Slot) 
     if (class, server.owner(slot), components) != (client.class(copy), client.owner(copy), held) {
         return Some("has another class, owner or set of components".into());
     }
+    let is_rounded = !server.is_predicted_by(slot, frame.player())
+        && server.field(slot, BODY_KIND) == Some(DYNAMIC)
+        && server.field(slot, BODY_ASLEEP) == Some(false);
     let sent = components.iter().filter(|&component| component != INPUT || id != frame.player());
     sent.flat_map(|component| schema.fields(component)).find_map(|(field, declared)| {
         let is_press =
@@ -61,6 +68,15 @@ fn entity_difference(server: &World, frame: &Frame, client: &World, slot: Slot) 
         let matches = match (&expected, &actual) {
             (Value::Vec2(expected), Value::Vec2(actual)) if field == POSITION && !is_own => {
                 expected.distance(*actual) <= 1.0 / 16.0
+            }
+            (Value::Vec2(expected), Value::Vec2(actual)) if field == BODY_VELOCITY && is_rounded => {
+                expected.abs_diff_eq(*actual, 0.5001)
+            }
+            (Value::Number(expected), Value::Number(actual)) if field == ROTATION && is_rounded => {
+                (expected - actual).abs() <= 1.0001 / 256.0
+            }
+            (Value::Number(expected), Value::Number(actual)) if field == BODY_SPIN && is_rounded => {
+                (expected - actual).abs() <= 1.0001 / 32.0
             }
             _ => expected == actual,
         };

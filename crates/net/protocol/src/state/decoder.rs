@@ -3,13 +3,15 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use gaggle_world::builtin::POSITION;
+use gaggle_world::builtin::{BODY, POSITION};
 use gaggle_world::{ClassId, ComponentId, ComponentSet, EntityId, FieldId, Schema, SeenBy, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::arrays::ArrayUpdate;
+use super::body_delta::{self, BODY_FIELDS, FieldBits, is_body_field};
 use super::format::{ClockReport, FieldNumbers, Header, ItemKind};
 use super::fragments::PartialPayloads;
+use super::low_bits::LowBits;
 use super::motion::{MotionKey, PositionDelta, Steps};
 use super::patches::Patches;
 use crate::channel::REORDER_WINDOW;
@@ -65,8 +67,8 @@ pub struct Snapshot {
 struct KnownEntity {
     tick: u64,
     class: ClassId,
-    /// The lists, maps and records that may differ from the class's.
-    containers: Vec<(FieldId, Value)>,
+    /// The values that an update may be relative to, where they differ from the class's.
+    bases: Vec<(FieldId, Value)>,
     last_key: Steps,
     /// An entity that left is remembered until no older update can still arrive.
     has_left: bool,
@@ -82,7 +84,8 @@ struct WaitingEvent {
 enum Update {
     Value(Value),
     MotionKey(MotionKey),
-    PositionDelta(PositionDelta, u32),
+    PositionDelta(LowBits),
+    BodyField(FieldBits),
     Array(ArrayUpdate),
     Patches(Patches),
 }
@@ -170,8 +173,8 @@ impl StateDecoder {
                 ItemKind::WidePositionDelta => {
                     self.read_position_delta(&mut reader, id, tick, PositionDelta::WIDE)?
                 }
-                ItemKind::Appear => self.read_appearance(&mut reader, id, tick, true)?,
-                ItemKind::AppearAsClass => self.read_appearance(&mut reader, id, tick, false)?,
+                ItemKind::BodyDelta => self.read_body_delta(&mut reader, id, tick)?,
+                ItemKind::Appear => self.read_appearance(&mut reader, id, tick)?,
                 ItemKind::OutOfView => self.leave(id, tick, packet, Absence::OutOfView),
                 ItemKind::Despawned => self.leave(id, tick, packet, Absence::Despawned),
             }
@@ -236,7 +239,7 @@ impl StateDecoder {
             let left = KnownEntity {
                 tick,
                 class: ClassId::EMPTY,
-                containers: Vec::new(),
+                bases: Vec::new(),
                 last_key: None,
                 has_left: true,
             };
@@ -248,25 +251,17 @@ impl StateDecoder {
         }
     }
 
-    fn read_appearance(
-        &mut self,
-        reader: &mut Reader,
-        id: EntityId,
-        tick: u64,
-        has_fields: bool,
-    ) -> Result<(), Malformed> {
+    fn read_appearance(&mut self, reader: &mut Reader, id: EntityId, tick: u64) -> Result<(), Malformed> {
         let class = ClassId(reader.below(self.schema.classes().len() as u64)? as u32);
         let owner = read_entity(reader)?;
-        let head = reader.below(1024)?;
-        let toggled = (0..head >> 1).map(|_| reader.byte().map(ComponentId)).collect::<Result<_, _>>()?;
+        let head = reader.below(2048)?;
+        let toggled = (0..head >> 2).map(|_| reader.byte().map(ComponentId)).collect::<Result<_, _>>()?;
         let allowed = self.schema.visible_to(if head & 1 == 1 { SeenBy::Owner } else { SeenBy::All });
         let components = self.schema.class(class).components().intersection(allowed).toggled(toggled);
-        let updates = if has_fields { self.read_fields(reader, tick)? } else { Vec::new() };
+        let updates = if head & 2 != 0 { self.read_fields(reader, tick)? } else { Vec::new() };
         if self.is_newer(id, tick) && !self.is_overtaken(id, tick, Some(class)) {
-            self.known.insert(
-                id,
-                KnownEntity { tick, class, containers: Vec::new(), last_key: None, has_left: false },
-            );
+            self.known
+                .insert(id, KnownEntity { tick, class, bases: Vec::new(), last_key: None, has_left: false });
             self.moving.remove(&id);
             self.note_update(id, class, tick);
             let values = updates
@@ -288,7 +283,19 @@ impl StateDecoder {
         let unread = reader.0.len();
         let low = delta.read(reader)?;
         self.bytes_by_component[usize::from(POSITION.component.0)] += (unread - reader.0.len()) as u64;
-        self.update(id, tick, [(POSITION, Update::PositionDelta(delta, low))])
+        self.update(id, tick, [(POSITION, Update::PositionDelta(low))])
+    }
+
+    fn read_body_delta(&mut self, reader: &mut Reader, id: EntityId, tick: u64) -> Result<(), Malformed> {
+        let unread = reader.0.len();
+        let (position, fields) = body_delta::read(reader)?;
+        self.bytes_by_component[usize::from(BODY.0)] += (unread - reader.0.len()) as u64;
+        let position = position.map(|low| (POSITION, Update::PositionDelta(low)));
+        let fields = BODY_FIELDS
+            .iter()
+            .zip(fields)
+            .filter_map(|(field, bits)| Some((field.id, Update::BodyField(bits?))));
+        self.update(id, tick, position.into_iter().chain(fields))
     }
 
     fn update(
@@ -337,15 +344,15 @@ impl StateDecoder {
         }
     }
 
-    /// The value that the next update of a container is applied to.
-    fn container(&mut self, id: EntityId, field: FieldId) -> &mut Value {
+    /// The value that the next update of a container or a body field is applied to.
+    fn base(&mut self, id: EntityId, field: FieldId) -> &mut Value {
         let known = self.known.get_mut(&id).expect("the entity has appeared");
-        let at = known.containers.iter().position(|(own, _)| *own == field).unwrap_or_else(|| {
+        let at = known.bases.iter().position(|(own, _)| *own == field).unwrap_or_else(|| {
             let initial = &self.schema.initial(known.class, field.component)[usize::from(field.index)];
-            known.containers.push((field, initial.clone()));
-            known.containers.len() - 1
+            known.bases.push((field, initial.clone()));
+            known.bases.len() - 1
         });
-        &mut known.containers[at].1
+        &mut known.bases[at].1
     }
 
     /// `known_tick` is the entity's tick before this update, unless it has just appeared.
@@ -357,14 +364,24 @@ impl StateDecoder {
         known_tick: Option<u64>,
     ) -> Result<Value, Malformed> {
         match update {
-            Update::Value(value) => Ok(value),
-            Update::PositionDelta(delta, low) => {
+            Update::Value(value) => {
+                if is_body_field(field) {
+                    *self.base(id, field) = value.clone();
+                }
+                Ok(value)
+            }
+            Update::BodyField(bits) => {
+                let value = self.base(id, field);
+                *value = bits.apply(field, value);
+                Ok(value.clone())
+            }
+            Update::PositionDelta(low) => {
                 let last = self
                     .known
                     .get(&id)
                     .and_then(|known| known.last_key)
                     .ok_or(Malformed("a position delta has no key before it"))?;
-                self.resolve(id, field, Update::MotionKey(delta.key(low, 0, last)), known_tick)
+                self.resolve(id, field, Update::MotionKey(MotionKey::nearest(low, last)), known_tick)
             }
             Update::MotionKey(key) => {
                 if let Some(known) = self.known.get_mut(&id) {
@@ -378,13 +395,13 @@ impl StateDecoder {
                 Ok(key.position_at(self.snapshot.tick).into())
             }
             Update::Array(update) => {
-                let value = self.container(id, field);
+                let value = self.base(id, field);
                 let Value::Items(old) = &*value else { unreachable!("{value:?} is no built-in list") };
                 *value = update.apply(old)?;
                 Ok(value.clone())
             }
             Update::Patches(patches) => {
-                let value = self.container(id, field);
+                let value = self.base(id, field);
                 patches.apply(value, known_tick)?;
                 Ok(value.clone())
             }

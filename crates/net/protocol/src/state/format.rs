@@ -9,8 +9,7 @@ use crate::wire::{Malformed, Reader, Write};
 pub(super) enum ItemKind {
     Update,
     Appear,
-    /// An `Appear` with no field that differs from the class.
-    AppearAsClass,
+    BodyDelta,
     OutOfView,
     Despawned,
     Event,
@@ -24,7 +23,7 @@ impl ItemKind {
     const ALL: [Self; 8] = [
         Self::Update,
         Self::Appear,
-        Self::AppearAsClass,
+        Self::BodyDelta,
         Self::OutOfView,
         Self::Despawned,
         Self::Event,

@@ -10,9 +10,10 @@
 //! commands = how many of the player's commands have been applied, up to the last predicted one
 //! item    = head ((the id minus the last item's) * 8 + kind), then
 //!           update:  field+
-//!           appear:  class  owner  count  component*  field*    the components and fields in which
-//!                                                               the entity differs from its class
+//!           appear:  class  owner  count * 4 + has_fields * 2 + is_owner  component*  field*
+//!                    the components and fields in which the entity differs from its class
 //!           delta:   the low 8 or 12 bits of a key at rest; the client's last key gives the other bits
+//!           body:    the low bits of a rigid body's position, rotation, velocity and spin
 //!           event:   age  origin  count  (id  age)*  kind  value*    it waits until these entities are that new
 //!           out of view, despawned: nothing
 //! field   = number * 4 + key * 2 + more, then a value, a built-in list's changes, patches or a movement key
@@ -24,9 +25,12 @@
 
 mod ack_table;
 mod arrays;
+mod bodies;
+mod body_delta;
 mod decoder;
 mod format;
 mod fragments;
+mod low_bits;
 mod motion;
 mod packer;
 mod patches;

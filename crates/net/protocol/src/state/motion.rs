@@ -11,14 +11,14 @@ use gaggle_world::limits;
 use glam::Vec2;
 
 use super::format::ItemKind;
+use super::low_bits::{LowBits, MAX_STEPS, Moved, from_steps, quantise};
+use crate::bits::{BitReader, BitWriter};
 use crate::wire::{Malformed, Reader, Write};
 
 /// How far, in pixels, a position that a client does not predict may be from the truth.
-const TOLERANCE: f32 = 1.0 / 16.0;
+pub(super) const TOLERANCE: f32 = 1.0 / 16.0;
 const POSITION_STEPS: f32 = 16.0;
 const VELOCITY_STEPS: f32 = 1024.0;
-/// Beyond this many steps, fixed-point saves nothing and the `f32` is sent as it is.
-const MAX_STEPS: f32 = 8_000_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct MotionKey {
@@ -31,6 +31,11 @@ pub(super) struct MotionKey {
 impl MotionKey {
     pub fn at_rest(tick: u64, position: Vec2) -> Self {
         Self { tick, position: quantise(position, POSITION_STEPS), velocity: Vec2::ZERO }
+    }
+
+    /// The key at rest that a delta stands for. Its tick does not matter.
+    pub fn nearest(low: LowBits, last: [i32; 2]) -> Self {
+        Self { tick: 0, position: from_steps(low.nearest(last), POSITION_STEPS), velocity: Vec2::ZERO }
     }
 
     pub fn steps(&self) -> Steps {
@@ -68,8 +73,7 @@ impl MotionKey {
 /// A key's position in whole steps, unless it is too far out to have them.
 pub(super) type Steps = Option<[i32; 2]>;
 
-/// A key at rest, compressed to the low bits of its steps. The bytes are the same for every viewer, who takes
-/// the position with those bits that is nearest to their last key.
+/// A key at rest, compressed to the low bits of its steps.
 #[derive(Clone, Copy)]
 pub(super) struct PositionDelta {
     pub item: ItemKind,
@@ -80,20 +84,18 @@ impl PositionDelta {
     pub const NARROW: Self = Self { item: ItemKind::PositionDelta, bits: 8 };
     pub const WIDE: Self = Self { item: ItemKind::WidePositionDelta, bits: 12 };
 
-    pub fn write(self, out: &mut Vec<u8>, steps: [i32; 2]) {
-        let [x, y] = steps.map(|axis| axis as u32 % (1 << self.bits));
-        out.extend_from_slice(&(x | y << self.bits).to_le_bytes()[..self.bits as usize / 4]);
+    pub fn that_fits(moved: Moved) -> Option<Self> {
+        [Self::NARROW, Self::WIDE].into_iter().find(|delta| moved.fits(delta.bits))
     }
 
-    pub fn read(self, reader: &mut Reader) -> Result<u32, Malformed> {
-        (0..self.bits / 4).try_fold(0, |low, at| Ok(low | u32::from(reader.byte()?) << (8 * at)))
+    pub fn write(self, out: &mut Vec<u8>, moved: Moved) {
+        let mut bits = BitWriter::new(out);
+        moved.write(&mut bits, self.bits, 2);
+        bits.finish();
     }
 
-    pub fn key(self, low: u32, tick: u64, [x, y]: [i32; 2]) -> MotionKey {
-        let unused = 32 - self.bits;
-        let axis =
-            |low: u32, last: i32| (last + ((low as i32 - last) << unused >> unused)) as f32 / POSITION_STEPS;
-        MotionKey { tick, position: Vec2::new(axis(low, x), axis(low >> self.bits, y)), velocity: Vec2::ZERO }
+    pub fn read(self, reader: &mut Reader) -> Result<LowBits, Malformed> {
+        LowBits::read(&mut BitReader::new(reader), self.bits, 2)
     }
 }
 
@@ -109,7 +111,7 @@ pub(super) struct Motion {
 }
 
 impl Motion {
-    const EARLIER_KEYS: usize = 32;
+    pub const EARLIER_KEYS: usize = 32;
 
     pub fn new(tick: u64, position: Vec2) -> Self {
         Self {
@@ -123,7 +125,13 @@ impl Motion {
     /// Updates the motion with the position `elapsed` ticks after the last snapshot. Returns whether that
     /// needed a new key.
     #[inline]
-    pub fn update_position(&mut self, tick: u64, elapsed: u64, position: Vec2) -> bool {
+    pub fn update_position(
+        &mut self,
+        tick: u64,
+        elapsed: u64,
+        position: Vec2,
+        is_accelerating: bool,
+    ) -> bool {
         let last = std::mem::replace(&mut self.last, position);
         let elapsed = elapsed.max(1) as u32 as f32;
         let velocity = (position - last) / elapsed;
@@ -138,35 +146,23 @@ impl Motion {
         self.key = MotionKey::at_rest(tick, position);
         // A velocity is worth its bytes only if it is likely to hold for the next snapshot.
         let is_steady = last_velocity.is_none_or(|last| last.distance(velocity) * elapsed <= TOLERANCE / 2.0);
-        if is_steady && velocity.abs().max_element() <= limits::TELEPORT {
+        if is_steady && !is_accelerating && velocity.abs().max_element() <= limits::TELEPORT {
             self.key.velocity = quantise(velocity, VELOCITY_STEPS);
         }
         true
     }
 
-    /// The key as a delta, if that is unambiguous for a viewer who has acked `baseline`.
-    pub fn delta(&self, baseline: u64) -> Option<(PositionDelta, [i32; 2])> {
-        let steps @ [x, y] = self.key.steps().filter(|_| !self.key.moves())?;
-        let mut farthest = 0;
+    /// How far a key at rest is from those that a viewer who has acked `baseline` may hold, if that is known.
+    pub fn moved_since(&self, baseline: u64) -> Option<Moved> {
+        let mut moved = Moved::to(self.key.steps().filter(|_| !self.key.moves())?);
         for &(tick, earlier) in &self.earlier {
-            let [earlier_x, earlier_y] = earlier?;
-            farthest = farthest.max(x.abs_diff(earlier_x)).max(y.abs_diff(earlier_y));
+            moved.include(earlier?);
             if tick <= baseline {
-                let delta = [PositionDelta::NARROW, PositionDelta::WIDE]
-                    .into_iter()
-                    .find(|delta| farthest < 1 << (delta.bits - 1))?;
-                return Some((delta, steps));
+                return Some(moved);
             }
         }
         None
     }
-}
-
-fn quantise(vector: Vec2, steps: f32) -> Vec2 {
-    vector.map(|axis| match axis * steps {
-        scaled if scaled.abs() < MAX_STEPS => (scaled + 0.5f32.copysign(scaled)) as i32 as f32 / steps,
-        _ => axis,
-    })
 }
 
 fn write_fixed(out: &mut Vec<u8>, vector: Vec2, steps: f32) {

@@ -30,6 +30,8 @@ pub struct Publisher {
     /// The entities whose key says that they move, which is wrong as soon as they stop.
     moving: Vec<Slot>,
     spare: Vec<Slot>,
+    /// The bodies whose values may be rounded, which must be made exact as soon as they stop changing.
+    unsettled: Vec<Slot>,
     previous_tick: u64,
     bytes: Vec<u8>,
     /// Scratch space, which all replicas share so that it stays in the CPU cache.
@@ -45,6 +47,7 @@ impl Publisher {
             fresh: SlotSet::default(),
             moving: Vec::new(),
             spare: Vec::new(),
+            unsettled: Vec::new(),
             previous_tick: 0,
             bytes: Vec::new(),
             packer: Packer::default(),
@@ -56,13 +59,18 @@ impl Publisher {
     pub fn publish(&mut self, world: &World) {
         self.fresh.clear();
         self.bytes.clear();
-        for &slot in world.changed().as_slice() {
+        let mut settled = std::mem::take(&mut self.unsettled);
+        settled.retain(|&slot| !world.changed().contains(slot));
+        for &slot in world.changed().as_slice().iter().chain(&settled) {
             let Some(all) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot)) else {
                 continue;
             };
             for Published { record, .. } in all.iter_mut().flatten().map(Box::as_mut) {
                 record.refresh(world, slot);
                 record.is_extrapolated = record.is_exact && world.follows_extrapolation(slot);
+                if record.body.as_ref().is_some_and(|body| body.is_changing()) {
+                    self.unsettled.push(slot);
+                }
             }
             if all[ViewerKind::Public as usize]
                 .as_ref()
@@ -103,7 +111,13 @@ impl Publisher {
         }
         let Some(Published { record, .. }) = public.as_deref_mut() else { return };
         if let Some((motion, position)) = record.motion.as_mut().zip(world.position(slot)) {
-            let has_new_key = motion.update_position(world.tick, world.tick - self.previous_tick, position);
+            let is_accelerating = record.body.as_ref().is_some_and(|body| body.is_accelerating());
+            let has_new_key = motion.update_position(
+                world.tick,
+                world.tick - self.previous_tick,
+                position,
+                is_accelerating,
+            );
             if motion.key.moves() {
                 self.moving.push(slot);
             }

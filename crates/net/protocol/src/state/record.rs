@@ -4,8 +4,10 @@ use gaggle_world::builtin::{PARENT, POSITION};
 use gaggle_world::{ClassId, ComponentSet, EntityId, FieldId, Slot, Type, Value, World};
 
 use super::arrays;
+use super::bodies::BodyRecord;
+use super::body_delta::is_body_field;
 use super::format::{FieldNumbers, ItemKind};
-use super::motion::Motion;
+use super::motion::{Motion, PositionDelta};
 use super::patches::{self, PatchLog};
 use crate::ViewerKind;
 use crate::values::{write_entity, write_value};
@@ -59,6 +61,8 @@ pub(super) struct EntityRecord {
     pub has_parent: bool,
     /// The position, unless it is exact and so among the entries.
     pub motion: Option<Motion>,
+    /// For a rigid body that is not exact.
+    pub body: Option<Box<BodyRecord>>,
     entries: Vec<FieldRecord>,
     changes: Vec<FieldChange>,
 }
@@ -89,6 +93,7 @@ impl EntityRecord {
             is_exact,
             is_extrapolated: false,
             has_parent: world.has(slot, PARENT),
+            body: motion.as_ref().and_then(|_| BodyRecord::new(world, slot)).map(Box::new),
             motion,
             entries,
             changes,
@@ -117,8 +122,12 @@ impl EntityRecord {
             *self = Self { motion: renewed.motion.map(|fresh| motion.unwrap_or(fresh)), ..renewed };
             return;
         }
+        if let Some(body) = &mut self.body {
+            body.refresh(world, slot);
+        }
         for (entry, change) in self.entries.iter_mut().zip(&mut self.changes) {
-            let value = world.value(slot, entry.field).expect("the shape is unchanged");
+            let rounded = self.body.as_ref().and_then(|body| body.value(entry.field));
+            let value = rounded.or_else(|| world.value(slot, entry.field)).expect("the shape is unchanged");
             if !entry.update(world, value, self.shaped_at) {
                 continue;
             }
@@ -175,11 +184,8 @@ impl EntityRecord {
     ) -> ItemKind {
         let schema = world.schema();
         let has_only_moved = baseline.filter(|&baseline| self.entries_changed_at <= baseline);
-        if let Some((delta, steps)) =
-            has_only_moved.and_then(|baseline| self.motion.as_ref()?.delta(baseline))
-        {
-            delta.write(out, steps);
-            return delta.item;
+        if let Some(item) = baseline.and_then(|baseline| self.write_delta(out, baseline)) {
+            return item;
         }
         let is_changed = |change: &FieldChange| {
             baseline.map_or(!change.is_class_default, |baseline| change.changed_at > baseline)
@@ -197,18 +203,15 @@ impl EntityRecord {
             .map(|motion| motion.key)
             .filter(|key| baseline.is_none_or(|at| key.tick > at));
 
-        let item = match baseline {
-            Some(_) => ItemKind::Update,
-            None if key.is_some() || entries.peek().is_some() => ItemKind::Appear,
-            None => ItemKind::AppearAsClass,
-        };
         if baseline.is_none() {
             out.uint(self.shape.class.0.into());
             write_entity(out, self.shape.owner);
             let class_components =
                 schema.class(self.shape.class).components().intersection(self.viewer.allowed(world));
             let toggled = class_components.toggled(self.shape.components);
-            out.uint((toggled.len() as u64) << 1 | u64::from(self.viewer == ViewerKind::Owner));
+            let has_fields = key.is_some() || entries.peek().is_some();
+            let flags = u64::from(has_fields) << 1 | u64::from(self.viewer == ViewerKind::Owner);
+            out.uint((toggled.len() as u64) << 2 | flags);
             out.extend(toggled.iter().map(|component| component.0));
         }
         if let Some(key) = key {
@@ -219,7 +222,26 @@ impl EntityRecord {
             out.uint(numbers.tag(entry.field) | u64::from(entries.peek().is_some()));
             entry.write(out, world, baseline);
         }
-        item
+        if baseline.is_some() { ItemKind::Update } else { ItemKind::Appear }
+    }
+
+    /// Writes the changes as low bits, if they are all of the kinds that allow it.
+    fn write_delta(&self, out: &mut Vec<u8>, baseline: u64) -> Option<ItemKind> {
+        let motion = self.motion.as_ref()?;
+        if self.entries_changed_at <= baseline {
+            let moved = motion.moved_since(baseline)?;
+            let delta = PositionDelta::that_fits(moved)?;
+            delta.write(out, moved);
+            return Some(delta.item);
+        }
+        let body = self.body.as_ref()?;
+        let mut changed =
+            self.changes.iter().zip(&self.entries).filter(|(change, _)| change.changed_at > baseline);
+        changed
+            .all(|(_, entry)| is_body_field(entry.field))
+            .then(|| body.delta(motion, baseline))??
+            .write(out);
+        Some(ItemKind::BodyDelta)
     }
 }
 

@@ -196,7 +196,17 @@ fn a_shutdown_tells_the_players() {
 fn no_damaged_packet_panics_either_side() {
     let talk = "each_tick('talk', function() send.Say({ text = 'héllo' }) end) on.Vanished(print)";
     let shared = "rule('shoot', { 'Stats', 'Input' }, function(e) e.Stats.long = time.tick % 9; if time.tick % 9 == 0 then world.spawn('chest') end end)";
-    let game = game(&[("server/chaos.luau", CHAOS), ("client/it.luau", talk), ("shared/it.luau", shared)]);
+    let packed = "on.SceneStarted(function() world.spawn('ball') world.spawn('pit') end)
+        rule('stir', { 'Body' }, function(e) e.Body.velocity += vec2(1.3, 0.1) e.Body.spin += 0.3 end)
+        rule('flicker', { 'Tilemap' }, function(e) for at = 0, 99 do tiles.set(e, vec2(at % 16, at // 16), math.random(0, 1)) end end)";
+    let game = game(&[
+        ("classes/ball.toml", "Transform = {}\nCollider = {}\nBody = {}"),
+        ("classes/pit.toml", "Transform = {}\nTilemap.source = 'a.png'"),
+        ("server/chaos.luau", CHAOS),
+        ("server/packed.luau", packed),
+        ("client/it.luau", talk),
+        ("shared/it.luau", shared),
+    ]);
     let runs = std::env::var("GAGGLE_FUZZ_RUNS").map_or(400, |runs| runs.parse().unwrap());
     let mut ended = 0;
     for seed in 0..runs {

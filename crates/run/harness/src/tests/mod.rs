@@ -12,6 +12,7 @@ mod maps;
 mod memory;
 mod online;
 mod overlays;
+mod packing;
 mod physics;
 mod prediction;
 mod presses;

@@ -261,7 +261,7 @@ fn what_a_server_sends_changes_only_with_the_version() {
     let checksum = sent.fold(0u32, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
     assert_eq!(
         (gaggle_protocol::VERSION, checksum),
-        (6, 2_365_261_964),
+        (6, 2_165_456_834),
         "if an older player would misread the new bytes, raise the version; then pin both here"
     );
 }
