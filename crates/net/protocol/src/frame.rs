@@ -5,7 +5,7 @@ use gaggle_world::builtin::{INPUT, PARENT, PLAYER, PREDICTORS_COMPONENTS};
 use gaggle_world::{ComponentSet, EntityId, Event, FieldId, SeenBy, Slot, SlotBits, World};
 use glam::Vec2;
 
-use crate::prefetch::prefetch;
+use crate::prefetch::{MAX_PREFETCHES, prefetch, prefetch_end};
 
 /// What a player is to an entity, which decides how much of it they see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +85,8 @@ pub struct Frame {
     wanted: SlotBits,
     visible: SlotBits,
     len: usize,
+    /// The calls of `show` and `hide` that are not in `wanted` yet. They wait so that their bits can be prefetched.
+    requests: Vec<(Slot, bool)>,
     /// The entities whose visibility `seal` has to decide again.
     touched: Vec<Slot>,
     entered: Vec<Slot>,
@@ -107,6 +109,7 @@ impl Frame {
             wanted: SlotBits::default(),
             visible: SlotBits::default(),
             len: 0,
+            requests: Vec::new(),
             touched: vec![Slot::RESOURCES, player_slot],
             entered: Vec::new(),
             left: Vec::new(),
@@ -133,24 +136,42 @@ impl Frame {
 
     #[inline]
     pub fn show(&mut self, slot: Slot) {
-        self.set_wanted(slot, true);
+        self.requests.push((slot, true));
     }
 
     #[inline]
     pub fn hide(&mut self, slot: Slot) {
-        self.set_wanted(slot, false);
+        self.requests.push((slot, false));
     }
 
+    fn apply_requests(&mut self) {
+        for (slot, is_wanted) in self.requests.drain(..) {
+            if self.wanted.set(slot, is_wanted) {
+                self.touched.push(slot);
+            }
+        }
+    }
+
+    /// Brings the frame into the CPU cache.
     #[inline]
-    fn set_wanted(&mut self, slot: Slot, is_wanted: bool) {
-        prefetch(Some(&self.visible.contains(slot)));
-        if self.wanted.set(slot, is_wanted) {
-            self.touched.push(slot);
+    pub fn prefetch(&self) {
+        prefetch(Some(&(self.center, self.chunks.revision, self.events.len(), self.entered.len(), self.len)));
+    }
+
+    /// Prefetches what `seal` needs.
+    #[inline]
+    pub fn prefetch_for_sealing(&mut self) {
+        for list in [&mut self.touched, &mut self.entered, &mut self.left] {
+            prefetch_end(list);
+        }
+        for &(slot, _) in self.requests.iter().take(MAX_PREFETCHES) {
+            prefetch(Some(&(self.wanted.contains(slot), self.visible.contains(slot))));
         }
     }
 
     /// Hides everything, for a framing that starts afresh in each snapshot.
     pub fn clear(&mut self) {
+        self.apply_requests();
         self.touched.extend(std::mem::take(&mut self.wanted).iter());
     }
 
@@ -192,6 +213,7 @@ impl Frame {
         reviewed: &[Slot],
         forced: impl Fn(Slot) -> Option<bool>,
     ) {
+        self.apply_requests();
         for &slot in dead {
             self.wanted.set(slot, false);
             if self.visible.set(slot, false) {

@@ -24,6 +24,7 @@ pub use frame::{Absence, EventDelivery, Frame, FramedChunks, ViewerKind};
 pub use input::{ActionValue, ClientReport, InputPacket, InputQueue, InputReader, InputSample, PressSeries};
 pub use link::{LinkConditions, MemoryLink, SimulatedLink};
 pub use message::{ClientMessage, Identity, ServerMessage, TIMEOUT, VERSION, Welcome};
+pub use prefetch::{PREFETCH_BATCH, prefetch};
 pub use queue::Queue;
 pub use rate_limiter::RateLimiter;
 pub use state::{Change, ClockReport, EntityState, Publisher, Replica, Snapshot, StateDecoder};

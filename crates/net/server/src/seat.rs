@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use gaggle_protocol::{
     ClientMessage, Frame, Identity, InputQueue, MAX_PACKET, Malformed, PacketChannel, RateLimiter,
-    ServerMessage, TIMEOUT, VERSION,
+    ServerMessage, TIMEOUT, VERSION, prefetch,
 };
 use gaggle_world::{Event, MessageKind, Migration, Schema, World};
 
@@ -149,6 +149,13 @@ impl Seat {
 
     fn end_as_malformed(&mut self, error: Malformed) {
         self.end(&format!("the server could not understand this client: {error}"));
+    }
+
+    /// Brings what `decode_inbox` reads into the CPU cache.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(self.inbox.first().and_then(|arrived| arrived.packet.first()));
+        self.channel.prefetch();
     }
 
     pub fn decode_inbox(

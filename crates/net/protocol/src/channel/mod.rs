@@ -21,7 +21,7 @@ pub(crate) use acks::REORDER_WINDOW;
 use acks::ReceivedPackets;
 use stream::{StreamReceiver, StreamSender};
 
-use crate::prefetch::prefetch;
+use crate::prefetch::{prefetch, prefetch_end};
 use crate::wire::{Malformed, Reader, Write};
 
 /// Fits a WebTransport datagram on any path.
@@ -208,10 +208,20 @@ impl PacketChannel {
         }
     }
 
+    /// Brings what sending and receiving use into the CPU cache.
     #[inline]
-    pub(crate) fn prefetch(&self) {
+    pub fn prefetch(&self) {
+        prefetch(self.sent.back().map(|sent| &sent.state));
         prefetch(self.receipts.front());
         self.received.prefetch();
+    }
+
+    /// Also prefetches the place of the next packet.
+    #[inline]
+    pub fn prefetch_for_sending(&mut self) {
+        self.prefetch();
+        prefetch_end(&mut self.outgoing);
+        prefetch_end(&mut self.outgoing_ends);
     }
 
     pub fn poll_receipt(&mut self) -> Option<Receipt> {

@@ -6,9 +6,10 @@ use std::hash::BuildHasher;
 use gaggle_world::{EntityId, Slot, World};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::publisher::Publisher;
-use crate::prefetch::prefetch;
+use crate::prefetch::{MAX_PREFETCHES, prefetch, prefetch_end};
 use crate::{Absence, Frame, PacketChannel, Receipt, ViewerKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -108,6 +109,9 @@ pub(super) struct AckTable {
     foreign: Vec<(u32, u64)>,
     /// The entries to send. An exact one stays here until it is acknowledged.
     pub due: Vec<u32>,
+    /// The entries that may have changed in this snapshot, if `has_searched`.
+    found: SmallVec<[u32; 6]>,
+    has_searched: bool,
     packets: SentBatches,
     messages: SentBatches,
 }
@@ -134,29 +138,69 @@ impl AckTable {
         self.messages.push(end_offset, 0, tick, entries);
     }
 
-    /// Prefetches what a snapshot is sure to need, as far as the cache has room for it.
-    pub fn prefetch(&self, world: &World, publisher: &Publisher, frame: &Frame) {
-        const MAX_PREFETCHES: usize = 64;
+    #[inline]
+    pub fn prefetch_lists(&mut self) {
         const SLOTS_IN_A_LINE: usize = 16;
         prefetch(self.packets.batches.front().map(|batch| &batch.tick));
         prefetch(self.packets.entries.front());
-        prefetch(self.due.first());
+        prefetch_end(&mut self.due);
         prefetch(self.free.last());
         prefetch(self.owned.first());
         for slot in self.slots.iter().step_by(SLOTS_IN_A_LINE).take(MAX_PREFETCHES) {
             prefetch(Some(slot));
         }
-        let crossed = || frame.left().iter().chain(frame.entered()).take(MAX_PREFETCHES);
-        for &slot in crossed() {
-            publisher.prefetch(slot);
-        }
-        let awaited = self.packets.entries.iter().chain(self.free.last()).take(MAX_PREFETCHES);
-        for &index in awaited {
+    }
+
+    /// Prefetches the entries and the records that a snapshot is sure to need.
+    #[inline]
+    pub fn prefetch_entries(&self, publisher: &Publisher, frame: &Frame) {
+        for &index in self.packets.entries.iter().take(MAX_PREFETCHES).chain(self.free.last()) {
             prefetch(Some(&self.entries[index as usize].since));
         }
-        for &slot in crossed() {
-            prefetch(self.index_of(world.id(slot)).as_ref());
+        for &index in self.found.iter().take(MAX_PREFETCHES) {
+            prefetch(Some(&self.entries[index as usize].since));
+            publisher.prefetch(self.slots[index as usize], ViewerKind::Public);
         }
+        for &slot in crossed(frame) {
+            publisher.prefetch(slot, ViewerKind::Public);
+        }
+        publisher.prefetch(frame.player_slot(), ViewerKind::Owner);
+    }
+
+    #[inline]
+    pub fn prefetch_lookups(&self, world: &World, frame: &Frame) {
+        for &slot in crossed(frame) {
+            // Accepting the first candidate saves a branch on its entry, which has not arrived yet.
+            let candidate = self.by_id.find(hash(world.id(slot)), |_| true);
+            prefetch(candidate.map(|&index| &self.entries[index as usize].since));
+        }
+    }
+
+    /// Finds the entries whose public record has changed, unless that is done for this snapshot.
+    pub fn search_for_changes(&mut self, world: &World, publisher: &mut Publisher, frame: &Frame) {
+        if std::mem::replace(&mut self.has_searched, true) {
+            return;
+        }
+        // Search the shorter list, so that the cost depends on what changed and who sees it.
+        let mut found = std::mem::take(&mut publisher.found);
+        found.resize(found.len().max(self.slots.len()), 0);
+        let fresh = publisher.fresh();
+        let mut count = 0;
+        if fresh.as_slice().len() * 4 < self.slots.len() {
+            let seen = fresh.as_slice().iter().filter(|&&slot| frame.contains(slot));
+            for index in seen.filter_map(|&slot| self.index_of(world.id(slot))) {
+                found[count] = index;
+                count += 1;
+            }
+        } else {
+            // This loop has no branch, since every match would be a misprediction.
+            for (index, &slot) in (0..).zip(&self.slots) {
+                found[count] = index;
+                count += usize::from(fresh.contains(slot));
+            }
+        }
+        self.found.extend_from_slice(&found[..count]);
+        publisher.found = found;
     }
 
     pub fn read_receipts(&mut self, channel: &mut PacketChannel) {
@@ -238,30 +282,13 @@ impl AckTable {
             let why = if world.is_alive(slot) { Absence::OutOfView } else { Absence::Despawned };
             self.set_presence(world, publisher, frame, slot, Presence::Absent(why));
         }
-        // Search the shorter list, so that the cost depends on what changed and who sees it.
-        let mut found = std::mem::take(&mut publisher.found);
-        let fresh = publisher.fresh();
-        if fresh.as_slice().len() * 4 < self.slots.len() {
-            let seen = fresh.as_slice().iter().filter(|&&slot| frame.contains(slot));
-            found.extend(seen.filter_map(|&slot| self.index_of(world.id(slot))));
-        } else {
-            // This loop has no branch, since every match would be a misprediction.
-            found.resize(self.slots.len(), 0);
-            let count = (0..).zip(&self.slots).fold(0, |count, (index, &slot)| {
-                found[count] = index;
-                count + usize::from(fresh.contains(slot))
-            });
-            found.truncate(count);
+        self.search_for_changes(world, publisher, frame);
+        self.found.extend_from_slice(&self.owned);
+        for at in 0..self.found.len() {
+            self.check(world, publisher, frame, self.found[at]);
         }
-        found.extend(&self.owned);
-        for &index in &found {
-            prefetch(Some(&self.entries[index as usize].since));
-            publisher.prefetch(self.slots[index as usize]);
-        }
-        for index in found.drain(..) {
-            self.check(world, publisher, frame, index);
-        }
-        publisher.found = found;
+        self.found.clear();
+        self.has_searched = false;
         for &slot in frame.entered() {
             self.set_presence(world, publisher, frame, slot, Presence::Seen(frame.viewer_kind(world, slot)));
         }
@@ -367,6 +394,11 @@ impl AckTable {
         self.by_id.insert_unique(hash(id), index, |&index| hash(self.entries[index as usize].id));
         index
     }
+}
+
+#[inline]
+fn crossed(frame: &Frame) -> impl Iterator<Item = &Slot> {
+    frame.left().iter().chain(frame.entered()).take(MAX_PREFETCHES)
 }
 
 #[inline]

@@ -78,7 +78,7 @@ impl BodyRecord {
 
     /// All that has changed after `baseline`, if a delta can hold it.
     pub fn delta(&self, motion: &Motion, baseline: u64) -> Option<BodyDelta> {
-        let position = if motion.key.tick > baseline { Some(motion.moved_since(baseline)?) } else { None };
+        let position = if motion.key().tick > baseline { Some(motion.moved_since(baseline)?) } else { None };
         let held = self.earlier.range(..=self.earlier.iter().position(|&(tick, _)| tick <= baseline)?);
         let mut fields = [None; 3];
         for (at, field) in BODY_FIELDS.iter().enumerate() {

@@ -99,13 +99,41 @@ impl PositionDelta {
     }
 }
 
-/// The server's view of one entity's movement.
-#[derive(Clone)]
-pub(super) struct Motion {
+/// All that is needed to tell whether an entity still follows its key.
+#[derive(Clone, Copy)]
+pub(super) struct Track {
     pub key: MotionKey,
     /// The true position and velocity at the last snapshot.
     last: Vec2,
     last_velocity: Option<Vec2>,
+}
+
+impl Track {
+    /// Takes the position `elapsed` ticks after the last snapshot, unless that needs a new key. Returns whether it has.
+    #[inline]
+    pub fn follow(&mut self, tick: u64, elapsed: f32, position: Vec2) -> bool {
+        // Within 1/16 px as a distance, and not only along each axis.
+        let is_close = self.key.position_at(tick).distance_squared(position) <= TOLERANCE * TOLERANCE;
+        let follows = is_close && (position != self.last || !self.key.moves());
+        if follows {
+            self.advance(elapsed, position);
+        }
+        follows
+    }
+
+    /// Returns the velocity.
+    #[inline]
+    fn advance(&mut self, elapsed: f32, position: Vec2) -> Vec2 {
+        let last = std::mem::replace(&mut self.last, position);
+        *self.last_velocity.insert((position - last) / elapsed)
+    }
+}
+
+/// The server's view of one entity's movement.
+#[derive(Clone)]
+pub(super) struct Motion {
+    /// While the key moves, the rest of it is out of date, because the publisher follows a copy.
+    pub track: Track,
     /// The keys before this one, newest first. A viewer may hold any since its last ack.
     earlier: VecDeque<(u64, Steps)>,
 }
@@ -114,12 +142,13 @@ impl Motion {
     pub const EARLIER_KEYS: usize = 32;
 
     pub fn new(tick: u64, position: Vec2) -> Self {
-        Self {
-            key: MotionKey::at_rest(tick, position),
-            last: position,
-            last_velocity: None,
-            earlier: VecDeque::new(),
-        }
+        let track = Track { key: MotionKey::at_rest(tick, position), last: position, last_velocity: None };
+        Self { track, earlier: VecDeque::new() }
+    }
+
+    #[inline]
+    pub fn key(&self) -> MotionKey {
+        self.track.key
     }
 
     /// Updates the motion with the position `elapsed` ticks after the last snapshot. Returns whether that
@@ -128,33 +157,29 @@ impl Motion {
     pub fn update_position(
         &mut self,
         tick: u64,
-        elapsed: u64,
+        elapsed: f32,
         position: Vec2,
         is_accelerating: bool,
     ) -> bool {
-        let last = std::mem::replace(&mut self.last, position);
-        let elapsed = elapsed.max(1) as u32 as f32;
-        let velocity = (position - last) / elapsed;
-        let last_velocity = self.last_velocity.replace(velocity);
-        // Within 1/16 px as a distance, and not only along each axis.
-        let is_close = self.key.position_at(tick).distance_squared(position) <= TOLERANCE * TOLERANCE;
-        if is_close && (position != last || !self.key.moves()) {
+        if self.track.follow(tick, elapsed, position) {
             return false;
         }
+        let last_velocity = self.track.last_velocity;
+        let velocity = self.track.advance(elapsed, position);
         self.earlier.truncate(Self::EARLIER_KEYS - 1);
-        self.earlier.push_front((self.key.tick, self.key.steps()));
-        self.key = MotionKey::at_rest(tick, position);
+        self.earlier.push_front((self.track.key.tick, self.track.key.steps()));
+        self.track.key = MotionKey::at_rest(tick, position);
         // A velocity is worth its bytes only if it is likely to hold for the next snapshot.
         let is_steady = last_velocity.is_none_or(|last| last.distance(velocity) * elapsed <= TOLERANCE / 2.0);
         if is_steady && !is_accelerating && velocity.abs().max_element() <= limits::TELEPORT {
-            self.key.velocity = quantise(velocity, VELOCITY_STEPS);
+            self.track.key.velocity = quantise(velocity, VELOCITY_STEPS);
         }
         true
     }
 
     /// How far a key at rest is from those that a viewer who has acked `baseline` may hold, if that is known.
     pub fn moved_since(&self, baseline: u64) -> Option<Moved> {
-        let mut moved = Moved::to(self.key.steps().filter(|_| !self.key.moves())?);
+        let mut moved = Moved::to(self.track.key.steps().filter(|_| !self.track.key.moves())?);
         for &(tick, earlier) in &self.earlier {
             moved.include(earlier?);
             if tick <= baseline {

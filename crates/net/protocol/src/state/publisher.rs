@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use gaggle_world::{Schema, Slot, SlotSet, World};
+use gaggle_world::{Schema, Slot, SlotBits, SlotSet, World};
 use smallvec::SmallVec;
 
 use super::format::{FieldNumbers, ItemKind};
+use super::motion::Track;
 use super::packer::Packer;
 use super::record::EntityRecord;
 use crate::ViewerKind;
-use crate::prefetch::prefetch;
+use crate::prefetch::{PREFETCH_BATCH, prefetch};
 
 struct Published {
     record: EntityRecord,
@@ -27,9 +28,13 @@ pub struct Publisher {
     published: Vec<[Option<Box<Published>>; 3]>,
     /// The entities whose public record changed in this snapshot.
     fresh: SlotSet,
-    /// The entities whose key says that they move, which is wrong as soon as they stop.
-    moving: Vec<Slot>,
-    spare: Vec<Slot>,
+    /// The entities whose key says that they move, which is wrong as soon as they stop. Most follow their key, and
+    /// their copy here shows that without a visit to their record.
+    moving: Vec<(Slot, Track)>,
+    /// Those of `moving` whose record still exists.
+    is_moving: SlotBits,
+    /// The entities that have a record besides the public one.
+    has_private_record: SlotBits,
     /// The bodies whose values may be rounded, which must be made exact as soon as they stop changing.
     unsettled: Vec<Slot>,
     previous_tick: u64,
@@ -46,7 +51,8 @@ impl Publisher {
             published: Vec::new(),
             fresh: SlotSet::default(),
             moving: Vec::new(),
-            spare: Vec::new(),
+            is_moving: SlotBits::default(),
+            has_private_record: SlotBits::default(),
             unsettled: Vec::new(),
             previous_tick: 0,
             bytes: Vec::new(),
@@ -61,65 +67,98 @@ impl Publisher {
         self.bytes.clear();
         let mut settled = std::mem::take(&mut self.unsettled);
         settled.retain(|&slot| !world.changed().contains(slot));
-        for &slot in world.changed().as_slice().iter().chain(&settled) {
-            let Some(all) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot)) else {
-                continue;
-            };
-            for Published { record, .. } in all.iter_mut().flatten().map(Box::as_mut) {
-                record.refresh(world, slot);
-                record.is_extrapolated = record.is_exact && world.follows_extrapolation(slot);
-                if record.body.as_ref().is_some_and(|body| body.is_changing()) {
-                    self.unsettled.push(slot);
+        for batch in world.changed().as_slice().chunks(PREFETCH_BATCH).chain(settled.chunks(PREFETCH_BATCH)) {
+            for slot in batch {
+                for published in self.published.get(slot.index()).into_iter().flatten().flatten() {
+                    published.record.prefetch_entries();
                 }
             }
-            if all[ViewerKind::Public as usize]
-                .as_ref()
-                .is_some_and(|public| public.record.has_news(world.tick))
-            {
-                self.fresh.insert(slot);
+            for &slot in batch {
+                self.refresh(world, slot);
             }
         }
-        let mut was_moving = std::mem::replace(&mut self.moving, std::mem::take(&mut self.spare));
-        let not_displaced = |slot: &&Slot| !world.displaced().contains(**slot);
-        // Adding a Transform moves an entity without a write to its position.
-        let reshaped = world.reshaped().as_slice().iter().filter(not_displaced);
-        let stopped =
-            was_moving.iter().filter(not_displaced).filter(|&&slot| !world.reshaped().contains(slot));
-        for &slot in world.displaced().as_slice().iter().chain(reshaped).chain(stopped) {
-            self.update_position(world, slot);
-        }
+        self.update_positions(world);
         for slot in world.departed() {
             for published in self.published.get_mut(slot.index()).into_iter().flatten().flatten() {
                 published.record.mark_departed(world.tick);
                 self.fresh.insert(slot);
             }
         }
-        was_moving.clear();
-        self.spare = was_moving;
         self.previous_tick = world.tick;
     }
 
-    #[inline]
-    fn update_position(&mut self, world: &World, slot: Slot) {
-        let Some([public, exact @ ..]) =
-            self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot))
-        else {
+    fn refresh(&mut self, world: &World, slot: Slot) {
+        let Some(all) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot)) else {
             return;
         };
-        for published in exact.iter_mut().flatten() {
-            published.record.refresh_position(world, slot);
+        for Published { record, .. } in all.iter_mut().flatten().map(Box::as_mut) {
+            record.refresh(world, slot);
+            record.is_extrapolated = record.is_exact && world.follows_extrapolation(slot);
+            if record.body.as_ref().is_some_and(|body| body.is_changing()) {
+                self.unsettled.push(slot);
+            }
         }
+        if all[ViewerKind::Public as usize].as_ref().is_some_and(|public| public.record.has_news(world.tick))
+        {
+            self.fresh.insert(slot);
+        }
+    }
+
+    fn update_positions(&mut self, world: &World) {
+        let elapsed = (world.tick - self.previous_tick).max(1) as f32;
+        let (displaced, reshaped) = (world.displaced(), world.reshaped());
+        let mut stopped = Vec::new();
+        self.moving.retain_mut(|&mut (slot, ref mut track)| {
+            if !self.is_moving.contains(slot) {
+                return false;
+            }
+            let position = world.position(slot).filter(|_| !reshaped.contains(slot));
+            if position.is_some_and(|position| track.follow(world.tick, elapsed, position)) {
+                return true;
+            }
+            self.is_moving.set(slot, false);
+            let public = self.published[slot.index()][ViewerKind::Public as usize].as_mut();
+            if let Some(motion) = public.and_then(|public| public.record.motion.as_mut()) {
+                motion.track = *track;
+            }
+            stopped.extend((!displaced.contains(slot) && !reshaped.contains(slot)).then_some(slot));
+            false
+        });
+        // Adding a Transform moves an entity without a write to its position.
+        let only_reshaped = reshaped.as_slice().iter().filter(|&&slot| !displaced.contains(slot));
+        let mut private = Vec::new();
+        for &slot in displaced.as_slice().iter().chain(only_reshaped).chain(&stopped) {
+            if !self.is_moving.contains(slot) {
+                self.update_public_position(world, slot, elapsed);
+            }
+            private.extend(self.has_private_record.contains(slot).then_some(slot));
+        }
+        for batch in private.chunks(PREFETCH_BATCH) {
+            for slot in batch {
+                for published in self.published[slot.index()][1..].iter().flatten() {
+                    published.record.prefetch_position();
+                }
+            }
+            for &slot in batch.iter().filter(|&&slot| world.is_alive(slot)) {
+                for published in self.published[slot.index()][1..].iter_mut().flatten() {
+                    published.record.refresh_position(world, slot);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn update_public_position(&mut self, world: &World, slot: Slot, elapsed: f32) {
+        let Some([public, ..]) = self.published.get_mut(slot.index()).filter(|_| world.is_alive(slot)) else {
+            return;
+        };
         let Some(Published { record, .. }) = public.as_deref_mut() else { return };
         if let Some((motion, position)) = record.motion.as_mut().zip(world.position(slot)) {
             let is_accelerating = record.body.as_ref().is_some_and(|body| body.is_accelerating());
-            let has_new_key = motion.update_position(
-                world.tick,
-                world.tick - self.previous_tick,
-                position,
-                is_accelerating,
-            );
-            if motion.key.moves() {
-                self.moving.push(slot);
+            let has_new_key = motion.update_position(world.tick, elapsed, position, is_accelerating);
+            if motion.key().moves() {
+                self.moving.push((slot, motion.track));
+                self.is_moving.set(slot, true);
             }
             if has_new_key {
                 record.mark_changed(world.tick);
@@ -137,12 +176,14 @@ impl Publisher {
     }
 
     #[inline]
-    pub(super) fn prefetch(&self, slot: Slot) {
-        if let Some([Some(public), ..]) = self.published.get(slot.index()) {
-            prefetch(Some(&public.viewers));
-            prefetch(Some(&public.record.changed_at));
-            prefetch(public.whole.as_ref().map(|(tick, ..)| tick));
-            prefetch(public.update.as_ref().map(|(tick, ..)| tick));
+    pub(super) fn prefetch(&self, slot: Slot, viewer: ViewerKind) {
+        if let Some(published) =
+            self.published.get(slot.index()).and_then(|all| all[viewer as usize].as_ref())
+        {
+            // These reads have no branch, which would wait for the one before.
+            let Published { record, viewers, update, whole } = &**published;
+            prefetch(Some(&(*viewers, record.changed_at, record.is_exact, record.motion.is_some())));
+            prefetch(Some(&(update.is_some(), whole.is_some())));
         }
     }
 
@@ -160,14 +201,26 @@ impl Publisher {
         };
         let published = self.published[slot.index()][viewer as usize].get_or_insert_with(new);
         published.viewers += 1;
+        if viewer != ViewerKind::Public {
+            self.has_private_record.set(slot, true);
+        }
         &published.record
     }
 
     pub(super) fn remove_viewer(&mut self, slot: Slot, viewer: ViewerKind) {
-        self.published[slot.index()][viewer as usize].take_if(|published| {
+        let all = &mut self.published[slot.index()];
+        let removed = all[viewer as usize].take_if(|published| {
             published.viewers -= 1;
             published.viewers == 0
         });
+        if removed.is_none() {
+            return;
+        }
+        if viewer == ViewerKind::Public {
+            self.is_moving.set(slot, false);
+        } else {
+            self.has_private_record.set(slot, all[1..].iter().any(Option::is_some));
+        }
     }
 
     #[inline]

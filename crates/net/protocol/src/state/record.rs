@@ -1,7 +1,8 @@
 //! The replicated state of one entity for one kind of viewer, with the tick at which each field changed.
 
 use gaggle_world::builtin::{PARENT, POSITION};
-use gaggle_world::{ClassId, ComponentSet, EntityId, FieldId, Slot, Type, Value, World};
+use gaggle_world::{ClassId, ComponentSet, EntityId, FieldId, Slot, Type, Value, World, cell};
+use glam::Vec2;
 
 use super::arrays;
 use super::bodies::BodyRecord;
@@ -10,7 +11,8 @@ use super::format::{FieldNumbers, ItemKind};
 use super::motion::{Motion, PositionDelta};
 use super::patches::{self, PatchLog};
 use crate::ViewerKind;
-use crate::values::{write_entity, write_value};
+use crate::prefetch::prefetch;
+use crate::values::{write_entity, write_value, write_vec2};
 use crate::wire::Write;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,6 +48,13 @@ struct FieldChange {
     is_class_default: bool,
 }
 
+/// It is not among the entries, so that moving touches no other memory.
+#[derive(Clone, Copy)]
+struct ExactPosition {
+    value: Vec2,
+    change: FieldChange,
+}
+
 pub(super) struct EntityRecord {
     viewer: ViewerKind,
     shape: EntityShape,
@@ -59,7 +68,8 @@ pub(super) struct EntityRecord {
     /// Whether clients work its latest change out by themselves.
     pub is_extrapolated: bool,
     pub has_parent: bool,
-    /// The position, unless it is exact and so among the entries.
+    position: Option<ExactPosition>,
+    /// The position, unless it is exact.
     pub motion: Option<Motion>,
     /// For a rigid body that is not exact.
     pub body: Option<Box<BodyRecord>>,
@@ -72,7 +82,7 @@ impl EntityRecord {
         let tick = world.tick;
         let is_exact = viewer.is_exact(world, slot);
         let motion = world.position(slot).filter(|_| !is_exact).map(|position| Motion::new(tick, position));
-        let fields = viewer.fields(world, slot).filter(|&field| is_exact || field != POSITION);
+        let fields = viewer.fields(world, slot).filter(|&field| field != POSITION);
         let entries = fields.filter_map(|field| {
             Some(FieldRecord {
                 field,
@@ -82,7 +92,13 @@ impl EntityRecord {
             })
         });
         let entries: Vec<FieldRecord> = entries.collect();
-        let changes = entries.iter().map(|entry| FieldChange::of(world, slot, entry)).collect();
+        let changes =
+            entries.iter().map(|entry| FieldChange::of(world, slot, entry.field, &entry.value)).collect();
+        let position = world.position(slot).filter(|_| is_exact);
+        let position = position.map(|value| ExactPosition {
+            value,
+            change: FieldChange::of(world, slot, POSITION, &value.into()),
+        });
         Self {
             viewer,
             shape: EntityShape::of(world, slot, viewer),
@@ -94,21 +110,36 @@ impl EntityRecord {
             is_extrapolated: false,
             has_parent: world.has(slot, PARENT),
             body: motion.as_ref().and_then(|_| BodyRecord::new(world, slot)).map(Box::new),
+            position,
             motion,
             entries,
             changes,
         }
     }
 
-    /// Updates only an exact position. If the entity has a `Transform`, the position is the first entry.
+    #[inline]
+    pub fn prefetch_position(&self) {
+        prefetch(Some(&(self.changed_at, self.position.is_some())));
+    }
+
+    #[inline]
+    pub fn prefetch_entries(&self) {
+        prefetch(self.changes.first());
+        for entry in &self.entries {
+            prefetch(Some(&entry.field));
+        }
+    }
+
+    /// Updates only an exact position.
     #[inline]
     pub fn refresh_position(&mut self, world: &World, slot: Slot) {
-        let Some((entry, position)) = self.entries.first_mut().zip(world.position(slot)) else { return };
-        if entry.value != position.into() {
+        let Some((exact, value)) = self.position.as_mut().zip(world.position(slot)) else { return };
+        if cell::from_vec2(exact.value) != cell::from_vec2(value) {
             // Comparing with the class would cost more than sending it.
-            entry.value = position.into();
-            self.changes[0] = FieldChange { changed_at: world.tick, is_class_default: false };
-            self.entries_changed_at = world.tick;
+            *exact = ExactPosition {
+                value,
+                change: FieldChange { changed_at: world.tick, is_class_default: false },
+            };
             self.mark_changed(world.tick);
             self.is_extrapolated = world.follows_extrapolation(slot);
         }
@@ -122,6 +153,7 @@ impl EntityRecord {
             *self = Self { motion: renewed.motion.map(|fresh| motion.unwrap_or(fresh)), ..renewed };
             return;
         }
+        self.refresh_position(world, slot);
         if let Some(body) = &mut self.body {
             body.refresh(world, slot);
         }
@@ -131,7 +163,7 @@ impl EntityRecord {
             if !entry.update(world, value, self.shaped_at) {
                 continue;
             }
-            *change = FieldChange::of(world, slot, entry);
+            *change = FieldChange::of(world, slot, entry.field, &entry.value);
             self.entries_changed_at = world.tick;
         }
         if self.entries_changed_at == world.tick {
@@ -142,7 +174,13 @@ impl EntityRecord {
     /// Has the entity sent even if it is unchanged, since its clients would take silence for an extrapolation.
     pub fn mark_departed(&mut self, tick: u64) {
         self.is_extrapolated = false;
-        if let Some(change) = self.changes.first_mut().filter(|_| self.changed_at != tick) {
+        if self.changed_at == tick {
+            return;
+        }
+        if let Some(exact) = &mut self.position {
+            exact.change.changed_at = tick;
+            self.mark_changed(tick);
+        } else if let Some(change) = self.changes.first_mut() {
             change.changed_at = tick;
             self.entries_changed_at = tick;
             self.mark_changed(tick);
@@ -164,7 +202,7 @@ impl EntityRecord {
 
     #[inline]
     pub fn has_rested_since(&self, tick: u64) -> bool {
-        self.changed_at <= tick && self.motion.as_ref().is_none_or(|motion| !motion.key.moves())
+        self.changed_at <= tick && self.motion.as_ref().is_none_or(|motion| !motion.key().moves())
     }
 
     /// Returns a tick that gives the same delta as `acked` does. Viewers with the same baseline share bytes.
@@ -197,19 +235,16 @@ impl EntityRecord {
             .filter(|(change, _)| is_changed(change))
             .map(|(_, entry)| entry)
             .peekable();
-        let key = self
-            .motion
-            .as_ref()
-            .map(|motion| motion.key)
-            .filter(|key| baseline.is_none_or(|at| key.tick > at));
+        let key = self.motion.as_ref().map(Motion::key).filter(|key| baseline.is_none_or(|at| key.tick > at));
 
+        let position = self.position.filter(|exact| is_changed(&exact.change));
         if baseline.is_none() {
             out.uint(self.shape.class.0.into());
             write_entity(out, self.shape.owner);
             let class_components =
                 schema.class(self.shape.class).components().intersection(self.viewer.allowed(world));
             let toggled = class_components.toggled(self.shape.components);
-            let has_fields = key.is_some() || entries.peek().is_some();
+            let has_fields = key.is_some() || position.is_some() || entries.peek().is_some();
             let flags = u64::from(has_fields) << 1 | u64::from(self.viewer == ViewerKind::Owner);
             out.uint((toggled.len() as u64) << 2 | flags);
             out.extend(toggled.iter().map(|component| component.0));
@@ -217,6 +252,10 @@ impl EntityRecord {
         if let Some(key) = key {
             out.uint(numbers.tag(POSITION) | FieldNumbers::KEY | u64::from(entries.peek().is_some()));
             key.write(out, world.tick);
+        }
+        if let Some(exact) = position {
+            out.uint(numbers.tag(POSITION) | u64::from(entries.peek().is_some()));
+            write_vec2(out, exact.value);
         }
         while let Some(entry) = entries.next() {
             out.uint(numbers.tag(entry.field) | u64::from(entries.peek().is_some()));
@@ -246,7 +285,7 @@ impl EntityRecord {
 }
 
 impl FieldChange {
-    fn of(world: &World, slot: Slot, FieldRecord { field, value, .. }: &FieldRecord) -> Self {
+    fn of(world: &World, slot: Slot, field: FieldId, value: &Value) -> Self {
         let initial = &world.schema().initial(world.class(slot), field.component)[usize::from(field.index)];
         let has_class_values = !world.schema().class(world.class(slot)).is_secret;
         Self { changed_at: world.tick, is_class_default: has_class_values && value == initial }

@@ -8,6 +8,7 @@ use super::format::{ClockReport, Header, ItemKind};
 use super::fragments::{self, MAX_FRAGMENTED};
 use super::packer::Packer;
 use super::publisher::Publisher;
+use crate::prefetch::prefetch;
 use crate::values::{write_entity, write_event};
 use crate::wire::Write;
 use crate::{Absence, EventDelivery, Frame, PacketChannel, ServerMessage};
@@ -38,6 +39,24 @@ struct SnapshotWriter<'a> {
 }
 
 impl Replica {
+    /// Brings the state of a batch of players into the CPU cache. Each must then be sent this snapshot.
+    pub fn prefetch(world: &World, publisher: &mut Publisher, batch: &mut [(&mut Self, &Frame)]) {
+        for (replica, frame) in batch.iter_mut() {
+            replica.acks.prefetch_lists();
+            prefetch(frame.left().first());
+            prefetch(frame.entered().first());
+        }
+        for (replica, frame) in batch.iter_mut() {
+            replica.acks.search_for_changes(world, publisher, frame);
+        }
+        for (replica, frame) in batch.iter() {
+            replica.acks.prefetch_entries(publisher, frame);
+        }
+        for (replica, frame) in batch.iter() {
+            replica.acks.prefetch_lookups(world, frame);
+        }
+    }
+
     /// Sends one snapshot. Exact entities that fit in a few packets are always sent. The other entities and the reliable
     /// stream share about `budget` bytes, and what does not fit waits. Returns the bytes that those two took. With no
     /// budget, the snapshot is skipped, and its changes and events are sent with the next one.
@@ -49,8 +68,6 @@ impl Replica {
         budget: Option<usize>,
         channel: &mut PacketChannel,
     ) -> usize {
-        channel.prefetch();
-        self.acks.prefetch(world, publisher, frame);
         self.acks.read_receipts(channel);
         self.acks.apply_frame(world, publisher, frame);
         let header = Header {

@@ -3,6 +3,7 @@
 //! The grid stores each entity's current and previous position, so a crossing can be found from the positions alone, in a
 //! loop that vectorises. Only the few entities that cross touch any state of the player's.
 
+use gaggle_protocol::prefetch;
 use gaggle_world::Slot;
 use glam::Vec2;
 use multiversion::multiversion;
@@ -10,20 +11,22 @@ use rustc_hash::FxHashMap;
 
 const LANES: usize = 16;
 
-/// Unused lanes are NaN, which is neither inside a view nor outside.
+/// Unused lanes are NaN, which is neither inside a view nor outside. Each array is one cache line.
 #[derive(Clone)]
+#[repr(C, align(64))]
 struct PositionBlock {
     x: [f32; LANES],
     y: [f32; LANES],
     was_x: [f32; LANES],
     was_y: [f32; LANES],
+    slots: [Slot; LANES],
 }
 
 #[derive(Default)]
 struct Cell {
     key: [i32; 2],
     blocks: Vec<PositionBlock>,
-    slots: Vec<Slot>,
+    len: usize,
 }
 
 impl Cell {
@@ -43,22 +46,25 @@ impl Cell {
     }
 
     fn push(&mut self, slot: Slot, positions: [Vec2; 2]) {
-        if self.slots.len() == self.blocks.len() * LANES {
-            let unused = [f32::NAN; LANES];
-            self.blocks.push(PositionBlock { x: unused, y: unused, was_x: unused, was_y: unused });
+        if self.len == self.blocks.len() * LANES {
+            let (unused, slots) = ([f32::NAN; LANES], [Slot::RESOURCES; LANES]);
+            self.blocks.push(PositionBlock { x: unused, y: unused, was_x: unused, was_y: unused, slots });
         }
-        self.slots.push(slot);
-        self.set(self.slots.len() - 1, positions);
+        self.blocks[self.len / LANES].slots[self.len % LANES] = slot;
+        self.set(self.len, positions);
+        self.len += 1;
     }
 
     /// Returns the entity that has moved to index `at`.
     fn swap_remove(&mut self, at: usize) -> Option<Slot> {
-        let last = self.slots.len() - 1;
+        self.len -= 1;
+        let last = self.len;
+        let slot = self.blocks[last / LANES].slots[last % LANES];
+        self.blocks[at / LANES].slots[at % LANES] = slot;
         self.set(at, self.get(last));
         self.set(last, [Vec2::NAN; 2]);
-        self.slots.swap_remove(at);
         self.blocks.truncate(last.div_ceil(LANES));
-        self.slots.get(at).copied()
+        (at < last).then_some(slot)
     }
 }
 
@@ -132,9 +138,17 @@ impl InterestGrid {
             let cell = &mut self.cells[index as usize];
             if let Some(swapped) = cell.swap_remove(at as usize) {
                 self.locations[swapped.index()] = Some(GridLocation { cell: index, at });
-            } else if cell.slots.is_empty() {
+            } else if cell.len == 0 {
                 self.by_key.remove(&cell.key);
                 self.free_cells.push(index);
+            }
+        }
+        // If most blocks have a mover, a sweep in order is faster, and brings the grid into the cache for what follows.
+        if self.movers.len() * LANES >= self.locations.len() + self.cells.len() * LANES {
+            self.movers.clear();
+            for block in self.cells.iter_mut().flat_map(|cell| &mut cell.blocks) {
+                (block.was_x, block.was_y) = (block.x, block.y);
+                prefetch(block.slots.first());
             }
         }
         for slot in self.movers.drain(..).filter(|&slot| !moves_again(slot)) {
@@ -176,7 +190,7 @@ impl InterestGrid {
         let cell = &mut self.cells[index as usize];
         cell.key = key;
         cell.push(slot, positions);
-        GridLocation { cell: index, at: cell.slots.len() as u32 - 1 }
+        GridLocation { cell: index, at: cell.len as u32 - 1 }
     }
 
     /// The cells around zero are twice as wide, which saves a call of `floor`.
@@ -221,7 +235,7 @@ impl InterestGrid {
 
 #[multiversion(targets("x86_64+avx2"))]
 fn scan(cell: &Cell, bounds: ViewBounds, center: Vec2, was: Vec2, crossed: &mut dyn FnMut(Slot, bool)) {
-    for (block, slots) in cell.blocks.iter().zip(cell.slots.chunks(LANES)) {
+    for block in &cell.blocks {
         let offset = |lane: usize| Vec2::new(block.x[lane] - center.x, block.y[lane] - center.y);
         let crosses = |lane: usize| {
             bounds.crosses(offset(lane), Vec2::new(block.was_x[lane] - was.x, block.was_y[lane] - was.y))
@@ -229,7 +243,7 @@ fn scan(cell: &Cell, bounds: ViewBounds, center: Vec2, was: Vec2, crossed: &mut 
         let mut lanes = (0..LANES).fold(0u32, |lanes, lane| lanes | u32::from(crosses(lane)) << lane);
         while lanes != 0 {
             let lane = lanes.trailing_zeros() as usize;
-            crossed(slots[lane], bounds.is_inside(offset(lane)));
+            crossed(block.slots[lane], bounds.is_inside(offset(lane)));
             lanes &= lanes - 1;
         }
     }

@@ -6,6 +6,7 @@ mod inbox;
 mod reload;
 mod replay;
 mod saving;
+mod snapshot;
 mod tick;
 
 use std::collections::{BTreeMap, BTreeSet};

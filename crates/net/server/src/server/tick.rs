@@ -3,22 +3,19 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use gaggle_protocol::{ClockReport, Frame, RateLimiter, ServerMessage, Welcome};
+use gaggle_protocol::{Frame, PREFETCH_BATCH, RateLimiter, ServerMessage, Welcome};
 use gaggle_world::builtin::{ASK_PAUSE, ASK_SAVE, KICK, SEND_TO};
 use gaggle_world::{EntityId, Event, EventId, FromValue, MessageKind, Value};
 
 use super::Server;
 use crate::roster::{Guest, Presence};
-use crate::seat::{OVERLOADED, Playing, Seat, SeatState};
-use crate::{Arrivals, Join, LayerTimes, Leave, Outgoing, PlayerInput, SeatId};
+use crate::seat::{Playing, Seat, SeatState};
+use crate::{Arrivals, Join, LayerTimes, Leave, PlayerInput, SeatId};
 
 /// How many of one player's commands the rules get in a second. The rest wait, so that a flood does not slow other players.
 const COMMANDS_PER_SECOND: u32 = 4000;
-/// A second's worth of bytes goes out in no fewer snapshots than this.
-const BURSTS_PER_SECOND: usize = 4;
 /// The events that are for the server itself.
 const REQUESTS: [EventId; 3] = [KICK, SEND_TO, ASK_SAVE];
-const LOAD_REPORT_INTERVAL: Duration = Duration::from_millis(500);
 
 impl Server {
     /// Runs one tick, due or not, and sends a snapshot if one is due.
@@ -71,10 +68,15 @@ impl Server {
 
     pub(super) fn decode(&mut self) {
         let mut hellos = Vec::new();
-        for (&id, seat) in &mut self.seats {
-            seat.decode_inbox(self.now, &mut self.world, &mut self.roster, self.layers.decode.as_mut());
-            if let SeatState::HelloReceived(identity) = &seat.state {
-                hellos.push((id, identity.clone()));
+        for batch in Vec::from_iter(&mut self.seats).chunks_mut(PREFETCH_BATCH) {
+            for (_, seat) in batch.iter() {
+                seat.prefetch();
+            }
+            for (id, seat) in batch {
+                seat.decode_inbox(self.now, &mut self.world, &mut self.roster, self.layers.decode.as_mut());
+                if let SeatState::HelloReceived(identity) = &seat.state {
+                    hellos.push((**id, identity.clone()));
+                }
             }
         }
         for (id, identity) in hellos {
@@ -91,7 +93,7 @@ impl Server {
     fn validate(&mut self) -> Arrivals {
         let world = &mut self.world;
         let validate = &mut self.layers.validate;
-        let mut arrivals = Arrivals::default();
+        let mut arrivals = Arrivals { inputs: Vec::with_capacity(self.seats.len()), ..Arrivals::default() };
         self.roster.guests.retain(|_, guest| {
             let Some(player) = guest.player else {
                 if !matches!(guest.presence, Presence::Seated(_)) {
@@ -254,76 +256,6 @@ impl Server {
                 last_load_report: Duration::ZERO,
             }));
         }
-    }
-
-    pub(super) fn frame_players(&mut self) {
-        for event in &self.world.outbox {
-            self.world.net.stamps.queued(MessageKind::Event(event.kind), self.now);
-        }
-        self.audiences.gather(&mut self.world);
-        self.layers.frame.prepare(&mut self.world);
-        let Self { world, layers, audiences, roster, seats, .. } = self;
-        let mut fill = |guest: &mut Guest, frame: &mut Frame, is_listening| {
-            layers.frame.frame(world, frame);
-            frame.commands_applied = guest.commands_applied;
-            audiences.complete(world, layers.frame.as_ref(), frame, std::mem::take(&mut guest.past_events));
-            guest.events.exchange(world.schema(), &mut frame.events, is_listening);
-        };
-        for guest in roster.guests.values_mut() {
-            let mut seat = match guest.presence {
-                Presence::Seated(id) => seats.get_mut(&id),
-                Presence::Away(_) => None,
-                Presence::Leaving => continue,
-            };
-            if let Some(SeatState::Playing(playing)) = seat.as_mut().map(|seat| &mut seat.state) {
-                fill(guest, &mut playing.frame, true);
-            } else if let Some((player, slot)) = guest.player.and_then(|id| Some((id, world.slot(id)?))) {
-                let mut frame = guest.frame_while_away.take().unwrap_or_else(|| Frame::new(player, slot));
-                fill(guest, &mut frame, false);
-                frame.advance();
-                guest.frame_while_away = Some(frame);
-            }
-            if let Some(seat) = seat.filter(|_| guest.events.is_too_long()) {
-                seat.end(OVERLOADED);
-            }
-        }
-    }
-
-    pub(super) fn encode(&mut self) {
-        self.world.net.stamps.queued(MessageKind::Snapshot, self.now);
-        self.layers.encode.prepare(&self.world);
-        self.last_snapshot = Some(self.world.tick);
-        let tick = self.world.tick;
-        let speed = (self.pace.speed() * 100.0).round() as u8;
-        for (&id, Seat { state, channel, inputs, is_local, .. }) in &mut self.seats {
-            let SeatState::Playing(playing) = state else { continue };
-            if inputs.client_report().wants_layer_times
-                && self.now >= playing.last_load_report + LOAD_REPORT_INTERVAL
-            {
-                playing.last_load_report = self.now;
-                channel.send_message(&ServerMessage::LayerTimes(self.pace.recent().in_order()).to_bytes());
-            }
-            let burst =
-                if *is_local { usize::MAX } else { self.settings.bytes_per_second / BURSTS_PER_SECOND };
-            let left = playing.bytes.left(self.now).min(burst);
-            // On a tight budget snapshots get rarer, so that what each must hold never starves the rest.
-            let is_affordable = left >= (2 * playing.overhead).clamp(1, burst.max(1));
-            let is_wanted =
-                tick >= playing.last_snapshot + u64::from(inputs.client_report().snapshot_interval);
-            let budget = (is_wanted && is_affordable).then(|| left - playing.overhead.min(left / 2));
-            let report = ClockReport { input_tick: inputs.newest(), speed };
-            let sent = channel.bytes_sent();
-            let outgoing = Outgoing { seat: id, frame: &playing.frame, report, budget, channel };
-            let used = self.layers.encode.encode(&self.world, outgoing);
-            let sent = (channel.bytes_sent() - sent) as usize;
-            playing.bytes.spend(sent);
-            if budget.is_some() {
-                playing.last_snapshot = tick;
-                playing.overhead = sent.saturating_sub(used);
-            }
-            playing.frame.advance();
-        }
-        self.world.forget_changes();
     }
 }
 
