@@ -1,13 +1,18 @@
 //! The replicated state of one entity for one kind of viewer, with the tick at which each field changed.
 
 use gaggle_world::builtin::{PARENT, POSITION};
-use gaggle_world::{ClassId, ComponentSet, EntityId, FieldId, Slot, Type, Value, World};
+use gaggle_world::{ClassId, ComponentSet, EntityId, FieldId, Slot, Type, Value, World, cell};
+use glam::Vec2;
 
+use super::arrays;
+use super::bodies::BodyRecord;
+use super::body_delta::is_body_field;
 use super::format::{FieldNumbers, ItemKind};
-use super::motion::Motion;
+use super::motion::{Motion, PositionDelta};
 use super::patches::{self, PatchLog};
 use crate::ViewerKind;
-use crate::values::{write_entity, write_value};
+use crate::prefetch::prefetch;
+use crate::values::{write_entity, write_value, write_vec2};
 use crate::wire::Write;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +48,13 @@ struct FieldChange {
     is_class_default: bool,
 }
 
+/// It is not among the entries, so that moving touches no other memory.
+#[derive(Clone, Copy)]
+struct ExactPosition {
+    value: Vec2,
+    change: FieldChange,
+}
+
 pub(super) struct EntityRecord {
     viewer: ViewerKind,
     shape: EntityShape,
@@ -56,8 +68,11 @@ pub(super) struct EntityRecord {
     /// Whether clients work its latest change out by themselves.
     pub is_extrapolated: bool,
     pub has_parent: bool,
-    /// The position, unless it is exact and so among the entries.
+    position: Option<ExactPosition>,
+    /// The position, unless it is exact.
     pub motion: Option<Motion>,
+    /// For a rigid body that is not exact.
+    pub body: Option<Box<BodyRecord>>,
     entries: Vec<FieldRecord>,
     changes: Vec<FieldChange>,
 }
@@ -67,7 +82,7 @@ impl EntityRecord {
         let tick = world.tick;
         let is_exact = viewer.is_exact(world, slot);
         let motion = world.position(slot).filter(|_| !is_exact).map(|position| Motion::new(tick, position));
-        let fields = viewer.fields(world, slot).filter(|&field| is_exact || field != POSITION);
+        let fields = viewer.fields(world, slot).filter(|&field| field != POSITION);
         let entries = fields.filter_map(|field| {
             Some(FieldRecord {
                 field,
@@ -77,7 +92,13 @@ impl EntityRecord {
             })
         });
         let entries: Vec<FieldRecord> = entries.collect();
-        let changes = entries.iter().map(|entry| FieldChange::of(world, slot, entry)).collect();
+        let changes =
+            entries.iter().map(|entry| FieldChange::of(world, slot, entry.field, &entry.value)).collect();
+        let position = world.position(slot).filter(|_| is_exact);
+        let position = position.map(|value| ExactPosition {
+            value,
+            change: FieldChange::of(world, slot, POSITION, &value.into()),
+        });
         Self {
             viewer,
             shape: EntityShape::of(world, slot, viewer),
@@ -88,21 +109,37 @@ impl EntityRecord {
             is_exact,
             is_extrapolated: false,
             has_parent: world.has(slot, PARENT),
+            body: motion.as_ref().and_then(|_| BodyRecord::new(world, slot)).map(Box::new),
+            position,
             motion,
             entries,
             changes,
         }
     }
 
-    /// Updates only an exact position. If the entity has a `Transform`, the position is the first entry.
+    #[inline]
+    pub fn prefetch_position(&self) {
+        prefetch(Some(&(self.changed_at, self.position.is_some())));
+    }
+
+    #[inline]
+    pub fn prefetch_entries(&self) {
+        prefetch(self.changes.first());
+        for entry in &self.entries {
+            prefetch(Some(&entry.field));
+        }
+    }
+
+    /// Updates only an exact position.
     #[inline]
     pub fn refresh_position(&mut self, world: &World, slot: Slot) {
-        let Some((entry, position)) = self.entries.first_mut().zip(world.position(slot)) else { return };
-        if entry.value != position.into() {
+        let Some((exact, value)) = self.position.as_mut().zip(world.position(slot)) else { return };
+        if cell::from_vec2(exact.value) != cell::from_vec2(value) {
             // Comparing with the class would cost more than sending it.
-            entry.value = position.into();
-            self.changes[0] = FieldChange { changed_at: world.tick, is_class_default: false };
-            self.entries_changed_at = world.tick;
+            *exact = ExactPosition {
+                value,
+                change: FieldChange { changed_at: world.tick, is_class_default: false },
+            };
             self.mark_changed(world.tick);
             self.is_extrapolated = world.follows_extrapolation(slot);
         }
@@ -116,12 +153,17 @@ impl EntityRecord {
             *self = Self { motion: renewed.motion.map(|fresh| motion.unwrap_or(fresh)), ..renewed };
             return;
         }
+        self.refresh_position(world, slot);
+        if let Some(body) = &mut self.body {
+            body.refresh(world, slot);
+        }
         for (entry, change) in self.entries.iter_mut().zip(&mut self.changes) {
-            let value = world.value(slot, entry.field).expect("the shape is unchanged");
+            let rounded = self.body.as_ref().and_then(|body| body.value(entry.field));
+            let value = rounded.or_else(|| world.value(slot, entry.field)).expect("the shape is unchanged");
             if !entry.update(world, value, self.shaped_at) {
                 continue;
             }
-            *change = FieldChange::of(world, slot, entry);
+            *change = FieldChange::of(world, slot, entry.field, &entry.value);
             self.entries_changed_at = world.tick;
         }
         if self.entries_changed_at == world.tick {
@@ -132,7 +174,13 @@ impl EntityRecord {
     /// Has the entity sent even if it is unchanged, since its clients would take silence for an extrapolation.
     pub fn mark_departed(&mut self, tick: u64) {
         self.is_extrapolated = false;
-        if let Some(change) = self.changes.first_mut().filter(|_| self.changed_at != tick) {
+        if self.changed_at == tick {
+            return;
+        }
+        if let Some(exact) = &mut self.position {
+            exact.change.changed_at = tick;
+            self.mark_changed(tick);
+        } else if let Some(change) = self.changes.first_mut() {
             change.changed_at = tick;
             self.entries_changed_at = tick;
             self.mark_changed(tick);
@@ -154,7 +202,7 @@ impl EntityRecord {
 
     #[inline]
     pub fn has_rested_since(&self, tick: u64) -> bool {
-        self.changed_at <= tick && self.motion.as_ref().is_none_or(|motion| !motion.key.moves())
+        self.changed_at <= tick && self.motion.as_ref().is_none_or(|motion| !motion.key().moves())
     }
 
     /// Returns a tick that gives the same delta as `acked` does. Viewers with the same baseline share bytes.
@@ -174,11 +222,8 @@ impl EntityRecord {
     ) -> ItemKind {
         let schema = world.schema();
         let has_only_moved = baseline.filter(|&baseline| self.entries_changed_at <= baseline);
-        if let Some((delta, steps)) =
-            has_only_moved.and_then(|baseline| self.motion.as_ref()?.delta(baseline))
-        {
-            delta.write(out, steps);
-            return delta.item;
+        if let Some(item) = baseline.and_then(|baseline| self.write_delta(out, baseline)) {
+            return item;
         }
         let is_changed = |change: &FieldChange| {
             baseline.map_or(!change.is_class_default, |baseline| change.changed_at > baseline)
@@ -190,40 +235,57 @@ impl EntityRecord {
             .filter(|(change, _)| is_changed(change))
             .map(|(_, entry)| entry)
             .peekable();
-        let key = self
-            .motion
-            .as_ref()
-            .map(|motion| motion.key)
-            .filter(|key| baseline.is_none_or(|at| key.tick > at));
+        let key = self.motion.as_ref().map(Motion::key).filter(|key| baseline.is_none_or(|at| key.tick > at));
 
-        let item = match baseline {
-            Some(_) => ItemKind::Update,
-            None if key.is_some() || entries.peek().is_some() => ItemKind::Appear,
-            None => ItemKind::AppearAsClass,
-        };
+        let position = self.position.filter(|exact| is_changed(&exact.change));
         if baseline.is_none() {
             out.uint(self.shape.class.0.into());
             write_entity(out, self.shape.owner);
             let class_components =
                 schema.class(self.shape.class).components().intersection(self.viewer.allowed(world));
             let toggled = class_components.toggled(self.shape.components);
-            out.uint((toggled.len() as u64) << 1 | u64::from(self.viewer == ViewerKind::Owner));
+            let has_fields = key.is_some() || position.is_some() || entries.peek().is_some();
+            let flags = u64::from(has_fields) << 1 | u64::from(self.viewer == ViewerKind::Owner);
+            out.uint((toggled.len() as u64) << 2 | flags);
             out.extend(toggled.iter().map(|component| component.0));
         }
         if let Some(key) = key {
             out.uint(numbers.tag(POSITION) | FieldNumbers::KEY | u64::from(entries.peek().is_some()));
             key.write(out, world.tick);
         }
+        if let Some(exact) = position {
+            out.uint(numbers.tag(POSITION) | u64::from(entries.peek().is_some()));
+            write_vec2(out, exact.value);
+        }
         while let Some(entry) = entries.next() {
             out.uint(numbers.tag(entry.field) | u64::from(entries.peek().is_some()));
             entry.write(out, world, baseline);
         }
-        item
+        if baseline.is_some() { ItemKind::Update } else { ItemKind::Appear }
+    }
+
+    /// Writes the changes as low bits, if they are all of the kinds that allow it.
+    fn write_delta(&self, out: &mut Vec<u8>, baseline: u64) -> Option<ItemKind> {
+        let motion = self.motion.as_ref()?;
+        if self.entries_changed_at <= baseline {
+            let moved = motion.moved_since(baseline)?;
+            let delta = PositionDelta::that_fits(moved)?;
+            delta.write(out, moved);
+            return Some(delta.item);
+        }
+        let body = self.body.as_ref()?;
+        let mut changed =
+            self.changes.iter().zip(&self.entries).filter(|(change, _)| change.changed_at > baseline);
+        changed
+            .all(|(_, entry)| is_body_field(entry.field))
+            .then(|| body.delta(motion, baseline))??
+            .write(out);
+        Some(ItemKind::BodyDelta)
     }
 }
 
 impl FieldChange {
-    fn of(world: &World, slot: Slot, FieldRecord { field, value, .. }: &FieldRecord) -> Self {
+    fn of(world: &World, slot: Slot, field: FieldId, value: &Value) -> Self {
         let initial = &world.schema().initial(world.class(slot), field.component)[usize::from(field.index)];
         let has_class_values = !world.schema().class(world.class(slot)).is_secret;
         Self { changed_at: world.tick, is_class_default: has_class_values && value == initial }
@@ -257,8 +319,6 @@ impl FieldRecord {
         true
     }
 
-    /// A built-in list is its length and a count, then that many elements, each after the number skipped before
-    /// it.
     fn write(&self, out: &mut Vec<u8>, world: &World, baseline: Option<u64>) {
         let (element, items) = match (&world.schema().field(self.field).ty, &self.value) {
             (Type::Array(element), Value::Items(items)) => (element, items),
@@ -268,13 +328,6 @@ impl FieldRecord {
             (ty, value) => return write_value(out, ty, value),
         };
         let is_news = |&at: &usize| baseline.is_none_or(|baseline| self.elements_changed_at[at] > baseline);
-        out.uint(items.len() as u64);
-        out.uint((0..items.len()).filter(is_news).count() as u64);
-        let mut next = 0;
-        for at in (0..items.len()).filter(is_news) {
-            out.uint((at - next) as u64);
-            write_value(out, element, &items[at]);
-            next = at + 1;
-        }
+        arrays::write_update(out, element, items, &Vec::from_iter((0..items.len()).filter(is_news)));
     }
 }
