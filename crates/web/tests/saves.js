@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
-import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { giveName, openBrowser, outcome, picture, sees, visit } from "./support/browser.js";
@@ -40,6 +40,35 @@ test("a game alone keeps its rooms and its player in IndexedDB, for one tab at a
   const third = await play(context, `${url}three/`);
   await third.logs("cave: visit 4 of 3");
   assert.equal((await storedKeys(third.page, "backups")).length, 1);
+});
+
+test("a game alone runs its hub, whose state outlasts a reload", async (t) => {
+  const game = copyOfGame(t);
+  mkdirSync(join(game, "hub"));
+  appendFileSync(
+    join(game, "schema.toml"),
+    `[messages.Came]
+    id = "string"
+    [resources.Board]
+    scope = "game"
+    visits = { type = "map<string, u32>", saved = true }`,
+  );
+  writeFileSync(
+    join(game, "hub/board.luau"),
+    `on.Came(function(message)
+      world.Board.visits[message.id] = (world.Board.visits[message.id] or 0) + 1
+      post.Came(message, { player = message.id })
+    end)`,
+  );
+  writeFileSync(
+    join(game, "server/board.luau"),
+    `on.PlayerJoined(function(event) post.Came({ id = event.player.Player.id }) end)
+    on.Came(function(message) world.save("the hub counts " .. world.Board.visits[message.id] .. " in " .. os.date("%Y")) end)`,
+  );
+  const ann = await play(await openBrowser(t), await serveFolder(t, exportGame(t, game)));
+  await ann.logs(`the hub counts 1 in ${new Date().getUTCFullYear()}`);
+  await ann.page.reload();
+  await ann.logs("the hub counts 2");
 });
 
 /** Keeps the game's writes from starting for as long as this other page of its origin lives. */

@@ -326,3 +326,15 @@ fn compiled_code_is_charged_for_its_time_too() {
         "t.step(1) reported('ran over its budget')",
     );
 }
+
+#[test]
+fn a_constant_table_that_is_too_large_to_copy_is_left_to_the_vm() {
+    passes(
+        &[(
+            "server/it.luau",
+            "local TEXTS = table.freeze(table.create(100000, string.rep('a', 1e6)))
+            each_tick('it', function() world.Round.count = #TEXTS + #TEXTS[90000] end)",
+        )],
+        "t.step(1) assert(world.Round.count == 1100000)",
+    );
+}

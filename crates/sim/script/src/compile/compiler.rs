@@ -20,6 +20,7 @@ use crate::vm::{Stack, ValueKind};
 const MAX_DEPTH: usize = 40;
 /// Closures can make any number of functions from one piece of source, so the work has its own limit.
 const MAX_NODES: usize = 500_000;
+const BYTES_PER_NODE: usize = 64;
 
 pub(super) struct Compiler<'ast, 'vm> {
     pub stack: Stack<'vm>,
@@ -121,7 +122,7 @@ impl<'ast, 'vm> Compiler<'ast, 'vm> {
     pub fn node<T>(&mut self, compile: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let base = self.stack.top();
         self.depth += 1;
-        self.nodes += 1;
+        self.nodes = self.nodes.saturating_add(1);
         let result = if self.depth <= MAX_DEPTH && self.nodes <= MAX_NODES { compile(self) } else { None };
         self.depth -= 1;
         self.stack.truncate(base);
@@ -198,7 +199,7 @@ impl<'ast, 'vm> Compiler<'ast, 'vm> {
             ValueKind::Vector => {
                 stack.vector(index).filter(|&[.., z]| z == 0.0).map(|[x, y, _]| Vec2::new(x, y).into())
             }
-            ValueKind::String => self.text(&stack.with_bytes(index, <[u8]>::to_vec)?),
+            ValueKind::String => self.import_text(index).map(|text| Val::in_heap(Kind::Text, text)),
             ValueKind::Table if is_fixed => self.node(|this| this.import_table(index)),
             _ => match Handle::component_at(stack, index)? {
                 (Handle { id: id @ EntityId::RESOURCES, .. }, resource) => {
@@ -207,6 +208,13 @@ impl<'ast, 'vm> Compiler<'ast, 'vm> {
                 _ => None,
             },
         }
+    }
+
+    /// A table can hold one long string any number of times, so its length counts as work.
+    fn import_text(&mut self, index: i32) -> Option<usize> {
+        self.nodes = self.nodes.saturating_add(self.stack.with_bytes(index, <[u8]>::len)? / BYTES_PER_NODE);
+        let text = (self.nodes <= MAX_NODES).then(|| self.stack.with_text(index, str::to_owned))??;
+        Some(self.heap.intern(&text))
     }
 
     fn import_table(&mut self, index: i32) -> Option<Val> {
@@ -223,8 +231,8 @@ impl<'ast, 'vm> Compiler<'ast, 'vm> {
                 self.node(|this| Some(this.import(this.pushed(value)))).ok_or(())?.unwrap_or(Val::OPAQUE);
             if stack.number(key) == Some(list.len() as f64 + 1.0) {
                 list.push(value);
-            } else if let Some(key) = stack.with_text(key, str::to_owned) {
-                fields.push((self.heap.intern(&key), value));
+            } else if let Some(key) = self.import_text(key) {
+                fields.push((key, value));
             } else {
                 is_plain = false;
             }
