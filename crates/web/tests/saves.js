@@ -187,7 +187,7 @@ test("one who is kicked from a zone does not come back to it", async (t) => {
   await ann.page.keyboard.press("g");
   await ann.logs("cave: visit 2 of 1");
   await ann.page.keyboard.press("m");
-  await ann.page.getByRole("button", { name: "Play again" }).click();
+  await ann.page.getByRole("button", { name: "Try again" }).click();
   assert.match(await ann.logs(": visit 3"), /main: visit 3 of 2/);
 });
 
